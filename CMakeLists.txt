@@ -1,0 +1,48 @@
+cmake_minimum_required(VERSION 3.22)
+project(leat VERSION 0.1.0 LANGUAGES C)
+
+option(LEAT_TESTS "Build the unit tests and the simulation" OFF)
+option(LEAT_BENCH "Build the benchmark's load generator" OFF)
+option(LEAT_FUZZ "Build the fuzz targets (needs clang)" OFF)
+option(LEAT_WERROR "Treat warnings as errors" OFF)
+set(LEAT_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_definitions(_GNU_SOURCE LEAT_VERSION="${PROJECT_VERSION}")
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wstrict-prototypes
+                    -Wmissing-prototypes -Wformat=2 -Wvla -fstack-protector-strong
+                    $<$<BOOL:${LEAT_WERROR}>:-Werror>)
+if(LEAT_SANITIZE)
+    add_compile_options(-fsanitize=${LEAT_SANITIZE} -fno-sanitize-recover=all
+                        -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${LEAT_SANITIZE})
+else()
+    add_compile_definitions(_FORTIFY_SOURCE=2)
+endif()
+
+include(cmake/dependencies.cmake)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
+list(FILTER sources EXCLUDE REGEX "src/cli/main\\.c$")
+add_library(leat_library STATIC ${sources})
+target_include_directories(leat_library PUBLIC src)
+target_link_libraries(leat_library PUBLIC leat_dependencies)
+
+add_executable(leat src/cli/main.c)
+target_link_libraries(leat PRIVATE leat_library)
+
+if(LEAT_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()
+if(LEAT_FUZZ)
+    add_subdirectory(tests/fuzz)
+endif()
+if(LEAT_BENCH)
+    add_subdirectory(bench)
+endif()

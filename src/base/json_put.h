@@ -1,0 +1,8 @@
+/* json_put.h: writes JSON strings. */
+#ifndef LEAT_BASE_JSON_PUT_H
+#define LEAT_BASE_JSON_PUT_H
+#include "base/buffer.h"
+
+/* Appends `text` quoted and escaped. A byte that is not valid UTF-8 becomes U+FFFD. */
+void json_put_string(struct buffer *out, struct slice text);
+#endif

@@ -1,0 +1,72 @@
+#include "base/slice.h"
+
+#include "base/macros.h"
+#include "base/memory.h"
+
+int slice_compare(struct slice a, struct slice b)
+{
+    size_t shared = MIN(a.size, b.size);
+    int order = shared ? memcmp(a.data, b.data, shared) : 0;
+    return order ? order : COMPARE(a.size, b.size);
+}
+
+int slice_compare_folded(struct slice a, struct slice b)
+{
+    size_t shared = MIN(a.size, b.size);
+    for (size_t i = 0; i < shared; i++) {
+        int order = (unsigned char)ascii_lower(a.data[i]) - (unsigned char)ascii_lower(b.data[i]);
+        if (order)
+            return order;
+    }
+    return COMPARE(a.size, b.size);
+}
+
+struct slice slice_cut(struct slice *rest, char separator)
+{
+    const char *found = rest->size ? memchr(rest->data, separator, rest->size) : NULL;
+    struct slice head = {rest->data, found ? (size_t)(found - rest->data) : rest->size};
+    *rest = slice_after(*rest, head.size + (found ? 1 : 0));
+    return head;
+}
+
+static bool is_blank(char c)
+{
+    return c == ' ' || c == '\t';
+}
+
+struct slice slice_trim(struct slice slice)
+{
+    while (slice.size && is_blank(slice.data[0]))
+        slice = slice_after(slice, 1);
+    while (slice.size && is_blank(slice.data[slice.size - 1]))
+        slice.size--;
+    return slice;
+}
+
+bool slice_to_int64(struct slice text, int64_t *value)
+{
+    bool negative = text.size && text.data[0] == '-';
+    if (negative || (text.size && text.data[0] == '+'))
+        text = slice_after(text, 1);
+    if (text.size == 0)
+        return false;
+
+    int64_t total = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        int digit = text.data[i] - '0';
+        if (digit < 0 || digit > 9 || __builtin_mul_overflow(total, 10, &total) ||
+            __builtin_add_overflow(total, negative ? -digit : digit, &total))
+            return false;
+    }
+    *value = total;
+    return true;
+}
+
+char *slice_duplicate(struct slice slice)
+{
+    char *copy = memory_alloc(slice.size + 1);
+    if (slice.size)
+        memcpy(copy, slice.data, slice.size);
+    copy[slice.size] = '\0';
+    return copy;
+}
