@@ -1,0 +1,81 @@
+"""Fixtures for every end-to-end test.
+
+LEAT_BINARY names the program (default: build/leat), LEAT_SANITIZER says that it was built with
+the `address` or the `thread` sanitizer, and LEAT_SUITES is the folder of public test suites.
+"""
+
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+
+import pytest
+
+pytest.register_assert_rewrite("harness")
+
+from harness.server import Server, assert_no_sanitizer_report  # noqa: E402
+
+
+@pytest.fixture
+def new_server(tmp_path_factory):
+    """Makes servers of the test's own, not yet started. Each that is left must stop cleanly."""
+    with ExitStack() as servers:
+        def make(**options):
+            server = Server(tmp_path_factory.mktemp("server"), **options)
+            servers.callback(server.close)
+            return server
+        yield make
+
+
+@pytest.fixture
+def own_server(new_server):
+    """A running server with default settings, which the test may stop, kill and damage."""
+    return new_server().start()
+
+
+@pytest.fixture(scope="session")
+def shared_servers(tmp_path_factory):
+    """Gives the session's one running server for each set of environment variables."""
+    running = {}
+    with ExitStack() as servers:
+        def get(**env):
+            key = tuple(sorted(env.items()))
+            # One that died has failed its test already; the next test gets a new one.
+            if key not in running or running[key].process is None:
+                running[key] = Server(tmp_path_factory.mktemp("shared"), env)
+                servers.callback(running[key].close)
+                running[key].start()
+            return running[key]
+        yield get
+
+
+@pytest.fixture
+def server_env():
+    """The environment of `server`. A folder or a module overrides this to change settings."""
+    return {}
+
+
+@pytest.fixture
+def server(shared_servers, server_env):
+    """A running server that other tests use too: keep to topics of your own."""
+    shared = shared_servers(**server_env)
+    yield shared
+    shared.close_clients()
+    shared.assert_running()
+    assert_no_sanitizer_report(shared.log())
+
+
+@pytest.fixture
+def client(server):
+    return server.client()
+
+
+@pytest.fixture
+def topic(client):
+    """A new topic with one partition, so that its messages have one order."""
+    return client.create_topic(partitions=1)
+
+
+@pytest.fixture
+def background():
+    """Threads for the requests that wait while the test does something else."""
+    with ThreadPoolExecutor(max_workers=64) as pool:
+        yield pool
