@@ -1,0 +1,46 @@
+#include "base/json_put.h"
+
+#include "base/json_plain.h"
+#include "base/utf8.h"
+
+static void put_escape(struct buffer *out, char c)
+{
+    static const char letters[0x80] = {['"'] = '"',  ['\\'] = '\\', ['\b'] = 'b', ['\f'] = 'f',
+                                       ['\n'] = 'n', ['\r'] = 'r',  ['\t'] = 't'};
+    static const char hex[] = "0123456789abcdef";
+    unsigned char byte = (unsigned char)c;
+    buffer_put_char(out, '\\');
+    if (letters[byte]) {
+        buffer_put_char(out, letters[byte]);
+        return;
+    }
+    buffer_put(out, SLICE("u00"));
+    buffer_put_char(out, hex[byte / 16]);
+    buffer_put_char(out, hex[byte % 16]);
+}
+
+/* Appends the first character of `text`, which is not plain, and returns the bytes it took. */
+static size_t put_special(struct buffer *out, struct slice text)
+{
+    size_t size = utf8_character_size(text);
+    if (size == 0)
+        utf8_put(out, UTF8_REPLACEMENT);
+    else if (size == 1)
+        put_escape(out, text.data[0]);
+    else
+        buffer_put(out, slice_prefix(text, size));
+    return MAX(size, 1);
+}
+
+void json_put_string(struct buffer *out, struct slice text)
+{
+    buffer_put_char(out, '"');
+    while (text.size) {
+        size_t plain = (size_t)(json_plain_skip(text.data, text.data + text.size) - text.data);
+        buffer_put(out, slice_prefix(text, plain));
+        text = slice_after(text, plain);
+        if (text.size)
+            text = slice_after(text, put_special(out, text));
+    }
+    buffer_put_char(out, '"');
+}
