@@ -1,0 +1,217 @@
+#include "cli/arguments.h"
+
+#include <inttypes.h>
+
+#include "base/duration.h"
+#include "base/invariant.h"
+#include "base/nearest.h"
+
+/* The flags that may appear: until the command is known, those of the connection. */
+struct scope {
+    const struct flag *lists[2];
+};
+
+static struct scope scope_of(const struct command *command)
+{
+    return (struct scope){{command ? command->flags : NULL,
+                           !command || command->call ? command_connection_flags : NULL}};
+}
+
+/* Finds by `letter` unless that is 0, and else by `name`. */
+static const struct flag *find_flag(struct scope scope, struct slice name, char letter)
+{
+    for (size_t i = 0; i < COUNT_OF(scope.lists); i++)
+        FLAGS_EACH (flag, scope.lists[i])
+            if (letter ? flag->letter == letter : slice_is(name, flag->name))
+                return flag;
+    return NULL;
+}
+
+static bool refuse_flag(struct scope scope, struct slice written, struct error *error)
+{
+    bool is_long = slice_starts_with(written, SLICE("--"));
+    struct nearest nearest = {.word = slice_after(written, is_long ? 2 : 1)};
+    nearest_offer(&nearest, "help");
+    for (size_t i = 0; i < COUNT_OF(scope.lists); i++)
+        FLAGS_EACH (flag, scope.lists[i])
+            nearest_offer(&nearest, flag->name);
+    if (is_long && nearest.distance <= (nearest.word.size + 1) / 2)
+        return error_set(error, "unknown flag %.*s; did you mean --%s?", SLICE_PRINT(written),
+                         nearest.best);
+    return error_set(error,
+                     "unknown flag %.*s; --help lists the flags, and an argument that starts "
+                     "with a dash goes after --",
+                     SLICE_PRINT(slice_prefix(written, 64)));
+}
+
+static bool parse_duration(struct argument *argument, struct error *error)
+{
+    const struct flag *flag = argument->flag;
+    if (flag->takes_forever && strcmp(argument->text, "forever") == 0) {
+        argument->number = ARGUMENTS_FOREVER;
+        return true;
+    }
+    int64_t ns = 0;
+    const char *fault = duration_parse(slice_of(argument->text), &ns);
+    if (!fault && ns < 0)
+        fault = "it is negative";
+    if (fault)
+        return error_set(
+            error, "--%s is \"%.64s\"; want a duration such as 45s, 1h30m or 7d%s (%s)", flag->name,
+            argument->text, flag->takes_forever ? ", or forever" : "", fault);
+    /* Rounded up, because 0 has a meaning of its own. */
+    argument->number = ns / NS_PER_MS + (ns % NS_PER_MS != 0);
+    return true;
+}
+
+static bool parse_value(struct argument *argument, struct error *error)
+{
+    const struct flag *flag = argument->flag;
+    const char *text = argument->text;
+    switch (flag->kind) {
+    case FLAG_SWITCH:
+        argument->number = strcmp(text, "true") == 0;
+        return argument->number || strcmp(text, "false") == 0 ||
+               error_set(error, "--%s takes no value other than true or false", flag->name);
+    case FLAG_INTEGER:
+        return (slice_to_int64(slice_of(text), &argument->number) &&
+                argument->number >= flag->min && argument->number <= flag->max) ||
+               error_set(error,
+                         "--%s is \"%.64s\"; want a whole number from %" PRId64 " to %" PRId64,
+                         flag->name, text, flag->min, flag->max);
+    case FLAG_DURATION:
+        return parse_duration(argument, error);
+    case FLAG_TEXT:
+        break;
+    }
+    return true;
+}
+
+/* Takes --name, --name=value, --name value, -x, -xvalue, -x=value or -x value, and leaves
+ * `*cursor` on the last word used. */
+static bool take_flag(struct arguments *arguments, char *const **cursor, struct error *error)
+{
+    const char *word = **cursor;
+    bool is_long = word[1] == '-';
+    struct slice written = {word, is_long ? strcspn(word, "=") : 2};
+    struct scope scope = scope_of(arguments->command);
+    struct argument argument = {
+        .flag = find_flag(scope, slice_after(written, 2), (char)(is_long ? '\0' : word[1]))};
+    if (!argument.flag)
+        return refuse_flag(scope, written, error);
+
+    const char *attached = word + written.size;
+    if (*attached)
+        argument.text = attached + (*attached == '=');
+    else if (argument.flag->kind == FLAG_SWITCH)
+        argument.text = "true";
+    else if ((*cursor)[1])
+        argument.text = *++*cursor;
+    else
+        return error_set(error, "--%s needs a value", argument.flag->name);
+
+    if (!parse_value(&argument, error))
+        return false;
+    *ARRAY_PUSH(&arguments->flags) = argument;
+    return true;
+}
+
+static bool take_word(struct arguments *arguments, const char *word, struct error *error)
+{
+    if (arguments->command) {
+        *ARRAY_PUSH(&arguments->operands) = word;
+        return true;
+    }
+    if (!arguments->group && command_group(word)) {
+        arguments->group = command_group(word);
+        return true;
+    }
+    arguments->command = command_find(arguments->group, word, error);
+    return arguments->command != NULL;
+}
+
+static bool check_usage(const struct arguments *arguments, struct error *error)
+{
+    const struct command *command = arguments->command;
+    ARRAY_EACH (argument, &arguments->flags)
+        if (!find_flag(scope_of(command), slice_of(argument->flag->name), '\0'))
+            return error_set(error, "--%s does not apply to %s", argument->flag->name,
+                             command->name);
+    if (arguments->operands.count < command->operands_min)
+        return error_set(error, "%s needs %s, as in: %s", command->name, command->operands,
+                         command->example);
+    if (arguments->operands.count > command->operands_max)
+        return error_set(error, "unexpected argument \"%.64s\": %s takes %s",
+                         arguments->operands.items[command->operands_max], command->name,
+                         command->operands ? command->operands : "only flags");
+    return true;
+}
+
+bool arguments_parse(struct arguments *arguments, char *const *words, struct error *error)
+{
+    *arguments = (struct arguments){0};
+    bool flags_ended = false;
+    for (bool ok = true; *words; words++) {
+        const char *word = *words;
+        if (flags_ended || word[0] != '-' || word[1] == '\0')
+            ok = take_word(arguments, word, error);
+        else if (strcmp(word, "--") == 0)
+            flags_ended = true;
+        else if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0)
+            arguments->wants_help = true;
+        else if (strcmp(word, "--version") == 0 && !arguments->command && !arguments->group)
+            arguments->command = &command_version;
+        else
+            ok = take_flag(arguments, &words, error);
+        if (!ok)
+            return false;
+    }
+    if (!arguments->command)
+        arguments->wants_help = true;
+    return arguments->wants_help || check_usage(arguments, error);
+}
+
+void arguments_free(struct arguments *arguments)
+{
+    ARRAY_FREE(&arguments->operands);
+    ARRAY_FREE(&arguments->flags);
+}
+
+/* Its text is NULL if the flag is absent. */
+static struct argument last_given(const struct arguments *arguments, const char *name)
+{
+    struct argument last = {.flag = find_flag(scope_of(arguments->command), slice_of(name), '\0')};
+    INVARIANT(last.flag);
+    ARRAY_EACH (argument, &arguments->flags)
+        if (argument->flag == last.flag)
+            last = *argument;
+    return last;
+}
+
+static struct argument value_of(const struct arguments *arguments, const char *name)
+{
+    struct argument argument = last_given(arguments, name);
+    if (!argument.text && argument.flag->initial) {
+        struct error error;
+        argument.text = argument.flag->initial;
+        bool valid = parse_value(&argument, &error);
+        INVARIANT(valid);
+    }
+    return argument;
+}
+
+bool arguments_has(const struct arguments *arguments, const char *name)
+{
+    struct argument argument = last_given(arguments, name);
+    return argument.text && (argument.flag->kind != FLAG_SWITCH || argument.number);
+}
+
+const char *arguments_text(const struct arguments *arguments, const char *name)
+{
+    return value_of(arguments, name).text;
+}
+
+int64_t arguments_number(const struct arguments *arguments, const char *name)
+{
+    return value_of(arguments, name).number;
+}

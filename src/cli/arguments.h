@@ -1,0 +1,35 @@
+/* arguments.h: a command line, parsed by the command table. It borrows the words. */
+#ifndef LEAT_CLI_ARGUMENTS_H
+#define LEAT_CLI_ARGUMENTS_H
+#include "base/array.h"
+#include "cli/command.h"
+
+#define ARGUMENTS_FOREVER (-1)
+
+struct argument {
+    const struct flag *flag;
+    const char *text;
+    int64_t number; /* For a switch, 0 or 1. */
+};
+
+struct arguments {
+    const char *group;             /* NULL unless the first word names one. */
+    const struct command *command; /* NULL if the words name none; then `wants_help` is set. */
+    bool wants_help;
+    ARRAY(const char *) operands;
+    ARRAY(struct argument) flags; /* In the order given. */
+};
+
+/* `words` follow the program's name and end with NULL. Call arguments_free also on failure. */
+bool arguments_parse(struct arguments *arguments, char *const *words, struct error *error);
+void arguments_free(struct arguments *arguments);
+
+/* In these, `name` is a flag of the command. Of a repeated flag, the last counts. */
+
+/* Whether the flag was given. --switch=false counts as not given. */
+bool arguments_has(const struct arguments *arguments, const char *name);
+/* The value, else the flag's initial one, else NULL. */
+const char *arguments_text(const struct arguments *arguments, const char *name);
+/* The value, else the flag's initial one, else 0. */
+int64_t arguments_number(const struct arguments *arguments, const char *name);
+#endif

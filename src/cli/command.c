@@ -1,0 +1,63 @@
+#include "cli/command.h"
+
+#include "base/nearest.h"
+
+const struct command *const command_table[] = {
+    &command_serve, &command_server_start, &command_version, &command_help, NULL,
+};
+
+const struct flag command_connection_flags[] = {
+    {TEXT_FLAG("server", "URL", "the server; else LEAT_ADDR, else http://127.0.0.1:7942"),
+     .letter = 's'},
+    {TEXT_FLAG("user", "NAME", "log in as this user; else LEAT_USER"), .letter = 'u'},
+    {TEXT_FLAG("password", "PW", "the user's password; else LEAT_PASS"), .letter = 'p'},
+    {SWITCH_FLAG("password-stdin", "take the password from the first line of stdin")},
+    {0},
+};
+
+bool command_is_in(const struct command *command, const char *group)
+{
+    return group && command->group ? strcmp(group, command->group) == 0 : group == command->group;
+}
+
+const char *command_group(const char *word)
+{
+    if (strcmp(word, "topics") == 0)
+        word = "topic";
+    for (const struct command *const *command = command_table; *command; command++)
+        if (command_is_in(*command, word))
+            return (*command)->group;
+    return NULL;
+}
+
+/* Other tools' words for our commands, which spelling alone would not find. */
+static const char *usual_word(const char *word)
+{
+    static const char *const synonyms[][2] = {
+        {"create", "add"},  {"list", "ls"},     {"describe", "info"}, {"get", "info"},
+        {"update", "edit"}, {"delete", "rm"},   {"remove", "rm"},     {"produce", "pub"},
+        {"publish", "pub"}, {"consume", "sub"}, {"subscribe", "sub"},
+    };
+    for (size_t i = 0; i < COUNT_OF(synonyms); i++)
+        if (strcmp(word, synonyms[i][0]) == 0)
+            return synonyms[i][1];
+    return word;
+}
+
+const struct command *command_find(const char *group, const char *name, struct error *error)
+{
+    struct nearest nearest = {.word = slice_of(usual_word(name))};
+    for (const struct command *const *entry = command_table; *entry; entry++) {
+        const struct command *command = *entry;
+        if (command_is_in(command, group)) {
+            if (strcmp(name, command->name) == 0)
+                return command;
+            nearest_offer(&nearest, command->name);
+        } else if (!group) {
+            nearest_offer(&nearest, command->group);
+        }
+    }
+    error_set(error, "unknown command \"%.64s\"; did you mean `leat %s%s%s`?", name,
+              group ? group : "", group ? " " : "", nearest.best);
+    return NULL;
+}

@@ -1,0 +1,67 @@
+/* command.h: a command's description, which drives both its parsing and its help. */
+#ifndef LEAT_CLI_COMMAND_H
+#define LEAT_CLI_COMMAND_H
+#include "base/error.h"
+#include "base/slice.h"
+
+struct arguments;
+struct client;
+
+enum flag_kind {
+    FLAG_SWITCH,
+    FLAG_TEXT,
+    FLAG_INTEGER,
+    FLAG_DURATION, /* Read as milliseconds. */
+};
+
+struct flag {
+    const char *name; /* NULL ends a list of flags. */
+    enum flag_kind kind;
+    const char *placeholder; /* Stands for the value in the help. */
+    const char *help;
+    int64_t min; /* These two bound an integer. */
+    int64_t max;
+    const char *initial; /* The value when the flag is absent, if there is one. */
+    char letter;
+    bool takes_forever; /* A duration that may be "forever". */
+};
+
+/* These start a flag's initialiser; designated members may follow. */
+#define FLAG_OF(type, word, value, text)                                                           \
+    .name = (word), .kind = (type), .placeholder = (value), .help = (text)
+#define SWITCH_FLAG(word, text) FLAG_OF(FLAG_SWITCH, word, NULL, text)
+#define TEXT_FLAG(word, value, text) FLAG_OF(FLAG_TEXT, word, value, text)
+#define DURATION_FLAG(word, text) FLAG_OF(FLAG_DURATION, word, "D", text)
+#define INTEGER_FLAG(word, low, high, text)                                                        \
+    FLAG_OF(FLAG_INTEGER, word, "N", text), .min = (low), .max = (high)
+#define FLAGS(...) ((const struct flag[]){__VA_ARGS__, {0}})
+
+struct command {
+    const char *group; /* The word before `name`, or NULL. */
+    const char *name;
+    const char *operands; /* As the help shows them. */
+    size_t operands_min;
+    size_t operands_max;
+    const char *summary;
+    const char *example;
+    const struct flag *flags; /* NULL for none. */
+    /* One of these is set. The second makes it a client, which takes the connection flags. */
+    bool (*run)(const struct arguments *arguments, struct error *error);
+    bool (*call)(struct client *client, const struct arguments *arguments, struct error *error);
+};
+
+#define FLAGS_EACH(item, flags)                                                                    \
+    for (const struct flag *(item) = (flags); (item) && (item)->name; (item)++)
+
+/* Every command, in the help's order, then NULL. Each is defined beside its code. */
+extern const struct command *const command_table[];
+extern const struct flag command_connection_flags[];
+
+extern const struct command command_serve, command_server_start, command_help, command_version;
+
+/* The group that `word` names or is an alias of, or NULL. */
+const char *command_group(const char *word);
+/* The command `name` of `group`, which is NULL at the top. An error suggests the nearest. */
+const struct command *command_find(const char *group, const char *name, struct error *error);
+bool command_is_in(const struct command *command, const char *group);
+#endif

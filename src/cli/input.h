@@ -1,0 +1,11 @@
+/* input.h: reads what the user hands over in a file or on stdin. */
+#ifndef LEAT_CLI_INPUT_H
+#define LEAT_CLI_INPUT_H
+#include "base/buffer.h"
+#include "base/error.h"
+
+/* Fills the empty `out` with the file's bytes; "-" is stdin. More than `size_max` is an error. */
+bool input_read_file(const char *path, size_t size_max, struct buffer *out, struct error *error);
+/* Fills the empty `out` with stdin's next line, without its ending, and reads nothing beyond. */
+bool input_read_line(struct buffer *out, struct error *error);
+#endif

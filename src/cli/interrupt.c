@@ -1,0 +1,50 @@
+#include "cli/interrupt.h"
+
+#include <signal.h>
+#include <time.h>
+
+#include "base/duration.h"
+
+/* A signal handler can reach nothing but a global. */
+static volatile sig_atomic_t pending; /* NOLINT(*-avoid-non-const-global-variables) */
+
+static void on_signal(UNUSED int number)
+{
+    pending = 1;
+}
+
+void interrupt_catch(void)
+{
+    struct sigaction action = {.sa_handler = on_signal};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+}
+
+bool interrupt_is_pending(void)
+{
+    return pending;
+}
+
+int64_t interrupt_now_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * MS_PER_SECOND * NS_PER_MS + now.tv_nsec;
+}
+
+bool interrupt_sleep_until(int64_t deadline_ns)
+{
+    while (!pending) {
+        int64_t left_ns = deadline_ns - interrupt_now_ns();
+        if (left_ns <= 0)
+            return true;
+        nanosleep(&(struct timespec){.tv_nsec = MIN(left_ns, INTERRUPT_CHECK_MS * NS_PER_MS)},
+                  NULL);
+    }
+    return false;
+}
+
+bool interrupt_sleep(int64_t duration_ms)
+{
+    return interrupt_sleep_until(interrupt_now_ns() + duration_ms * NS_PER_MS);
+}

@@ -1,0 +1,19 @@
+/* interrupt.h: lets a long command notice SIGINT or SIGTERM, and end with its summary. */
+#ifndef LEAT_CLI_INTERRUPT_H
+#define LEAT_CLI_INTERRUPT_H
+#include <stdbool.h>
+#include <stdint.h>
+
+/* A signal can land just before a wait begins, so no wait may go longer without looking. */
+#define INTERRUPT_CHECK_MS 100
+
+/* From now on, those signals do not end the process. A blocked system call fails with EINTR. */
+void interrupt_catch(void);
+bool interrupt_is_pending(void);
+
+/* The monotonic clock. */
+int64_t interrupt_now_ns(void);
+/* Each returns early, with false, on an interrupt. */
+bool interrupt_sleep_until(int64_t deadline_ns);
+bool interrupt_sleep(int64_t duration_ms);
+#endif

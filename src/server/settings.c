@@ -1,0 +1,91 @@
+#include "server/settings.h"
+
+#include <ctype.h>
+
+#include "base/buffer.h"
+#include "base/invariant.h"
+#include "server/settings_value.h"
+
+void settings_init(struct settings *settings)
+{
+    *settings = (struct settings){0};
+    SETTINGS_EACH (setting) {
+        struct error error;
+        bool valid = settings_value_parse(settings, setting, slice_of(setting->initial), &error);
+        INVARIANT(valid);
+    }
+}
+
+void settings_free(struct settings *settings)
+{
+    SETTINGS_EACH (setting)
+        settings_value_release(settings, setting);
+}
+
+static bool give(struct settings *settings, const struct setting *setting, const char *text,
+                 struct slice origin, struct error *error)
+{
+    struct error fault;
+    if (!settings_value_parse(settings, setting, slice_of(text), &fault))
+        return error_set(error, "%.*s: %s", SLICE_PRINT(origin), fault.text);
+    settings->given[setting - settings_table] = true;
+    return true;
+}
+
+bool settings_set(struct settings *settings, const char *key, const char *text, const char *origin,
+                  struct error *error)
+{
+    const struct setting *setting = settings_table_find(slice_of(key));
+    INVARIANT(setting);
+    return give(settings, setting, text, slice_of(origin), error);
+}
+
+const char *settings_variable(char *const *environment, const char *name, struct slice *variable)
+{
+    const struct slice prefixes[] = {SLICE("LEAT_"), SLICE("NARAD_")};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
+        for (char *const *entry = environment; *entry; entry++) {
+            struct slice value = slice_of(*entry);
+            struct slice found = slice_cut(&value, '=');
+            if (value.size == 0 || !slice_starts_with(found, prefixes[i]) ||
+                !slice_is(slice_after(found, prefixes[i].size), name))
+                continue;
+            if (variable)
+                *variable = found;
+            return value.data;
+        }
+    }
+    return NULL;
+}
+
+static const char *variable_name(const struct setting *setting, struct buffer *scratch)
+{
+    if (setting->variable)
+        return setting->variable;
+    scratch->size = 0;
+    for (const char *c = setting->key; *c; c++)
+        buffer_put_char(scratch, (char)(*c == '.' ? '_' : toupper((unsigned char)*c)));
+    return buffer_text(scratch);
+}
+
+bool settings_read_environment(struct settings *settings, char *const *environment,
+                               struct error *error)
+{
+    struct buffer name = {0};
+    bool ok = true;
+    SETTINGS_EACH (setting) {
+        struct slice variable;
+        const char *text = settings_variable(environment, variable_name(setting, &name), &variable);
+        if (ok && text && !setting->file_only)
+            ok = give(settings, setting, text, variable, error);
+    }
+    buffer_free(&name);
+    return ok;
+}
+
+void settings_log_unused(const struct settings *settings, struct logger *logger)
+{
+    SETTINGS_EACH (setting)
+        if (setting->unused && settings->given[setting - settings_table])
+            LOG(logger, WARN, "setting has no effect", LOG_TEXT("setting", setting->key));
+}

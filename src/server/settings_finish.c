@@ -1,0 +1,156 @@
+/* settings_finish.c: the rules that span several settings, and the values that derive from them. */
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <unistd.h>
+
+#include "base/duration.h"
+#include "server/settings_syntax.h"
+#include "server/settings_value.h"
+
+#define PEERS_MIN 3
+#define CONSUME_WAIT_FOR_ZERO_MS (30 * MS_PER_SECOND)
+#define ANSWER_MARGIN_MS (5 * MS_PER_SECOND)
+
+static bool resolve_node_id(struct settings *settings, struct error *error)
+{
+    char host[HOST_NAME_MAX + 1] = "";
+    if (*settings->cluster.node_id)
+        return true;
+    if (gethostname(host, sizeof host - 1) != 0)
+        return error_set_system(error, errno, "set cluster.node_id: cannot read the host name");
+    return settings_set(settings, "cluster.node_id", *host ? host : "localhost", "the host name",
+                        error);
+}
+
+static bool check_http(const struct settings *settings, struct error *error)
+{
+    const char *addr = settings->http.addr;
+    int64_t wait_ms = settings->http.max_consume_wait_ms;
+    if (settings_addresses_collide(addr, settings->cluster.addr))
+        return error_set(error, "http.addr (%s) must differ from cluster.addr (%s)", addr,
+                         settings->cluster.addr);
+    if (settings_addresses_collide(addr, settings->http.metrics_addr))
+        return error_set(error, "http.metrics_addr (%s) must differ from http.addr (%s)",
+                         settings->http.metrics_addr, addr);
+    if (settings->http.write_timeout_ms <= wait_ms)
+        return error_set(error,
+                         "http.write_timeout (%" PRId64 "ms) must exceed "
+                         "http.max_consume_wait (%" PRId64 "ms)",
+                         settings->http.write_timeout_ms, wait_ms);
+    if (settings->http.shutdown_grace_ms < wait_ms)
+        return error_set(error,
+                         "http.shutdown_grace (%" PRId64 "ms) must be at least "
+                         "http.max_consume_wait (%" PRId64 "ms)",
+                         settings->http.shutdown_grace_ms, wait_ms);
+    return true;
+}
+
+static bool check_topic(const struct settings *settings, struct error *error)
+{
+    int64_t retention_ms = settings->topic.default_retention_age_ms;
+    if (settings->topic.default_partitions > settings->topic.max_partitions)
+        return error_set(error,
+                         "topic.default_partitions (%" PRId64 ") must not exceed "
+                         "topic.max_partitions (%" PRId64 ")",
+                         settings->topic.default_partitions, settings->topic.max_partitions);
+    if (retention_ms && settings->topic.default_visibility_timeout_ms > retention_ms)
+        return error_set(error,
+                         "topic.default_visibility_timeout_ms (%" PRId64 ") must not exceed "
+                         "topic.default_retention_age_ms (%" PRId64 ")",
+                         settings->topic.default_visibility_timeout_ms, retention_ms);
+    return true;
+}
+
+static bool check_tls_files(const struct settings *settings, struct error *error)
+{
+    bool cert = *settings->security.cluster_tls_cert_file != '\0';
+    bool key = *settings->security.cluster_tls_key_file != '\0';
+    bool ca = *settings->security.cluster_tls_ca_file != '\0';
+    return (cert == key && key == ca) ||
+           error_set(error, "set all or none of security.cluster_tls_cert_file, "
+                            "security.cluster_tls_key_file and security.cluster_tls_ca_file");
+}
+
+static bool is_own_peer_listed(const struct settings *settings)
+{
+    ARRAY_EACH (peer, &settings->cluster.peers) {
+        struct slice address = slice_of(*peer);
+        if (slice_is(slice_cut(&address, '@'), settings->cluster.node_id))
+            return true;
+    }
+    return false;
+}
+
+/* The first rule that a node with peers breaks, or NULL. */
+static const char *peers_fault(const struct settings *settings)
+{
+    if (settings->cluster.peers.count < PEERS_MIN)
+        return "it needs at least 3 voters";
+    if (!is_own_peer_listed(settings) && !*settings->cluster.advertise_addr)
+        return "a node that is not listed needs cluster.advertise_addr";
+    if (!settings->security.enabled)
+        return settings->security.allow_insecure_cluster
+                   ? NULL
+                   : "with security off it needs security.allow_insecure_cluster";
+    if (!*settings->security.cluster_secret)
+        return "with security on it needs LEAT_CLUSTER_SECRET";
+    return NULL;
+}
+
+static bool check_peers(const struct settings *settings, struct error *error)
+{
+    if (settings->cluster.peers.count == 0)
+        return true;
+    const char *fault = peers_fault(settings);
+    return error_set(error,
+                     "cluster.peers is set, but clustering does not exist yet: "
+                     "remove it to run a single node%s%s",
+                     fault ? ". Besides, " : "", fault ? fault : "");
+}
+
+static bool check_remotes(const struct settings *settings, struct error *error)
+{
+    if (settings->security.enabled)
+        return true;
+    struct settings defaults;
+    settings_init(&defaults);
+    const char *changed = NULL;
+    SETTINGS_EACH (setting)
+        if (slice_starts_with(slice_of(setting->key), SLICE("remotes.")) &&
+            !settings_value_equal(settings, &defaults, setting))
+            changed = setting->key;
+    settings_free(&defaults);
+    return !changed || error_set(error, "%s is set, but remotes need security.enabled", changed);
+}
+
+static bool check_security(const struct settings *settings, struct error *error)
+{
+    if (settings->remotes.allowed_ports.count == 0)
+        return error_set(error, "remotes.allowed_ports needs at least one port");
+    return !settings->security.enabled ||
+           error_set(error,
+                     "security.enabled is on (the default), but logins do not exist yet, and Leat "
+                     "never runs open unasked. To run without logins on purpose, use `leat server "
+                     "start --dev` (loopback only), or set LEAT_SECURITY_ENABLED=false "
+                     "(security.enabled in the settings file), which admits everyone who can "
+                     "reach the port");
+}
+
+bool settings_finish(struct settings *settings, struct error *error)
+{
+    if (!resolve_node_id(settings, error) || !check_http(settings, error) ||
+        !check_topic(settings, error) || !check_tls_files(settings, error) ||
+        !check_peers(settings, error) || !check_remotes(settings, error) ||
+        !check_security(settings, error))
+        return false;
+
+    /* The checks judge the 0 as written, so the wait that it stands for may outlast the write
+     * timeout. That would cut off every full-length poll. */
+    if (settings->http.max_consume_wait_ms == 0) {
+        settings->http.max_consume_wait_ms = CONSUME_WAIT_FOR_ZERO_MS;
+        settings->http.write_timeout_ms =
+            MAX(settings->http.write_timeout_ms, CONSUME_WAIT_FOR_ZERO_MS + ANSWER_MARGIN_MS);
+    }
+    return true;
+}

@@ -1,0 +1,126 @@
+#include "server/settings_syntax.h"
+
+#include <arpa/inet.h>
+#include <ctype.h>
+#include <limits.h>
+#include <stdio.h>
+
+#define HOST_SIZE_MAX 253
+#define METRIC_PREFIX_SIZE_MAX 64
+
+/* Whether it is 1 to `size_max` letters, digits and bytes of `others`. */
+static bool is_word(struct slice text, size_t size_max, const char *others)
+{
+    for (size_t i = 0; i < text.size; i++) {
+        unsigned char c = (unsigned char)text.data[i];
+        if (!isalnum(c) && (c == '\0' || !strchr(others, c)))
+            return false;
+    }
+    return text.size > 0 && text.size <= size_max;
+}
+
+static bool parse_bounded(struct slice text, int64_t max, int64_t *number)
+{
+    return text.size && isdigit((unsigned char)text.data[0]) && slice_to_int64(text, number) &&
+           *number <= max;
+}
+
+static bool is_ip_address(int family, struct slice text)
+{
+    char terminated[INET6_ADDRSTRLEN];
+    struct in6_addr binary;
+    if (text.size >= sizeof terminated)
+        return false;
+    (void)snprintf(terminated, sizeof terminated, "%.*s", SLICE_PRINT(text));
+    return inet_pton(family, terminated, &binary) == 1;
+}
+
+static bool is_host(struct slice host)
+{
+    if (host.size < 2 || host.data[0] != '[' || host.data[host.size - 1] != ']')
+        return is_word(host, HOST_SIZE_MAX, ".-_");
+    struct slice zone = {host.data + 1, host.size - 2};
+    return is_ip_address(AF_INET6, slice_cut(&zone, '%'));
+}
+
+bool settings_address_parse(struct slice text, struct settings_address *address)
+{
+    const char *colon = text.size ? memrchr(text.data, ':', text.size) : NULL;
+    if (!colon)
+        return false;
+    struct slice host = slice_prefix(text, (size_t)(colon - text.data));
+    int64_t port;
+    if (!parse_bounded(slice_after(text, host.size + 1), UINT16_MAX, &port))
+        return false;
+    *address = (struct settings_address){host, (uint16_t)port};
+    return host.size == 0 || is_host(host);
+}
+
+static bool is_every_host(struct slice host)
+{
+    return host.size == 0 || slice_is(host, "0.0.0.0") || slice_is(host, "[::]");
+}
+
+bool settings_addresses_collide(const char *first, const char *second)
+{
+    struct settings_address a;
+    struct settings_address b;
+    if (!settings_address_parse(slice_of(first), &a) ||
+        !settings_address_parse(slice_of(second), &b) || a.port != b.port || a.port == 0)
+        return false;
+    return is_every_host(a.host) || is_every_host(b.host) || slice_equal_folded(a.host, b.host);
+}
+
+const char *settings_vet_address(struct slice text)
+{
+    struct settings_address address;
+    if (settings_address_parse(text, &address))
+        return NULL;
+    return "host:port with a port up to 65535, such as :7942, 127.0.0.1:7942 or [::1]:7942";
+}
+
+const char *settings_vet_host_pattern(struct slice text)
+{
+    if (slice_starts_with(text, SLICE("*.")))
+        text = slice_after(text, 2);
+    return is_host(text) || is_ip_address(AF_INET6, text) ? NULL : "a host name, or *.suffix";
+}
+
+const char *settings_vet_metric_prefix(struct slice text)
+{
+    if (is_word(text, METRIC_PREFIX_SIZE_MAX, "_") && !isdigit((unsigned char)text.data[0]))
+        return NULL;
+    return "up to 64 letters, digits and underscores, not starting with a digit";
+}
+
+const char *settings_vet_network(struct slice text)
+{
+    struct slice address = slice_cut(&text, '/');
+    int64_t bits;
+    if ((is_ip_address(AF_INET, address) && parse_bounded(text, 32, &bits)) ||
+        (is_ip_address(AF_INET6, address) && parse_bounded(text, 128, &bits)))
+        return NULL;
+    return "a network in CIDR form, such as 10.0.0.0/8";
+}
+
+const char *settings_vet_node_id(struct slice text)
+{
+    return is_word(text, HOST_SIZE_MAX, ".-_:") ? NULL : "1 to 253 of A-Z a-z 0-9 . - _ :";
+}
+
+const char *settings_vet_path(struct slice text)
+{
+    return text.size > 0 && text.size < PATH_MAX ? NULL : "a path of 1 to 4095 bytes";
+}
+
+const char *settings_vet_peer(struct slice text)
+{
+    struct slice id = slice_cut(&text, '@');
+    return settings_vet_node_id(id) || settings_vet_address(text) ? "id@host:port" : NULL;
+}
+
+const char *settings_vet_port(struct slice text)
+{
+    int64_t port;
+    return parse_bounded(text, UINT16_MAX, &port) && port > 0 ? NULL : "a port from 1 to 65535";
+}
