@@ -1,0 +1,38 @@
+"""Runs leat-load, the load generator, against a server."""
+
+import contextlib
+import json
+import subprocess
+from collections.abc import Iterator
+
+from . import BenchError
+from .servers import Server
+
+Figures = dict[str, float]
+
+
+@contextlib.contextmanager
+def started(server: Server, workload: str, **options: float) -> Iterator[subprocess.Popen[str]]:
+    """A workload in the background. The options are leat-load's, without the dashes."""
+    command = [str(server.build / "bench" / "leat-load"), server.broker.protocol,
+               str(server.port), workload]
+    for name, value in options.items():
+        command += [f"--{name}", str(value)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
+                          text=True) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def finish(process: subprocess.Popen[str]) -> Figures:
+    output, complaint = process.communicate()
+    if process.returncode != 0:
+        raise BenchError(complaint.strip() or f"leat-load ended with status {process.returncode}")
+    return json.loads(output)
+
+
+def run(server: Server, workload: str, **options: float) -> Figures:
+    with started(server, workload, **options) as process:
+        return finish(process)

@@ -1,0 +1,95 @@
+"""Turns the figures of all rounds into Markdown tables."""
+
+import statistics
+
+from .load import Figures
+from .rows import Line
+from .trials import Trial
+
+Results = dict[Trial, list[Figures]]  # One entry for each round.
+
+FORMATS = {
+    "rate": "{:,.0f}/s",
+    "messages": "{:,.0f}",
+    "resident_mib": "{:.1f} MiB",
+    "peak_mib": "{:.1f} MiB",
+    "restart_seconds": "{:.2f} s",
+    "cpu_percent": "{:.1f}%",
+    "sync_us": "{:,.0f} µs",
+    "p50_us": "{:,.0f} µs",
+    "p99_us": "{:,.0f} µs",
+    "p999_us": "{:,.0f} µs",
+    "client_cpu_us": "{:.2f} µs",
+}
+
+
+def _values(results: Results, trial: Trial | None, figure: str) -> list[float]:
+    rounds = results.get(trial, []) if trial else []
+    return [figures[figure] for figures in rounds if figure in figures]
+
+
+def _median(values: list[float], figure: str) -> str:
+    return FORMATS[figure].format(statistics.median(values))
+
+
+def _median_and_spread(values: list[float], figure: str) -> str:
+    if not values:
+        return "not measured"
+    if len(values) == 1:
+        return _median(values, figure)
+    spread = (max(values) - min(values)) / 2 / statistics.median(values)
+    return f"{_median(values, figure)} ±{spread:.0%}"
+
+
+def _verdict(met: bool) -> str:
+    return "met" if met else "**missed**"
+
+
+def _summary_cells(line: Line, results: Results) -> list[str]:
+    own = _values(results, line.trial, line.figure)
+    other = _values(results, line.beside, line.figure)
+    beside = ratio_text = target = verdict = ""
+    if line.beside and other:
+        beside = f"{line.beside.broker}: {_median_and_spread(other, line.figure)}"
+    if line.ratio_min:
+        target = f"≥ {line.ratio_min:g}×"
+    if line.figure == "rate" and other:
+        ratio = statistics.median(own) / statistics.median(other)
+        ratio_text = f"{ratio:.2f}×"
+        verdict = _verdict(ratio >= line.ratio_min) if line.ratio_min else ""
+    if line.figure_max:
+        target = f"< {FORMATS[line.figure].format(line.figure_max)}"
+        verdict = _verdict(statistics.median(own) < line.figure_max)
+    return [line.label, _median_and_spread(own, line.figure), beside, ratio_text, target, verdict]
+
+
+def _detail_cells(trial: Trial, results: Results) -> list[str]:
+    medians = [_median(_values(results, trial, figure), figure)
+               for figure in ("p50_us", "p99_us", "p999_us", "client_cpu_us")]
+    checkpoints = ", ".join(f"{count:.0f}" for count in _values(results, trial, "checkpoints"))
+    return [str(trial), str(trial.broker), *medians, checkpoints]
+
+
+def _table(header: list[str], rows: list[list[str]]) -> str:
+    widths = [max(3, *map(len, column)) for column in zip(header, *rows)]
+    rule = ["-" * width for width in widths]
+    return "\n".join(
+        "| " + " | ".join(cell.ljust(width) for cell, width in zip(row, widths)) + " |"
+        for row in (header, rule, *rows))
+
+
+def progress(trial: Trial, figures: Figures) -> str:
+    """One run in one line."""
+    shown = ", ".join(f"{name} {value:,.2f}".removesuffix(".00") for name, value in figures.items())
+    return f"{trial}" + (f" ({trial.broker})" if trial.broker else "") + f": {shown}"
+
+
+def tables(lines: list[Line], results: Results) -> str:
+    summary = _table(["work", "result", "beside", "ratio", "target", ""],
+                     [_summary_cells(line, results) for line in lines])
+    details = [_detail_cells(trial, results) for trial in results
+               if _values(results, trial, "rate")]
+    if not details:
+        return summary
+    header = ["work", "server", "p50", "p99", "p99.9", "client CPU a message", "checkpoints"]
+    return f"{summary}\n\n{_table(header, details)}"

@@ -1,0 +1,78 @@
+"""The table: which figures each row shows, and the target that it holds them to."""
+
+from dataclasses import dataclass
+
+from .servers import Leat, Redis, Reference
+from .trials import (Backlog, BareSync, Consume, EmptyTopics, Idle, Produce, ProduceUnchecked,
+                     Trial, Waiters)
+
+
+@dataclass(frozen=True)
+class Line:
+    """One figure of a trial, perhaps beside the same figure of another."""
+
+    label: str
+    figure: str
+    trial: Trial
+    beside: Trial | None = None
+    ratio_min: float | None = None  # Of the trial's figure to the one beside it.
+    figure_max: float | None = None
+
+
+LEAT = Leat()
+REDIS = Redis()
+# Rewriting its log costs Redis speed and shortens its restart; it gets the better of both.
+LEAT_BACKLOG = Backlog(LEAT, 5_000_000)
+REDIS_BACKLOG = Backlog(Redis(rewrites_log=True), 1_000_000)
+MANY_TOPICS = EmptyTopics(LEAT, 10_000)
+MANY_WAITERS = Waiters(LEAT, 10_000)
+
+ROWS: dict[str, list[Line]] = {
+    "produce": [
+        Line("produce", "rate", Produce(LEAT), Produce(REDIS), ratio_min=1.3),
+    ],
+    "single": [
+        Line("produce, 1 connection", "rate",
+             Produce(LEAT, connections=1), Produce(REDIS, connections=1), ratio_min=1.3),
+    ],
+    "batch": [
+        Line("batches of 100", "rate",
+             Produce(LEAT, batch=100), Produce(REDIS, batch=100), ratio_min=3),
+    ],
+    "consume": [
+        Line("consume, then ack", "rate", Consume(LEAT), Consume(REDIS), ratio_min=1.5),
+        Line("consume, then ack", "rate", Consume(LEAT), Consume(Redis("everysec"))),
+    ],
+    "spread": [
+        Line("produce over 1,000 topics, beside one", "rate",
+             Produce(LEAT, topics=1000), Produce(LEAT), ratio_min=0.7),
+    ],
+    "idle": [
+        Line("memory, idle", "resident_mib", Idle(LEAT), Idle(REDIS), figure_max=20),
+    ],
+    "backlog": [
+        Line("unread messages in the next three lines", "messages", LEAT_BACKLOG, REDIS_BACKLOG),
+        Line("memory with the backlog", "resident_mib", LEAT_BACKLOG, REDIS_BACKLOG, figure_max=64),
+        Line("peak memory while loading it", "peak_mib", LEAT_BACKLOG, REDIS_BACKLOG),
+        Line("ready after `kill -9`", "restart_seconds", LEAT_BACKLOG, REDIS_BACKLOG, figure_max=1),
+    ],
+    "topics": [
+        Line("10,000 topics: memory", "resident_mib", MANY_TOPICS, figure_max=150),
+        Line("10,000 topics: share of a core", "cpu_percent", MANY_TOPICS, figure_max=1),
+    ],
+    "waiters": [
+        Line("10,000 waiting consumers: memory", "resident_mib", MANY_WAITERS, figure_max=150),
+        Line("10,000 waiting consumers: share of a core", "cpu_percent", MANY_WAITERS,
+             figure_max=3),
+    ],
+    "reference": [
+        Line("reference: a server that only answers 202", "rate", ProduceUnchecked(Reference())),
+        Line("reference: a bare 4 KiB write and sync", "sync_us", BareSync()),
+    ],
+}
+
+
+def trials_of(lines: list[Line]) -> list[Trial]:
+    """Each trial once, next to the one that it is compared with."""
+    return list(dict.fromkeys(
+        trial for line in lines for trial in (line.trial, line.beside) if trial))

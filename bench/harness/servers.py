@@ -1,0 +1,190 @@
+"""The servers under test: how each starts, and how it shows that it is ready."""
+
+import contextlib
+import http.client
+import json
+import os
+import re
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import BenchError
+
+HOST = "127.0.0.1"
+FIRST_TOPIC = "bench-00000"
+TIMEOUT_SECONDS = 60
+READY_POLL_SECONDS = 0.002
+LOG_LINES_SHOWN = 10
+
+
+class Broker(ABC):
+    """One kind of server, with its settings. It holds no state."""
+
+    protocol: str  # As leat-load names it.
+
+    @abstractmethod
+    def command(self, build: Path, port: int, data: Path) -> list[str]: ...
+
+    @abstractmethod
+    def is_ready(self, port: int) -> bool: ...
+
+    def delivers(self, port: int) -> bool:
+        """Whether the first topic gives a message. That message stays available."""
+        return False
+
+    def checkpoint_count(self, port: int) -> int | None:
+        return None
+
+
+def _http(port: int, method: str, path: str) -> tuple[int, bytes]:
+    with contextlib.closing(http.client.HTTPConnection(HOST, port, TIMEOUT_SECONDS)) as connection:
+        connection.request(method, path)
+        response = connection.getresponse()
+        return response.status, response.read()
+
+
+@dataclass(frozen=True)
+class Leat(Broker):
+    protocol = "leat"
+
+    def __str__(self) -> str:
+        return "Leat"
+
+    def command(self, build: Path, port: int, data: Path) -> list[str]:
+        return [str(build / "leat"), "serve", "--addr", f"{HOST}:{port}", "--data-dir", str(data)]
+
+    def is_ready(self, port: int) -> bool:
+        return _http(port, "GET", "/readyz")[0] == 200
+
+    def delivers(self, port: int) -> bool:
+        status, body = _http(port, "GET", f"/v1/topics/{FIRST_TOPIC}/consume")
+        if status != 200:
+            return False
+        nack = f"ack?extend=0&receipt_handle={json.loads(body)['receipt_handle']}"
+        return _http(port, "POST", f"/v1/topics/{FIRST_TOPIC}/{nack}")[0] == 204
+
+    def checkpoint_count(self, port: int) -> int:
+        found = re.search(rb"^leat_checkpoints_total (\d+)$", _http(port, "GET", "/metrics")[1],
+                          re.MULTILINE)
+        if not found:
+            raise BenchError("/metrics has no leat_checkpoints_total")
+        return int(found[1])
+
+
+def _redis_first_line(port: int, command: str) -> bytes:
+    with socket.create_connection((HOST, port), TIMEOUT_SECONDS) as connection:
+        connection.sendall(f"{command}\r\n".encode())
+        with connection.makefile("rb") as replies:
+            return replies.readline().strip()
+
+
+@dataclass(frozen=True)
+class Redis(Broker):
+    protocol = "redis"
+    appendfsync: str = "always"
+    rewrites_log: bool = False
+
+    def __str__(self) -> str:
+        return "Redis" if self.appendfsync == "always" else f"Redis {self.appendfsync}"
+
+    def command(self, build: Path, port: int, data: Path) -> list[str]:
+        command = ["redis-server", "--bind", HOST, "--port", str(port), "--dir", str(data),
+                   "--save", "", "--appendonly", "yes", "--appendfsync", self.appendfsync]
+        return command if self.rewrites_log else [*command, "--auto-aof-rewrite-percentage", "0"]
+
+    def is_ready(self, port: int) -> bool:
+        return _redis_first_line(port, "PING") == b"+PONG"
+
+    def delivers(self, port: int) -> bool:
+        return _redis_first_line(port, f"XRANGE {FIRST_TOPIC} - + COUNT 1") == b"*1"
+
+
+@dataclass(frozen=True)
+class Reference(Broker):
+    """Answers 202 to everything, and stores nothing."""
+
+    protocol = "leat"
+
+    def __str__(self) -> str:
+        return "202 only"
+
+    def command(self, build: Path, port: int, data: Path) -> list[str]:
+        return [str(build / "bench" / "leat-reference"), str(port)]
+
+    def is_ready(self, port: int) -> bool:
+        return _http(port, "GET", "/")[0] == 202
+
+
+def _free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind((HOST, 0))
+        return probe.getsockname()[1]
+
+
+class Server:
+    """A broker's process, on a folder that outlives a restart."""
+
+    def __init__(self, broker: Broker, build: Path, folder: Path) -> None:
+        self.broker = broker
+        self.build = build
+        self.port = 0
+        self._data = folder / "data"
+        self._log = folder / "log"
+        self._process: subprocess.Popen[bytes] | None = None
+        self._data.mkdir()
+
+    @property
+    def pid(self) -> int:
+        assert self._process, "the server has not been started"
+        return self._process.pid
+
+    def start(self) -> None:
+        """Returns once the server is ready."""
+        self.port = _free_port()
+        with self._log.open("ab") as log:
+            # In a group of its own, so that kill also reaches the children that Redis forks.
+            self._process = subprocess.Popen(
+                self.broker.command(self.build, self.port, self._data),
+                env={**os.environ, "LEAT_SECURITY_ENABLED": "false"},
+                stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True)
+        deadline = time.monotonic() + TIMEOUT_SECONDS
+        while time.monotonic() < deadline:
+            if self._process.poll() is not None:
+                raise BenchError(f"the server exited with status {self._process.returncode}")
+            with contextlib.suppress(ConnectionError):
+                if self.broker.is_ready(self.port):
+                    return
+            time.sleep(READY_POLL_SECONDS)
+        raise BenchError(f"the server was not ready after {TIMEOUT_SECONDS} seconds")
+
+    def kill(self) -> None:
+        if self._process and self._process.returncode is None:
+            os.killpg(self._process.pid, signal.SIGKILL)
+            self._process.wait()
+
+    def log_tail(self) -> str:
+        return "\n".join(self._log.read_text(errors="replace").splitlines()[-LOG_LINES_SHOWN:])
+
+
+@contextlib.contextmanager
+def running(broker: Broker, build: Path, parent: Path) -> Iterator[Server]:
+    """A ready server on a fresh folder and a quiet disk. Neither is left behind."""
+    folder = Path(tempfile.mkdtemp(dir=parent))
+    server = Server(broker, build, folder)
+    try:
+        os.sync()
+        server.start()
+        yield server
+    except (BenchError, OSError, http.client.HTTPException) as error:
+        raise BenchError(f"{broker}: {error}\nIts log ends:\n{server.log_tail()}") from error
+    finally:
+        server.kill()
+        shutil.rmtree(folder)

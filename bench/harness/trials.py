@@ -1,0 +1,214 @@
+"""The measurements. A trial runs on a fresh server, and gives named figures."""
+
+import errno
+import os
+import time
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import BenchError, load, machine
+from .load import Figures
+from .servers import TIMEOUT_SECONDS, Broker, Server, running
+
+FILL_BATCH = 100
+# Enough for Leat to go round its journal, which it then overwrites as it does from there on.
+WARM_UP_MESSAGES = 600_000
+WARM_UP_SECONDS = 0.3
+# More than a broker can consume and ack, so that the backlog outlasts the run.
+CONSUME_BACKLOG_PER_SECOND = 100_000
+SETTLE_SECONDS = 1
+POLL_SECONDS = 10  # The length of leat-load's long polls.
+
+
+@dataclass(frozen=True)
+class Setup:
+    build: Path
+    folder: Path
+    seconds: float
+    scale: float  # Multiplies the warm-up and the backlogs.
+
+    def scaled(self, messages: int) -> int:
+        return int(messages * self.scale)
+
+
+class Trial(ABC):
+    """Equal trials are one measurement, which rows can share."""
+
+    broker: Broker | None
+    repeats = True  # Whether it runs in every round, or only in the first.
+
+    @abstractmethod
+    def run(self, setup: Setup) -> Figures: ...
+
+
+@dataclass(frozen=True)
+class ServerTrial(Trial):
+    broker: Broker
+
+    def run(self, setup: Setup) -> Figures:
+        with running(self.broker, setup.build, setup.folder) as server:
+            return self.measure(server, setup)
+
+    @abstractmethod
+    def measure(self, server: Server, setup: Setup) -> Figures: ...
+
+
+def _fill(server: Server, messages: int, topics: int = 1) -> int:
+    """Creates the topics and loads about that many messages. Returns the exact count."""
+    messages = max(1, messages // FILL_BATCH) * FILL_BATCH
+    load.run(server, "create", topics=topics)
+    load.run(server, "produce", topics=topics, batch=FILL_BATCH, messages=messages)
+    return messages
+
+
+def _timed(server: Server, workload: str, **options: float) -> Figures:
+    os.sync()
+    before = server.broker.checkpoint_count(server.port)
+    figures = load.run(server, workload, **options)
+    after = server.broker.checkpoint_count(server.port)
+    if before is not None and after is not None:
+        figures["checkpoints"] = after - before
+    return figures
+
+
+def _at_rest(server: Server) -> Figures:
+    """Memory and CPU over one poll period, in which every waiting consumer asks again."""
+    time.sleep(SETTLE_SECONDS)
+    began, began_cpu = time.monotonic(), machine.cpu_seconds(server.pid)
+    time.sleep(POLL_SECONDS)
+    share = (machine.cpu_seconds(server.pid) - began_cpu) / (time.monotonic() - began)
+    return {"resident_mib": machine.resident_mib(server.pid), "cpu_percent": 100 * share}
+
+
+@dataclass(frozen=True)
+class Produce(ServerTrial):
+    connections: int = 64
+    batch: int = 1
+    topics: int = 1
+
+    def __str__(self) -> str:
+        return ("produce" + (f", {self.connections} connection" if self.connections == 1 else "")
+                + (f", batches of {self.batch}" if self.batch > 1 else "")
+                + (f", {self.topics:,} topics" if self.topics > 1 else ""))
+
+    def measure(self, server: Server, setup: Setup) -> Figures:
+        shape = {"connections": self.connections, "batch": self.batch, "topics": self.topics}
+        sent = _fill(server, setup.scaled(WARM_UP_MESSAGES), self.topics)
+        warm_up = load.run(server, "produce", first=sent, seconds=WARM_UP_SECONDS, **shape)
+        sent += int(warm_up["messages"])
+        figures = _timed(server, "produce", first=sent, seconds=setup.seconds, **shape)
+        load.run(server, "check", topics=self.topics, messages=sent + int(figures["messages"]))
+        return figures
+
+
+@dataclass(frozen=True)
+class ProduceUnchecked(ServerTrial):
+    """For a server that keeps nothing to read back."""
+
+    def __str__(self) -> str:
+        return "produce"
+
+    def measure(self, server: Server, setup: Setup) -> Figures:
+        load.run(server, "produce", seconds=WARM_UP_SECONDS)
+        return load.run(server, "produce", seconds=setup.seconds / 2)
+
+
+@dataclass(frozen=True)
+class Consume(ServerTrial):
+    def __str__(self) -> str:
+        return "consume, then ack"
+
+    def measure(self, server: Server, setup: Setup) -> Figures:
+        backlog = _fill(server, int(setup.seconds * CONSUME_BACKLOG_PER_SECOND))
+        return _timed(server, "consume", messages=backlog, seconds=setup.seconds)
+
+
+@dataclass(frozen=True)
+class Idle(ServerTrial):
+    repeats = False
+
+    def __str__(self) -> str:
+        return "idle"
+
+    def measure(self, server: Server, setup: Setup) -> Figures:
+        time.sleep(SETTLE_SECONDS)
+        return {"resident_mib": machine.resident_mib(server.pid)}
+
+
+@dataclass(frozen=True)
+class Backlog(ServerTrial):
+    """Loads messages that nobody reads, kills the server, and starts it again."""
+
+    messages: int
+    repeats = False
+
+    def __str__(self) -> str:
+        return "backlog and restart"
+
+    def measure(self, server: Server, setup: Setup) -> Figures:
+        messages = _fill(server, setup.scaled(self.messages))
+        figures = {"messages": messages,
+                   "resident_mib": machine.resident_mib(server.pid),
+                   "peak_mib": machine.peak_resident_mib(server.pid)}
+        server.kill()
+        began = time.monotonic()
+        server.start()
+        if not server.broker.delivers(server.port):
+            raise BenchError("ready after the restart, but a consume gave no message")
+        figures["restart_seconds"] = time.monotonic() - began
+        load.run(server, "check", messages=messages)
+        return figures
+
+
+@dataclass(frozen=True)
+class EmptyTopics(ServerTrial):
+    topics: int
+    repeats = False
+
+    def __str__(self) -> str:
+        return f"{self.topics:,} topics"
+
+    def measure(self, server: Server, setup: Setup) -> Figures:
+        load.run(server, "create", topics=self.topics)
+        return _at_rest(server)
+
+
+@dataclass(frozen=True)
+class Waiters(ServerTrial):
+    consumers: int
+    repeats = False
+
+    def __str__(self) -> str:
+        return f"{self.consumers:,} waiting consumers"
+
+    def measure(self, server: Server, setup: Setup) -> Figures:
+        load.run(server, "create", connections=1)
+        # Long enough to renew each poll once; the second one is still open when we stop looking.
+        with load.started(server, "wait", connections=self.consumers,
+                          seconds=1.5 * POLL_SECONDS) as waiting:
+            deadline = time.monotonic() + TIMEOUT_SECONDS
+            while waiting.poll() is None and machine.open_file_count(server.pid) < self.consumers:
+                if time.monotonic() > deadline:
+                    raise BenchError(f"the server did not accept {self.consumers} connections")
+                time.sleep(0.05)
+            figures = _at_rest(server)
+            load.finish(waiting)
+        return figures
+
+
+@dataclass(frozen=True)
+class BareSync(Trial):
+    broker = None
+
+    def __str__(self) -> str:
+        return "bare write and sync"
+
+    def run(self, setup: Setup) -> Figures:
+        try:
+            return {"sync_us": machine.bare_sync_us(setup.folder / "sync")}
+        except OSError as error:
+            # The brokers work without O_DIRECT, so their rows still count.
+            if error.errno == errno.EINVAL:
+                return {}
+            raise

@@ -1,0 +1,168 @@
+#include "load/engine.h"
+
+#include <errno.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <sys/epoll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "base/invariant.h"
+#include "base/memory.h"
+#include "load/meter.h"
+
+#define EVENTS_MAX 256
+#define READ_SIZE_MIN (16 * KIB)
+#define REPLY_SIZE_MAX (16 * MIB)
+#define STALL_SECONDS_MAX 30
+
+struct connection {
+    int fd;
+    bool awaits_reply;
+    struct request_shape asked;
+    uint64_t sent_ns;
+    struct buffer input;
+};
+
+struct engine {
+    const struct protocol *protocol;
+    int epoll_fd;
+    ARRAY(struct connection) connections;
+    struct reply reply;
+
+    /* Of the current run. */
+    engine_turn_fn *take_turn;
+    void *state;
+    size_t awaited_count;
+};
+
+/* The socket blocks. A request fits its buffer, and reads follow epoll, so it never waits; in
+ * return no request outlives its turn, and all connections can share one template. */
+static bool add_connection(struct engine *engine, uint16_t port, struct error *error)
+{
+    int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (fd < 0)
+        return error_set_system(error, errno, "cannot open socket %zu", engine->connections.count);
+    struct epoll_event event = {.events = EPOLLIN, .data.u64 = engine->connections.count};
+    *ARRAY_PUSH(&engine->connections) = (struct connection){.fd = fd};
+
+    const int on = 1;
+    const struct timeval patience = {.tv_sec = STALL_SECONDS_MAX};
+    const struct sockaddr_in address = {
+        .sin_family = AF_INET,
+        .sin_port = htons(port),
+        .sin_addr.s_addr = htonl(INADDR_LOOPBACK),
+    };
+    if (setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof(on)) < 0 ||
+        setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience)) < 0 ||
+        connect(fd, (const struct sockaddr *)&address, sizeof(address)) < 0 ||
+        epoll_ctl(engine->epoll_fd, EPOLL_CTL_ADD, fd, &event) < 0)
+        return error_set_system(error, errno, "cannot connect to 127.0.0.1:%u", port);
+    return true;
+}
+
+struct engine *engine_open(const struct protocol *protocol, uint16_t port, size_t connection_count,
+                           struct error *error)
+{
+    struct engine *engine = NEW(struct engine);
+    engine->protocol = protocol;
+    engine->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
+
+    bool ok = engine->epoll_fd >= 0 || error_set_system(error, errno, "cannot create an epoll");
+    while (ok && engine->connections.count < connection_count)
+        ok = add_connection(engine, port, error);
+    if (ok)
+        return engine;
+    engine_close(engine);
+    return NULL;
+}
+
+static bool send_all(int fd, struct slice bytes, struct error *error)
+{
+    while (bytes.size) {
+        ssize_t sent = send(fd, bytes.data, bytes.size, MSG_NOSIGNAL);
+        if (sent >= 0)
+            bytes = slice_after(bytes, (size_t)sent);
+        else if (errno != EINTR)
+            return error_set_system(error, errno, "cannot send a request");
+    }
+    return true;
+}
+
+static bool give_turn(struct engine *engine, size_t index, const struct reply *reply,
+                      struct error *error)
+{
+    struct connection *connection = &engine->connections.items[index];
+    struct turn turn = {.connection = index, .reply = reply, .sent_ns = connection->sent_ns};
+    if (!engine->take_turn(engine->state, &turn, error))
+        return false;
+
+    connection->input.size = 0;
+    connection->awaits_reply = turn.next != NULL;
+    if (!turn.next) {
+        engine->awaited_count--;
+        return true;
+    }
+    connection->asked = turn.next->shape;
+    connection->sent_ns = meter_now_ns();
+    return send_all(connection->fd, buffer_slice(&turn.next->bytes), error);
+}
+
+static bool receive(struct engine *engine, size_t index, struct error *error)
+{
+    struct connection *connection = &engine->connections.items[index];
+    struct buffer *input = &connection->input;
+    char *room = buffer_reserve(input, READ_SIZE_MIN);
+    ssize_t received = recv(connection->fd, room, input->capacity - input->size, MSG_DONTWAIT);
+    if (received < 0)
+        return errno == EAGAIN || error_set_system(error, errno, "cannot read a reply");
+    if (received == 0)
+        return error_set(error, "the broker closed a connection");
+    input->size += (size_t)received;
+
+    enum reply_result result = REPLY_BAD;
+    engine->reply.deliveries.count = 0;
+    if (connection->awaits_reply && input->size <= REPLY_SIZE_MAX)
+        result = engine->protocol->parse(connection->asked, buffer_slice(input), &engine->reply);
+    if (result == REPLY_BAD)
+        return error_set(error, "unexpected reply: %.*s", SLICE_PRINT(buffer_slice(input)));
+    return result == REPLY_PARTIAL || give_turn(engine, index, &engine->reply, error);
+}
+
+bool engine_run(struct engine *engine, size_t connection_count, engine_turn_fn *take_turn,
+                void *state, struct error *error)
+{
+    INVARIANT(connection_count <= engine->connections.count);
+    engine->take_turn = take_turn;
+    engine->state = state;
+    engine->awaited_count = connection_count;
+    for (size_t i = 0; i < connection_count; i++)
+        if (!give_turn(engine, i, NULL, error))
+            return false;
+
+    while (engine->awaited_count) {
+        struct epoll_event events[EVENTS_MAX];
+        int count = epoll_wait(engine->epoll_fd, events, EVENTS_MAX, STALL_SECONDS_MAX * 1000);
+        if (count < 0 && errno != EINTR)
+            return error_set_system(error, errno, "cannot wait for replies");
+        if (count == 0)
+            return error_set(error, "no reply for %d seconds", STALL_SECONDS_MAX);
+        for (int i = 0; i < count; i++)
+            if (!receive(engine, events[i].data.u64, error))
+                return false;
+    }
+    return true;
+}
+
+void engine_close(struct engine *engine)
+{
+    ARRAY_EACH (connection, &engine->connections) {
+        close(connection->fd);
+        buffer_free(&connection->input);
+    }
+    if (engine->epoll_fd >= 0)
+        close(engine->epoll_fd);
+    ARRAY_FREE(&engine->connections);
+    ARRAY_FREE(&engine->reply.deliveries);
+    free(engine);
+}

@@ -1,0 +1,29 @@
+/* engine.h: a closed loop over many connections, on one thread. Each connection has one request
+ * in flight, which costs one write and, unless the reply comes in pieces, one read. */
+#ifndef LEAT_LOAD_ENGINE_H
+#define LEAT_LOAD_ENGINE_H
+#include "base/error.h"
+#include "load/protocol.h"
+
+/* One connection's turn to speak. */
+struct turn {
+    size_t connection;          /* From 0. */
+    const struct reply *reply;  /* To its last request, or NULL at first. Valid for the turn. */
+    uint64_t sent_ns;           /* When that request left. */
+    const struct request *next; /* Set by the turn, and sent at once. NULL ends this connection. */
+};
+
+/* Returning false ends the run. */
+typedef bool engine_turn_fn(void *state, struct turn *turn, struct error *error);
+
+struct engine;
+
+/* Connects to a port on 127.0.0.1. NULL on failure. */
+struct engine *engine_open(const struct protocol *protocol, uint16_t port, size_t connection_count,
+                           struct error *error);
+/* Gives turns to the first `connection_count` connections until each has ended. Fails as soon as
+ * the broker refuses a request, hangs up or stalls. After a success it may be called again. */
+bool engine_run(struct engine *engine, size_t connection_count, engine_turn_fn *take_turn,
+                void *state, struct error *error);
+void engine_close(struct engine *engine);
+#endif

@@ -1,0 +1,176 @@
+/* main.c: the command line of leat-load, the benchmark's load generator. */
+#include <inttypes.h>
+#include <sys/resource.h>
+
+#include "load/message.h"
+#include "load/workload.h"
+
+#define CONNECTIONS_MAX 60000
+#define SECONDS_MAX 3600
+#define EXIT_USAGE 2
+
+static const char usage[] =
+    "usage: leat-load leat|redis PORT WORKLOAD [OPTION VALUE]...\n"
+    "Loads a broker on 127.0.0.1 with numbered messages of 256 bytes, and prints the result.\n"
+    "\n"
+    "workloads:\n"
+    "  create   create the topics bench-00000, bench-00001, ...\n"
+    "  produce  send --messages, or for --seconds\n"
+    "  check    empty the topics; fail unless they held exactly --messages, numbered from 0\n"
+    "  consume  consume and ack for --seconds or until empty, then check the rest\n"
+    "  wait     hold a 10 s long poll on every connection, and renew it for --seconds\n"
+    "\n"
+    "options:\n"
+    "  --connections N  default 64\n"
+    "  --topics N       default 1\n"
+    "  --batch N        messages in one produce or consume; default 1\n"
+    "  --first N        number of the first message produced; default 0\n"
+    "  --messages N\n"
+    "  --seconds S\n";
+
+static const struct protocol *const protocols[] = {&protocol_leat, &protocol_redis};
+
+static const struct {
+    const char *name;
+    workload_fn *run;
+} workloads[] = {
+    {"create", workload_create},   {"produce", workload_produce}, {"check", workload_check},
+    {"consume", workload_consume}, {"wait", workload_wait},
+};
+
+struct command {
+    struct plan plan;
+    uint64_t port;
+    workload_fn *workload;
+};
+
+static bool parse_number(const char *name, const char *text, int64_t low, int64_t high,
+                         uint64_t *number, struct error *error)
+{
+    int64_t value;
+    if (!slice_to_int64(slice_of(text), &value) || value < low || value > high)
+        return error_set(error, "%s must be from %" PRId64 " to %" PRId64 ", not \"%s\"", name, low,
+                         high, text);
+    *number = (uint64_t)value;
+    return true;
+}
+
+static bool parse_seconds(const char *text, uint64_t *duration_ns, struct error *error)
+{
+    char *end;
+    double seconds = strtod(text, &end);
+    if (*end || !(seconds > 0 && seconds <= SECONDS_MAX))
+        return error_set(error, "--seconds must be above 0 and at most %d, not \"%s\"", SECONDS_MAX,
+                         text);
+    *duration_ns = (uint64_t)(seconds * (double)NS_PER_SECOND);
+    return true;
+}
+
+static bool parse_option(const char *name, const char *text, struct plan *plan, struct error *error)
+{
+    const struct {
+        const char *name;
+        int64_t low;
+        int64_t high;
+        uint64_t *number;
+    } options[] = {
+        {"--connections", 1, CONNECTIONS_MAX, &plan->connection_count},
+        {"--topics", 1, REQUEST_TOPICS_MAX, &plan->topic_count},
+        {"--batch", 1, REQUEST_BATCH_MAX, &plan->batch_size},
+        {"--first", 0, MESSAGE_COUNT_MAX, &plan->first_number},
+        {"--messages", 1, MESSAGE_COUNT_MAX, &plan->message_count},
+    };
+    if (strcmp(name, "--seconds") == 0)
+        return parse_seconds(text, &plan->duration_ns, error);
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        if (strcmp(name, options[i].name) == 0)
+            return parse_number(name, text, options[i].low, options[i].high, options[i].number,
+                                error);
+    return error_set(error, "unknown option \"%s\"", name);
+}
+
+static const struct protocol *find_protocol(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(protocols); i++)
+        if (strcmp(name, protocols[i]->name) == 0)
+            return protocols[i];
+    return NULL;
+}
+
+static workload_fn *find_workload(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(workloads); i++)
+        if (strcmp(name, workloads[i].name) == 0)
+            return workloads[i].run;
+    return NULL;
+}
+
+static bool parse_command(int argc, char **argv, struct command *command, struct error *error)
+{
+    command->plan.protocol = find_protocol(argv[1]);
+    command->workload = find_workload(argv[3]);
+    if (!command->plan.protocol)
+        return error_set(error, "unknown protocol \"%s\"", argv[1]);
+    if (!command->workload)
+        return error_set(error, "unknown workload \"%s\"", argv[3]);
+    for (int i = 4; i < argc; i += 2)
+        if (!parse_option(argv[i], i + 1 < argc ? argv[i + 1] : "", &command->plan, error))
+            return false;
+    return parse_number("the port", argv[2], 1, UINT16_MAX, &command->port, error);
+}
+
+/* If this fails, the connection that finds no descriptor says so. */
+static void raise_open_file_limit(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        (void)setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
+static bool run(const struct command *command, struct error *error)
+{
+    const struct plan *plan = &command->plan;
+    struct engine *engine =
+        engine_open(plan->protocol, (uint16_t)command->port, plan->connection_count, error);
+    if (!engine)
+        return false;
+
+    struct meter meter = {0};
+    bool ok = command->workload(plan, engine, &meter, error);
+    if (ok)
+        meter_print(&meter, stdout);
+    meter_free(&meter);
+    engine_close(engine);
+    return ok;
+}
+
+/* The text may quote a broker's bytes, which must not steer the terminal. */
+static void print_error(struct error *error)
+{
+    for (char *c = error->text; *c; c++)
+        if ((unsigned char)*c < ' ' || (unsigned char)*c > '~')
+            *c = ' ';
+    (void)fprintf(stderr, "leat-load: %s\n", error->text);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 4) {
+        (void)fputs(usage, stderr);
+        return EXIT_USAGE;
+    }
+    struct command command = {.plan = {.connection_count = 64, .topic_count = 1, .batch_size = 1}};
+    struct error error;
+    if (!parse_command(argc, argv, &command, &error)) {
+        print_error(&error);
+        return EXIT_USAGE;
+    }
+    raise_open_file_limit();
+    if (!run(&command, &error)) {
+        print_error(&error);
+        return EXIT_FAILURE;
+    }
+    return EXIT_SUCCESS;
+}

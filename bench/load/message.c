@@ -1,0 +1,41 @@
+#include "load/message.h"
+
+#include "load/digits.h"
+
+/* The number is at both ends, so that the halves of two messages do not make a third. */
+#define OPENING "{\"number\":\"0000000000\",\"text\":\""
+#define WORDS "The quick brown fox jumps over the lazy dog. "
+#define LETTERS "abcdefghijklmnopqrstuv"
+#define CLOSING "\",\"again\":\"0000000000\"}"
+#define NUMBER_DIGITS 10
+#define NUMBER_AT (sizeof("{\"number\":\"") - 1)
+#define AGAIN_AT (MESSAGE_SIZE - (sizeof("\"}") - 1) - NUMBER_DIGITS)
+
+static const char first_message[] = OPENING WORDS WORDS WORDS WORDS LETTERS CLOSING;
+_Static_assert(sizeof(first_message) - 1 == MESSAGE_SIZE, "the text must fill the message");
+
+void message_init(char *message)
+{
+    memcpy(message, first_message, MESSAGE_SIZE);
+}
+
+void message_set_number(char *message, uint64_t number)
+{
+    digits_write(message + NUMBER_AT, NUMBER_DIGITS, number);
+    memcpy(message + AGAIN_AT, message + NUMBER_AT, NUMBER_DIGITS);
+}
+
+bool message_read(struct slice bytes, uint64_t *number)
+{
+    int64_t claimed;
+    if (bytes.size != MESSAGE_SIZE ||
+        !slice_to_int64((struct slice){bytes.data + NUMBER_AT, NUMBER_DIGITS}, &claimed) ||
+        claimed < 0)
+        return false;
+
+    char expected[MESSAGE_SIZE];
+    *number = (uint64_t)claimed;
+    message_init(expected);
+    message_set_number(expected, *number);
+    return memcmp(expected, bytes.data, MESSAGE_SIZE) == 0;
+}

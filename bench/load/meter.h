@@ -1,0 +1,33 @@
+/* meter.h: the rate, the latencies and this process's CPU time over one stretch of work. */
+#ifndef LEAT_LOAD_METER_H
+#define LEAT_LOAD_METER_H
+#include <stdint.h>
+#include <stdio.h>
+
+#include "base/array.h"
+
+#define NS_PER_US UINT64_C(1000)
+#define NS_PER_MS (1000 * NS_PER_US)
+#define NS_PER_SECOND (1000 * NS_PER_MS)
+
+/* A zeroed one is ready to start. */
+struct meter {
+    uint64_t started_ns;
+    uint64_t started_cpu_ns;
+    uint64_t elapsed_ns; /* These two are set by meter_stop. */
+    uint64_t cpu_ns;
+    uint64_t message_count;
+    ARRAY(uint64_t) latencies_ns; /* Every sample, so that percentiles are exact. */
+};
+
+/* On the monotonic clock. */
+uint64_t meter_now_ns(void);
+
+void meter_start(struct meter *meter);
+/* Counts one operation, which began at `began_ns` and has just ended. */
+void meter_record(struct meter *meter, uint64_t began_ns, size_t message_count);
+void meter_stop(struct meter *meter);
+/* Writes one line of JSON. */
+void meter_print(const struct meter *meter, FILE *out);
+void meter_free(struct meter *meter);
+#endif

@@ -1,0 +1,35 @@
+/* protocol.h: how one kind of broker spells requests and replies. It does no I/O. */
+#ifndef LEAT_LOAD_PROTOCOL_H
+#define LEAT_LOAD_PROTOCOL_H
+#include "load/request.h"
+
+/* Both parts point into the bytes that were parsed. */
+struct delivery {
+    struct slice payload;
+    struct slice receipt; /* What an ack must name. */
+};
+
+struct reply {
+    ARRAY(struct delivery) deliveries;
+};
+
+enum reply_result {
+    REPLY_DONE,    /* The broker did all that was asked; a consume may have found nothing. */
+    REPLY_PARTIAL, /* More bytes are needed. */
+    REPLY_BAD,     /* A refusal, or bytes that make no sense. */
+};
+
+/* Each builder replaces the content of `request`, and addresses topic 0. */
+struct protocol {
+    const char *name;
+    void (*build_create)(struct request *request);
+    void (*build_produce)(struct request *request, size_t count);
+    void (*build_consume)(struct request *request, size_t count, uint64_t wait_ms);
+    void (*build_ack)(struct request *request, const struct reply *consumed);
+    /* `input` is all that has arrived since the request. `reply` starts out empty. */
+    enum reply_result (*parse)(struct request_shape asked, struct slice input, struct reply *reply);
+};
+
+extern const struct protocol protocol_leat;
+extern const struct protocol protocol_redis;
+#endif

@@ -1,0 +1,44 @@
+#include "load/request.h"
+
+#include "load/digits.h"
+#include "load/message.h"
+
+void request_start(struct request *request, enum request_kind kind, size_t message_count)
+{
+    request->shape = (struct request_shape){kind, message_count};
+    request->bytes.size = 0;
+    request->topics_at.count = 0;
+    request->messages_at.count = 0;
+}
+
+void request_put_topic(struct request *request)
+{
+    buffer_put(&request->bytes, SLICE(REQUEST_TOPIC_PREFIX));
+    *ARRAY_PUSH(&request->topics_at) = request->bytes.size;
+    memset(buffer_extend(&request->bytes, REQUEST_TOPIC_DIGITS), '0', REQUEST_TOPIC_DIGITS);
+}
+
+void request_put_message(struct request *request)
+{
+    *ARRAY_PUSH(&request->messages_at) = request->bytes.size;
+    message_init(buffer_extend(&request->bytes, MESSAGE_SIZE));
+}
+
+void request_set_topic(struct request *request, uint64_t topic)
+{
+    ARRAY_EACH (at, &request->topics_at)
+        digits_write(request->bytes.data + *at, REQUEST_TOPIC_DIGITS, topic);
+}
+
+void request_set_numbers(struct request *request, uint64_t first)
+{
+    ARRAY_EACH (at, &request->messages_at)
+        message_set_number(request->bytes.data + *at, first++);
+}
+
+void request_free(struct request *request)
+{
+    buffer_free(&request->bytes);
+    ARRAY_FREE(&request->topics_at);
+    ARRAY_FREE(&request->messages_at);
+}

@@ -1,0 +1,40 @@
+/* request.h: the bytes of a request, built once by a protocol and then patched for each use. */
+#ifndef LEAT_LOAD_REQUEST_H
+#define LEAT_LOAD_REQUEST_H
+#include "base/array.h"
+#include "base/buffer.h"
+
+/* Topics are named bench-00000, bench-00001 and so on. */
+#define REQUEST_TOPIC_PREFIX "bench-"
+#define REQUEST_TOPIC_DIGITS 5
+#define REQUEST_TOPIC_SIZE (sizeof(REQUEST_TOPIC_PREFIX) - 1 + REQUEST_TOPIC_DIGITS)
+#define REQUEST_TOPICS_MAX 100000
+#define REQUEST_BATCH_MAX 1000
+
+enum request_kind { REQUEST_CREATE, REQUEST_PRODUCE, REQUEST_CONSUME, REQUEST_ACK };
+
+/* What must be remembered of a request in order to read its reply. */
+struct request_shape {
+    enum request_kind kind;
+    size_t message_count; /* Sent, asked for or acked. */
+};
+
+/* A zeroed one is empty. */
+struct request {
+    struct request_shape shape;
+    struct buffer bytes;
+    ARRAY(size_t) topics_at; /* Offsets into `bytes`. */
+    ARRAY(size_t) messages_at;
+};
+
+/* Empties the request, and keeps its memory. */
+void request_start(struct request *request, enum request_kind kind, size_t message_count);
+/* These append a place for the two functions below to fill. */
+void request_put_topic(struct request *request);
+void request_put_message(struct request *request);
+
+void request_set_topic(struct request *request, uint64_t topic);
+/* Numbers the messages from `first` upwards. */
+void request_set_numbers(struct request *request, uint64_t first);
+void request_free(struct request *request);
+#endif

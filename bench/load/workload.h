@@ -1,0 +1,49 @@
+/* workload.h: what to ask of a broker, whatever protocol it speaks. */
+#ifndef LEAT_LOAD_WORKLOAD_H
+#define LEAT_LOAD_WORKLOAD_H
+#include "load/engine.h"
+#include "load/meter.h"
+
+/* The command line's choices. */
+struct plan {
+    const struct protocol *protocol;
+    uint64_t connection_count;
+    uint64_t topic_count;
+    uint64_t batch_size;
+    uint64_t first_number;
+    uint64_t message_count; /* 0 when not given. */
+    uint64_t duration_ns;   /* 0 when not given. */
+};
+
+/* Runs on an engine that has the plan's connections. Starts and stops the meter itself. */
+typedef bool workload_fn(const struct plan *plan, struct engine *engine, struct meter *meter,
+                         struct error *error);
+
+/* Creates the topics. */
+workload_fn workload_create;
+/* Sends consecutive numbers, to each topic in turn, until the count or the time is used up. Every
+ * request is accepted or the run fails, so the meter's count says exactly what the broker holds. */
+workload_fn workload_produce;
+/* Consumes and acks from one topic until the time is up, then checks the rest off the meter. */
+workload_fn workload_consume;
+/* Empties the topics, and fails unless they held exactly the plan's count of messages, from 0. */
+workload_fn workload_check;
+/* Keeps a long poll open on every connection; no message may come. */
+workload_fn workload_wait;
+
+static inline bool workload_time_is_up(const struct plan *plan, const struct meter *meter)
+{
+    return plan->duration_ns && meter_now_ns() - meter->started_ns >= plan->duration_ns;
+}
+
+/* Runs all connections under the meter. */
+static inline bool workload_measure(const struct plan *plan, struct engine *engine,
+                                    struct meter *meter, engine_turn_fn *take_turn, void *state,
+                                    struct error *error)
+{
+    meter_start(meter);
+    bool ok = engine_run(engine, plan->connection_count, take_turn, state, error);
+    meter_stop(meter);
+    return ok;
+}
+#endif

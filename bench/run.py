@@ -1,0 +1,117 @@
+#!/usr/bin/python3
+"""Measures Leat beside Redis on this machine, and prints the results as Markdown."""
+
+import argparse
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from harness import BenchError, machine, report
+from harness.rows import ROWS, trials_of
+from harness.servers import Redis
+from harness.trials import Setup, Trial
+
+ROUNDS, SECONDS = 3, 6.0
+QUICK_ROUNDS, QUICK_SECONDS, QUICK_SCALE = 1, 1.0, 0.1
+MEMORY_FILE_SYSTEMS = ("tmpfs", "ramfs")
+EXIT_INTERRUPTED = 130
+
+
+def row_names(text: str) -> list[str]:
+    names = text.split(",")
+    for name in names:
+        if name not in ROWS:
+            raise argparse.ArgumentTypeError(f"no row {name!r}; there are {', '.join(ROWS)}")
+    return names
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, required=True, metavar="DIR",
+                        help="a build folder, configured with -DLEAT_BENCH=ON")
+    parser.add_argument("--data-dir", type=Path, metavar="DIR",
+                        help="a folder on the disk to measure (default: the build folder)")
+    parser.add_argument("--only", type=row_names, default=list(ROWS), metavar="ROW[,ROW]",
+                        help=f"any of {', '.join(ROWS)}")
+    parser.add_argument("--rounds", type=int, help=f"runs behind each rate (default: {ROUNDS})")
+    parser.add_argument("--seconds", type=float, help=f"length of a run (default: {SECONDS:g})")
+    parser.add_argument("--leat-only", action="store_true", help="leave Redis out")
+    parser.add_argument("--quick", action="store_true",
+                        help="one short round with a tenth of the backlog, to see that all works")
+    arguments = parser.parse_args()
+    if arguments.rounds is None:
+        arguments.rounds = QUICK_ROUNDS if arguments.quick else ROUNDS
+    if arguments.seconds is None:
+        arguments.seconds = QUICK_SECONDS if arguments.quick else SECONDS
+    if arguments.rounds < 1 or not 0 < arguments.seconds <= 3600:
+        parser.error("--rounds must be at least 1, and --seconds above 0 and at most 3600")
+    return arguments
+
+
+def redis_version() -> str:
+    if not shutil.which("redis-server"):
+        raise BenchError("redis-server is not installed: install it, or pass --leat-only")
+    banner = subprocess.run(["redis-server", "--version"], capture_output=True, text=True).stdout
+    return banner.partition("v=")[2].partition(" ")[0]
+
+
+def run_rounds(trials: list[Trial], setup: Setup, rounds: int) -> report.Results:
+    results: report.Results = {trial: [] for trial in trials}
+    for index in range(rounds):
+        # Every other round runs backwards, so that no server always follows the same one.
+        for trial in reversed(trials) if index % 2 else trials:
+            if trial.repeats or index == 0:
+                figures = trial.run(setup)
+                results[trial].append(figures)
+                print(f"[{index + 1}/{rounds}] {report.progress(trial, figures)}", file=sys.stderr)
+    return results
+
+
+def benchmark(arguments: argparse.Namespace) -> None:
+    lines = [line for name, row in ROWS.items() if name in arguments.only for line in row]
+    trials = [trial for trial in trials_of(lines)
+              if not (arguments.leat_only and isinstance(trial.broker, Redis))]
+    build = arguments.build.resolve()
+    if not os.access(build / "bench" / "leat-load", os.X_OK):
+        raise BenchError(f"{build} has no bench/leat-load: build it with -DLEAT_BENCH=ON")
+    parent = (arguments.data_dir or build).resolve()
+    parent.mkdir(parents=True, exist_ok=True)
+
+    conditions = machine.describe(parent)
+    if any(isinstance(trial.broker, Redis) for trial in trials):
+        conditions += f", Redis {redis_version()}"
+    conditions += f"; {arguments.rounds} × {arguments.seconds:g} s."
+    if arguments.quick:
+        conditions += " A quick run: too short to hold against the targets."
+    if machine.file_system(parent) in MEMORY_FILE_SYSTEMS:
+        warning = "The data is in memory, where a sync is free: point --data-dir at a disk."
+        print(f"warning: {warning}", file=sys.stderr)
+        conditions += f" {warning}"
+
+    with tempfile.TemporaryDirectory(prefix="bench-data-", dir=parent) as folder:
+        setup = Setup(build, Path(folder), arguments.seconds, QUICK_SCALE if arguments.quick else 1)
+        results = run_rounds(trials, setup, arguments.rounds)
+    print(f"\n{conditions}\n\n{report.tables(lines, results)}")
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    # These unwind as Ctrl-C does, so that servers and their data go too.
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.default_int_handler)
+    try:
+        benchmark(arguments)
+    except (BenchError, OSError) as error:
+        print(f"bench: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return EXIT_INTERRUPTED
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
