@@ -34,7 +34,7 @@ struct http_exchange {
     enum http_fault fault;
     const char *fault_cause; /* Static words, for HTTP_FAULT_MALFORMED. */
     const char *peer;        /* The client's IP address. */
-    bool client_left;        /* It closed its side; set before on_hangup. */
+    bool client_left;        /* It closed its side; set before on_hangup, or from the start. */
     struct buffer answer;    /* The handler writes the response body here. Starts empty. */
     void *state;             /* The handler's `state_size` bytes, not cleared. */
 };
@@ -42,7 +42,7 @@ struct http_exchange {
 /* The first header of that lower-case name, or NULL. */
 const struct slice *http_find_header(const struct http_request *request, struct slice name);
 
-/* Adds a response header. Neither part may hold a control character. */
+/* Adds a response header. `name` is a token; control characters in `value` become spaces. */
 void http_add_header(struct http_exchange *exchange, const char *name, struct slice value);
 
 /* Ends the exchange: exactly once, during on_request or any time later. It adds Content-Length,

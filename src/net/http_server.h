@@ -7,6 +7,9 @@
 #include "base/logger.h"
 #include "net/http_exchange.h"
 
+#define HTTP_SMALL_BODY_BUDGET_DEFAULT (64 * MIB)
+#define HTTP_ANSWER_BUDGET_DEFAULT (256 * MIB)
+
 struct http_handler {
     void *context;
     size_t state_size;
@@ -19,6 +22,7 @@ struct http_handler {
     void (*on_hangup)(void *context, struct http_exchange *exchange);
 };
 
+/* A timeout of 0 is none. */
 struct http_server_options {
     const char *address; /* host:port. No host means every address; port 0 picks a free one. */
     uint64_t read_timeout_ms;
@@ -27,7 +31,9 @@ struct http_server_options {
     size_t head_bytes_max;
     size_t connections_max;   /* Further ones wait in the kernel's backlog. */
     size_t large_body_budget; /* For all bodies over 1 MiB together; 0 is no limit. */
-    unsigned socket_threads;  /* Extra threads that read, parse and write; 0 uses the loop's own. */
+    size_t small_body_budget; /* Beyond it, senders of other bodies wait; 0 is the default. */
+    size_t answer_budget;    /* Beyond it in unsent answers, new requests wait; 0 is the default. */
+    unsigned socket_threads; /* Extra threads that read, parse and write; 0 uses the loop's own. */
     struct logger *logger;
 };
 
