@@ -17,8 +17,3 @@ def eventually(probe, what, patience_s=PATIENCE_S):
         assert time.monotonic() < deadline, f"waited {patience_s:g} s for {what}"
         time.sleep(pause_s)
         pause_s = min(pause_s * 1.5, 0.1)
-
-
-def sleep_until(moment_s):
-    """Sleeps until `time.monotonic()` has passed `moment_s`."""
-    time.sleep(max(0.0, moment_s - time.monotonic()))

@@ -1,0 +1,1 @@
+"""Crashes, damage, shortages and misbehaving clients, shown on a real process."""

@@ -1,0 +1,1 @@
+"""HTTP itself, as real clients speak it."""
