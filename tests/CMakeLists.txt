@@ -5,13 +5,25 @@ add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC leat_library PkgConfig::CMOCKA)
 
+add_custom_target(test_programs)
+function(add_test_program name)
+    add_executable(${name} ${ARGN})
+    target_link_libraries(${name} PRIVATE test_support)
+    add_dependencies(test_programs ${name})
+    add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endfunction()
+
+# First, so that the longest test starts first.
+file(GLOB simulation_sources CONFIGURE_DEPENDS sim/*.c)
+if(simulation_sources)
+    add_test_program(simulation ${simulation_sources})
+endif()
+
 # unit/base/test_buffer.c becomes the program and test base_test_buffer.
 file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit
      unit/test_*.c)
 foreach(source ${unit_tests})
     string(REGEX REPLACE "\\.c$" "" name ${source})
     string(REPLACE "/" "_" name ${name})
-    add_executable(${name} unit/${source})
-    target_link_libraries(${name} PRIVATE test_support)
-    add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    add_test_program(${name} unit/${source})
 endforeach()

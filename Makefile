@@ -1,0 +1,88 @@
+# A thin front for CMake; docs/development.md describes the targets. Each target first installs
+# the Debian packages that it lacks.
+
+WERROR ?= OFF
+FUZZ_SECONDS ?= 30
+SIMULATE_SEEDS ?= 20000
+PYTHON ?= /usr/bin/python3
+LEAT_SUITES ?= $(abspath ../shared/suites)
+export LEAT_SUITES
+
+JOBS := $(shell getconf _NPROCESSORS_ONLN)
+INSTALL := sh scripts/install-packages.sh
+CONFIGURE := cmake -S . -G Ninja --log-level=WARNING -DLEAT_WERROR=$(WERROR)
+CTEST := ctest --parallel $(JOBS) --output-on-failure --no-tests=error
+C_FILES = $(shell find src tests bench -name '*.[ch]')
+# GCC 12's sanitizers cannot start under the wider address randomisation of newer kernels.
+FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
+
+.PHONY: all run test sanitize sanitize-address sanitize-thread simulate fuzz bench lint format clean
+.NOTPARALLEL:
+
+all:
+	@$(INSTALL) build
+	$(CONFIGURE) -B build -DLEAT_LTO=ON
+	cmake --build build --target leat
+
+run: all
+	build/leat server start --dev
+
+test:
+	@$(INSTALL) build test
+	@$(MAKE) --no-print-directory all
+	$(CONFIGURE) -B build/check -DLEAT_TESTS=ON
+	cmake --build build/check --target test_programs
+	$(CTEST) --test-dir build/check
+	LEAT_BINARY="$(CURDIR)/build/leat" $(PYTHON) -m pytest tests/e2e $(PYTEST_ARGS)
+
+sanitize: sanitize-address sanitize-thread
+
+sanitize-address: SANITIZERS := address,undefined
+sanitize-thread: SANITIZERS := thread
+sanitize-address sanitize-thread: sanitize-%:
+	@$(INSTALL) build test
+	$(CONFIGURE) -B build/$* -DLEAT_TESTS=ON -DLEAT_SANITIZE=$(SANITIZERS)
+	cmake --build build/$*
+	$(FIXED_ADDRESSES) $(CTEST) --test-dir build/$*
+	LEAT_BINARY="$(CURDIR)/build/$*/leat" LEAT_SANITIZER=$* \
+	    $(FIXED_ADDRESSES) $(PYTHON) -m pytest tests/e2e $(PYTEST_ARGS)
+
+simulate:
+	@$(INSTALL) build test
+	$(CONFIGURE) -B build/check -DLEAT_TESTS=ON
+	cmake --build build/check --target simulation
+	LEAT_SIM_SEEDS=$(SIMULATE_SEEDS) build/check/tests/simulation
+
+fuzz:
+	@$(INSTALL) build fuzz
+	CC=clang $(CONFIGURE) -B build/fuzz -DLEAT_FUZZ=ON -DLEAT_FUZZ_SECONDS=$(FUZZ_SECONDS)
+	cmake --build build/fuzz --target fuzz_programs
+	$(FIXED_ADDRESSES) $(CTEST) --test-dir build/fuzz
+
+# Debian's redis-server package is a system service and a link to this program from redis-tools.
+# The benchmark starts a Redis of its own, so it makes the link and spares you the service.
+bench:
+	@$(INSTALL) build bench
+	$(CONFIGURE) -B build -DLEAT_LTO=ON -DLEAT_BENCH=ON -DLEAT_TESTS=OFF
+	cmake --build build
+	mkdir -p build/deps/bin && ln -sf /usr/bin/redis-check-rdb build/deps/bin/redis-server
+	PATH="$$PATH:$(CURDIR)/build/deps/bin" $(PYTHON) bench/run.py --build build $(BENCH_ARGS)
+
+lint:
+	@$(INSTALL) build lint
+	@echo clang-format && clang-format --dry-run --Werror $(C_FILES)
+	$(PYTHON) -m flake8 bench scripts tests
+	$(PYTHON) -m mypy bench scripts
+	shellcheck scripts/*.sh .ci/run
+	$(PYTHON) -m pytest -q tests/scripts
+	$(PYTHON) scripts/check_includes.py src
+	CC=clang $(CONFIGURE) -B build/lint -DLEAT_TESTS=ON -DLEAT_BENCH=ON -DLEAT_FUZZ=ON
+	@echo clang-tidy && printf '%s\n' $(filter %.c,$(C_FILES)) | \
+	    xargs -n 4 -P $(JOBS) clang-tidy -p build/lint --quiet --extra-arg=-fno-caret-diagnostics
+
+format:
+	@$(INSTALL) format
+	@clang-format -i $(C_FILES)
+
+clean:
+	rm -rf build
