@@ -5,18 +5,19 @@ Run as: LEAT_BUILD=build /usr/bin/python3 -m pytest bench
 
 import os
 import socket
+from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
 
 from harness import BenchError, load
-from harness.servers import FIRST_TOPIC, HOST, Leat, Redis, running
+from harness.servers import FIRST_TOPIC, HOST, Leat, Redis, Server, running
 
 BUILD = Path(os.environ.get("LEAT_BUILD", Path(__file__).parents[1] / "build")).resolve()
 
 
 @pytest.fixture(params=[Leat(), Redis()], ids=str)
-def server(request, tmp_path):
+def server(request: pytest.FixtureRequest, tmp_path: Path) -> Iterator[Server]:
     """Holds messages 0 to 2499, which take three batches to read back."""
     with running(request.param, BUILD, tmp_path) as started:
         load.run(started, "create")
@@ -25,7 +26,7 @@ def server(request, tmp_path):
         yield started
 
 
-def produce_by_hand(server, payload):
+def produce_by_hand(server: Server, payload: str) -> None:
     if server.broker.protocol == "redis":
         request = f"XADD {FIRST_TOPIC} * m '{payload}'\r\n"
     else:
@@ -38,24 +39,24 @@ def produce_by_hand(server, payload):
 
 @pytest.mark.parametrize("workload", ["check", "consume"])
 class TestReadBack:
-    def test_whole(self, server, workload):
+    def test_whole(self, server: Server, workload: str) -> None:
         assert load.run(server, workload, messages=2500)["messages"] == 2500
 
-    def test_missing(self, server, workload):
+    def test_missing(self, server: Server, workload: str) -> None:
         load.run(server, "produce", messages=1, first=2501)
         with pytest.raises(BenchError, match="1 of 2502 messages missing, the first is 2500"):
             load.run(server, workload, messages=2502)
 
-    def test_twice(self, server, workload):
+    def test_twice(self, server: Server, workload: str) -> None:
         load.run(server, "produce", messages=1, first=7)
         with pytest.raises(BenchError, match="message 7 came back twice"):
             load.run(server, workload, messages=2500)
 
-    def test_never_sent(self, server, workload):
+    def test_never_sent(self, server: Server, workload: str) -> None:
         with pytest.raises(BenchError, match="message 2499 came back, but was never sent"):
             load.run(server, workload, messages=2499)
 
-    def test_damaged(self, server, workload):
+    def test_damaged(self, server: Server, workload: str) -> None:
         text = 4 * "The quick brown fox jumps over the lazy dog. " + "abcdefghijklmnopqrstuv"
         whole = f'{{"number":"0000002500","text":"{text}","again":"0000002500"}}'
         produce_by_hand(server, whole)
@@ -65,6 +66,6 @@ class TestReadBack:
             load.run(server, workload, messages=2501, connections=1, batch=1000)
 
 
-def test_a_refusal_fails_the_run(server):
+def test_a_refusal_fails_the_run(server: Server) -> None:
     with pytest.raises(BenchError, match="unexpected reply: (HTTP/1.1 409|-BUSYGROUP)"):
         load.run(server, "create")

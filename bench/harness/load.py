@@ -30,7 +30,8 @@ def finish(process: subprocess.Popen[str]) -> Figures:
     output, complaint = process.communicate()
     if process.returncode != 0:
         raise BenchError(complaint.strip() or f"leat-load ended with status {process.returncode}")
-    return json.loads(output)
+    figures: Figures = json.loads(output)
+    return figures
 
 
 def run(server: Server, workload: str, **options: float) -> Figures:

@@ -29,6 +29,7 @@ class Broker(ABC):
     """One kind of server, with its settings. It holds no state."""
 
     protocol: str  # As leat-load names it.
+    warm_up_messages = 50_000
 
     @abstractmethod
     def command(self, build: Path, port: int, data: Path) -> list[str]: ...
@@ -54,6 +55,8 @@ def _http(port: int, method: str, path: str) -> tuple[int, bytes]:
 @dataclass(frozen=True)
 class Leat(Broker):
     protocol = "leat"
+    # Enough to go round the journal, whose files it overwrites from then on.
+    warm_up_messages = 600_000
 
     def __str__(self) -> str:
         return "Leat"
@@ -126,7 +129,7 @@ class Reference(Broker):
 def _free_port() -> int:
     with socket.socket() as probe:
         probe.bind((HOST, 0))
-        return probe.getsockname()[1]
+        return int(probe.getsockname()[1])
 
 
 class Server:
@@ -184,7 +187,7 @@ def running(broker: Broker, build: Path, parent: Path) -> Iterator[Server]:
         server.start()
         yield server
     except (BenchError, OSError, http.client.HTTPException) as error:
-        raise BenchError(f"{broker}: {error}\nIts log ends:\n{server.log_tail()}") from error
+        raise BenchError(f"{broker}: {error}\n{server.log_tail()}".rstrip()) from error
     finally:
         server.kill()
         shutil.rmtree(folder)

@@ -12,8 +12,6 @@ from .load import Figures
 from .servers import TIMEOUT_SECONDS, Broker, Server, running
 
 FILL_BATCH = 100
-# Enough for Leat to go round its journal, which it then overwrites as it does from there on.
-WARM_UP_MESSAGES = 600_000
 WARM_UP_SECONDS = 0.3
 # More than a broker can consume and ack, so that the backlog outlasts the run.
 CONSUME_BACKLOG_PER_SECOND = 100_000
@@ -94,7 +92,7 @@ class Produce(ServerTrial):
 
     def measure(self, server: Server, setup: Setup) -> Figures:
         shape = {"connections": self.connections, "batch": self.batch, "topics": self.topics}
-        sent = _fill(server, setup.scaled(WARM_UP_MESSAGES), self.topics)
+        sent = _fill(server, setup.scaled(self.broker.warm_up_messages), self.topics)
         warm_up = load.run(server, "produce", first=sent, seconds=WARM_UP_SECONDS, **shape)
         sent += int(warm_up["messages"])
         figures = _timed(server, "produce", first=sent, seconds=setup.seconds, **shape)

@@ -11,12 +11,13 @@
 #define NUMBER_AT (sizeof("{\"number\":\"") - 1)
 #define AGAIN_AT (MESSAGE_SIZE - (sizeof("\"}") - 1) - NUMBER_DIGITS)
 
-static const char first_message[] = OPENING WORDS WORDS WORDS WORDS LETTERS CLOSING;
-_Static_assert(sizeof(first_message) - 1 == MESSAGE_SIZE, "the text must fill the message");
+#define FIRST_MESSAGE OPENING WORDS WORDS WORDS WORDS LETTERS CLOSING
+_Static_assert(sizeof(FIRST_MESSAGE) - 1 == MESSAGE_SIZE, "the text must fill the message");
 
 void message_init(char *message)
 {
-    memcpy(message, first_message, MESSAGE_SIZE);
+    struct slice first = SLICE(FIRST_MESSAGE);
+    memcpy(message, first.data, first.size);
 }
 
 void message_set_number(char *message, uint64_t number)
