@@ -140,6 +140,8 @@ static bool check_usage(const struct arguments *arguments, struct error *error)
     if (arguments->operands.count < command->operands_min)
         return error_set(error, "%s needs %s, as in: %s", command->name, command->operands,
                          command->example);
+    if (command->operands_min > 0 && !*arguments->operands.items[0])
+        return error_set(error, "the topic's name is empty");
     if (arguments->operands.count > command->operands_max)
         return error_set(error, "unexpected argument \"%.64s\": %s takes %s",
                          arguments->operands.items[command->operands_max], command->name,

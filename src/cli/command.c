@@ -3,7 +3,11 @@
 #include "base/nearest.h"
 
 const struct command *const command_table[] = {
-    &command_serve, &command_server_start, &command_version, &command_help, NULL,
+    &command_serve,      &command_server_start, &command_server_report,
+    &command_topic_add,  &command_topic_ls,     &command_topic_info,
+    &command_topic_edit, &command_topic_rm,     &command_pub,
+    &command_sub,        &command_replay,       &command_bench,
+    &command_version,    &command_help,         NULL,
 };
 
 const struct flag command_connection_flags[] = {

@@ -57,7 +57,11 @@ struct command {
 extern const struct command *const command_table[];
 extern const struct flag command_connection_flags[];
 
-extern const struct command command_serve, command_server_start, command_help, command_version;
+extern const struct command command_serve, command_server_start, command_server_report;
+extern const struct command command_topic_add, command_topic_ls, command_topic_info;
+extern const struct command command_topic_edit, command_topic_rm;
+extern const struct command command_pub, command_sub, command_replay, command_bench;
+extern const struct command command_version, command_help;
 
 /* The group that `word` names or is an alias of, or NULL. */
 const char *command_group(const char *word);

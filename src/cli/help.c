@@ -104,7 +104,7 @@ const struct command command_help = {
     .operands = "[COMMAND]",
     .operands_max = 2,
     .summary = "Show how to use a command",
-    .example = "leat help server start",
+    .example = "leat help topic add",
     .run = run_help,
 };
 

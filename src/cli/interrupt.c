@@ -1,5 +1,6 @@
 #include "cli/interrupt.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <time.h>
 
@@ -23,6 +24,13 @@ void interrupt_catch(void)
 bool interrupt_is_pending(void)
 {
     return pending;
+}
+
+bool interrupt_fail(struct error *error)
+{
+    error_set(error, "interrupted");
+    error->code = EINTR;
+    return false;
 }
 
 int64_t interrupt_now_ns(void)

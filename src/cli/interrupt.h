@@ -1,8 +1,9 @@
 /* interrupt.h: lets a long command notice SIGINT or SIGTERM, and end with its summary. */
 #ifndef LEAT_CLI_INTERRUPT_H
 #define LEAT_CLI_INTERRUPT_H
-#include <stdbool.h>
 #include <stdint.h>
+
+#include "base/error.h"
 
 /* A signal can land just before a wait begins, so no wait may go longer without looking. */
 #define INTERRUPT_CHECK_MS 100
@@ -10,6 +11,8 @@
 /* From now on, those signals do not end the process. A blocked system call fails with EINTR. */
 void interrupt_catch(void);
 bool interrupt_is_pending(void);
+/* Sets the error "interrupted", with the code EINTR, and returns false. */
+bool interrupt_fail(struct error *error);
 
 /* The monotonic clock. */
 int64_t interrupt_now_ns(void);

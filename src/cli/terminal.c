@@ -65,7 +65,7 @@ bool terminal_print(struct slice bytes, struct error *error)
         else if (errno != EINTR)
             return error_set_system(error, errno, "cannot write to stdout");
         if (bytes.size && interrupt_is_pending())
-            return error_set_system(error, EINTR, "cannot write to stdout");
+            return interrupt_fail(error);
     }
     return true;
 }

@@ -1,0 +1,15 @@
+/* catalogue.h: asks the server about its topics. The caller releases each JSON result. */
+#ifndef LEAT_CLI_CATALOGUE_H
+#define LEAT_CLI_CATALOGUE_H
+#include "cli/client.h"
+
+/* An array of every topic, from all pages, or NULL. */
+json_t *catalogue_list(struct client *client, struct error *error);
+/* One topic with its partition_stats, or NULL. The error's code is ENOENT if there is none. */
+json_t *catalogue_describe(struct client *client, const char *name, struct error *error);
+
+/* The statistics of one of a described topic's partitions, borrowed from it, or NULL. */
+const json_t *catalogue_partition(const json_t *topic, int64_t index, struct error *error);
+/* Whether those statistics are real. If not, the error names the partition and its owner. */
+bool catalogue_is_available(const json_t *partition, struct error *error);
+#endif

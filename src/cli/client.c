@@ -1,0 +1,317 @@
+#include "cli/client.h"
+
+#include <arpa/inet.h>
+#include <curl/curl.h>
+
+#include "base/duration.h"
+#include "base/invariant.h"
+#include "base/list.h"
+#include "base/memory.h"
+#include "cli/interrupt.h"
+#include "cli/terminal.h"
+
+#define TIMEOUT_MS 60000L
+#define INTERRUPT_GRACE_MS 2000
+#define RETRY_PAUSE_FIRST_MS 100
+#define RETRY_PAUSE_MAX_MS 2000
+#define ANSWER_SIZE_MAX (64 * MIB)
+
+/* A libcurl handle. It outlives its call, because making one costs more than a request. */
+struct transfer {
+    struct list link;
+    CURL *handle;
+    struct curl_slist *headers;
+    struct call *call;
+    char failure[CURL_ERROR_SIZE];
+};
+
+struct client {
+    CURLM *multi;
+    char *url;
+    char *user; /* NULL for no credentials. */
+    char *password;
+    bool is_loopback;
+    struct list busy;
+    struct list idle;
+    struct buffer scratch;
+    int64_t give_up_ns; /* 0 until an interrupt is seen. */
+};
+
+/* The caller frees it. NULL if the URL has no such part. */
+static char *url_part(CURLU *url, CURLUPart part, unsigned flags)
+{
+    char *text = NULL;
+    curl_url_get(url, part, &text, flags);
+    char *copy = text ? slice_duplicate(slice_of(text)) : NULL;
+    curl_free(text);
+    return copy;
+}
+
+static bool names_loopback(CURLU *url)
+{
+    char *host = url_part(url, CURLUPART_HOST, 0);
+    struct in_addr address;
+    bool is_loopback = host && (slice_equal_folded(slice_of(host), SLICE("localhost")) ||
+                                strcmp(host, "[::1]") == 0 ||
+                                (inet_pton(AF_INET, host, &address) == 1 &&
+                                 ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET));
+    free(host);
+    return is_loopback;
+}
+
+/* Errors never repeat the text, which may hold a password. */
+static bool take_url(struct client *client, CURLU *url, const char *text, struct error *error)
+{
+    buffer_printf(&client->scratch, "%s%s", strstr(text, "://") ? "" : "http://", text);
+    CURLUcode code = curl_url_set(url, CURLUPART_URL, buffer_text(&client->scratch), 0);
+    if (code != CURLUE_OK)
+        return error_set(error, "the server's URL is invalid (%s); want http://host:port",
+                         curl_url_strerror(code));
+
+    client->is_loopback = names_loopback(url);
+    client->user = url_part(url, CURLUPART_USER, CURLU_URLDECODE);
+    client->password = url_part(url, CURLUPART_PASSWORD, CURLU_URLDECODE);
+    curl_url_set(url, CURLUPART_USER, NULL, 0);
+    curl_url_set(url, CURLUPART_PASSWORD, NULL, 0);
+    client->url = url_part(url, CURLUPART_URL, 0);
+    INVARIANT(client->url);
+
+    struct slice base = slice_of(client->url);
+    if (!slice_starts_with(base, SLICE("http://")) && !slice_starts_with(base, SLICE("https://")))
+        return error_set(error, "the server's URL must start with http:// or https://");
+    if (strpbrk(client->url, "?#"))
+        return error_set(error, "the server's URL must have no query and no fragment");
+    while (client->url[base.size - 1] == '/')
+        client->url[--base.size] = '\0';
+    return true;
+}
+
+static void replace_text(char **field, const char *text)
+{
+    if (!text)
+        return;
+    free(*field);
+    *field = slice_duplicate(slice_of(text));
+}
+
+struct client *client_open(const char *url, const char *user, const char *password,
+                           struct error *error)
+{
+    CURLcode code = curl_global_init(CURL_GLOBAL_DEFAULT);
+    if (code != CURLE_OK) {
+        error_set(error, "cannot start libcurl: %s", curl_easy_strerror(code));
+        return NULL;
+    }
+    struct client *client = NEW(struct client);
+    list_init(&client->busy);
+    list_init(&client->idle);
+    client->multi = curl_multi_init();
+    CURLU *parsed = curl_url();
+    INVARIANT(client->multi && parsed);
+    curl_multi_setopt(client->multi, CURLMOPT_MAXCONNECTS, (long)CLIENT_CALLS_MAX);
+
+    bool ok = take_url(client, parsed, url, error);
+    curl_url_cleanup(parsed);
+    replace_text(&client->user, user);
+    replace_text(&client->password, password);
+    if (ok && client->password && !client->user)
+        ok = error_set(error, "a password needs a user: give --user, or set LEAT_USER");
+    if (ok)
+        return client;
+    client_close(client);
+    return NULL;
+}
+
+void client_close(struct client *client)
+{
+    INVARIANT(list_is_empty(&client->busy));
+    LIST_EACH (link, &client->idle) {
+        struct transfer *transfer = CONTAINER_OF(link, struct transfer, link);
+        curl_easy_cleanup(transfer->handle);
+        free(transfer);
+    }
+    curl_multi_cleanup(client->multi);
+    buffer_free(&client->scratch);
+    free(client->url);
+    free(client->user);
+    free(client->password);
+    free(client);
+    curl_global_cleanup();
+}
+
+bool client_exposes_credentials(const struct client *client)
+{
+    return client->user && !client->is_loopback &&
+           slice_starts_with(slice_of(client->url), SLICE("http://"));
+}
+
+const char *client_url(const struct client *client)
+{
+    return client->url;
+}
+
+static size_t on_answer(const char *bytes, UNUSED size_t always_one, size_t size, void *argument)
+{
+    struct buffer *answer = &((struct transfer *)argument)->call->answer;
+    if (answer->size + size > ANSWER_SIZE_MAX)
+        return 0;
+    buffer_put(answer, (struct slice){bytes, size});
+    return size;
+}
+
+static struct transfer *new_transfer(const struct client *client)
+{
+    struct transfer *transfer = NEW(struct transfer);
+    CURL *handle = transfer->handle = curl_easy_init();
+    INVARIANT(handle);
+    curl_easy_setopt(handle, CURLOPT_PRIVATE, transfer);
+    curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, on_answer);
+    curl_easy_setopt(handle, CURLOPT_WRITEDATA, transfer);
+    curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, transfer->failure);
+    curl_easy_setopt(handle, CURLOPT_USERAGENT, "leat/" LEAT_VERSION);
+    curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, TIMEOUT_MS);
+    curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(handle, CURLOPT_PATH_AS_IS, 1L); /* A topic ".." must not climb the path. */
+    if (client->is_loopback)
+        curl_easy_setopt(handle, CURLOPT_NOPROXY, "*");
+    if (client->user) {
+        curl_easy_setopt(handle, CURLOPT_USERNAME, client->user);
+        curl_easy_setopt(handle, CURLOPT_PASSWORD, client->password ? client->password : "");
+    }
+    return transfer;
+}
+
+static void add_header(struct transfer *transfer, const char *line)
+{
+    transfer->headers = curl_slist_append(transfer->headers, line);
+    INVARIANT(transfer->headers);
+}
+
+static void set_headers(struct transfer *transfer, const struct call *call, struct buffer *line)
+{
+    add_header(transfer, "X-Leat-Client: leat/" LEAT_VERSION);
+    add_header(transfer, "Expect:"); /* Saves a large body its round trip. */
+    add_header(transfer, call->body_is_json ? "Content-Type: application/json"
+                                            : "Content-Type: application/octet-stream");
+    ARRAY_EACH (header, &call->headers) {
+        line->size = 0;
+        /* libcurl drops "name:", and wants "name;" for an empty value. */
+        buffer_printf(line, "X-Leat-Header-%.*s%s%.*s", SLICE_PRINT(header->name),
+                      header->value.size ? ": " : ";", SLICE_PRINT(header->value));
+        add_header(transfer, buffer_text(line));
+    }
+    curl_easy_setopt(transfer->handle, CURLOPT_HTTPHEADER, transfer->headers);
+}
+
+void client_start(struct client *client, struct call *call)
+{
+    struct transfer *transfer = LIST_FIRST_OF(&client->idle, struct transfer, link);
+    if (!transfer)
+        transfer = new_transfer(client);
+    list_remove(&transfer->link);
+    list_append(&client->busy, &transfer->link);
+    transfer->call = call;
+    call->status = CALL_NO_ANSWER;
+    call->answer.size = 0;
+
+    CURL *handle = transfer->handle;
+    client->scratch.size = 0;
+    buffer_put_text(&client->scratch, client->url);
+    buffer_put(&client->scratch, buffer_slice(&call->target));
+    curl_easy_setopt(handle, CURLOPT_URL, buffer_text(&client->scratch));
+    curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, call->method);
+    curl_easy_setopt(handle, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)call->body.size);
+    curl_easy_setopt(handle, CURLOPT_POSTFIELDS, call->body.size ? call->body.data : "");
+    if (strcmp(call->method, "GET") == 0 || strcmp(call->method, "DELETE") == 0)
+        curl_easy_setopt(handle, CURLOPT_HTTPGET, 1L);
+    set_headers(transfer, call, &client->scratch);
+    CURLMcode code = curl_multi_add_handle(client->multi, handle);
+    INVARIANT(code == CURLM_OK);
+}
+
+static struct call *end_transfer(struct client *client, struct transfer *transfer)
+{
+    curl_multi_remove_handle(client->multi, transfer->handle);
+    curl_slist_free_all(transfer->headers);
+    transfer->headers = NULL;
+    list_remove(&transfer->link);
+    list_append(&client->idle, &transfer->link);
+    return transfer->call;
+}
+
+static struct call *take_finished(struct client *client)
+{
+    int queued;
+    const CURLMsg *done = curl_multi_info_read(client->multi, &queued);
+    if (!done)
+        return NULL;
+    void *private = NULL;
+    curl_easy_getinfo(done->easy_handle, CURLINFO_PRIVATE, (char **)&private);
+    struct transfer *transfer = private;
+    struct call *call = transfer->call;
+    CURLcode code = done->data.result;
+    if (code == CURLE_OK)
+        curl_easy_getinfo(transfer->handle, CURLINFO_RESPONSE_CODE, &call->status);
+    else if (code == CURLE_COULDNT_CONNECT)
+        error_set(&call->failure, "cannot connect to %s: is the server running there?",
+                  client->url);
+    else
+        error_set(&call->failure, "no answer from %s: %s", client->url,
+                  *transfer->failure ? transfer->failure : curl_easy_strerror(code));
+    return end_transfer(client, transfer);
+}
+
+/* Calls other than long polls get a moment, so that an ack or a produce has a known outcome. */
+static struct call *take_interrupted(struct client *client)
+{
+    if (!interrupt_is_pending())
+        return NULL;
+    if (client->give_up_ns == 0)
+        client->give_up_ns = interrupt_now_ns() + INTERRUPT_GRACE_MS * NS_PER_MS;
+    LIST_EACH (link, &client->busy) {
+        struct transfer *transfer = CONTAINER_OF(link, struct transfer, link);
+        if (transfer->call->is_long_poll || interrupt_now_ns() >= client->give_up_ns) {
+            interrupt_fail(&transfer->call->failure);
+            return end_transfer(client, transfer);
+        }
+    }
+    return NULL;
+}
+
+struct call *client_finish_one(struct client *client)
+{
+    struct call *call = take_finished(client);
+    while (!call && !list_is_empty(&client->busy)) {
+        int running;
+        CURLMcode code = curl_multi_perform(client->multi, &running);
+        INVARIANT(code == CURLM_OK);
+        call = take_finished(client);
+        if (!call)
+            call = take_interrupted(client);
+        if (!call)
+            curl_multi_poll(client->multi, NULL, 0, INTERRUPT_CHECK_MS, NULL);
+    }
+    return call;
+}
+
+bool client_send(struct client *client, struct call *call, struct error *error)
+{
+    client_start(client, call);
+    const struct call *finished = client_finish_one(client);
+    INVARIANT(finished == call);
+    return call_succeeded(call, error);
+}
+
+bool client_send_until_answered(struct client *client, struct call *call, struct error *error)
+{
+    for (int64_t pause_ms = RETRY_PAUSE_FIRST_MS; !client_send(client, call, error);
+         pause_ms = MIN(2 * pause_ms, RETRY_PAUSE_MAX_MS)) {
+        if (!call_may_retry(call))
+            return false;
+        if (pause_ms == RETRY_PAUSE_FIRST_MS && !interrupt_is_pending())
+            terminal_note("retrying: %s", error->text);
+        if (!interrupt_sleep(pause_ms))
+            return interrupt_fail(error);
+    }
+    return true;
+}

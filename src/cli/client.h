@@ -1,0 +1,29 @@
+/* client.h: sends calls to one server over kept-alive connections. Only client.c knows libcurl. */
+#ifndef LEAT_CLI_CLIENT_H
+#define LEAT_CLI_CLIENT_H
+#include "cli/call.h"
+
+#define CLIENT_CALLS_MAX 512 /* Under way at once. */
+
+struct client;
+
+/* Copies its arguments. `user` and `password` may be NULL; `url` may lack its http://. */
+struct client *client_open(const char *url, const char *user, const char *password,
+                           struct error *error);
+void client_close(struct client *client);
+/* Whether credentials would travel unencrypted to another machine. */
+bool client_exposes_credentials(const struct client *client);
+/* The server's URL, without credentials. */
+const char *client_url(const struct client *client);
+
+/* Starts a call, which must stay in place until client_finish_one returns it. */
+void client_start(struct client *client, struct call *call);
+/* Waits for any started call to end. NULL if none is under way. A call that an interrupt cuts
+ * short ends with the failure code EINTR. */
+struct call *client_finish_one(struct client *client);
+
+/* For when no other call is under way: sends one, and gives call_succeeded. */
+bool client_send(struct client *client, struct call *call, struct error *error);
+/* The same, but after a passing failure it says so and tries again, until an interrupt. */
+bool client_send_until_answered(struct client *client, struct call *call, struct error *error);
+#endif

@@ -1,0 +1,159 @@
+#include "cli/render.h"
+
+#include <inttypes.h>
+
+#include "base/duration.h"
+#include "base/invariant.h"
+#include "cli/catalogue.h"
+#include "cli/terminal.h"
+
+#define NAME_WIDTH_MIN 32
+#define NAME_WIDTH_MAX 200
+
+void render_json(struct buffer *out, const json_t *value)
+{
+    char *text = json_dumps(value, JSON_INDENT(2));
+    INVARIANT(text);
+    for (struct slice rest = slice_of(text); rest.size;) {
+        terminal_escape(out, slice_cut(&rest, '\n'));
+        buffer_put_char(out, '\n');
+    }
+    free(text);
+}
+
+void render_size(struct buffer *out, uint64_t bytes)
+{
+    if (bytes < KIB) {
+        buffer_printf(out, "%" PRIu64 "B", bytes);
+        return;
+    }
+    const char *unit = "KMGTPE";
+    double size = (double)bytes / KIB;
+    for (; size >= KIB - 0.05; unit++) /* What would print as 1024.0 is 1.0 of the next unit. */
+        size /= KIB;
+    buffer_printf(out, "%.1f%ciB", size, *unit);
+}
+
+int render_name_width(const json_t *topics)
+{
+    size_t width = NAME_WIDTH_MIN;
+    for (size_t i = 0; i < json_array_size(topics); i++) {
+        size_t size = strlen(call_text(json_array_get(topics, i), "name"));
+        width = MAX(width, size);
+    }
+    return (int)MIN(width, NAME_WIDTH_MAX);
+}
+
+static void put_name(struct buffer *out, int width, const json_t *topic)
+{
+    size_t start = out->size;
+    terminal_escape(out, slice_of(call_text(topic, "name")));
+    while (out->size - start < (size_t)width)
+        buffer_put_char(out, ' ');
+}
+
+static void put_milliseconds(struct buffer *out, int64_t ms)
+{
+    duration_put(out, CLAMP(ms, 0, INT64_MAX / NS_PER_MS) * NS_PER_MS);
+}
+
+static void put_role(struct buffer *out, const json_t *topic)
+{
+    const char *parent = call_text(topic, "parent");
+    if (!*parent) {
+        buffer_put_text(out, strcmp(call_text(topic, "role"), "parent") == 0 ? "parent" : "-");
+        return;
+    }
+    buffer_put_text(out, "child of ");
+    terminal_escape(out, slice_of(parent));
+    int64_t delay_ms = call_number(topic, "fanout_delay_ms");
+    if (delay_ms) {
+        buffer_put_text(out, " (delay ");
+        put_milliseconds(out, delay_ms);
+        buffer_put_char(out, ')');
+    }
+}
+
+void render_topics(struct buffer *out, const json_t *topics)
+{
+    if (json_array_size(topics) == 0) {
+        buffer_put_text(out, "no topics\n");
+        return;
+    }
+    int width = render_name_width(topics);
+    struct buffer retention = {0};
+    buffer_printf(out, "%-*s %10s %12s  ROLE\n", width, "NAME", "PARTITIONS", "RETENTION");
+    for (size_t i = 0; i < json_array_size(topics); i++) {
+        const json_t *topic = json_array_get(topics, i);
+        int64_t retention_ms = call_number(topic, "retention_ms");
+        retention.size = 0;
+        put_milliseconds(&retention, retention_ms);
+        put_name(out, width, topic);
+        buffer_printf(out, " %10" PRId64 " %12s  ", call_number(topic, "partitions"),
+                      retention_ms ? buffer_text(&retention) : "forever");
+        put_role(out, topic);
+        buffer_put_char(out, '\n');
+    }
+    buffer_free(&retention);
+}
+
+static void put_amounts(struct buffer *out, const struct render_totals *amounts)
+{
+    struct buffer size = {0};
+    render_size(&size, amounts->bytes);
+    buffer_printf(out, " %6" PRIu64 " %12" PRIu64 " %10s", amounts->partitions, amounts->messages,
+                  buffer_text(&size));
+    buffer_free(&size);
+}
+
+void render_report_row(struct buffer *out, int name_width, const json_t *topic,
+                       struct render_totals *totals)
+{
+    const json_t *partitions = json_object_get(topic, "partition_stats");
+    struct render_totals row = {.partitions = json_array_size(partitions)};
+    json_t *owners = json_object(); /* Used as a set. */
+    size_t unavailable = 0;
+    for (size_t i = 0; i < row.partitions; i++) {
+        const json_t *partition = json_array_get(partitions, i);
+        struct error reason;
+        if (!catalogue_is_available(partition, &reason)) {
+            unavailable++;
+            continue;
+        }
+        row.messages += (uint64_t)call_number(partition, "high_watermark");
+        row.bytes += (uint64_t)call_number(partition, "size_bytes");
+        json_object_set(owners, call_text(partition, "owner_node"), json_null());
+    }
+
+    if (totals->topics++ == 0)
+        buffer_printf(out, "%-*s %6s %12s %10s %7s  ROLE\n", name_width, "TOPIC", "PARTS",
+                      "MESSAGES", "SIZE", "OWNERS");
+    put_name(out, name_width, topic);
+    put_amounts(out, &row);
+    buffer_printf(out, " %7zu  ", json_object_size(owners));
+    put_role(out, topic);
+    if (unavailable)
+        buffer_printf(out, " [%zu of %" PRIu64 " partitions unavailable]", unavailable,
+                      row.partitions);
+    buffer_put_char(out, '\n');
+    json_decref(owners);
+
+    totals->partitions += row.partitions;
+    totals->messages += row.messages;
+    totals->bytes += row.bytes;
+    totals->partial_topics += unavailable > 0;
+}
+
+void render_report_end(struct buffer *out, int name_width, const struct render_totals *totals)
+{
+    if (totals->topics == 0) {
+        buffer_put_text(out, "no topics\n");
+        return;
+    }
+    buffer_printf(out, "%-*s", name_width, "total");
+    put_amounts(out, totals);
+    buffer_put_char(out, '\n');
+    if (totals->partial_topics)
+        buffer_printf(out, "%zu topic(s) have unavailable partitions, which are not counted\n",
+                      totals->partial_topics);
+}

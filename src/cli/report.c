@@ -1,0 +1,41 @@
+/* report.c: `server report`, which sums up what each topic holds. */
+#include <errno.h>
+
+#include "cli/catalogue.h"
+#include "cli/command.h"
+#include "cli/render.h"
+#include "cli/terminal.h"
+
+static bool run_report(struct client *client, UNUSED const struct arguments *arguments,
+                       struct error *error)
+{
+    json_t *topics = catalogue_list(client, error);
+    if (!topics)
+        return false;
+    int width = render_name_width(topics);
+    struct render_totals totals = {0};
+    struct buffer out = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < json_array_size(topics); i++) {
+        const char *name = call_text(json_array_get(topics, i), "name");
+        json_t *topic = catalogue_describe(client, name, error);
+        if (topic)
+            render_report_row(&out, width, topic, &totals);
+        else
+            ok = error->code == ENOENT; /* Deleted since it was listed. */
+        json_decref(topic);
+    }
+    render_report_end(&out, width, &totals);
+    ok = ok && terminal_print(buffer_slice(&out), error);
+    buffer_free(&out);
+    json_decref(topics);
+    return ok;
+}
+
+const struct command command_server_report = {
+    .group = "server",
+    .name = "report",
+    .summary = "Show each topic's messages and size",
+    .example = "leat server report",
+    .call = run_report,
+};

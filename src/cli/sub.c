@@ -1,0 +1,108 @@
+/* sub.c: `sub`, a consumer that prints. It leases one message at a time, so that it never holds
+ * one that it may not get to print. */
+#include <errno.h>
+#include <inttypes.h>
+
+#include "cli/interrupt.h"
+#include "cli/peek.h"
+#include "cli/terminal.h"
+
+static void prepare_ack(struct reader *reader)
+{
+    call_prepare(&reader->call, "POST", reader->topic, "/ack");
+    call_add_query(&reader->call, "receipt_handle", buffer_slice(&reader->message.receipt_handle));
+}
+
+static bool ack(struct reader *reader, struct error *error)
+{
+    prepare_ack(reader);
+    if (reader_send(reader, error))
+        return true;
+    terminal_note("p%" PRId64 " @%" PRId64 " may be delivered again: its ack failed: %s",
+                  reader->message.partition, reader->message.offset, error->text);
+    return reader->call.status == CALL_GONE;
+}
+
+/* If this fails too, the lease runs out by itself. */
+static void give_back(struct reader *reader)
+{
+    struct error ignored;
+    prepare_ack(reader);
+    call_add_number(&reader->call, "extend", 0);
+    client_send(reader->client, &reader->call, &ignored);
+}
+
+static bool consume_one(struct reader *reader, const struct arguments *arguments,
+                        struct error *error)
+{
+    struct call *call = &reader->call;
+    call_prepare(call, "GET", reader->topic, "/consume");
+    call_add_query(call, "wait", SLICE("10s"));
+    if (arguments_has(arguments, "partition"))
+        call_add_number(call, "partition", arguments_number(arguments, "partition"));
+    call->is_long_poll = true;
+    if (!reader_send(reader, error))
+        return false;
+    if (call->status == CALL_NO_CONTENT)
+        return true;
+    if (!message_parse(&reader->message, buffer_slice(&call->answer), error))
+        return false;
+    if (!reader_print(reader, error)) {
+        give_back(reader);
+        return false;
+    }
+    return arguments_has(arguments, "no-ack") || ack(reader, error);
+}
+
+/* Runs until an interrupt or a failure, which it leaves in `error`. */
+static void consume(struct reader *reader, const struct arguments *arguments, struct error *error)
+{
+    while (!interrupt_is_pending())
+        if (!consume_one(reader, arguments, error))
+            return;
+    interrupt_fail(error);
+}
+
+static int64_t number_or(const struct arguments *arguments, const char *name, int64_t absent)
+{
+    return arguments_has(arguments, name) ? arguments_number(arguments, name) : absent;
+}
+
+static bool run_sub(struct client *client, const struct arguments *arguments, struct error *error)
+{
+    bool peek = arguments_has(arguments, "peek");
+    if (arguments_has(arguments, "from") && !(peek && arguments_has(arguments, "partition")))
+        return error_set(error, "--from needs --peek and --partition");
+    struct reader reader;
+    if (!reader_open(&reader, client, arguments, error))
+        return false;
+
+    reader.retries = true;
+    if (peek)
+        peek_follow(&reader, number_or(arguments, "partition", PEEK_EVERY_PARTITION),
+                    number_or(arguments, "from", PEEK_FROM_END), error);
+    else
+        consume(&reader, arguments, error);
+
+    bool ok = error->code == EINTR; /* That is how it is meant to end. */
+    if (ok || reader.printed)
+        terminal_note("%" PRIu64 " message(s)", reader.printed);
+    reader_close(&reader);
+    return ok;
+}
+
+const struct command command_sub = {
+    .name = "sub",
+    .operands = "TOPIC",
+    .operands_min = 1,
+    .operands_max = 1,
+    .summary = "Consume, print and ack messages until interrupted",
+    .example = "leat sub jobs --peek",
+    .flags = FLAGS(
+        {SWITCH_FLAG("peek", "watch new messages without taking them")},
+        {SWITCH_FLAG("no-ack", "take messages, but let their leases run out")},
+        {INTEGER_FLAG("partition", 0, INT32_MAX, "only this partition")},
+        {INTEGER_FLAG("from", 0, INT64_MAX, "start at this offset; needs --peek and --partition")},
+        {READER_RAW_FLAG}, {READER_HEADERS_FLAG}),
+    .call = run_sub,
+};
