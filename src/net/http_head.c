@@ -3,6 +3,7 @@
 #include "net/http_syntax.h"
 
 #define TEXT_CAPACITY_MIN 256
+#define BLOCK_BYTES 16
 #define TLS_HANDSHAKE_BYTE 0x16
 
 /* The functions that return `const char *` give the cause of a refusal, or NULL. */
@@ -31,12 +32,25 @@ static void grow_text(struct http_head *head, size_t extra)
     buffer_free(&old);
 }
 
+static inline bool run_has_control(const char *run, size_t size)
+{
+    unsigned char found = 0;
+    for (size_t i = 0; i < size; i++)
+        found |= http_is_control(run[i]);
+    return found;
+}
+
+/* Compilers check a block of a fixed size with vector instructions. The last one may overlap. */
 static bool has_control(struct slice text)
 {
-    bool found = false;
-    for (size_t i = 0; i < text.size; i++)
-        found |= http_is_control(text.data[i]);
-    return found;
+    if (text.size < BLOCK_BYTES)
+        return run_has_control(text.data, text.size);
+    size_t last = text.size - BLOCK_BYTES;
+    for (size_t start = 0; start < last; start += BLOCK_BYTES) {
+        if (run_has_control(text.data + start, BLOCK_BYTES))
+            return true;
+    }
+    return run_has_control(text.data + last, BLOCK_BYTES);
 }
 
 static bool is_token(struct slice text)

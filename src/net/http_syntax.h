@@ -18,6 +18,7 @@ static inline char http_token_lower(char c)
 /* Whether it is barred from a header value. A tab is not. */
 static inline bool http_is_control(char c)
 {
-    return ((unsigned char)c < ' ' && c != '\t') || c == 0x7f;
+    return (((unsigned char)c < ' ') & (c != '\t')) |
+           (c == 0x7f); /* No branch, so it vectorises. */
 }
 #endif
