@@ -16,7 +16,8 @@ C_FILES = $(shell find src tests bench -name '*.[ch]')
 # GCC 12's sanitizers cannot start under the wider address randomisation of newer kernels.
 FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
 
-.PHONY: all run test sanitize sanitize-address sanitize-thread simulate fuzz bench lint format clean
+.PHONY: all run test sanitize sanitize-address sanitize-thread simulate fuzz lint format clean
+.PHONY: bench bench-programs bench-test
 .NOTPARALLEL:
 
 all:
@@ -61,12 +62,20 @@ fuzz:
 
 # Debian's redis-server package is a system service and a link to this program from redis-tools.
 # The benchmark starts a Redis of its own, so it makes the link and spares you the service.
-bench:
+bench-programs:
 	@$(INSTALL) build bench
 	$(CONFIGURE) -B build -DLEAT_LTO=ON -DLEAT_BENCH=ON -DLEAT_TESTS=OFF
 	cmake --build build
 	mkdir -p build/deps/bin && ln -sf /usr/bin/redis-check-rdb build/deps/bin/redis-server
-	PATH="$$PATH:$(CURDIR)/build/deps/bin" $(PYTHON) bench/run.py --build build $(BENCH_ARGS)
+
+bench bench-test: export PATH := $(PATH):$(CURDIR)/build/deps/bin
+
+bench: bench-programs
+	$(PYTHON) bench/run.py --build build $(BENCH_ARGS)
+
+bench-test: bench-programs
+	@$(INSTALL) test
+	LEAT_BUILD=build $(PYTHON) -m pytest bench
 
 lint:
 	@$(INSTALL) build lint

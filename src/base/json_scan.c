@@ -55,13 +55,8 @@ static const char *skip_escape(struct json_scanner *scanner, const char *at)
 /* Takes a whole run, since text in most scripts has no ASCII for long stretches. */
 static const char *skip_non_ascii(struct json_scanner *scanner, const char *at)
 {
-    do {
-        size_t size = utf8_character_size((struct slice){at, (size_t)(scanner->end - at)});
-        if (size == 0)
-            return fail(scanner, at, "invalid UTF-8");
-        at += size;
-    } while ((unsigned char)byte_at(scanner, at) >= 0x80);
-    return at;
+    size_t size = utf8_multibyte_run_size((struct slice){at, (size_t)(scanner->end - at)});
+    return size ? at + size : fail(scanner, at, "invalid UTF-8");
 }
 
 static inline const char *skip_string(struct json_scanner *scanner, const char *at)

@@ -17,27 +17,36 @@ static size_t encoded_size(uint32_t code_point)
     return code_point <= 0x10ffff ? 4 : 0;
 }
 
-size_t utf8_character_size(struct slice text)
+/* The table of RFC 3629, section 4. After four of the leads, the second byte has a narrower range,
+ * which rules out overlong forms, surrogates and what is over U+10FFFF. */
+static inline size_t multibyte_size(struct slice text)
 {
-    if (text.size == 0)
+    if (text.size < 2 || !utf8_is_continuation(text.data[1]))
         return 0;
     unsigned lead = (unsigned char)text.data[0];
-    if (lead < 0x80)
-        return 1;
-    if (lead < 0xc0 || lead >= 0xf8)
+    unsigned second = (unsigned char)text.data[1];
+    if (lead < 0xe0)
+        return lead >= 0xc2 ? 2 : 0;
+    if (text.size < 3 || !utf8_is_continuation(text.data[2]))
         return 0;
-    size_t size = 2 + (size_t)(lead >= 0xe0) + (size_t)(lead >= 0xf0);
-    if (size > text.size)
+    if (lead < 0xf0)
+        return (lead == 0xe0 && second < 0xa0) || (lead == 0xed && second >= 0xa0) ? 0 : 3;
+    if (text.size < 4 || !utf8_is_continuation(text.data[3]) || lead > 0xf4)
         return 0;
+    return (lead == 0xf0 && second < 0x90) || (lead == 0xf4 && second >= 0x90) ? 0 : 4;
+}
 
-    uint32_t code_point = lead & (0x7fU >> size);
-    for (size_t i = 1; i < size; i++) {
-        if (!utf8_is_continuation(text.data[i]))
-            return 0;
-        code_point <<= CONTINUATION_BITS;
-        code_point |= (unsigned char)text.data[i] & CONTINUATION_MASK;
-    }
-    return encoded_size(code_point) == size ? size : 0;
+size_t utf8_character_size(struct slice text)
+{
+    return text.size && (unsigned char)text.data[0] < 0x80 ? 1 : multibyte_size(text);
+}
+
+size_t utf8_multibyte_run_size(struct slice text)
+{
+    struct slice rest = text;
+    for (size_t size = multibyte_size(rest); size; size = multibyte_size(rest))
+        rest = slice_after(rest, size);
+    return text.size - rest.size;
 }
 
 static bool starts_with_ascii_word(struct slice text)

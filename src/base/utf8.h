@@ -13,6 +13,8 @@ static inline bool utf8_is_continuation(char byte)
 
 /* The size of the character that starts `text`, or 0 if that is not a valid one. */
 size_t utf8_character_size(struct slice text);
+/* How many bytes at the start of `text` are valid characters other than ASCII. */
+size_t utf8_multibyte_run_size(struct slice text);
 bool utf8_is_valid(struct slice text);
 /* Appends a code point, which must be in range and no surrogate. */
 void utf8_put(struct buffer *out, uint32_t code_point);

@@ -3,11 +3,11 @@
 #include "support/prng.h"
 #include "support/unit.h"
 
-static size_t distance(const char *word, const char *name)
+static size_t distance(const char *from, const char *to)
 {
-    struct nearest nearest = {.word = slice_of(word)};
-    nearest_offer(&nearest, name);
-    assert_ptr_equal(nearest.best, name);
+    struct nearest nearest = {.word = slice_of(from)};
+    nearest_offer(&nearest, to);
+    assert_ptr_equal(nearest.best, to);
     return nearest.distance;
 }
 

@@ -35,6 +35,14 @@ TEST(refuses_overlong_forms_surrogates_and_strays)
         assert_int_equal(utf8_character_size(slice_of(bad[i])), 0);
 }
 
+TEST(a_multibyte_run_ends_at_ascii_a_bad_byte_or_the_end)
+{
+    assert_int_equal(utf8_multibyte_run_size(SLICE("é€\U0001f600")), 9);
+    assert_int_equal(utf8_multibyte_run_size(SLICE("é é")), 2);
+    assert_int_equal(utf8_multibyte_run_size(SLICE("é\xe2\x82")), 2);
+    assert_int_equal(utf8_multibyte_run_size(SLICE("a\x80")), 0);
+}
+
 TEST(finds_one_bad_byte_anywhere)
 {
     struct prng prng = {1};
@@ -42,8 +50,9 @@ TEST(finds_one_bad_byte_anywhere)
     assert_true(utf8_is_valid(buffer_slice(&text)));
     for (int round = 0; round < 2000; round++) {
         text.size = 0;
-        for (uint64_t count = 1 + prng_below(&prng, 40); count > 0; count--)
+        do {
             utf8_put(&text, (uint32_t)prng_below(&prng, prng_one_in(&prng, 10) ? 0xd800 : 0x80));
+        } while (!prng_one_in(&prng, 20));
         assert_true(utf8_is_valid(buffer_slice(&text)));
         text.data[prng_below(&prng, text.size)] = '\xff';
         assert_false(utf8_is_valid(buffer_slice(&text)));
@@ -57,6 +66,7 @@ int main(void)
         cmocka_unit_test(writes_the_known_encodings),
         cmocka_unit_test(reads_every_character_whole_and_none_cut_short),
         cmocka_unit_test(refuses_overlong_forms_surrogates_and_strays),
+        cmocka_unit_test(a_multibyte_run_ends_at_ascii_a_bad_byte_or_the_end),
         cmocka_unit_test(finds_one_bad_byte_anywhere),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
