@@ -1,10 +1,13 @@
 /* settings_file.c: reads {"section": {"name": value}}, and says where a fault is. */
+#include <math.h>
+
 #include "base/json_scan.h"
 #include "base/nearest.h"
 #include "server/settings_comments.h"
 #include "server/settings_value.h"
 
 #define ECHO_SIZE_MAX 100
+#define EXACT_DOUBLE_MAX 0x1p53
 
 struct reader {
     struct settings *settings;
@@ -36,6 +39,21 @@ static struct slice take_text(struct reader *reader)
     bool is_string = peek(reader) == JSON_KIND_STRING;
     return json_scan_value(&reader->scanner, &source) && is_string ? unquote(reader, source)
                                                                    : source;
+}
+
+/* Templates and scripts write whole numbers as 20000.0 or 6.048e+08. This gives their digits. */
+static struct slice take_number(struct reader *reader)
+{
+    struct slice source = take_text(reader);
+    struct buffer *digits = &reader->scratch;
+    digits->size = 0;
+    buffer_put(digits, source);
+    double value = strtod(buffer_text(digits), NULL);
+    if (fabs(value) > EXACT_DOUBLE_MAX || value != trunc(value))
+        return source;
+    digits->size = 0;
+    buffer_printf(digits, "%.0f", value);
+    return buffer_slice(digits);
 }
 
 static struct slice name_in(struct slice key)
@@ -197,7 +215,8 @@ static bool read_setting(struct reader *reader)
     reader->settings->given[row] = true;
     if (setting->kind == SETTING_LIST)
         return read_list(reader, setting);
-    return settings_value_parse(reader->settings, setting, take_text(reader), &reader->fault);
+    struct slice text = kind == JSON_KIND_NUMBER ? take_number(reader) : take_text(reader);
+    return settings_value_parse(reader->settings, setting, text, &reader->fault);
 }
 
 /* Calls `read` on each member of the next object, with its name appended to reader->key. */

@@ -1,0 +1,148 @@
+"""Runs `leat` as a client, against a real server or a scripted one."""
+
+import json
+import signal
+import socket
+import subprocess
+import threading
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from harness.server import BINARY, assert_no_sanitizer_report, clean_environment
+from harness.waiting import PATIENCE_S, eventually
+
+
+@dataclass
+class Result:
+    status: int
+    stdout: bytes
+    stderr: str
+
+    def ok(self):
+        assert self.status == 0, self.stderr
+        return self
+
+    def fails(self, words):
+        assert self.status == 1, self
+        last = self.stderr.splitlines()[-1]
+        assert "leat: " in last and words in last, self.stderr
+        return self
+
+    def json(self):
+        return json.loads(self.ok().stdout)
+
+    @property
+    def lines(self):
+        return self.stdout.decode().splitlines()
+
+
+class Running:
+    """A command in the background. What it prints goes to files, so that it never blocks."""
+
+    def __init__(self, command, env, stem, stdout):
+        self._stdout, self._stderr = stem.with_suffix(".out"), stem.with_suffix(".err")
+        with self._stdout.open("wb") as out, self._stderr.open("wb") as err:
+            self.process = subprocess.Popen(command, env=env, cwd=stem.parent, stderr=err,
+                                            stdin=subprocess.DEVNULL, stdout=stdout or out)
+
+    def stderr(self):
+        return self._stderr.read_text()
+
+    def await_lines(self, count):
+        eventually(lambda: self._stdout.read_bytes().count(b"\n") >= count, f"{count} lines")
+        return self
+
+    def await_note(self, words):
+        eventually(lambda: words in self.stderr(), f"{words!r} on stderr")
+        return self
+
+    def wait(self):
+        status = self.process.wait(PATIENCE_S)
+        assert_no_sanitizer_report(self.stderr())
+        return Result(status, self._stdout.read_bytes(), self.stderr())
+
+    def interrupt(self):
+        self.process.send_signal(signal.SIGINT)
+        return self.wait()
+
+
+class Leat:
+    """The program, with LEAT_ADDR set to `url`. In `env`, None removes a variable."""
+
+    def __init__(self, url, folder):
+        self.url = url
+        self.folder = folder
+        self.started = []
+
+    def _environment(self, env):
+        merged = {**clean_environment(), "HOME": self.folder, "XDG_DATA_HOME": None,
+                  "LEAT_ADDR": self.url, **(env or {})}
+        return {name: str(value) for name, value in merged.items() if value is not None}
+
+    def __call__(self, *words, stdin=b"", env=None):
+        done = subprocess.run([BINARY, *words], input=stdin, env=self._environment(env),
+                              cwd=self.folder, capture_output=True, timeout=PATIENCE_S)
+        assert_no_sanitizer_report(done.stderr.decode())
+        return Result(done.returncode, done.stdout, done.stderr.decode())
+
+    def start(self, *words, env=None, stdout=None):
+        stem = self.folder / f"command-{len(self.started)}"
+        self.started.append(Running([BINARY, *words], self._environment(env), stem, stdout))
+        return self.started[-1]
+
+
+@pytest.fixture
+def offline(tmp_path):
+    """The program, aimed at a port of ours on which nothing listens."""
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        program = Leat(f"http://127.0.0.1:{closed.getsockname()[1]}", tmp_path)
+        yield program
+        for running in program.started:
+            running.process.kill()
+            running.process.wait()
+
+
+@pytest.fixture
+def leat(server, offline):
+    """The program, aimed at the shared server."""
+    offline.url = server.url
+    return offline
+
+
+class ScriptedHandler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+
+    def answer(self):
+        self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.server.requests.append((self.command, self.path, self.headers, self.client_address))
+        if not self.server.answers:
+            self.server.ended.wait()  # Like a long poll on an empty topic.
+            self.close_connection = True
+            return
+        status, value = self.server.answers.pop(0)
+        body = b"" if value is None else json.dumps(value, separators=(",", ":")).encode()
+        self.send_response(status)
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    do_GET = do_POST = answer
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def scripted(offline):
+    """A server for what one healthy node never says. It gives its `answers` in order."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), ScriptedHandler) as server:
+        server.answers, server.requests, server.ended = [], [], threading.Event()
+        offline.url = f"http://127.0.0.1:{server.server_port}"
+        server.leat = offline
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        yield server
+        server.ended.set()
+        server.shutdown()

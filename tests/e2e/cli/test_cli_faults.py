@@ -1,0 +1,75 @@
+"""The client against a server that fails, pages, or has lost messages."""
+
+from harness.waiting import eventually
+
+
+def message(offset, **fields):
+    return 200, {"partition": 0, "offset": offset, "timestamp": 1, "payload": offset, **fields}
+
+
+def described(**partition):
+    return 200, {"name": "t", "id": "1", "partition_stats": [{"index": 0, **partition}]}
+
+
+def test_ls_follows_every_page_on_one_connection(scripted):
+    scripted.answers = [(200, {"next_page_token": "a", "topics": [{"name": "a"}]}),
+                        (200, {"next_page_token": "b", "topics": []}),
+                        (200, {"next_page_token": "", "topics": [{"name": "c"}]})]
+    assert scripted.leat("topic", "ls", "--json").json()["topics"] == [{"name": "a"}, {"name": "c"}]
+    assert scripted.requests[2][1].endswith("page_token=b")
+    assert len({address for *_, address in scripted.requests}) == 1
+
+
+def test_a_refusal_shows_its_detail_harmlessly(scripted):
+    scripted.answers = [(400, {"error": "bad", "detail": "so\x1b[0m"})]
+    assert scripted.leat("pub", "t", "m").stderr == "leat: http 400: bad (so\\u001b[0m)\n"
+
+
+def test_sub_retries_consumes_and_acks_and_outlives_a_lost_lease(scripted):
+    busy = (503, {"error": "later"})
+    scripted.answers = [busy, (204, None), message(0, receipt_handle="0:0:1"), busy, (204, None),
+                        message(1, receipt_handle="0:1:2"), (410, {"error": "stale"})]
+    sub = scripted.leat.start("sub", "t", "--raw")
+    eventually(lambda: len(scripted.requests) == 8, "the poll after the script")
+    result = sub.interrupt().ok()
+    assert result.lines == ["0", "1"]
+    assert "p0 @1 may be delivered again" in result.stderr
+    assert [path[-9:] for method, path, *_ in scripted.requests if method == "POST"] == [
+        "0%3A0%3A1", "0%3A0%3A1", "0%3A1%3A2"]
+
+
+def test_replay_skips_what_is_gone(scripted):
+    scripted.answers = [described(oldest_offset=0, high_watermark=9),
+                        (410, {"error": "offset 0 aged out of retention (oldest retained: 6)"}),
+                        message(6), (410, {"error": "unreadable"}), message(8)]
+    result = scripted.leat("replay", "t", "--partition", "0", "--raw").ok()
+    assert result.lines == ["6", "8"]
+    assert result.stderr.splitlines() == ["skipped p0 [0, 6): aged out of retention",
+                                          "skipped p0 @7: http 410: unreadable",
+                                          "2 message(s) replayed from p0 [0, 9)"]
+
+
+def test_a_partition_whose_owner_is_down_is_named(scripted):
+    down = described(status="owner_unavailable", owner_node="n2", owner_liveness="dead")
+    scripted.answers = [down, down]
+    cause = 'partition 0 is unavailable: its owner "n2" is dead'
+    scripted.leat("replay", "t", "--partition", "0").fails(cause)
+    scripted.leat("sub", "t", "--peek").fails(cause)
+
+
+def test_pub_says_how_far_it_got(scripted):
+    scripted.answers = [(202, None), (202, None), (507, {"error": "full"})]
+    result = scripted.leat("pub", "t", "m", "--count", "5").fails("http 507: full")
+    assert result.stderr.startswith("accepted 2 messages in ")
+
+
+def test_bench_counts_failures(scripted):
+    scripted.answers = [described(), (202, None), (429, {"error": "slow down"}), (202, None)]
+    result = scripted.leat("bench", "t", "--count=3", "--workers=1").fails("http 429: slow down")
+    assert result.stderr.startswith("produce: 2 ok, 1 failed")
+
+
+def test_an_interrupt_ends_a_request_that_is_never_answered(scripted):
+    pub = scripted.leat.start("pub", "t", "m", "--count=2")
+    eventually(lambda: scripted.requests, "the produce")
+    pub.interrupt().fails("interrupted")

@@ -1,0 +1,86 @@
+"""Help, mistakes and the connection flags."""
+
+import base64
+import re
+import shlex
+
+import pytest
+
+NO_TOPICS = (200, {"next_page_token": "", "topics": []})
+
+
+def test_version(offline):
+    assert re.fullmatch(rb"leat \d+\.\d+\.\d+\n", offline("version").ok().stdout)
+    assert offline("--version").ok().stdout == offline("version").stdout
+
+
+def test_every_command_has_help_with_an_example_that_parses(offline):
+    overview = offline("--help").ok().stdout.decode()
+    commands = re.findall(r"^  ([a-z]+(?: [a-z]+)?)\b", overview.split("Commands:")[1], re.M)
+    assert {"serve", "topic rm", "bench"} < set(commands)
+    for command in commands:
+        text = offline("help", *command.split()).ok().stdout.decode()
+        example = shlex.split(text.split("Example:")[1])
+        words = example[example.index("leat") + 1:]
+        assert offline(*words, "--help").ok().stdout.decode() == text
+
+
+def test_a_group_lists_its_own_commands(offline):
+    text = offline("topics").ok().stdout
+    assert b"topic add" in text and b"pub" not in text
+
+
+@pytest.mark.parametrize("words, cause", [
+    (["sevre"], "did you mean `leat serve`?"),
+    (["help", "topic", "list"], "did you mean `leat topic ls`?"),
+    (["\x1b[2J"], '"\\u001b[2J"'),
+    (["topic", "edit", "t"], "nothing to change"),
+    (["pub", "t", "m", "-f", "f"], "not both"),
+    (["pub", "t", "-f", "missing"], "cannot open missing: No such file"),
+    (["pub", "t", "-f", "/dev/zero"], "too large"),
+    (["pub", "t", "m", "-H", "colonless"], "want name:value"),
+    (["pub", "t", "m", "-H", "a b:c"], "want name:value"),
+    (["pub", "t", "m", "-H", "a:b\r\nHost: c"], "control character"),
+    (["sub", "t", "--peek", "--from", "1"], "--from needs --peek and --partition"),
+    (["sub", "t", "--raw", "--headers"], "excludes --headers"),
+    (["replay", "t"], "needs --partition"),
+    (["replay", "t", "--partition=0", "--from=2", "--to=1"], "past --to"),
+    (["topic", "ls", "-p", "x"], "a password needs a user"),
+    (["topic", "ls", "-u", "x", "--password-stdin"], "no password on stdin"),
+    (["topic", "ls"], "cannot connect to http://127.0.0.1:"),
+])
+def test_a_mistake_is_one_line_on_stderr(offline, words, cause):
+    result = offline(*words).fails(cause)
+    assert result.stdout == b"" and result.stderr.count("\n") == 1
+
+
+@pytest.mark.parametrize("words, env, stdin, sent", [
+    ([], {"NARAD_USER": "a", "NARAD_PASS": "b"}, b"", b"a:b"),
+    ([], {"NARAD_USER": "a", "LEAT_USER": "c", "NARAD_PASS": "b"}, b"", b"c:b"),
+    (["-p", "d:e"], {"LEAT_USER": "a", "LEAT_PASS": "b"}, b"", b"a:d:e"),
+    (["-u", "a", "--password-stdin"], {"LEAT_PASS": "b"}, b"f \r\nrest", b"a:f "),
+])
+def test_credentials(scripted, words, env, stdin, sent):
+    scripted.answers = [NO_TOPICS]
+    assert scripted.leat(*words, "topic", "ls", env=env, stdin=stdin).ok().stderr == ""
+    headers = scripted.requests[0][2]
+    assert headers["Authorization"] == "Basic " + base64.b64encode(sent).decode()
+    assert headers["X-Leat-Client"]
+
+
+def test_the_server_flag_beats_the_variables(scripted):
+    scripted.answers = [NO_TOPICS] * 3
+    url = scripted.leat.url
+    env = {"LEAT_ADDR": f"{url}/leat", "NARAD_ADDR": f"{url}/narad"}
+    scripted.leat("topic", "ls", "-s", f"{url}/flag/", env=env).ok()
+    scripted.leat("topic", "ls", env=env).ok()
+    scripted.leat("topic", "ls", env={**env, "LEAT_ADDR": None}).ok()
+    assert [path.split("/v1/")[0] for _, path, *_ in scripted.requests] == [
+        "/flag", "/leat", "/narad"]
+
+
+def test_plain_http_to_another_machine_warns(offline):
+    # The missing --partition stops it before any lookup or connection.
+    result = offline("-s", "http://broker.invalid", "-u", "a", "-p", "hush", "replay", "t")
+    assert result.fails("--partition").stderr.startswith("warning: sending credentials")
+    assert "hush" not in result.stderr

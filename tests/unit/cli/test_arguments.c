@@ -1,0 +1,109 @@
+/* Command lines, and the table that they are parsed by. */
+#include "cli/arguments.h"
+#include "support/unit.h"
+
+#define WORDS(...) ((char *[]){__VA_ARGS__, NULL})
+
+static struct arguments parsed(char **words)
+{
+    struct arguments arguments;
+    struct error error;
+    if (!arguments_parse(&arguments, words, &error))
+        fail_msg("refused: %s", error.text);
+    return arguments;
+}
+
+static void assert_refused(const char *expected, char **words)
+{
+    struct arguments arguments;
+    struct error error;
+    assert_false(arguments_parse(&arguments, words, &error));
+    arguments_free(&arguments);
+    if (!strstr(error.text, expected))
+        fail_msg("\"%s\" lacks \"%s\"", error.text, expected);
+}
+
+TEST(a_value_can_be_written_in_every_usual_way)
+{
+    char **lines[] = {
+        WORDS("pub", "t", "--key", "-a=b"), WORDS("pub", "--key=-a=b", "t"),
+        WORDS("pub", "-k", "-a=b", "t"),    WORDS("pub", "t", "-k-a=b"),
+        WORDS("pub", "t", "-k=-a=b"),       WORDS("-s", "u", "pub", "-kx", "t", "-k", "-a=b"),
+    };
+    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+        struct arguments arguments = parsed(lines[i]);
+        assert_ptr_equal(arguments.command, &command_pub);
+        assert_int_equal(arguments.operands.count, 1);
+        assert_string_equal(arguments.operands.items[0], "t");
+        assert_string_equal(arguments_text(&arguments, "key"), "-a=b");
+        arguments_free(&arguments);
+    }
+}
+
+TEST(two_dashes_end_the_flags)
+{
+    struct arguments arguments = parsed(WORDS("pub", "t", "--", "--help"));
+    assert_false(arguments.wants_help);
+    assert_string_equal(arguments.operands.items[1], "--help");
+    assert_false(arguments_has(&arguments, "count"));
+    assert_int_equal(arguments_number(&arguments, "count"), 1);
+    assert_null(arguments_text(&arguments, "key"));
+    arguments_free(&arguments);
+}
+
+TEST(durations_and_switches)
+{
+    struct arguments arguments =
+        parsed(WORDS("topics", "add", "t", "--retention=forever", "--visibility", "1d1us",
+                     "--password-stdin", "--password-stdin=false"));
+    assert_int_equal(arguments_number(&arguments, "retention"), ARGUMENTS_FOREVER);
+    assert_int_equal(arguments_number(&arguments, "visibility"), 86400001);
+    assert_false(arguments_has(&arguments, "password-stdin"));
+    arguments_free(&arguments);
+}
+
+TEST(mistakes_are_named)
+{
+    assert_refused("did you mean `leat topic`?", WORDS("topc", "ls"));
+    assert_refused("did you mean `leat topic add`?", WORDS("topic", "create", "t"));
+    assert_refused("unknown flag --partiton; did you mean --partition?",
+                   WORDS("pub", "t", "--partiton=secret"));
+    assert_refused("goes after --", WORDS("pub", "t", "-5"));
+    assert_refused("--key needs a value", WORDS("pub", "t", "-k"));
+    assert_refused("--count is \"0\"", WORDS("pub", "t", "--count=0"));
+    assert_refused("--raw takes no value", WORDS("sub", "t", "--raw=loud"));
+    assert_refused("want a duration", WORDS("topic", "add", "t", "--retention", "12"));
+    assert_refused("negative", WORDS("topic", "add", "t", "--retention", "-1h"));
+    assert_refused("want a duration", WORDS("topic", "add", "t", "--visibility", "forever"));
+    assert_refused("sub needs TOPIC", WORDS("sub"));
+    assert_refused("name is empty", WORDS("topic", "rm", ""));
+    assert_refused("unexpected argument \"c\"", WORDS("pub", "t", "b", "c"));
+    assert_refused("--password does not apply to serve", WORDS("-p", "80", "serve"));
+}
+
+TEST(every_flag_is_reachable_and_every_default_parses)
+{
+    for (const struct command *const *command = command_table; *command; command++) {
+        struct arguments arguments = {.command = *command};
+        assert_true(!(*command)->run != !(*command)->call);
+        FLAGS_EACH (flag, (*command)->flags) {
+            assert_ptr_equal(arguments_text(&arguments, flag->name), flag->initial);
+            FLAGS_EACH (other, command_connection_flags) {
+                assert_string_not_equal(flag->name, other->name);
+                assert_true(!flag->letter || flag->letter != other->letter);
+            }
+        }
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_value_can_be_written_in_every_usual_way),
+        cmocka_unit_test(two_dashes_end_the_flags),
+        cmocka_unit_test(durations_and_switches),
+        cmocka_unit_test(mistakes_are_named),
+        cmocka_unit_test(every_flag_is_reachable_and_every_default_parses),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
