@@ -140,8 +140,10 @@ static bool check_usage(const struct arguments *arguments, struct error *error)
     if (arguments->operands.count < command->operands_min)
         return error_set(error, "%s needs %s, as in: %s", command->name, command->operands,
                          command->example);
-    if (command->operands_min > 0 && !*arguments->operands.items[0])
-        return error_set(error, "the topic's name is empty");
+    for (size_t i = 0; i < command->operands_min; i++)
+        if (!*arguments->operands.items[i])
+            return error_set(error, "%s needs %s, but got an empty argument", command->name,
+                             command->operands);
     if (arguments->operands.count > command->operands_max)
         return error_set(error, "unexpected argument \"%.64s\": %s takes %s",
                          arguments->operands.items[command->operands_max], command->name,

@@ -1,5 +1,6 @@
 /* main.c: runs the command that the arguments name, and turns its result into an exit status. */
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -63,8 +64,19 @@ static bool run(const struct arguments *arguments, struct error *error)
     return arguments->command->run(arguments, error);
 }
 
+/* If stdout were left closed, the next socket or data file would get its number, and our output.
+ * The stand-ins are opened the wrong way round, so that using one still fails. */
+static void occupy_closed_standard_files(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0 &&
+            open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY) < 0)
+            return;
+}
+
 int main(int argc, char **argv)
 {
+    occupy_closed_standard_files();
     (void)signal(SIGPIPE, SIG_IGN);
 
     struct arguments arguments;

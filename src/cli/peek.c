@@ -55,9 +55,9 @@ static bool take_turns(struct peek *peek, const json_t *topic, struct error *err
     const json_t *partitions = json_object_get(topic, "partition_stats");
     notice_changes(peek, topic, json_array_size(partitions));
     bool moved = false;
-    for (size_t i = 0; i < json_array_size(partitions); i++) {
+    ARRAY_EACH (cursor, &peek->cursors) {
+        size_t i = (size_t)(cursor - peek->cursors.items);
         const json_t *partition = json_array_get(partitions, i);
-        int64_t *cursor = &peek->cursors.items[i];
         int64_t start = *cursor;
         int64_t end = call_number(partition, "high_watermark");
         if (!follows(peek, i) || start >= end)

@@ -106,9 +106,11 @@ static bool parse_choice(const struct setting *setting, struct slice text, unsig
         }
     }
     struct buffer wanted = {0};
-    buffer_put_text(&wanted, choices[0]);
-    for (unsigned i = 1; choices[i]; i++)
-        buffer_printf(&wanted, "%s%s", choices[i + 1] ? ", " : " or ", choices[i]);
+    for (unsigned i = 0; choices[i]; i++) {
+        if (i > 0)
+            buffer_put_text(&wanted, choices[i + 1] ? ", " : " or ");
+        buffer_put_text(&wanted, choices[i]);
+    }
     refuse(setting, text, buffer_text(&wanted), error);
     buffer_free(&wanted);
     return false;

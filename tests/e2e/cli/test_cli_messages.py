@@ -3,12 +3,14 @@
 import os
 import random
 import re
+import subprocess
 import time
 
 import pytest
 
 from harness.client import payload_of
-from harness.waiting import eventually
+from harness.server import BINARY, clean_environment
+from harness.waiting import PATIENCE_S, eventually
 
 TIME = r"\d\d:\d\d:\d\d\.\d{3}"
 LONG_LEASE_MS = 600000
@@ -97,6 +99,15 @@ def test_sub_gives_back_what_it_could_not_print(leat, client, stdout):
         writer = os.open("/dev/full", os.O_WRONLY)
         leat.start("sub", topic.name, stdout=writer).wait().fails("No space left")
     os.close(writer)
+    assert topic.take()["delivery_count"] == 2
+
+
+def test_a_closed_stdout_is_not_mistaken_for_a_reader(server, client):
+    topic = client.create_topic(partitions=1, visibility_timeout_ms=LONG_LEASE_MS)
+    topic.put("m")
+    command = ["sh", "-c", 'exec "$@" <&- >&-', "sh", BINARY, "-s", server.url, "sub", topic.name]
+    done = subprocess.run(command, env=clean_environment(), capture_output=True, timeout=PATIENCE_S)
+    assert done.stderr == b"leat: cannot write to stdout: Bad file descriptor\n"
     assert topic.take()["delivery_count"] == 2
 
 

@@ -76,7 +76,7 @@ TEST(mistakes_are_named)
     assert_refused("negative", WORDS("topic", "add", "t", "--retention", "-1h"));
     assert_refused("want a duration", WORDS("topic", "add", "t", "--visibility", "forever"));
     assert_refused("sub needs TOPIC", WORDS("sub"));
-    assert_refused("name is empty", WORDS("topic", "rm", ""));
+    assert_refused("needs NAME, but got an empty", WORDS("topic", "rm", ""));
     assert_refused("unexpected argument \"c\"", WORDS("pub", "t", "b", "c"));
     assert_refused("--password does not apply to serve", WORDS("-p", "80", "serve"));
 }
