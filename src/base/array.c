@@ -11,6 +11,13 @@ void *array_grow(void *items, size_t *capacity, size_t item_size)
     return memory_resize(items, *capacity, item_size);
 }
 
+void array_open_gap(void *items, size_t count, size_t index, size_t item_size)
+{
+    INVARIANT(index < count);
+    char *gap = (char *)items + index * item_size;
+    memmove(gap + item_size, gap, (count - 1 - index) * item_size);
+}
+
 void array_close_gap(void *items, size_t *count, size_t index, size_t removed, size_t item_size)
 {
     INVARIANT(index + removed <= *count);

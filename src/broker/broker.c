@@ -1,0 +1,201 @@
+#include "broker/broker.h"
+
+#include "base/memory.h"
+#include "broker/consume.h"
+#include "broker/offer.h"
+#include "broker/produce.h"
+#include "broker/replay.h"
+#include "broker/retention.h"
+#include "broker/share.h"
+
+#define HOUSEKEEPING_MS 1000
+
+static int compare_id(const void *id, const void *topic)
+{
+    return COMPARE(*(const uint64_t *)id, ((const struct topic *)topic)->id);
+}
+
+void broker_init(struct broker *broker, struct host *host, const struct broker_limits *limits)
+{
+    *broker = (struct broker){
+        .host = host,
+        .limits = *limits,
+        .topics.compare = compare_id,
+        .offer = NEW(struct offer),
+        .disposal_sequence = NEVER,
+    };
+    journal_buffer_init(&broker->journal, limits->block_bytes);
+    cold_init(&broker->cold, host, limits->cache_bytes, limits->read_bytes);
+    list_init(&broker->held_produces);
+    list_init(&broker->unsynced_produces);
+    list_init(&broker->woken);
+    list_init(&broker->uncommitted);
+    list_init(&broker->unflushed);
+    for (int slot = 0; slot < CHECKPOINT_SLOTS; slot++)
+        list_init(&broker->changed[slot]);
+}
+
+void broker_free(struct broker *broker)
+{
+    ARRAY_EACH (topic, &broker->topics.members)
+        topic_free(*topic);
+    sorted_set_free(&broker->topics);
+    for (int slot = 0; slot < CHECKPOINT_SLOTS; slot++)
+        ARRAY_FREE(&broker->dropped_topics[slot]);
+    ARRAY_FREE(&broker->disposals);
+    journal_buffer_free(&broker->journal);
+    timers_free(&broker->timers);
+    free(broker->offer);
+}
+
+struct topic *broker_topic(const struct broker *broker, uint64_t id)
+{
+    struct topic *topic = sorted_set_find(&broker->topics, &id);
+    return topic && topic->config ? topic : NULL;
+}
+
+bool broker_knows_topic(const struct broker *broker, uint64_t id)
+{
+    return sorted_set_find(&broker->topics, &id) != NULL;
+}
+
+struct topic *broker_ensure_topic(struct broker *broker, uint64_t id)
+{
+    struct topic *topic = sorted_set_find(&broker->topics, &id);
+    if (!topic) {
+        topic = topic_new(broker, id);
+        sorted_set_put(&broker->topics, &id, topic);
+    }
+    return topic;
+}
+
+static void end_readers(struct topic *topic, enum broker_result result)
+{
+    consume_end_all(&topic->group, result);
+    ARRAY_EACH (partition, &topic->partitions)
+        replay_end_all(*partition, result);
+}
+
+void broker_forget_topic(struct broker *broker, struct topic *topic)
+{
+    end_readers(topic, BROKER_NO_TOPIC);
+    ARRAY_EACH (partition, &topic->partitions) {
+        log_commit(&(*partition)->log, NEVER);
+        flush_drop_tail(*partition, (*partition)->log.tail.count);
+    }
+    for (int slot = 0; slot < CHECKPOINT_SLOTS; slot++)
+        *ARRAY_PUSH(&broker->dropped_topics[slot]) = topic->id;
+    sorted_set_remove(&broker->topics, &topic->id);
+    topic_free(topic);
+}
+
+void broker_mark_changed(struct broker *broker, struct partition *partition)
+{
+    for (int slot = 0; slot < CHECKPOINT_SLOTS; slot++)
+        list_append_once(&broker->changed[slot], &partition->changed[slot]);
+}
+
+static void retire(struct broker *broker, struct topic *topic, enum disposal_kind kind)
+{
+    flush_dispose(broker, kind, (struct segment_id){.partition.topic_id = topic->id});
+    broker_forget_topic(broker, topic);
+}
+
+static void on_topic_change(void *context, uint64_t id, const struct topic_config *config)
+{
+    struct broker *broker = context;
+    struct topic *topic = broker_ensure_topic(broker, id);
+    if (!config) {
+        retire(broker, topic, DISPOSE_TOPIC);
+        return;
+    }
+    topic->config = config;
+    topic_grow(topic, config->settings[TOPIC_PARTITIONS]);
+    consume_wake(&topic->group);
+}
+
+static void keep_topic(struct topic *topic, uint64_t wall_ms)
+{
+    bool flushed = true;
+    ARRAY_EACH (partition, &topic->partitions) {
+        flushed &= (*partition)->log.tail.count == 0;
+        leases_shrink(&partition_share(*partition)->leases);
+        if (topic->config && (*partition)->log.segments.count)
+            retention_apply(*partition, wall_ms);
+    }
+    /* What only the journal holds must reach the files before they are moved. */
+    if (!topic->config && flushed)
+        retire(topic->broker, topic, SET_TOPIC_ASIDE);
+}
+
+static void keep_house(struct timer *timer)
+{
+    struct broker *broker = CONTAINER_OF(timer, struct broker, housekeeping);
+    uint64_t wall_ms = broker->host->wall_ms(broker->host);
+    for (size_t i = broker->topics.members.count; i > 0; i--)
+        keep_topic(broker->topics.members.items[i - 1], wall_ms);
+    cold_sweep(&broker->cold);
+    journal_buffer_shrink(&broker->journal);
+    timers_set(&broker->timers, timer, host_steady_ms(broker->host) + HOUSEKEEPING_MS);
+}
+
+void broker_follow(struct broker *broker, struct catalogue *catalogue)
+{
+    catalogue->observer = (struct catalogue_observer){on_topic_change, broker};
+    ARRAY_EACH (member, &catalogue->by_id.members) {
+        const struct topic_config *config = *member;
+        on_topic_change(broker, config->id, config);
+    }
+    for (size_t i = broker->topics.members.count; i > 0; i--) {
+        struct topic *topic = broker->topics.members.items[i - 1];
+        if (!topic->config && catalogue_was_deleted(catalogue, topic->id))
+            retire(broker, topic, DISPOSE_TOPIC);
+    }
+    broker->housekeeping.fire = keep_house;
+    keep_house(&broker->housekeeping);
+}
+
+uint64_t broker_poll(struct broker *broker)
+{
+    timers_fire(&broker->timers, host_steady_ms(broker->host));
+    produce_admit_held(broker);
+    while (!list_is_empty(&broker->woken)) {
+        struct group *group = CONTAINER_OF(broker->woken.next, struct group, woken);
+        list_remove(&group->woken);
+        consume_serve(group);
+    }
+    /* Only now, so that whoever asked for a span has had its use. */
+    cold_evict(&broker->cold);
+    return timers_next_ms(&broker->timers);
+}
+
+void broker_drain(struct broker *broker)
+{
+    broker->draining = true;
+    ARRAY_EACH (topic, &broker->topics.members)
+        consume_end_all(&((struct topic *)*topic)->group, BROKER_EMPTY);
+}
+
+void broker_fail(struct broker *broker)
+{
+    broker->failed = broker->draining = true;
+    produce_end_all(broker, BROKER_FAILED);
+    ARRAY_EACH (topic, &broker->topics.members)
+        end_readers(*topic, BROKER_FAILED);
+}
+
+void broker_read_done(struct broker *broker, struct cold_read *read)
+{
+    struct partition *partition = read->partition;
+    if (partition && read->span && read->time_ms)
+        retention_found(partition, read->time_ms, read->span->first_offset);
+    cold_finish_read(&broker->cold, read);
+    if (!partition)
+        return;
+
+    replay_serve(partition);
+    struct share *share = partition_share(partition);
+    share_note_oldest(share);
+    share->group->reads_done++;
+    consume_wake(share->group);
+}

@@ -1,0 +1,77 @@
+/* broker.h: a node's topics. It runs on one thread, is deterministic, and does no I/O: commands
+ * come in (commands.h), and the store fetches what must be written or read (journal_buffer.h,
+ * flush.h, checkpoint.h, cold.h) and reports back. */
+#ifndef LEAT_BROKER_BROKER_H
+#define LEAT_BROKER_BROKER_H
+#include "broker/cold.h"
+#include "broker/commands.h"
+#include "broker/flush.h"
+#include "broker/journal_buffer.h"
+#include "meta/catalogue.h"
+
+struct broker_limits {
+    size_t block_bytes;     /* A journal unit is no larger, unless one batch is. */
+    size_t buffer_bytes;    /* Journal bytes in memory, from which on producers wait. */
+    size_t cache_bytes;     /* Cold batches in memory. */
+    size_t read_bytes;      /* One cold read. */
+    uint64_t segment_bytes; /* From which on a segment is closed. */
+};
+
+struct broker {
+    struct host *host;
+    struct broker_limits limits;
+    struct sorted_set topics; /* By id. */
+    struct journal_buffer journal;
+    struct cold cold;
+    struct timers timers;
+    struct timer housekeeping;
+    struct offer *offer; /* Scratch. */
+    bool draining;
+    bool failed;
+
+    struct list held_produces;     /* Waiting for room in the journal buffer. */
+    struct list unsynced_produces; /* Waiting for their unit's sync. */
+    struct list woken;             /* Groups. */
+    struct list uncommitted;       /* Partitions, as are the next two. */
+    struct list unflushed;
+    struct list changed[CHECKPOINT_SLOTS];
+    ARRAY(uint64_t) dropped_topics[CHECKPOINT_SLOTS];
+
+    size_t unflushed_count;
+    uint64_t flushed_sequence;
+    ARRAY(struct disposal) disposals;
+    uint64_t disposal_sequence; /* The least among `disposals`, or NEVER. */
+
+    /* Disk space, as totals since the start. Accepting a record reserves its segment bytes; the
+     * store sets how far that may go. */
+    uint64_t reserved_bytes;
+    uint64_t flushed_bytes;
+    uint64_t reserved_bytes_max;
+};
+
+void broker_init(struct broker *broker, struct host *host, const struct broker_limits *limits);
+/* No command may be open, and no read under way. */
+void broker_free(struct broker *broker);
+
+/* Starts to serve the catalogue's topics, and follows it from now on. It must be caught up: data of
+ * topics that it does not know is removed if it has proof of their deletion, and else set aside. */
+void broker_follow(struct broker *broker, struct catalogue *catalogue);
+/* Fires timers and serves waiters. Call it after each round of inputs. Returns when to call again. */
+uint64_t broker_poll(struct broker *broker);
+/* Ends long polls, and lets no more wait. */
+void broker_drain(struct broker *broker);
+/* The disk has failed: ends every open command, and accepts no more records. */
+void broker_fail(struct broker *broker);
+/* Takes back a read from cold_take_read. */
+void broker_read_done(struct broker *broker, struct cold_read *read);
+
+/* A topic that is being served, or NULL. */
+struct topic *broker_topic(const struct broker *broker, uint64_t id);
+/* Whether there is any state for it, served or not. */
+bool broker_knows_topic(const struct broker *broker, uint64_t id);
+
+/* For the broker's own files. */
+struct topic *broker_ensure_topic(struct broker *broker, uint64_t id);
+void broker_forget_topic(struct broker *broker, struct topic *topic);
+void broker_mark_changed(struct broker *broker, struct partition *partition);
+#endif

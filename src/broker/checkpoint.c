@@ -1,0 +1,77 @@
+#include "broker/checkpoint.h"
+
+#include "broker/broker.h"
+
+bool checkpoint_has_news(const struct broker *broker, int slot)
+{
+    return !list_is_empty(&broker->changed[slot]) || broker->dropped_topics[slot].count;
+}
+
+static void describe_range(struct buffer *out, const struct share *share, enum change_kind kind,
+                           uint64_t first, uint64_t end, uint32_t deliveries)
+{
+    if (first < end)
+        change_put(out, &(struct change){kind, share->partition->log.id,
+                                         .range = {share->group->id, first, end - first, deliveries}});
+}
+
+static void describe_share(struct buffer *out, const struct share *share)
+{
+    uint64_t described = 0;
+    ARRAY_EACH (lease, &share->leases.entries) {
+        if (lease->state == LEASE_SETTLED)
+            continue;
+        describe_range(out, share, CHANGE_SETTLED, described, lease->offset, 0);
+        described = lease->offset + 1;
+        describe_range(out, share, CHANGE_DELIVERED, lease->offset, described, lease->deliveries);
+    }
+    describe_range(out, share, CHANGE_SETTLED, described, share->leases.next, 0);
+}
+
+static void describe_partition(struct checkpoint_plan *plan, struct partition *partition)
+{
+    struct log *log = &partition->log;
+    if (log->next_offset == 0)
+        return;
+    change_put(&plan->changes,
+               &(struct change){CHANGE_RESET, log->id,
+                                .bounds = {log->start_offset, log->next_offset, log->last_time_ms}});
+    ARRAY_EACH (segment, &log->segments) {
+        change_put(&plan->changes,
+                   &(struct change){CHANGE_SEGMENT, log->id, .segment = segment->summary});
+        if (segment->unsynced)
+            *ARRAY_PUSH(&plan->segments) = (struct unsynced_segment){
+                {log->id, segment->summary.base_offset}, segment->name_unsynced};
+        segment->unsynced = segment->name_unsynced = false;
+    }
+    describe_share(&plan->changes, partition_share(partition));
+}
+
+struct checkpoint_plan checkpoint_prepare(struct broker *broker, int slot, bool whole)
+{
+    struct checkpoint_plan plan = {.sequence = journal_buffer_cut(&broker->journal)};
+    if (whole) {
+        ARRAY_EACH (member, &broker->topics.members) {
+            struct topic *topic = *member;
+            ARRAY_EACH (partition, &topic->partitions)
+                describe_partition(&plan, *partition);
+        }
+    } else {
+        ARRAY_EACH (id, &broker->dropped_topics[slot])
+            change_put(&plan.changes, &(struct change){.kind = CHANGE_DROP, .partition = {*id, 0}});
+    }
+    ARRAY_FREE(&broker->dropped_topics[slot]);
+
+    LIST_EACH (link, &broker->changed[slot]) {
+        if (!whole)
+            describe_partition(&plan, CONTAINER_OF(link - slot, struct partition, changed));
+        list_remove(link);
+    }
+    return plan;
+}
+
+void checkpoint_plan_free(struct checkpoint_plan *plan)
+{
+    buffer_free(&plan->changes);
+    ARRAY_FREE(&plan->segments);
+}

@@ -1,0 +1,201 @@
+#include "broker/cold.h"
+
+#include "base/invariant.h"
+#include "base/memory.h"
+
+#define READ_RETRY_MS 100
+/* Tiny spans are charged as if they were larger, which bounds their number. */
+#define SPANS_MAX 512
+/* A read that does not follow the last one takes this fraction of the usual size. */
+#define FIRST_READ_DIVISOR 8
+
+void cold_init(struct cold *cold, struct host *host, size_t budget_bytes, size_t read_bytes)
+{
+    *cold = (struct cold){.host = host, .budget_bytes = budget_bytes, .read_bytes = read_bytes};
+    list_init(&cold->spans);
+    list_init(&cold->queue);
+}
+
+/* `batch` is the first one known to end above `offset`. */
+static enum lookup look_in_batch(const char *batch, uint64_t offset, struct found *found)
+{
+    struct batch_header header = batch_header_of(batch);
+    found->time_ms = header.time_ms;
+    found->lost_end = MAX(header.base_offset, offset + 1);
+    return offset >= header.base_offset &&
+                   batch_record(batch, (uint32_t)(offset - header.base_offset), &found->record)
+               ? LOOKUP_FOUND
+               : LOOKUP_LOST;
+}
+
+static uint64_t end_of_batch(const struct span *span, size_t index)
+{
+    struct batch_header header = batch_header_of(span->bytes.data + span->starts.items[index]);
+    return header.base_offset + header.count;
+}
+
+static enum lookup look_in_span(struct cold *cold, struct span *span, uint64_t offset,
+                                struct found *found)
+{
+    span->used = true;
+    list_remove(&span->in_cache);
+    list_append(&cold->spans, &span->in_cache);
+
+    size_t index;
+    ARRAY_SEARCH(index, &span->starts, end_of_batch(span, index) <= offset);
+    if (index < span->starts.count)
+        return look_in_batch(span->bytes.data + span->starts.items[index], offset, found);
+    found->lost_end = span->end_offset;
+    return LOOKUP_LOST;
+}
+
+enum lookup cold_look_up(struct cold *cold, struct partition *partition, uint64_t offset,
+                         struct found *found)
+{
+    const struct log *log = &partition->log;
+    const struct tail_batch *batch = log_tail_from(log, offset);
+    if (batch && (batch != log->tail.items || offset >= batch_header_of(batch->bytes).base_offset))
+        return look_in_batch(batch->bytes, offset, found);
+
+    for (struct list *link = partition->spans.previous; link != &partition->spans;
+         link = link->previous) {
+        struct span *span = CONTAINER_OF(link, struct span, in_partition);
+        if (offset >= span->first_offset && offset < span->end_offset)
+            return look_in_span(cold, span, offset, found);
+    }
+
+    const struct segment *segment = log_segment_from(log, offset);
+    if (!segment || offset < segment->summary.base_offset) {
+        found->lost_end = segment ? segment->summary.base_offset : log->high_watermark;
+        return LOOKUP_LOST;
+    }
+    return host_steady_ms(cold->host) < partition->unreadable_until_ms ? LOOKUP_UNREADABLE
+                                                                       : LOOKUP_ON_DISK;
+}
+
+static void request(struct cold *cold, struct partition *partition, uint64_t offset,
+                    uint64_t time_ms)
+{
+    LIST_EACH (link, &partition->reads) {
+        const struct cold_read *read = CONTAINER_OF(link, struct cold_read, in_partition);
+        if (read->offset == offset && !read->time_ms == !time_ms)
+            return;
+    }
+    const struct segment *segment = log_segment_from(&partition->log, offset);
+    INVARIANT(segment);
+    struct segment_summary flushed = log_flushed_part(&partition->log, segment);
+    if (offset >= flushed.end_offset)
+        return;
+
+    bool follows = offset == partition->offset_after_last_read && !time_ms &&
+                   flushed.base_offset == partition->after_last_read.segment.base_offset;
+    /* Large reads pay only if the span lasts until it is used up. */
+    bool streaming = follows && !list_is_empty(&partition->spans);
+
+    struct cold_read *read = NEW(struct cold_read);
+    *read = (struct cold_read){
+        .segment = {partition->log.id, flushed.base_offset},
+        .segment_size = flushed.size,
+        .segment_end_offset = flushed.end_offset,
+        .offset = offset,
+        .time_ms = time_ms,
+        .position = follows ? partition->after_last_read.position : 0,
+        .size_wanted = cold->read_bytes / (streaming ? 1 : FIRST_READ_DIVISOR),
+        .partition = partition,
+    };
+    list_append(&partition->reads, &read->in_partition);
+    list_append(&cold->queue, &read->in_queue);
+}
+
+void cold_request(struct cold *cold, struct partition *partition, uint64_t offset)
+{
+    request(cold, partition, offset, 0);
+}
+
+void cold_request_time(struct cold *cold, struct partition *partition, uint64_t time_ms)
+{
+    request(cold, partition, partition->log.start_offset, time_ms);
+}
+
+struct cold_read *cold_take_read(struct cold *cold)
+{
+    struct cold_read *read = LIST_FIRST_OF(&cold->queue, struct cold_read, in_queue);
+    if (read)
+        list_remove(&read->in_queue);
+    return read;
+}
+
+static size_t charge_of(const struct cold *cold, const struct span *span)
+{
+    return MAX(span->bytes.capacity, cold->budget_bytes / SPANS_MAX);
+}
+
+static void free_span(struct span *span)
+{
+    buffer_free(&span->bytes);
+    ARRAY_FREE(&span->starts);
+    free(span);
+}
+
+void cold_finish_read(struct cold *cold, struct cold_read *read)
+{
+    struct partition *partition = read->partition;
+    struct span *span = read->span;
+    if (partition && span) {
+        span->used = true;
+        list_append(&partition->spans, &span->in_partition);
+        list_append(&cold->spans, &span->in_cache);
+        cold->held_bytes += charge_of(cold, span);
+        partition->after_last_read = (struct batch_place){read->segment, read->next_position};
+        partition->offset_after_last_read = span->end_offset;
+    } else if (partition) {
+        partition->unreadable_until_ms = host_steady_ms(cold->host) + READ_RETRY_MS;
+    } else if (span) {
+        free_span(span);
+    }
+    list_remove(&read->in_partition);
+    free(read);
+}
+
+static void drop_span(struct cold *cold, struct span *span)
+{
+    cold->held_bytes -= charge_of(cold, span);
+    list_remove(&span->in_partition);
+    list_remove(&span->in_cache);
+    free_span(span);
+}
+
+void cold_evict(struct cold *cold)
+{
+    LIST_EACH (link, &cold->spans) {
+        if (cold->held_bytes <= cold->budget_bytes)
+            break;
+        drop_span(cold, CONTAINER_OF(link, struct span, in_cache));
+    }
+}
+
+void cold_sweep(struct cold *cold)
+{
+    LIST_EACH (link, &cold->spans) {
+        struct span *span = CONTAINER_OF(link, struct span, in_cache);
+        if (span->used)
+            span->used = false;
+        else
+            drop_span(cold, span);
+    }
+}
+
+void cold_forget(struct cold *cold, struct partition *partition)
+{
+    LIST_EACH (link, &partition->spans)
+        drop_span(cold, CONTAINER_OF(link, struct span, in_partition));
+    LIST_EACH (link, &partition->reads) {
+        struct cold_read *read = CONTAINER_OF(link, struct cold_read, in_partition);
+        list_remove(link);
+        read->partition = NULL;
+        if (list_is_linked(&read->in_queue)) {
+            list_remove(&read->in_queue);
+            free(read);
+        }
+    }
+}

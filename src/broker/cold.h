@@ -1,0 +1,84 @@
+/* cold.h: finds a record in memory, or asks for the part of a segment that holds it. What was read
+ * stays for a while in one cache, which all readers of a partition share. */
+#ifndef LEAT_BROKER_COLD_H
+#define LEAT_BROKER_COLD_H
+#include "base/host.h"
+#include "broker/topic.h"
+
+/* Batches from one segment. An offset in its range that none of them holds is lost. */
+struct span {
+    uint64_t first_offset;
+    uint64_t end_offset;
+    struct buffer bytes;
+    ARRAY(size_t) starts; /* Where each batch is in `bytes`. */
+
+    /* The cache's own. */
+    struct list in_partition;
+    struct list in_cache;
+    bool used; /* Since the last sweep. */
+};
+
+struct cold_read {
+    /* The request. The store reads whole batches, from the first that ends above `offset` and is no
+     * older than `time_ms`. */
+    struct segment_id segment;
+    uint64_t segment_size;
+    uint64_t segment_end_offset;
+    uint64_t offset;
+    uint64_t time_ms;
+    uint64_t position; /* Where that batch is, if known; else 0. */
+    size_t size_wanted;
+
+    /* The result. */
+    struct span *span; /* NULL if the read failed, and may work later. */
+    uint64_t next_position;
+
+    /* The cache's own. */
+    struct partition *partition; /* NULL once that is gone. */
+    struct list in_partition;
+    struct list in_queue;
+};
+
+struct cold {
+    struct host *host;
+    size_t budget_bytes;
+    size_t read_bytes;
+    struct list spans; /* Least recently used first. */
+    size_t held_bytes;
+    struct list queue; /* Reads that the store has not taken yet. */
+};
+
+enum lookup {
+    LOOKUP_FOUND,
+    LOOKUP_ON_DISK,
+    LOOKUP_LOST,       /* For good: damaged, or in a gap. */
+    LOOKUP_UNREADABLE, /* For now: reading just failed. */
+};
+
+struct found {
+    struct record record; /* Valid until the next cold_evict, or the next flush. */
+    uint64_t time_ms;
+    uint64_t lost_end; /* With LOOKUP_LOST: the offsets up to here are lost too. */
+};
+
+void cold_init(struct cold *cold, struct host *host, size_t budget_bytes, size_t read_bytes);
+/* `offset` lies between the log's start and its high watermark. */
+enum lookup cold_look_up(struct cold *cold, struct partition *partition, uint64_t offset,
+                         struct found *found);
+/* Asks for an offset that was LOOKUP_ON_DISK, unless that is under way. */
+void cold_request(struct cold *cold, struct partition *partition, uint64_t offset);
+/* Asks for the first batch of the oldest segment that is no older than `time_ms`. */
+void cold_request_time(struct cold *cold, struct partition *partition, uint64_t time_ms);
+
+/* The next read to do, or NULL. It comes back through broker_read_done. */
+struct cold_read *cold_take_read(struct cold *cold);
+/* Takes in the result, and frees the read. */
+void cold_finish_read(struct cold *cold, struct cold_read *read);
+
+/* Drops spans until the cache is within its budget. */
+void cold_evict(struct cold *cold);
+/* Drops the spans that nobody has used since the last sweep. */
+void cold_sweep(struct cold *cold);
+/* Drops all that belongs to a partition which is going away. */
+void cold_forget(struct cold *cold, struct partition *partition);
+#endif

@@ -1,0 +1,94 @@
+/* commands.h: what clients ask of the broker. A command names its topic by id, and is borrowed
+ * until its `done`, which is called exactly once: during the call that takes it, or later.
+ * A callback must not call the broker. */
+#ifndef LEAT_BROKER_COMMANDS_H
+#define LEAT_BROKER_COMMANDS_H
+#include "base/list.h"
+#include "base/timers.h"
+#include "format/batch.h"
+#include "model/receipt_handle.h"
+
+#define CONSUME_MESSAGES_MAX 1000U
+/* A consume stops gathering messages once it has this many bytes of them. */
+#define CONSUME_FILL_BYTES (4 * MIB)
+#define ANY_PARTITION UINT32_MAX
+#define PRODUCE_PREFIX_SIZE ((size_t)8)
+
+struct broker;
+
+enum broker_result {
+    BROKER_OK,
+    BROKER_EMPTY,    /* No message. */
+    BROKER_NO_TOPIC, /* It was deleted meanwhile. */
+    BROKER_NO_SPACE, /* The disk is full, and nothing was stored. */
+    BROKER_AGED_OUT, /* Retention removed that offset. */
+    BROKER_LOST,     /* That offset can never be read. */
+    BROKER_FAILED,   /* The disk failed. A produce may have been stored. */
+};
+
+struct message {
+    struct receipt_handle handle; /* The nonce is 0 for a replay. */
+    uint64_t time_ms;
+    uint32_t deliveries; /* This one included; 0 for a replay. */
+    struct record record;
+};
+
+struct produce_command {
+    uint64_t topic_id;
+    /* Each batch, after PRODUCE_PREFIX_SIZE bytes: its partition and the size of its payloads, both
+     * little-endian and 32 bits. Borrowed only for the call, which stamps the batches in place. */
+    struct buffer *batches;
+    uint64_t *base_offsets; /* Optional: gets each batch's first offset. */
+    void (*done)(struct produce_command *command, enum broker_result result);
+
+    /* The broker's own. */
+    struct list link;
+    struct buffer held_batches;
+    uint64_t sequence;
+};
+
+struct consume_command {
+    uint64_t topic_id;
+    uint32_t partition; /* One that exists, or ANY_PARTITION. */
+    uint32_t max;
+    uint64_t wait_ms;
+    /* Gets the messages on offer, borrowed for the call. Returns how many it takes, from the first
+     * on and at least one. Only those are leased. */
+    size_t (*take)(struct consume_command *command, const struct message *messages, size_t count);
+    void (*done)(struct consume_command *command, enum broker_result result);
+
+    /* The broker's own. */
+    struct list link;
+    struct list overdue_link;
+    struct timer timer;
+    struct group *group;
+    uint64_t started_us;
+    uint64_t patience; /* The group's count of reads at which it stops waiting for more of them. */
+};
+
+struct replay_command {
+    uint64_t topic_id;
+    uint32_t partition; /* One that exists. */
+    uint64_t offset;
+    /* `message` comes with BROKER_OK, and is borrowed for the call. */
+    void (*done)(struct replay_command *command, enum broker_result result,
+                 const struct message *message);
+    uint64_t oldest_offset; /* Set with BROKER_AGED_OUT. */
+
+    /* The broker's own. */
+    struct list link;
+};
+
+enum settle_action { SETTLE_ACK, SETTLE_EXTEND, SETTLE_NACK };
+
+/* BROKER_OK means that every record is synced to disk, and can be consumed. */
+void broker_produce(struct broker *broker, struct produce_command *command);
+/* It is served by the next broker_poll, so a hang-up that is noticed before then takes nothing. */
+void broker_consume(struct broker *broker, struct consume_command *command);
+/* Ends a consume that is not done yet with BROKER_EMPTY. */
+void broker_cancel_consume(struct consume_command *command);
+void broker_replay(struct broker *broker, struct replay_command *command);
+/* False if the handle names no live lease. */
+bool broker_settle(struct broker *broker, uint64_t topic_id, struct receipt_handle handle,
+                   enum settle_action action);
+#endif

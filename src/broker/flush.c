@@ -1,0 +1,121 @@
+#include "broker/flush.h"
+
+#include "broker/broker.h"
+#include "format/file_header.h"
+
+/* A new segment may take a block each for its file, its index and its directory. */
+#define NEW_SEGMENT_BYTES (12 * KIB)
+/* With many partitions, waiting for this much of each makes for fewer, larger writes. */
+#define BYTES_WORTH_A_WRITE (4 * KIB)
+
+static uint64_t reserve_of(const struct tail_batch *batch)
+{
+    return batch_header_of(batch->bytes).size +
+           (batch->position == FILE_HEADER_SIZE ? NEW_SEGMENT_BYTES : 0);
+}
+
+void flush_note_append(struct partition *partition)
+{
+    struct broker *broker = partition->topic->broker;
+    broker->reserved_bytes += reserve_of(ARRAY_LAST(&partition->log.tail));
+    broker->unflushed_count += !list_is_linked(&partition->unflushed);
+    list_append_once(&broker->unflushed, &partition->unflushed);
+}
+
+void flush_drop_tail(struct partition *partition, size_t count)
+{
+    struct broker *broker = partition->topic->broker;
+    for (size_t i = 0; i < count; i++)
+        broker->flushed_bytes += reserve_of(&partition->log.tail.items[i]);
+    log_drop_tail(&partition->log, count);
+    if (count && partition->log.tail.count == 0) {
+        list_remove(&partition->unflushed);
+        broker->unflushed_count--;
+    }
+}
+
+void flush_dispose(struct broker *broker, enum disposal_kind kind, struct segment_id segment)
+{
+    /* A topic's fate is in the metadata, so a stuck journal cannot keep it from freeing space. */
+    uint64_t sequence = kind == DISPOSE_SEGMENT ? broker->journal.last_sequence : 0;
+    *ARRAY_PUSH(&broker->disposals) = (struct disposal){kind, segment, sequence};
+    broker->disposal_sequence = MIN(broker->disposal_sequence, sequence);
+}
+
+bool flush_is_pressing(const struct broker *broker)
+{
+    const struct journal_buffer *journal = &broker->journal;
+    size_t enough = MAX(2 * journal->block_size, broker->unflushed_count * BYTES_WORTH_A_WRITE);
+    return broker->disposal_sequence <= journal->durable_sequence ||
+           (journal->held_bytes >= MIN(enough, broker->limits.buffer_bytes / 2) &&
+            journal->durable_sequence > broker->flushed_sequence);
+}
+
+static void plan_partition(struct flush_plan *plan, const struct log *log)
+{
+    struct flush_run *run = NULL;
+    uint64_t run_end = 0;
+    for (size_t i = 0; i < log->committed_count; i++) {
+        const struct tail_batch *batch = &log->tail.items[i];
+        if (!run || run->place.segment.base_offset != batch->segment_base ||
+            run_end != batch->position) {
+            run = ARRAY_PUSH(&plan->runs);
+            *run = (struct flush_run){{{log->id, batch->segment_base}, batch->position},
+                                      plan->batches.count, 0};
+        }
+        size_t size = batch_header_of(batch->bytes).size;
+        *ARRAY_PUSH(&plan->batches) = (struct slice){batch->bytes, size};
+        run->batch_count++;
+        run_end = batch->position + size;
+    }
+}
+
+void flush_prepare(struct broker *broker, struct flush_plan *plan)
+{
+    plan->sequence = broker->journal.durable_sequence;
+    plan->disposals.count = plan->runs.count = plan->batches.count = 0;
+    ARRAY_EACH (disposal, &broker->disposals) {
+        if (disposal->sequence <= plan->sequence)
+            *ARRAY_PUSH(&plan->disposals) = *disposal;
+    }
+    LIST_EACH (link, &broker->unflushed)
+        plan_partition(plan, &CONTAINER_OF(link, struct partition, unflushed)->log);
+}
+
+/* Those that were queued after the plan was made come after those that are in it. */
+static void forget_disposals(struct broker *broker, const struct flush_plan *plan)
+{
+    size_t done = 0;
+    size_t kept = 0;
+    broker->disposal_sequence = NEVER;
+    ARRAY_EACH (disposal, &broker->disposals) {
+        if (done < plan->disposals.count && disposal->sequence <= plan->sequence) {
+            done++;
+            continue;
+        }
+        broker->disposal_sequence = MIN(broker->disposal_sequence, disposal->sequence);
+        broker->disposals.items[kept++] = *disposal;
+    }
+    broker->disposals.count = kept;
+}
+
+void flush_done(struct broker *broker, const struct flush_plan *plan)
+{
+    LIST_EACH (link, &broker->unflushed) {
+        struct partition *partition = CONTAINER_OF(link, struct partition, unflushed);
+        size_t count;
+        ARRAY_SEARCH(count, &partition->log.tail,
+                     partition->log.tail.items[count].sequence <= plan->sequence);
+        flush_drop_tail(partition, count);
+    }
+    forget_disposals(broker, plan);
+    broker->flushed_sequence = plan->sequence;
+    journal_buffer_release(&broker->journal, plan->sequence);
+}
+
+void flush_plan_free(struct flush_plan *plan)
+{
+    ARRAY_FREE(&plan->disposals);
+    ARRAY_FREE(&plan->runs);
+    ARRAY_FREE(&plan->batches);
+}

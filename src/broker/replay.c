@@ -1,0 +1,75 @@
+#include "broker/replay.h"
+
+#include "base/invariant.h"
+#include "broker/broker.h"
+
+/* How many replays of a partition have a read under way. The others wait their turn. */
+#define READS_AT_ONCE 2
+
+static void finish(struct replay_command *command, enum broker_result result,
+                   const struct message *message)
+{
+    list_remove(&command->link);
+    command->done(command, result, message);
+}
+
+/* False if the record must be read first. */
+static bool try_replay(struct partition *partition, struct replay_command *command)
+{
+    command->oldest_offset = partition->log.start_offset;
+    if (command->offset < partition->log.start_offset) {
+        finish(command, BROKER_AGED_OUT, NULL);
+        return true;
+    }
+    if (command->offset >= partition->log.high_watermark) {
+        finish(command, BROKER_EMPTY, NULL);
+        return true;
+    }
+    struct found found;
+    enum lookup lookup =
+        cold_look_up(&partition->topic->broker->cold, partition, command->offset, &found);
+    if (lookup == LOOKUP_FOUND) {
+        struct message message = {.handle = {command->partition, command->offset, 0},
+                                  .time_ms = found.time_ms,
+                                  .record = found.record};
+        finish(command, BROKER_OK, &message);
+    } else if (lookup != LOOKUP_ON_DISK) {
+        finish(command, lookup == LOOKUP_LOST ? BROKER_LOST : BROKER_FAILED, NULL);
+    }
+    return lookup != LOOKUP_ON_DISK;
+}
+
+void broker_replay(struct broker *broker, struct replay_command *command)
+{
+    struct topic *topic = broker_topic(broker, command->topic_id);
+    command->link = (struct list){0};
+    if (!topic) {
+        finish(command, BROKER_NO_TOPIC, NULL);
+        return;
+    }
+    INVARIANT(command->partition < topic->partitions.count);
+    struct partition *partition = topic->partitions.items[command->partition];
+    if (try_replay(partition, command))
+        return;
+    list_append(&partition->replays, &command->link);
+    replay_serve(partition);
+}
+
+void replay_serve(struct partition *partition)
+{
+    unsigned reading = 0;
+    LIST_EACH (link, &partition->replays) {
+        struct replay_command *command = CONTAINER_OF(link, struct replay_command, link);
+        if (try_replay(partition, command))
+            continue;
+        cold_request(&partition->topic->broker->cold, partition, command->offset);
+        if (++reading == READS_AT_ONCE)
+            return;
+    }
+}
+
+void replay_end_all(struct partition *partition, enum broker_result result)
+{
+    LIST_EACH (link, &partition->replays)
+        finish(CONTAINER_OF(link, struct replay_command, link), result, NULL);
+}

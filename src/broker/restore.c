@@ -1,0 +1,123 @@
+#include "broker/restore.h"
+
+#include "broker/broker.h"
+#include "broker/flush.h"
+#include "broker/produce.h"
+#include "broker/retention.h"
+
+/* A range that starts further than this beyond a group's mark follows lost history. Leaving it out
+ * only delivers again; taking it in would cost memory for every offset on the way. */
+#define LEASE_GAP_MAX ((uint64_t)65536)
+
+static struct partition *partition_of(struct broker *broker, struct partition_id id)
+{
+    struct topic *topic = broker_ensure_topic(broker, id.topic_id);
+    topic_grow(topic, id.index + 1);
+    return topic->partitions.items[id.index];
+}
+
+static void restore_append(struct partition *partition, const struct change *change)
+{
+    if (!log_can_append(&partition->log, change))
+        return;
+    struct journal_buffer *journal = &partition->topic->broker->journal;
+    produce_append(partition, change, journal_buffer_keep(journal, change->append.batch));
+    log_commit(&partition->log, journal->durable_sequence);
+}
+
+static void restore_range(struct leases *leases, const struct change *change)
+{
+    uint64_t first = change->range.first;
+    uint64_t end = first + change->range.count;
+    if (change->range.group != DEFAULT_GROUP_ID || first > leases->next + LEASE_GAP_MAX)
+        return;
+    if (change->kind == CHANGE_SETTLED) {
+        leases_settle(leases, first, end);
+        return;
+    }
+    for (uint64_t offset = first; offset < end; offset++)
+        leases_restore(leases, offset, (uint32_t)change->range.deliveries);
+}
+
+static void reset(struct partition *partition, const struct change *change)
+{
+    struct log *log = &partition->log;
+    struct leases *leases = &partition_share(partition)->leases;
+    log->segments.count = 0;
+    log->start_offset = change->bounds.start_offset;
+    log->next_offset = change->bounds.next_offset;
+    log->last_time_ms = change->bounds.last_time_ms;
+    leases_free(leases);
+    leases->next = 0;
+}
+
+void restore_change(struct broker *broker, const struct change *change)
+{
+    struct partition *partition = partition_of(broker, change->partition);
+    switch (change->kind) {
+    case CHANGE_APPEND:
+        restore_append(partition, change);
+        break;
+    case CHANGE_DELIVERED:
+    case CHANGE_SETTLED:
+        restore_range(&partition_share(partition)->leases, change);
+        break;
+    case CHANGE_TRIM:
+        retention_trim(partition, change->bounds.start_offset);
+        break;
+    case CHANGE_RESET:
+        reset(partition, change);
+        break;
+    case CHANGE_SEGMENT:
+        log_add_segment(&partition->log, &change->segment);
+        break;
+    case CHANGE_DROP:
+        broker_forget_topic(broker, partition->topic);
+        return;
+    case CHANGE_KIND_COUNT:
+        break;
+    }
+    broker_mark_changed(broker, partition);
+}
+
+const struct segment_summary *restore_known_segment(struct broker *broker,
+                                                    const struct segment_id *id)
+{
+    const struct segment *segment =
+        log_segment_from(&partition_of(broker, id->partition)->log, id->base_offset);
+    return segment && segment->summary.base_offset == id->base_offset ? &segment->summary : NULL;
+}
+
+void restore_found_segment(struct broker *broker, struct partition_id id,
+                           const struct segment_summary *summary)
+{
+    struct partition *partition = partition_of(broker, id);
+    if (summary->end_offset <= partition->log.start_offset) {
+        flush_dispose(broker, DISPOSE_SEGMENT, (struct segment_id){id, summary->base_offset});
+        return;
+    }
+    log_add_segment(&partition->log, summary);
+    broker_mark_changed(broker, partition);
+}
+
+static void finish_partition(struct partition *partition)
+{
+    struct log *log = &partition->log;
+    struct share *share = partition_share(partition);
+    /* After damage, a group may know offsets that the log has lost. They are never given again. */
+    log->next_offset = MAX(log->next_offset, share->leases.next);
+    log->high_watermark = log->next_offset;
+    if (log->segments.count)
+        log->start_offset = MAX(log->start_offset, log->segments.items[0].summary.base_offset);
+    leases_settle(&share->leases, 0, log->start_offset);
+    share->expired_unacked = 0;
+}
+
+void restore_finish(struct broker *broker)
+{
+    ARRAY_EACH (member, &broker->topics.members) {
+        struct topic *topic = *member;
+        ARRAY_EACH (partition, &topic->partitions)
+            finish_partition(*partition);
+    }
+}

@@ -1,0 +1,17 @@
+/* restore.h: rebuilds the broker's state from what recovery finds. Only before it serves. */
+#ifndef LEAT_BROKER_RESTORE_H
+#define LEAT_BROKER_RESTORE_H
+#include "broker/topic.h"
+
+/* Applies a change from a checkpoint or the journal. One that cannot follow the state so far, which
+ * takes damage, is left out. */
+void restore_change(struct broker *broker, const struct change *change);
+/* The known segment with that id, or NULL. */
+const struct segment_summary *restore_known_segment(struct broker *broker,
+                                                    const struct segment_id *id);
+/* Takes in a segment, or a longer one, that was found by searching the disk. */
+void restore_found_segment(struct broker *broker, struct partition_id partition,
+                           const struct segment_summary *summary);
+/* Makes logs and leases agree, once everything is in. */
+void restore_finish(struct broker *broker);
+#endif

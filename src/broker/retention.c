@@ -1,0 +1,83 @@
+#include "broker/retention.h"
+
+#include "broker/broker.h"
+#include "broker/consume.h"
+#include "broker/flush.h"
+
+void retention_trim(struct partition *partition, uint64_t start_offset)
+{
+    struct broker *broker = partition->topic->broker;
+    struct log *log = &partition->log;
+    if (start_offset <= log->start_offset)
+        return;
+    log->start_offset = start_offset;
+
+    size_t gone = 0;
+    for (; gone < log->segments.count; gone++) {
+        const struct segment_summary *segment = &log->segments.items[gone].summary;
+        if (segment->end_offset > start_offset)
+            break;
+        size_t unflushed;
+        ARRAY_SEARCH(unflushed, &log->tail,
+                     log->tail.items[unflushed].segment_base <= segment->base_offset);
+        flush_drop_tail(partition, unflushed);
+        flush_dispose(broker, DISPOSE_SEGMENT, (struct segment_id){log->id, segment->base_offset});
+    }
+    ARRAY_REMOVE(&log->segments, 0, gone);
+
+    struct share *share = partition_share(partition);
+    share->expired_unacked += leases_settle(&share->leases, 0, start_offset);
+    consume_wake(share->group);
+    broker_mark_changed(broker, partition);
+}
+
+static void advance_start(struct partition *partition, uint64_t start_offset)
+{
+    if (start_offset <= partition->log.start_offset)
+        return;
+    struct change change = {
+        .kind = CHANGE_TRIM, .partition = partition->log.id, .bounds.start_offset = start_offset};
+    journal_buffer_add(&partition->topic->broker->journal, &change);
+    retention_trim(partition, start_offset);
+}
+
+/* Messages from before this time may go; 0 if none may. */
+static uint64_t cutoff_ms(const struct partition *partition, uint64_t wall_ms)
+{
+    uint64_t retention_ms = partition->topic->config->settings[TOPIC_RETENTION_MS];
+    return retention_ms && wall_ms > retention_ms ? wall_ms - retention_ms : 0;
+}
+
+void retention_apply(struct partition *partition, uint64_t wall_ms)
+{
+    const struct log *log = &partition->log;
+    uint64_t cutoff = cutoff_ms(partition, wall_ms);
+    uint64_t start_offset = 0;
+    ARRAY_EACH (segment, &log->segments) {
+        if (segment->summary.last_time_ms >= cutoff ||
+            segment->summary.end_offset > log->high_watermark)
+            break;
+        start_offset = segment->summary.end_offset;
+    }
+    advance_start(partition, start_offset);
+
+    /* A segment from before the retention was shortened can span far more than it. Its old messages
+     * must not wait for its young ones. */
+    if (log->segments.count && cutoff > 0 &&
+        log->segments.items[0].summary.first_time_ms + (wall_ms - cutoff) / 2 < cutoff)
+        cold_request_time(&partition->topic->broker->cold, partition, cutoff);
+}
+
+void retention_found(struct partition *partition, uint64_t time_ms, uint64_t offset)
+{
+    struct host *host = partition->topic->broker->host;
+    if (time_ms > cutoff_ms(partition, host->wall_ms(host)))
+        return;
+    advance_start(partition, offset);
+
+    struct log *log = &partition->log;
+    if (log->segments.count && offset < log_flushed_part(log, log->segments.items).end_offset) {
+        struct segment_summary *oldest = &log->segments.items[0].summary;
+        oldest->first_time_ms = CLAMP(time_ms, oldest->first_time_ms, oldest->last_time_ms);
+    }
+}

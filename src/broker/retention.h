@@ -1,0 +1,12 @@
+/* retention.h: removes messages by age. */
+#ifndef LEAT_BROKER_RETENTION_H
+#define LEAT_BROKER_RETENTION_H
+#include "broker/topic.h"
+
+/* Removes what is older than the topic keeps. */
+void retention_apply(struct partition *partition, uint64_t wall_ms);
+/* A search found that all offsets below `offset` are older than `time_ms`. */
+void retention_found(struct partition *partition, uint64_t time_ms, uint64_t offset);
+/* Moves the log's start without telling the journal: for what the journal already says. */
+void retention_trim(struct partition *partition, uint64_t start_offset);
+#endif

@@ -1,0 +1,64 @@
+#include "broker/topic.h"
+
+#include "base/invariant.h"
+#include "base/memory.h"
+#include "broker/broker.h"
+#include "broker/share.h"
+
+struct topic *topic_new(struct broker *broker, uint64_t id)
+{
+    struct topic *topic = NEW(struct topic);
+    topic->broker = broker;
+    topic->id = id;
+    topic->group.topic = topic;
+    topic->group.id = DEFAULT_GROUP_ID;
+    list_init(&topic->group.unpinned.commands);
+    list_init(&topic->group.overdue);
+    return topic;
+}
+
+static void free_partition(struct partition *partition)
+{
+    INVARIANT(list_is_empty(&partition->replays));
+    cold_forget(&partition->topic->broker->cold, partition);
+    list_remove(&partition->uncommitted);
+    list_remove(&partition->unflushed);
+    for (int slot = 0; slot < CHECKPOINT_SLOTS; slot++)
+        list_remove(&partition->changed[slot]);
+    log_free(&partition->log);
+    free(partition);
+}
+
+void topic_free(struct topic *topic)
+{
+    INVARIANT(topic->group.waiter_count == 0);
+    list_remove(&topic->group.woken);
+    ARRAY_EACH (share, &topic->group.shares)
+        share_free(*share);
+    ARRAY_FREE(&topic->group.shares);
+    ARRAY_EACH (partition, &topic->partitions)
+        free_partition(*partition);
+    ARRAY_FREE(&topic->partitions);
+    free(topic);
+}
+
+void topic_grow(struct topic *topic, size_t count)
+{
+    while (topic->partitions.count < count) {
+        struct partition *partition = NEW(struct partition);
+        partition->topic = topic;
+        partition->log.id = (struct partition_id){topic->id, (uint32_t)topic->partitions.count};
+        list_init(&partition->spans);
+        list_init(&partition->reads);
+        list_init(&partition->replays);
+        *ARRAY_PUSH(&topic->partitions) = partition;
+        *ARRAY_PUSH(&topic->group.shares) = share_new(&topic->group, partition);
+    }
+}
+
+uint32_t topic_take_turn(struct topic *topic)
+{
+    uint32_t partition = topic->turn < topic->partitions.count ? topic->turn : 0;
+    topic->turn = partition + 1;
+    return partition;
+}

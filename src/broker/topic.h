@@ -1,0 +1,101 @@
+/* topic.h: the broker's state for one topic: a log for each partition, and a group that has a share
+ * in each. Layers above may read it; only the broker changes it. */
+#ifndef LEAT_BROKER_TOPIC_H
+#define LEAT_BROKER_TOPIC_H
+#include "base/histogram.h"
+#include "base/list.h"
+#include "base/timers.h"
+#include "broker/leases.h"
+#include "broker/log.h"
+#include "model/topic_config.h"
+
+#define CHECKPOINT_SLOTS 2
+#define DEFAULT_GROUP_ID 0
+
+struct broker;
+
+struct partition {
+    struct topic *topic;
+    struct log log;
+
+    struct list spans;   /* Cold batches in memory, newest last. */
+    struct list reads;   /* Cold reads that are asked for. */
+    struct list replays; /* Waiting for those. */
+    struct batch_place after_last_read;
+    uint64_t offset_after_last_read;
+    uint64_t unreadable_until_ms;
+
+    /* Links in the broker's lists. */
+    struct list uncommitted;
+    struct list unflushed;
+    struct list changed[CHECKPOINT_SLOTS];
+
+    uint64_t produced_messages;
+    uint64_t produced_bytes;
+    struct histogram sync_time;
+};
+
+struct waiters {
+    struct list commands; /* Oldest first. */
+    bool awaits_read;     /* There are messages for the first, but not in memory yet. */
+};
+
+/* One group's part of one partition. */
+struct share {
+    struct group *group;
+    struct partition *partition;
+    struct leases leases;
+    struct timer expiry;
+    struct waiters pinned; /* Consumers that want only this partition. */
+
+    uint64_t oldest_offset; /* The last frontier whose time was learnt, plus 1. */
+    uint64_t oldest_time_ms;
+    uint64_t consumed_messages;
+    uint64_t consumed_bytes;
+    uint64_t skipped_damaged;
+    uint64_t expired_unacked;
+};
+
+enum wait_outcome { WAIT_HIT, WAIT_TIMEOUT, WAIT_CANCELLED, WAIT_NONE, WAIT_OUTCOME_COUNT };
+
+struct group {
+    struct topic *topic;
+    uint64_t id;
+    ARRAY(struct share *) shares; /* By partition. */
+    struct waiters unpinned;
+    struct list overdue; /* Waiters whose time is up. */
+    size_t waiter_count;
+    struct list woken; /* A link in the broker's list. */
+    uint32_t turn;     /* The partition that is asked first. */
+    uint64_t reads_done;
+
+    uint64_t empty_consumes;
+    uint64_t extends;
+    uint64_t nacks;
+    struct histogram wait_time[WAIT_OUTCOME_COUNT];
+};
+
+struct topic {
+    struct broker *broker;
+    uint64_t id;
+    /* The catalogue's. NULL while only the disk knows the topic. */
+    const struct topic_config *config;
+    /* At least as many as `config` says: stale metadata must not hide data. */
+    ARRAY(struct partition *) partitions;
+    struct group group;
+    uint32_t turn; /* For messages without a key. */
+};
+
+struct topic *topic_new(struct broker *broker, uint64_t id);
+/* Its waiters and replays must be gone. */
+void topic_free(struct topic *topic);
+/* Adds empty partitions until it has `count`. */
+void topic_grow(struct topic *topic, size_t count);
+/* Where the next message without a key goes. */
+uint32_t topic_take_turn(struct topic *topic);
+
+static inline struct share *partition_share(const struct partition *partition)
+{
+    return partition->topic->group.shares.items[partition->log.id.index];
+}
+#endif

@@ -1,0 +1,112 @@
+#include "format/batch.h"
+
+#include "base/bytes.h"
+#include "base/crc32c.h"
+#include "base/invariant.h"
+
+enum { AT_SIZE = 4, AT_COUNT = 8, AT_SALT = 12, AT_OFFSET = 16, AT_TIME = 24, AT_EPOCH = 32 };
+
+#define TABLE_ENTRY_SIZE ((size_t)8)
+
+static uint32_t record_checksum(uint32_t salt, uint32_t index, struct slice record)
+{
+    return crc32c(salt + index, record);
+}
+
+static uint32_t header_checksum(const char *batch, const struct batch_place *place)
+{
+    char where[28];
+    put_u64(where, place->segment.partition.topic_id);
+    put_u32(where + 8, place->segment.partition.index);
+    put_u64(where + 12, place->segment.base_offset);
+    put_u64(where + 20, place->position);
+    return crc32c(crc32c(0, (struct slice){where, sizeof where}),
+                  (struct slice){batch + AT_SIZE, BATCH_HEADER_SIZE - AT_SIZE});
+}
+
+void batch_begin(struct batch_builder *builder, struct buffer *out, uint32_t salt)
+{
+    builder->out = out;
+    builder->start = out->size;
+    builder->salt = salt;
+    builder->count = 0;
+    memset(buffer_extend(out, BATCH_HEADER_SIZE), 0, BATCH_HEADER_SIZE);
+}
+
+void batch_add(struct batch_builder *builder, const struct record *record)
+{
+    INVARIANT(!batch_is_full(builder));
+    record_put(builder->out, record);
+    builder->ends[builder->count++] = (uint32_t)(builder->out->size - builder->start);
+}
+
+bool batch_is_full(const struct batch_builder *builder)
+{
+    return builder->count == BATCH_RECORDS_MAX ||
+           builder->out->size - builder->start >= BATCH_FULL_SIZE;
+}
+
+void batch_end(struct batch_builder *builder)
+{
+    char *table = buffer_extend(builder->out, builder->count * TABLE_ENTRY_SIZE);
+    char *batch = builder->out->data + builder->start;
+    size_t size = builder->out->size - builder->start;
+    INVARIANT(builder->count > 0 && size <= BATCH_SIZE_MAX);
+
+    size_t start = BATCH_HEADER_SIZE;
+    for (uint32_t i = 0; i < builder->count; i++, table += TABLE_ENTRY_SIZE) {
+        struct slice record = {batch + start, builder->ends[i] - start};
+        put_u32(table, builder->ends[i]);
+        put_u32(table + 4, record_checksum(builder->salt, i, record));
+        start = builder->ends[i];
+    }
+    put_u32(batch + AT_SIZE, (uint32_t)size);
+    put_u32(batch + AT_COUNT, builder->count);
+    put_u32(batch + AT_SALT, builder->salt);
+}
+
+void batch_stamp(char *batch, const struct batch_header *header, const struct batch_place *place)
+{
+    put_u64(batch + AT_OFFSET, header->base_offset);
+    put_u64(batch + AT_TIME, header->time_ms);
+    put_u32(batch + AT_EPOCH, header->leader_epoch);
+    put_u32(batch, header_checksum(batch, place));
+}
+
+bool batch_header_is_valid(struct slice bytes, const struct batch_place *place)
+{
+    if (bytes.size < BATCH_HEADER_SIZE)
+        return false;
+    struct batch_header header = batch_header_of(bytes.data);
+    return header.count > 0 && header.count <= BATCH_RECORDS_MAX &&
+           header.size > BATCH_HEADER_SIZE + header.count * TABLE_ENTRY_SIZE &&
+           header.size <= BATCH_SIZE_MAX && header.base_offset <= INT64_MAX &&
+           get_u32(bytes.data) == header_checksum(bytes.data, place);
+}
+
+struct batch_header batch_header_of(const char *batch)
+{
+    return (struct batch_header){
+        .size = get_u32(batch + AT_SIZE),
+        .count = get_u32(batch + AT_COUNT),
+        .base_offset = get_u64(batch + AT_OFFSET),
+        .time_ms = get_u64(batch + AT_TIME),
+        .leader_epoch = get_u32(batch + AT_EPOCH),
+    };
+}
+
+bool batch_record(const char *batch, uint32_t index, struct record *record)
+{
+    struct batch_header header = batch_header_of(batch);
+    INVARIANT(index < header.count);
+    size_t table = header.size - header.count * TABLE_ENTRY_SIZE;
+    const char *entry = batch + table + index * TABLE_ENTRY_SIZE;
+    size_t start = index ? get_u32(entry - TABLE_ENTRY_SIZE) : BATCH_HEADER_SIZE;
+    size_t end = get_u32(entry);
+    if (start < BATCH_HEADER_SIZE || start >= end || end > table)
+        return false;
+
+    struct slice bytes = {batch + start, end - start};
+    return get_u32(entry + 4) == record_checksum(get_u32(batch + AT_SALT), index, bytes) &&
+           record_parse(bytes, record);
+}

@@ -1,0 +1,68 @@
+/* batch.h: records with consecutive offsets in one partition.
+ *
+ *     0          4      8       12     16            24        32             36
+ *     | checksum | size | count | salt | base offset | time ms | leader epoch | records | table |
+ *
+ * The table has (end, checksum), four bytes each, for every record. So any record is found at once,
+ * and damage costs only the records that it touches. The front computes the records' checksums,
+ * from the salt and their index. The core then stamps offset, time and epoch, and checksums the
+ * header together with the batch's place: bytes that land elsewhere are never valid there. */
+#ifndef LEAT_FORMAT_BATCH_H
+#define LEAT_FORMAT_BATCH_H
+#include "format/record.h"
+
+#define BATCH_HEADER_SIZE ((size_t)36)
+#define BATCH_RECORDS_MAX 1024U
+/* A batch is full once it reaches this, so that one record is never behind a long read. */
+#define BATCH_FULL_SIZE (128 * KIB)
+#define BATCH_SIZE_MAX (32 * MIB)
+
+struct partition_id {
+    uint64_t topic_id;
+    uint32_t index;
+};
+
+struct segment_id {
+    struct partition_id partition;
+    uint64_t base_offset;
+};
+
+struct batch_place {
+    struct segment_id segment;
+    uint64_t position; /* In the segment's file. */
+};
+
+struct batch_header {
+    uint32_t size; /* Of the whole batch. */
+    uint32_t count;
+    uint64_t base_offset;
+    uint64_t time_ms;
+    uint32_t leader_epoch;
+};
+
+struct batch_builder {
+    struct buffer *out;
+    size_t start;
+    uint32_t salt;
+    uint32_t count;
+    uint32_t ends[BATCH_RECORDS_MAX];
+};
+
+/* `salt` should differ from batch to batch. */
+void batch_begin(struct batch_builder *builder, struct buffer *out, uint32_t salt);
+/* The batch must not be full. */
+void batch_add(struct batch_builder *builder, const struct record *record);
+bool batch_is_full(const struct batch_builder *builder);
+/* It must hold a record. */
+void batch_end(struct batch_builder *builder);
+
+/* Takes `base_offset`, `time_ms` and `leader_epoch` from `header`. */
+void batch_stamp(char *batch, const struct batch_header *header, const struct batch_place *place);
+/* Whether `bytes` start with a header that was stamped for `place`. The rest may be missing. */
+bool batch_header_is_valid(struct slice bytes, const struct batch_place *place);
+
+/* These take a whole batch that was just built, or whose header is valid. */
+struct batch_header batch_header_of(const char *batch);
+/* False if that record is damaged. It points into the batch. */
+bool batch_record(const char *batch, uint32_t index, struct record *record);
+#endif

@@ -1,0 +1,75 @@
+#include "format/change.h"
+
+#include "format/codec.h"
+#include "model/topic_config.h"
+
+/* Offsets and sizes stay within 63 bits, so that no sum of two wraps. */
+static void code_quantity(struct codec *codec, uint64_t *value)
+{
+    codec_number(codec, value);
+    codec->failed |= *value > INT64_MAX;
+}
+
+static void code_change(struct codec *codec, struct change *change)
+{
+    change->kind = codec_below(codec, change->kind, CHANGE_KIND_COUNT);
+    codec_id(codec, &change->partition.topic_id);
+    change->partition.index = codec_below(codec, change->partition.index, TOPIC_PARTITIONS_MAX);
+
+    switch (change->kind) {
+    case CHANGE_APPEND:
+        code_quantity(codec, &change->append.segment_base);
+        code_quantity(codec, &change->append.position);
+        break;
+    case CHANGE_DELIVERED:
+    case CHANGE_SETTLED:
+        code_quantity(codec, &change->range.group);
+        code_quantity(codec, &change->range.first);
+        code_quantity(codec, &change->range.count);
+        code_quantity(codec, &change->range.deliveries);
+        break;
+    case CHANGE_TRIM:
+    case CHANGE_RESET:
+        code_quantity(codec, &change->bounds.start_offset);
+        code_quantity(codec, &change->bounds.next_offset);
+        code_quantity(codec, &change->bounds.last_time_ms);
+        break;
+    case CHANGE_SEGMENT:
+        code_quantity(codec, &change->segment.base_offset);
+        code_quantity(codec, &change->segment.end_offset);
+        code_quantity(codec, &change->segment.size);
+        code_quantity(codec, &change->segment.first_time_ms);
+        code_quantity(codec, &change->segment.last_time_ms);
+        break;
+    case CHANGE_DROP:
+    case CHANGE_KIND_COUNT:
+        break;
+    }
+}
+
+void change_put(struct buffer *out, const struct change *change)
+{
+    struct change fields = *change;
+    code_change(&(struct codec){.out = out}, &fields);
+}
+
+bool change_take(struct slice *in, struct change *change)
+{
+    struct codec codec = {.in = *in};
+    memset(change, 0, sizeof *change);
+    code_change(&codec, change);
+    *in = codec.in;
+    if (codec.failed || change->kind != CHANGE_APPEND)
+        return !codec.failed;
+
+    struct batch_place place = change_place(change);
+    struct slice batch = change->append.batch = *in;
+    *in = slice_after(*in, in->size);
+    return batch_header_is_valid(batch, &place) && batch_header_of(batch.data).size == batch.size;
+}
+
+struct batch_place change_place(const struct change *change)
+{
+    return (struct batch_place){{change->partition, change->append.segment_base},
+                                change->append.position};
+}

@@ -1,0 +1,60 @@
+/* change.h: one change to a partition's durable state. The journal is a list of changes, and a
+ * checkpoint is the shortest such list that gives the same state.
+ *
+ *     | kind | topic id | partition | the kind's fields, as varints | a batch, for CHANGE_APPEND
+ */
+#ifndef LEAT_FORMAT_CHANGE_H
+#define LEAT_FORMAT_CHANGE_H
+#include "format/batch.h"
+
+/* Stored by number: add new ones at the end. */
+enum change_kind {
+    CHANGE_APPEND,    /* A batch, and where in which segment it goes. */
+    CHANGE_DELIVERED, /* A group leased out these offsets. */
+    CHANGE_SETTLED,   /* A group is done with these offsets. */
+    CHANGE_TRIM,      /* Offsets below `start_offset` are gone. */
+    CHANGE_RESET,     /* Checkpoints only: the partition is empty but for these bounds. */
+    CHANGE_SEGMENT,   /* Checkpoints only: it has this segment. */
+    CHANGE_DROP,      /* Checkpoints only: the whole topic is gone. */
+    CHANGE_KIND_COUNT,
+};
+
+struct segment_summary {
+    uint64_t base_offset;
+    uint64_t end_offset; /* Its last offset plus 1. */
+    uint64_t size;       /* Of its file. */
+    uint64_t first_time_ms;
+    uint64_t last_time_ms;
+};
+
+struct change {
+    enum change_kind kind;
+    struct partition_id partition;
+    union {
+        struct {
+            uint64_t segment_base;
+            uint64_t position;
+            struct slice batch; /* Runs to the end of the input; change_put leaves it out. */
+        } append;
+        struct {
+            uint64_t group;
+            uint64_t first;
+            uint64_t count;
+            uint64_t deliveries; /* Of each offset so far; 0 for CHANGE_SETTLED. */
+        } range;
+        struct {
+            uint64_t start_offset;
+            uint64_t next_offset;  /* 0 for CHANGE_TRIM. */
+            uint64_t last_time_ms; /* 0 for CHANGE_TRIM. */
+        } bounds;
+        struct segment_summary segment;
+    };
+};
+
+void change_put(struct buffer *out, const struct change *change);
+/* Takes one change off the front of `in`. An append whose batch is not the one that was stamped
+ * for its place is refused; its records are checked only when they are read. */
+bool change_take(struct slice *in, struct change *change);
+/* Where the batch of a CHANGE_APPEND goes. */
+struct batch_place change_place(const struct change *change);
+#endif

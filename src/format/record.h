@@ -1,0 +1,30 @@
+/* record.h: one message, the same in the journal, in segments and between nodes.
+ *
+ *     | flags | key? | headers? | subject? | id? | due time? | group? | payload ...
+ *
+ * A flag bit says that its field is there. Texts are a varint size and bytes; numbers are varints.
+ * The payload runs to the record's end, which its batch knows. */
+#ifndef LEAT_FORMAT_RECORD_H
+#define LEAT_FORMAT_RECORD_H
+#include "base/buffer.h"
+
+/* An empty or zero field is absent. */
+struct record {
+    struct slice payload;
+    struct slice key;
+    struct slice headers; /* As record_put_header writes them. */
+    struct slice subject;
+    struct slice id;
+    uint64_t due_ms;
+    uint64_t group; /* The only group that gets it, plus 1. */
+    bool no_copy;   /* Links pass over it. */
+};
+
+void record_put(struct buffer *out, const struct record *record);
+/* The record points into `bytes`. */
+bool record_parse(struct slice bytes, struct record *record);
+
+void record_put_header(struct buffer *headers, struct slice name, struct slice value);
+/* Takes the first header off `headers`. False when none is left. */
+bool record_take_header(struct slice *headers, struct slice *name, struct slice *value);
+#endif

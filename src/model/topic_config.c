@@ -1,0 +1,93 @@
+#include "model/topic_config.h"
+
+#include <inttypes.h>
+
+#define HEX_DIGITS "0123456789abcdef"
+#define ID_DIGITS 16
+
+static const struct {
+    const char *name;
+    int64_t least; /* Of the values above 0. */
+} rules[TOPIC_SETTING_COUNT] = {
+    [TOPIC_PARTITIONS] = {"partitions", 1},
+    [TOPIC_RETENTION_MS] = {"retention_ms", TOPIC_RETENTION_MS_MIN},
+    [TOPIC_VISIBILITY_MS] = {"visibility_timeout_ms", 1},
+    [TOPIC_MAX_IN_FLIGHT] = {"max_in_flight_per_partition", 1},
+    [TOPIC_MAX_ACKED_AHEAD] = {"max_acked_ahead_per_partition", 1},
+};
+
+const char *topic_setting_name(enum topic_setting setting)
+{
+    return rules[setting].name;
+}
+
+bool topic_setting_resolve(const struct topic_policy *policy, enum topic_setting setting,
+                           int64_t asked, uint64_t *value, struct error *error)
+{
+    const char *name = rules[setting].name;
+    if (asked == 0) {
+        *value = setting == TOPIC_RETENTION_MS ? 0 : policy->defaults[setting];
+        return true;
+    }
+    if (asked < 0)
+        return error_set(error, "%s must not be negative", name);
+    if (asked < rules[setting].least)
+        return error_set(error, "%s must be at least %" PRId64 ", or 0", name,
+                         rules[setting].least);
+    if (setting == TOPIC_PARTITIONS && (uint64_t)asked > policy->partitions_max)
+        return error_set(error, "%s must be at most %" PRIu64, name, policy->partitions_max);
+    *value = (uint64_t)asked;
+    return true;
+}
+
+static bool is_name_character(char c)
+{
+    char lower = ascii_lower(c);
+    return (lower >= 'a' && lower <= 'z') || (c >= '0' && c <= '9') || c == '.' || c == '_' ||
+           c == '-';
+}
+
+bool topic_name_check(struct slice name, struct error *error)
+{
+    if (name.size == 0)
+        return error_set(error, "name is required");
+    if (name.size > TOPIC_NAME_MAX)
+        return error_set(error, "name is longer than %d characters", TOPIC_NAME_MAX);
+    if (slice_is(name, ".") || slice_is(name, ".."))
+        return error_set(error, "name must not be \".\" or \"..\"");
+    for (size_t i = 0; i < name.size; i++) {
+        if (!is_name_character(name.data[i]))
+            return error_set(error, "name may hold only A-Z a-z 0-9 . _ and -; character %zu is not "
+                             "one of them", i + 1);
+    }
+    return true;
+}
+
+struct topic_id_text topic_id_format(uint64_t id)
+{
+    struct topic_id_text text = {{0}};
+    for (int i = ID_DIGITS - 1; i >= 0; i--, id >>= 4)
+        text.digits[i] = HEX_DIGITS[id & 0xf];
+    return text;
+}
+
+bool topic_id_parse(struct slice text, uint64_t *id)
+{
+    const char *digits = HEX_DIGITS;
+    *id = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        const char *digit = memchr(digits, text.data[i], sizeof HEX_DIGITS - 1);
+        if (!digit)
+            return false;
+        *id = *id << 4 | (uint64_t)(digit - digits);
+    }
+    return text.size == ID_DIGITS;
+}
+
+uint32_t topic_partition_of_key(struct slice key, uint32_t partition_count)
+{
+    uint32_t hash = 2166136261U;
+    for (size_t i = 0; i < key.size; i++)
+        hash = (hash ^ (unsigned char)key.data[i]) * 16777619U;
+    return hash % partition_count;
+}

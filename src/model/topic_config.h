@@ -1,0 +1,51 @@
+/* topic_config.h: what a topic is, and the rules for its name and settings. */
+#ifndef LEAT_MODEL_TOPIC_CONFIG_H
+#define LEAT_MODEL_TOPIC_CONFIG_H
+#include "base/error.h"
+#include "base/slice.h"
+
+#define TOPIC_NAME_MAX 200
+#define TOPIC_PARTITIONS_MAX 1024 /* What the formats allow; a server sets a lower limit. */
+#define TOPIC_RETENTION_MS_MIN 3600000
+
+/* Stored by number: add new ones at the end. */
+enum topic_setting {
+    TOPIC_PARTITIONS,
+    TOPIC_RETENTION_MS, /* 0 keeps messages forever. */
+    TOPIC_VISIBILITY_MS,
+    TOPIC_MAX_IN_FLIGHT,
+    TOPIC_MAX_ACKED_AHEAD, /* 0 is no cap. */
+    TOPIC_SETTING_COUNT,
+};
+
+struct topic_config {
+    uint64_t id; /* One life of the name. Never 0. */
+    uint64_t created_at_ms;
+    uint64_t settings[TOPIC_SETTING_COUNT];
+    char name[TOPIC_NAME_MAX + 1];
+};
+
+/* What the server's own settings say about topics. */
+struct topic_policy {
+    uint64_t defaults[TOPIC_SETTING_COUNT];
+    uint64_t partitions_max;
+};
+
+struct topic_id_text {
+    char digits[17];
+};
+
+/* Its field in the API. */
+const char *topic_setting_name(enum topic_setting setting);
+/* Turns a number that a client asked for into the value to store, or says why not. */
+bool topic_setting_resolve(const struct topic_policy *policy, enum topic_setting setting,
+                           int64_t asked, uint64_t *value, struct error *error);
+bool topic_name_check(struct slice name, struct error *error);
+
+/* Sixteen hex digits. */
+struct topic_id_text topic_id_format(uint64_t id);
+bool topic_id_parse(struct slice text, uint64_t *id);
+
+/* 32-bit FNV-1a of the key, modulo the count. Clients rely on it. */
+uint32_t topic_partition_of_key(struct slice key, uint32_t partition_count);
+#endif

@@ -1,0 +1,96 @@
+#include "store/lane.h"
+
+#include <errno.h>
+
+#include "store/store.h"
+
+#define RETRY_MS 100
+
+static struct lane *lane_of(struct job *job)
+{
+    return CONTAINER_OF(job, struct lane, write.job);
+}
+
+static void run(struct job *job)
+{
+    struct lane *lane = lane_of(job);
+    lane->succeeded = lane->work(lane);
+}
+
+static void stall(struct lane *lane)
+{
+    struct store *store = lane->store;
+    if (!lane->stalled)
+        LOG(store->host->logger, WARN, "disk work is held up, and will be tried again",
+            LOG_TEXT("error", lane->disk.error.text));
+    store->stats.retries++;
+    lane->stalled = true;
+    lane->retry_ms = host_steady_ms(store->host) + RETRY_MS;
+    if (disk_is_full(&lane->disk))
+        space_ran_out(&store->space);
+}
+
+static void done(struct job *job)
+{
+    struct lane *lane = lane_of(job);
+    lane->busy = false;
+    lane->store->busy_count--;
+    if (lane->write.status != 0) {
+        lane->succeeded = error_set_system(&lane->disk.error, lane->write.status,
+                                           "the write and sync of the journal failed");
+        lane->disk.error.code = EIO;
+    }
+    if (lane->succeeded) {
+        lane->stalled = false;
+        lane->finish(lane);
+    } else if (disk_may_retry(&lane->disk)) {
+        stall(lane);
+    } else {
+        store_fail(lane->store, &lane->disk.error);
+    }
+}
+
+void lane_init(struct lane *lane, struct store *store, bool (*work)(struct lane *),
+               void (*finish)(struct lane *))
+{
+    *lane = (struct lane){
+        .write.job = {run, done},
+        .store = store,
+        .disk = {.fs = store->disk.fs, .logger = store->disk.logger},
+        .work = work,
+        .finish = finish,
+    };
+}
+
+bool lane_is_free(struct lane *lane)
+{
+    return !lane->busy && store_is_due(lane->store, lane->retry_ms);
+}
+
+bool lane_lacks_space(const struct lane *lane)
+{
+    return lane->stalled && (lane->busy || disk_is_full(&lane->disk));
+}
+
+static struct executor *occupy(struct lane *lane)
+{
+    lane->busy = lane->succeeded = true;
+    lane->store->busy_count++;
+    return lane->store->executor;
+}
+
+void lane_start(struct lane *lane)
+{
+    struct executor *executor = occupy(lane);
+    executor->submit(executor, &lane->write.job);
+}
+
+void lane_start_write(struct lane *lane, const struct file *file, uint64_t position,
+                      struct slice bytes)
+{
+    lane->write.file = file->handle;
+    lane->write.position = position;
+    lane->write.bytes = bytes;
+    struct executor *executor = occupy(lane);
+    executor->submit_write(executor, &lane->write);
+}

@@ -1,0 +1,26 @@
+#include "store/limits.h"
+
+static size_t share_of(uint64_t disk_bytes, unsigned divisor, size_t least_mib, size_t most_mib)
+{
+    return CLAMP(disk_bytes / divisor / MIB, least_mib, most_mib) * MIB;
+}
+
+struct store_limits store_limits_for(uint64_t disk_bytes)
+{
+    size_t file_bytes = share_of(disk_bytes, 64, 1, 8);
+    size_t reserve_bytes = share_of(disk_bytes, 16, 2, 32);
+    return (struct store_limits){
+        .broker =
+            {
+                .block_bytes = file_bytes / 8,
+                .buffer_bytes = reserve_bytes / 2,
+                .cache_bytes = 8 * MIB,
+                .read_bytes = 256 * KIB,
+                .segment_bytes = 64 * MIB,
+            },
+        .journal_file_bytes = file_bytes,
+        .checkpoint_bytes = share_of(disk_bytes, 32, 2, 64),
+        .reserve_bytes = reserve_bytes,
+        .metadata_spare_bytes = 256 * KIB,
+    };
+}

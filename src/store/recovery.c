@@ -1,0 +1,190 @@
+#include "store/recovery.h"
+
+#include "broker/restore.h"
+#include "store/directory.h"
+#include "store/salvage.h"
+
+struct recovery {
+    struct store *store;
+    struct buffer metadata;
+    struct buffer checkpoints[CHECKPOINT_SLOTS];
+    struct journal_listing listing;
+    struct journal_end end;
+    bool history_lost; /* The checkpoint and the journal may not account for every record. */
+    bool disk_full;
+};
+
+/* Gives up the ballast if the last failure was for lack of space. True if a retry may work. */
+static bool make_room(struct store *store)
+{
+    return disk_is_full(&store->disk) && disk_remove(&store->disk, LAYOUT_BALLAST);
+}
+
+/* On a full disk the records stay in memory, and are served from there. */
+static bool flush(struct recovery *recovery)
+{
+    struct store *store = recovery->store;
+    if (recovery->disk_full || flusher_run_now(&store->flusher) ||
+        (make_room(store) && flusher_run_now(&store->flusher)))
+        return true;
+    recovery->disk_full = disk_is_full(&store->disk);
+    return recovery->disk_full;
+}
+
+static bool on_synced(void *context)
+{
+    struct recovery *recovery = context;
+    const struct broker *broker = recovery->store->broker;
+    return broker->journal.held_bytes < broker->limits.buffer_bytes / 2 || flush(recovery);
+}
+
+static void on_change(void *context, const struct change *change, bool intact)
+{
+    struct store *store = ((struct recovery *)context)->store;
+    struct change repaired = *change;
+    struct buffer copy = {0};
+    if (!intact && salvage_batch(&store->disk, change, &copy)) {
+        repaired.append.batch = buffer_slice(&copy);
+        LOG(store->disk.logger, WARN, "repaired a damaged batch from its copy in a segment",
+            LOG_TEXT("topic_id", topic_id_format(change->partition.topic_id).digits),
+            LOG_NUMBER("partition", change->partition.index));
+    }
+    restore_change(store->broker, &repaired);
+    buffer_free(&copy);
+}
+
+/* Only reads, so that a file of a newer format is found before anything is touched. */
+static bool load(struct recovery *recovery)
+{
+    struct store *store = recovery->store;
+    for (int slot = 0; slot < CHECKPOINT_SLOTS; slot++) {
+        if (!checkpoint_file_load(&store->disk, slot, &store->checkpointer.files[slot],
+                                  &recovery->checkpoints[slot]))
+            return false;
+    }
+    return meta_file_load(&store->disk, &store->meta.file, &recovery->metadata) &&
+           journal_list(&store->disk, &recovery->listing);
+}
+
+static bool restore_checkpoint(struct recovery *recovery)
+{
+    struct store *store = recovery->store;
+    const struct checkpoint_file *newer = checkpointer_newer_file(&store->checkpointer);
+    for (int slot = 0; slot < CHECKPOINT_SLOTS; slot++) {
+        const struct checkpoint_file *file = &store->checkpointer.files[slot];
+        struct path path = layout_checkpoint(slot);
+        if (file->damaged || (file->mark.number == 0 && newer->mark.number > 1)) {
+            store->stats.damaged_checkpoints++;
+            LOG(store->disk.logger, WARN, "a checkpoint is missing, torn or damaged; using the other",
+                LOG_TEXT("file", path.text));
+        }
+        if (!disk_sync_file(&store->disk, path.text))
+            return false;
+    }
+    struct change change;
+    for (struct slice rest = buffer_slice(&recovery->checkpoints[newer->slot]);
+         change_take(&rest, &change);)
+        restore_change(store->broker, &change);
+    return true;
+}
+
+static bool lacks_journal_file(const struct journal_listing *listing, uint64_t needed)
+{
+    ARRAY_EACH (number, &listing->numbers) {
+        if (*number == MAX(needed, 1))
+            return !listing->has_salt;
+    }
+    return needed > 0 || listing->numbers.count > 0;
+}
+
+static bool replay_journal(struct recovery *recovery)
+{
+    struct store *store = recovery->store;
+    struct journal_listing *listing = &recovery->listing;
+    struct checkpoint_mark mark = checkpointer_newer_file(&store->checkpointer)->mark;
+    if (lacks_journal_file(listing, mark.journal_file)) {
+        LOG(store->disk.logger, ERROR,
+            "the journal is damaged or does not reach back to a checkpoint; searching the segments");
+        store->stats.damaged_journal_units++;
+        recovery->history_lost = true;
+    }
+    if (!listing->has_salt) {
+        /* Without it no unit can be read, and none that is written to these files could be. */
+        ARRAY_EACH (number, &listing->numbers) {
+            if (!disk_remove(&store->disk, layout_journal_file(*number).text))
+                return false;
+        }
+        listing->numbers.count = 0;
+        listing->salt = (uint32_t)store->host->random(store->host);
+    }
+
+    struct journal_visitor visitor = {recovery, on_change, on_synced};
+    if (!journal_scan(&store->disk, listing, &mark, &visitor, &recovery->end) || !flush(recovery))
+        return false;
+    store->stats.damaged_journal_units += recovery->end.damaged_units;
+    recovery->history_lost |= recovery->end.damaged_units > 0;
+
+    /* Two recoveries that see the same journal must still not share a generation, or the remains of
+     * two torn units could add up to a whole one. */
+    uint64_t generation =
+        ((recovery->end.generation >> 32) + 1) << 32 | (uint32_t)store->host->random(store->host);
+    journal_buffer_resume(&store->broker->journal, listing->salt, generation,
+                          recovery->end.sequence);
+    return journal_writer_open(&store->journal, listing, &recovery->end, mark.journal_file);
+}
+
+/* What was salvaged is in no journal, and the damage must not be met a second time. */
+static bool checkpoint_twice(struct recovery *recovery)
+{
+    struct store *store = recovery->store;
+    recovery->disk_full = false;
+    if (!flush(recovery) || recovery->disk_full)
+        return false;
+    for (int slot = 0; slot < CHECKPOINT_SLOTS; slot++) {
+        if (!checkpointer_run_now(&store->checkpointer) &&
+            !(make_room(store) && checkpointer_run_now(&store->checkpointer)))
+            return false;
+    }
+    return true;
+}
+
+static bool restore_messages(struct recovery *recovery)
+{
+    struct store *store = recovery->store;
+    bool salvaged = false;
+    if (!restore_checkpoint(recovery) || !replay_journal(recovery) ||
+        !salvage_topics(&store->disk, store->broker, !recovery->history_lost, &salvaged))
+        return false;
+    restore_finish(store->broker);
+    return !(salvaged || recovery->history_lost) || checkpoint_twice(recovery);
+}
+
+static bool restore_metadata(struct recovery *recovery)
+{
+    struct store *store = recovery->store;
+    const struct meta_file *file = &store->meta.file;
+    if (file->damaged) {
+        store->stats.damaged_metadata++;
+        LOG(store->disk.logger, ERROR, "the metadata is damaged; what can be read of it is kept",
+            LOG_TEXT("copy", LAYOUT_METADATA_LOG ".damaged"));
+    }
+    return (meta_file_secure(&store->disk, file) ||
+            (make_room(store) && meta_file_secure(&store->disk, file))) &&
+           consensus_start(store->consensus, buffer_slice(&recovery->metadata), file->damaged,
+                           &store->disk.error);
+}
+
+bool recovery_run(struct store *store)
+{
+    struct recovery recovery = {.store = store};
+    store->locked = directory_lock(&store->disk, &store->lock);
+    bool ok = store->locked && load(&recovery) && directory_prepare(&store->disk, &store->lock) &&
+              restore_messages(&recovery) && restore_metadata(&recovery) &&
+              space_run_now(&store->space);
+
+    buffer_free(&recovery.metadata);
+    for (int slot = 0; slot < CHECKPOINT_SLOTS; slot++)
+        buffer_free(&recovery.checkpoints[slot]);
+    ARRAY_FREE(&recovery.listing.numbers);
+    return ok;
+}

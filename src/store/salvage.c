@@ -1,0 +1,89 @@
+#include "store/salvage.h"
+
+#include "broker/restore.h"
+#include "store/segment_cursor.h"
+#include "store/topic_folder.h"
+
+static bool salvage_segment(struct disk *disk, struct broker *broker, const struct segment_id *id,
+                            bool *found)
+{
+    struct segment_cursor cursor;
+    if (!segment_cursor_open(&cursor, disk, id, UINT64_MAX, broker->limits.read_bytes))
+        return false;
+    const struct segment_summary *known = restore_known_segment(broker, id);
+    struct segment_summary summary =
+        known ? *known
+              : (struct segment_summary){id->base_offset, id->base_offset, FILE_HEADER_SIZE, 0, 0};
+    uint64_t known_size = cursor.next.position = summary.size;
+
+    for (const char *batch; (batch = segment_cursor_next(&cursor));) {
+        struct batch_header header = batch_header_of(batch);
+        if (header.base_offset < summary.end_offset)
+            continue;
+        if (summary.size == FILE_HEADER_SIZE)
+            summary.first_time_ms = header.time_ms;
+        summary.end_offset = header.base_offset + header.count;
+        summary.size = cursor.next.position;
+        summary.last_time_ms = header.time_ms;
+    }
+    segment_cursor_close(&cursor);
+    if (summary.size > known_size) {
+        restore_found_segment(broker, id->partition, &summary);
+        *found = true;
+    }
+    return !cursor.failed;
+}
+
+static bool salvage_topic(struct disk *disk, struct broker *broker, uint64_t topic_id, bool *found)
+{
+    /* Even an empty folder gets state, so that the catalogue decides its fate. */
+    broker_ensure_topic(broker, topic_id);
+    struct buffer names = {0};
+    bool found_here = false;
+    bool ok = disk_list(disk, layout_topic(topic_id).text, &names);
+    for (struct slice rest = buffer_slice(&names); ok && rest.size;) {
+        struct segment_id segment;
+        if (layout_parse_segment(slice_cut(&rest, '\0'), topic_id, &segment))
+            ok = salvage_segment(disk, broker, &segment, &found_here);
+    }
+    buffer_free(&names);
+    if (!ok || !found_here)
+        return ok;
+
+    *found = true;
+    LOG(disk->logger, WARN, "took in records that only segment files held",
+        LOG_TEXT("topic_id", topic_id_format(topic_id).digits));
+    return topic_folder_sync(disk, topic_id);
+}
+
+bool salvage_topics(struct disk *disk, struct broker *broker, bool only_unknown, bool *found)
+{
+    struct buffer names = {0};
+    bool ok = disk_list(disk, LAYOUT_TOPICS, &names);
+    for (struct slice rest = buffer_slice(&names); ok && rest.size;) {
+        uint64_t id;
+        if (topic_id_parse(slice_cut(&rest, '\0'), &id) &&
+            !(only_unknown && broker_knows_topic(broker, id)))
+            ok = salvage_topic(disk, broker, id, found);
+    }
+    buffer_free(&names);
+    return ok;
+}
+
+bool salvage_batch(struct disk *disk, const struct change *append, struct buffer *copy)
+{
+    struct batch_place place = change_place(append);
+    size_t size = append->append.batch.size;
+    struct file file;
+    if (!disk_open(disk, layout_segment(&place.segment).text, FS_READ, &file))
+        return false;
+    copy->size = 0;
+    bool intact = disk_read(disk, &file, place.position, buffer_extend(copy, size), size) &&
+                  memcmp(copy->data, append->append.batch.data, BATCH_HEADER_SIZE) == 0;
+    disk_close(disk, &file);
+
+    struct record record;
+    for (uint32_t i = 0; intact && i < batch_header_of(copy->data).count; i++)
+        intact = batch_record(copy->data, i, &record);
+    return intact;
+}

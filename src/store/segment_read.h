@@ -1,0 +1,10 @@
+/* segment_read.h: does the broker's cold reads. */
+#ifndef LEAT_STORE_SEGMENT_READ_H
+#define LEAT_STORE_SEGMENT_READ_H
+#include "broker/cold.h"
+#include "store/disk.h"
+
+/* Sets the read's result. Damage and a missing file are results too: the span then covers offsets
+ * that none of its batches holds. */
+bool segment_read(struct disk *disk, struct cold_read *read);
+#endif

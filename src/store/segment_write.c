@@ -1,0 +1,102 @@
+#include "store/segment_write.h"
+
+#include "store/segment_index.h"
+#include "store/topic_folder.h"
+
+/* Smaller writes are left for the kernel to gather. */
+#define WRITEBACK_BYTES_MIN (64 * KIB)
+
+static bool open_for_writing(struct disk *disk, const struct segment_id *segment, struct file *file)
+{
+    struct path path = layout_segment(segment);
+    if (disk_open(disk, path.text, FS_WRITE | FS_CREATE, file))
+        return true;
+    return disk_is_missing(disk) &&
+           disk_make_directory(disk, layout_topic(segment->partition.topic_id).text) &&
+           disk_open(disk, path.text, FS_WRITE | FS_CREATE, file);
+}
+
+static bool write_header(struct disk *disk, const struct file *file)
+{
+    char header[FILE_HEADER_SIZE];
+    file_header_put(header, FILE_SEGMENT);
+    return disk_write(disk, file, 0, (struct slice){header, sizeof header});
+}
+
+static bool write_run(struct disk *disk, const struct flush_run *run, const struct slice *batches)
+{
+    struct file file;
+    if (!open_for_writing(disk, &run->place.segment, &file))
+        return false;
+    bool ok = (run->place.position != FILE_HEADER_SIZE || write_header(disk, &file)) &&
+              disk_write_parts(disk, &file, run->place.position, batches, run->batch_count);
+
+    struct index_builder index = index_begin(&run->place);
+    uint64_t position = run->place.position;
+    for (size_t i = 0; i < run->batch_count; i++) {
+        index_add(&index, batches[i].data, position);
+        position += batches[i].size;
+    }
+    /* Started now, the checkpoint's sync finds little left to hold the journal up with. */
+    if (ok && position - run->place.position >= WRITEBACK_BYTES_MIN)
+        disk->fs->start_writeback(disk->fs, file.handle);
+    disk_close(disk, &file);
+
+    ok = ok && index_write(disk, &index);
+    buffer_free(&index.bytes);
+    return ok;
+}
+
+static bool dispose(struct disk *disk, const struct disposal *disposal)
+{
+    uint64_t topic_id = disposal->segment.partition.topic_id;
+    if (disposal->kind == DISPOSE_TOPIC)
+        return topic_folder_remove(disk, topic_id);
+    if (disposal->kind == SET_TOPIC_ASIDE)
+        return topic_folder_set_aside(disk, topic_id);
+    return disk_remove(disk, layout_segment(&disposal->segment).text) &&
+           disk_remove(disk, layout_index(&disposal->segment).text) &&
+           disk_sync_directory(disk, layout_topic(topic_id).text);
+}
+
+bool segments_flush(struct disk *disk, const struct flush_plan *plan)
+{
+    /* First, since on a full disk they are what makes room for the writes. */
+    ARRAY_EACH (disposal, &plan->disposals) {
+        if (!dispose(disk, disposal))
+            return false;
+    }
+    ARRAY_EACH (run, &plan->runs) {
+        if (!write_run(disk, run, &plan->batches.items[run->first_batch]))
+            return false;
+    }
+    return true;
+}
+
+static void start_writeback(struct disk *disk, const struct segment_id *segment)
+{
+    struct file file;
+    if (disk_open(disk, layout_segment(segment).text, FS_WRITE, &file)) {
+        disk->fs->start_writeback(disk->fs, file.handle);
+        disk_close(disk, &file);
+    }
+}
+
+bool segments_sync(struct disk *disk, const struct checkpoint_plan *plan)
+{
+    /* With all under way at once, the first sync commits the file system's journal for most. */
+    ARRAY_EACH (segment, &plan->segments)
+        start_writeback(disk, &segment->id);
+
+    uint64_t synced_topic_id = 0;
+    ARRAY_EACH (segment, &plan->segments) {
+        if (!disk_sync_file(disk, layout_segment(&segment->id).text))
+            return false;
+        if (!segment->is_new || segment->id.partition.topic_id == synced_topic_id)
+            continue;
+        synced_topic_id = segment->id.partition.topic_id;
+        if (!disk_sync_directory(disk, layout_topic(synced_topic_id).text))
+            return false;
+    }
+    return synced_topic_id == 0 || disk_sync_directory(disk, LAYOUT_TOPICS);
+}

@@ -1,0 +1,47 @@
+#include "store/topic_folder.h"
+
+#include <errno.h>
+
+#include "model/topic_config.h"
+
+static bool each_file(struct disk *disk, const struct path *folder,
+                      bool (*act)(struct disk *disk, const char *path))
+{
+    struct buffer names = {0};
+    bool ok = disk_list(disk, folder->text, &names);
+    for (struct slice rest = buffer_slice(&names); ok && rest.size;)
+        ok = act(disk, layout_path("%s/%s", folder->text, slice_cut(&rest, '\0').data).text);
+    buffer_free(&names);
+    return ok;
+}
+
+bool topic_folder_sync(struct disk *disk, uint64_t topic_id)
+{
+    struct path folder = layout_topic(topic_id);
+    return each_file(disk, &folder, disk_sync_file) && disk_sync_directory(disk, folder.text);
+}
+
+/* Not synced: a folder that comes back after a power cut is removed again, by its tombstone. */
+bool topic_folder_remove(struct disk *disk, uint64_t topic_id)
+{
+    struct path folder = layout_topic(topic_id);
+    return each_file(disk, &folder, disk_remove) && disk_remove(disk, folder.text);
+}
+
+bool topic_folder_set_aside(struct disk *disk, uint64_t topic_id)
+{
+    if (!topic_folder_sync(disk, topic_id) || !disk_make_directory(disk, LAYOUT_SET_ASIDE) ||
+        !disk_sync_directory(disk, LAYOUT_ROOT))
+        return false;
+
+    struct topic_id_text id = topic_id_format(topic_id);
+    struct path target = layout_path(LAYOUT_SET_ASIDE "/%s", id.digits);
+    for (unsigned taken = 1; !disk_rename(disk, layout_topic(topic_id).text, target.text); taken++) {
+        if (disk->error.code != ENOTEMPTY && disk->error.code != EEXIST)
+            return disk_is_missing(disk);
+        target = layout_path(LAYOUT_SET_ASIDE "/%s.%u", id.digits, taken);
+    }
+    LOG(disk->logger, ERROR, "set aside the data of a topic that the metadata does not know",
+        LOG_TEXT("topic_id", id.digits), LOG_TEXT("path", target.text));
+    return disk_sync_directory(disk, LAYOUT_SET_ASIDE) && disk_sync_directory(disk, LAYOUT_TOPICS);
+}

@@ -1,0 +1,10 @@
+/* topic_folder.h: what is done to all of a topic's files at once. A missing folder is no fault. */
+#ifndef LEAT_STORE_TOPIC_FOLDER_H
+#define LEAT_STORE_TOPIC_FOLDER_H
+#include "store/disk.h"
+
+bool topic_folder_sync(struct disk *disk, uint64_t topic_id);
+bool topic_folder_remove(struct disk *disk, uint64_t topic_id);
+/* Moves it out of the way, and leaves it to the operator. */
+bool topic_folder_set_aside(struct disk *disk, uint64_t topic_id);
+#endif
