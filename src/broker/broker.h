@@ -30,6 +30,7 @@ struct broker {
     bool failed;
 
     struct list held_produces;     /* Waiting for room in the journal buffer. */
+    size_t held_produce_bytes;
     struct list unsynced_produces; /* Waiting for their unit's sync. */
     struct list woken;             /* Groups. */
     struct list uncommitted;       /* Partitions, as are the next two. */

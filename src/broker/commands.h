@@ -21,6 +21,7 @@ enum broker_result {
     BROKER_EMPTY,    /* No message. */
     BROKER_NO_TOPIC, /* It was deleted meanwhile. */
     BROKER_NO_SPACE, /* The disk is full, and nothing was stored. */
+    BROKER_BUSY,     /* Too much waits for the disk already, and nothing was stored. */
     BROKER_AGED_OUT, /* Retention removed that offset. */
     BROKER_LOST,     /* That offset can never be read. */
     BROKER_FAILED,   /* The disk failed. A produce may have been stored. */
@@ -43,6 +44,7 @@ struct produce_command {
 
     /* The broker's own. */
     struct list link;
+    struct broker *broker;
     struct buffer held_batches;
     uint64_t sequence;
 };

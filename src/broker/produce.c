@@ -6,10 +6,19 @@
 #include "broker/consume.h"
 #include "broker/flush.h"
 
-static void finish(struct produce_command *command, enum broker_result result)
+/* Beyond this in commands that wait for the journal buffer, further ones are refused. */
+#define HELD_BYTES_MAX (256 * MIB)
+
+static void stop_holding(struct produce_command *command)
 {
     list_remove(&command->link);
+    command->broker->held_produce_bytes -= command->held_batches.size;
     buffer_free(&command->held_batches);
+}
+
+static void finish(struct produce_command *command, enum broker_result result)
+{
+    stop_holding(command);
     command->done(command, result);
 }
 
@@ -67,9 +76,8 @@ static bool try_admit(struct broker *broker, struct produce_command *command, st
         return false;
 
     append_batches(topic, command, batches);
-    buffer_free(&command->held_batches);
+    stop_holding(command);
     command->sequence = broker->journal.last_sequence;
-    list_remove(&command->link);
     list_append(&broker->unsynced_produces, &command->link);
     return true;
 }
@@ -77,6 +85,7 @@ static bool try_admit(struct broker *broker, struct produce_command *command, st
 void broker_produce(struct broker *broker, struct produce_command *command)
 {
     command->link = (struct list){0};
+    command->broker = broker;
     command->held_batches = (struct buffer){0};
     if (broker->failed) {
         finish(command, BROKER_FAILED);
@@ -84,8 +93,13 @@ void broker_produce(struct broker *broker, struct produce_command *command)
     }
     if (list_is_empty(&broker->held_produces) && try_admit(broker, command, command->batches))
         return;
+    if (broker->held_produce_bytes >= HELD_BYTES_MAX) {
+        finish(command, BROKER_BUSY);
+        return;
+    }
     /* A connection has one request open, so waiting here pushes back on its socket. */
     buffer_put(&command->held_batches, buffer_slice(command->batches));
+    broker->held_produce_bytes += command->held_batches.size;
     list_append(&broker->held_produces, &command->link);
 }
 

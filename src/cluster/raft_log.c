@@ -137,6 +137,6 @@ void raft_log_write_all(const struct raft_log *log, const struct catalogue *cata
                                                   log->snapshot.index,
                                                   log->snapshot.configuration_index,
                                                   buffer_slice(&log->snapshot.configuration)});
-    catalogue_describe(catalogue, write_state, &(struct state_writer){records, log->snapshot.index});
+    catalogue_snapshot(catalogue, write_state, &(struct state_writer){records, log->snapshot.index});
     raft_log_write_entries(log, log->first_index, records);
 }

@@ -133,7 +133,7 @@ enum meta_result catalogue_apply(struct catalogue *catalogue, const struct meta_
     return delete_topic(catalogue, command->topic.id);
 }
 
-void catalogue_describe(const struct catalogue *catalogue,
+void catalogue_snapshot(const struct catalogue *catalogue,
                         void (*emit)(void *context, const struct meta_command *command),
                         void *context)
 {

@@ -44,7 +44,7 @@ void catalogue_free(struct catalogue *catalogue);
 enum meta_result catalogue_apply(struct catalogue *catalogue, const struct meta_command *command,
                                  const struct topic_config **topic);
 /* Calls `emit` with commands that rebuild this state in an empty catalogue. */
-void catalogue_describe(const struct catalogue *catalogue,
+void catalogue_snapshot(const struct catalogue *catalogue,
                         void (*emit)(void *context, const struct meta_command *command),
                         void *context);
 

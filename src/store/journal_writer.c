@@ -162,8 +162,6 @@ static void poll_preparing(struct journal_writer *writer)
     if ((recycle || must_grow || may_grow(writer)) && lane_is_free(&writer->preparing)) {
         writer->recycled_number = recycle ? writer->filled.items[0] : 0;
         lane_start(&writer->preparing);
-    } else if (!writer->preparing.busy && !writer->blocked) {
-        writer->preparing.stalled = false;
     }
 }
 

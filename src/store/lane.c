@@ -26,7 +26,8 @@ static void stall(struct lane *lane)
     store->stats.retries++;
     lane->stalled = true;
     lane->retry_ms = host_steady_ms(store->host) + RETRY_MS;
-    if (disk_is_full(&lane->disk))
+    lane->lacks_space = disk_is_full(&lane->disk);
+    if (lane->lacks_space)
         space_ran_out(&store->space);
 }
 
@@ -41,7 +42,7 @@ static void done(struct job *job)
         lane->disk.error.code = EIO;
     }
     if (lane->succeeded) {
-        lane->stalled = false;
+        lane->stalled = lane->lacks_space = false;
         lane->finish(lane);
     } else if (disk_may_retry(&lane->disk)) {
         stall(lane);
@@ -65,11 +66,6 @@ void lane_init(struct lane *lane, struct store *store, bool (*work)(struct lane 
 bool lane_is_free(struct lane *lane)
 {
     return !lane->busy && store_is_due(lane->store, lane->retry_ms);
-}
-
-bool lane_lacks_space(const struct lane *lane)
-{
-    return lane->stalled && (lane->busy || disk_is_full(&lane->disk));
 }
 
 static struct executor *occupy(struct lane *lane)

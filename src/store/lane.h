@@ -15,7 +15,8 @@ struct lane {
     void (*finish)(struct lane *lane); /* On it, after a success. */
     bool busy;
     bool succeeded;
-    bool stalled; /* Its last job failed, in a way that may pass. */
+    bool stalled;     /* Its last job failed, in a way that may pass. */
+    bool lacks_space; /* That way was a full disk. */
     uint64_t retry_ms;
 };
 
@@ -23,7 +24,6 @@ void lane_init(struct lane *lane, struct store *store, bool (*work)(struct lane 
                void (*finish)(struct lane *));
 /* Whether a job may start now. If it may later, the store will be polled then. */
 bool lane_is_free(struct lane *lane);
-bool lane_lacks_space(const struct lane *lane);
 void lane_start(struct lane *lane);
 /* As lane_start, where `work` only writes and syncs these bytes, within the file's size. */
 void lane_start_write(struct lane *lane, const struct file *file, uint64_t position,

@@ -32,7 +32,7 @@ void meta_writer_poll(struct meta_writer *writer)
         return;
     bool is_short = meta_file_is_short(&writer->file, store->limits.metadata_spare_bytes);
     writer->disk_bytes = writer->file.size;
-    writer->out_of_room = is_short && (writer->out_of_room || lane_lacks_space(&writer->lane));
+    writer->out_of_room = is_short && (writer->out_of_room || writer->lane.lacks_space);
     consensus_set_short_of_space(store->consensus, writer->out_of_room);
 
     if (!lane_is_free(&writer->lane))

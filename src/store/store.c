@@ -49,9 +49,9 @@ bool store_is_due(struct store *store, uint64_t deadline_ms)
 
 bool store_lacks_space(const struct store *store)
 {
-    return lane_lacks_space(&store->journal.writing) || lane_lacks_space(&store->flusher.lane) ||
-           lane_lacks_space(&store->checkpointer.lane) ||
-           (store->journal.blocked && lane_lacks_space(&store->journal.preparing));
+    return store->journal.writing.lacks_space || store->flusher.lane.lacks_space ||
+           store->checkpointer.lane.lacks_space ||
+           (store->journal.blocked && store->journal.preparing.lacks_space);
 }
 
 void store_fail(struct store *store, const struct error *error)

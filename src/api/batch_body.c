@@ -1,0 +1,124 @@
+#include "api/batch_body.h"
+
+#include "api/body.h"
+#include "api/drafts.h"
+#include "base/base64.h"
+
+enum { PAYLOAD, PAYLOAD_ENCODING, KEY, KEY_ENCODING, HEADERS, PARTITION };
+
+static const char *const message_fields[] = {
+    "payload", "payload_encoding", "key", "key_encoding", "headers", "partition", NULL};
+static const char *const batch_fields[] = {"messages", NULL};
+
+struct fields {
+    struct slice source[PARTITION]; /* Empty if left out. */
+    int64_t partition;
+    bool pinned;
+};
+
+static void read_fields(struct body *body, struct fields *fields)
+{
+    *fields = (struct fields){0};
+    body->field = "a message";
+    if (!body_enter(body, JSON_KIND_OBJECT))
+        return;
+    for (int field; (field = body_next_field(body, message_fields)) >= 0;) {
+        if (field == PAYLOAD)
+            body_any(body, &fields->source[field]);
+        else if (field == PARTITION)
+            fields->pinned = body_integer(body, &fields->partition);
+        else
+            body_value(body, field == HEADERS ? JSON_KIND_OBJECT : JSON_KIND_STRING,
+                       &fields->source[field]);
+    }
+}
+
+/* `field` is PAYLOAD or KEY; its encoding is the field after it. */
+static bool decode(struct api *api, const struct fields *fields, int field, struct draft_bytes *bytes,
+                   struct refusal *refusal)
+{
+    const char *name = message_fields[field];
+    struct slice source = fields->source[field];
+    struct slice encoding = fields->source[field + 1];
+    if (encoding.size)
+        encoding = json_scan_unquote(encoding, &api->text);
+    if (encoding.size && !slice_is(encoding, "base64"))
+        return refusal_set(refusal, 400, "the only encoding is base64",
+                           "invalid %s_encoding: \"%.*s\"", name, EXCERPT(encoding));
+    *bytes = draft_borrow(source);
+    if (source.size == 0 || (field == PAYLOAD && encoding.size == 0))
+        return true;
+    if (source.data[0] != '"')
+        return refusal_set(refusal, 400, NULL, "invalid %s: base64 must be in a string", name);
+
+    struct buffer *text = &api->drafts->text;
+    size_t start = text->size;
+    struct slice content = json_scan_unquote(source, &api->text);
+    if (encoding.size == 0)
+        buffer_put(text, content);
+    else if (!base64_decode(text, content))
+        return refusal_set(refusal, 400, "use the standard alphabet, with padding",
+                           "invalid %s: it is not base64", name);
+    *bytes = drafts_text_since(api->drafts, start);
+    return true;
+}
+
+static bool add_message(struct api *api, const struct topic *topic, const struct fields *fields,
+                        struct refusal *refusal)
+{
+    if (fields->pinned && fields->partition < 0)
+        return refusal_set(refusal, 400, NULL, "invalid partition: it must not be negative");
+    struct draft draft = {0};
+    uint64_t partition = (uint64_t)fields->partition;
+    return decode(api, fields, PAYLOAD, &draft.payload, refusal) &&
+           decode(api, fields, KEY, &draft.key, refusal) &&
+           drafts_add(api->drafts, topic, draft, fields->source[HEADERS],
+                      fields->pinned ? &partition : NULL, &api->text, refusal);
+}
+
+/* It reads on after a bad message, since a fault of the whole body comes first. Returns the count,
+ * but stops one past the limit. */
+static size_t read_messages(struct body *body, const struct topic *topic, struct refusal *refusal)
+{
+    struct api *api = body->call->api;
+    size_t count = 0;
+    api->drafts->count = refusal->status = 0;
+    if (!body_enter(body, JSON_KIND_ARRAY))
+        return 0;
+    while (body_next_element(body) && ++count <= PRODUCE_MESSAGES_MAX) {
+        struct fields fields;
+        read_fields(body, &fields);
+        if (!refusal->status)
+            add_message(api, topic, &fields, refusal);
+    }
+    return count;
+}
+
+bool batch_body_read(struct call *call, const struct topic *topic, struct slice text)
+{
+    struct api *api = call->api;
+    struct refusal refusal;
+    if (!drafts_begin(api->drafts, &call->exchange->request, &api->text, &refusal))
+        return call_refuse_as(call, &refusal);
+
+    struct body body;
+    size_t count = 0;
+    body_start(&body, call, text);
+    while (body_next_field(&body, batch_fields) >= 0) {
+        count = read_messages(&body, topic, &refusal);
+        if (count > PRODUCE_MESSAGES_MAX)
+            return call_refuse_invalid(call, "too many messages: more than %d (max %d)",
+                                       PRODUCE_MESSAGES_MAX, PRODUCE_MESSAGES_MAX);
+    }
+    if (!body_finish(&body))
+        return false;
+    if (count == 0)
+        return call_refuse(call, 400, "messages required",
+                           "send {\"messages\":[{\"payload\":...}]}");
+    if (!refusal.status)
+        return true;
+
+    struct error cause = refusal.error;
+    error_set(&refusal.error, "message %zu: %s", api->drafts->count, cause.text);
+    return call_refuse_as(call, &refusal);
+}

@@ -1,0 +1,116 @@
+#include "api/body.h"
+
+#include "base/nearest.h"
+
+static const char *const kind_names[] = {
+    [JSON_KIND_NONE] = "nothing",     [JSON_KIND_NULL] = "null",
+    [JSON_KIND_BOOLEAN] = "a boolean", [JSON_KIND_NUMBER] = "a number",
+    [JSON_KIND_STRING] = "a string",  [JSON_KIND_ARRAY] = "an array",
+    [JSON_KIND_OBJECT] = "an object",
+};
+
+/* `at` is where the value or name at fault starts. */
+static bool fail_at(struct body *body, const char *at)
+{
+    body->failed = true;
+    body->scanner.at = at;
+    return false;
+}
+
+bool body_any(struct body *body, struct slice *source)
+{
+    return !body->failed && json_scan_value(&body->scanner, source);
+}
+
+bool body_value(struct body *body, enum json_kind kind, struct slice *source)
+{
+    enum json_kind found = json_scan_peek(&body->scanner);
+    struct slice value;
+    if (!body_any(body, &value) || found == JSON_KIND_NULL)
+        return false;
+    if (found != kind) {
+        error_set(&body->error, "%s must be %s, not %s", body->field, kind_names[kind],
+                  kind_names[found]);
+        return fail_at(body, value.data);
+    }
+    *source = value;
+    return true;
+}
+
+bool body_integer(struct body *body, int64_t *value)
+{
+    struct slice source;
+    if (!body_value(body, JSON_KIND_NUMBER, &source))
+        return false;
+    if (slice_to_int64(source, value))
+        return true;
+    error_set(&body->error, "%s must be a 64-bit integer, not %.*s", body->field, EXCERPT(source));
+    return fail_at(body, source.data);
+}
+
+bool body_enter(struct body *body, enum json_kind kind)
+{
+    struct slice other;
+    if (body->failed || json_scan_peek(&body->scanner) != kind)
+        return body_value(body, kind, &other);
+    json_scan_enter(&body->scanner);
+    return true;
+}
+
+void body_start(struct body *body, struct call *call, struct slice text)
+{
+    body->call = call;
+    body->field = "the body";
+    body->failed = false;
+    body->suggestion = NULL;
+    json_scan_start(&body->scanner, text);
+    if (json_scan_peek(&body->scanner) != JSON_KIND_NULL) {
+        body_enter(body, JSON_KIND_OBJECT);
+        return;
+    }
+    error_set(&body->error, "the body must be an object, not null");
+    fail_at(body, body->scanner.at);
+}
+
+int body_next_field(struct body *body, const char *const *names)
+{
+    struct slice source;
+    if (body->failed || !json_scan_next_member(&body->scanner, &source))
+        return -1;
+    struct slice name = json_scan_unquote(source, &body->call->api->text);
+    for (int i = 0; names[i]; i++) {
+        /* Clients written for the contract may rely on any letter case being accepted. */
+        if (slice_is(name, names[i]) || slice_equal_folded(name, slice_of(names[i]))) {
+            body->field = names[i];
+            return i;
+        }
+    }
+    struct nearest nearest = {.word = name};
+    for (int i = 0; names[i]; i++)
+        nearest_offer(&nearest, names[i]);
+    body->suggestion = nearest.best;
+    error_set(&body->error, "json: unknown field \"%.*s\"", EXCERPT(name));
+    fail_at(body, source.data);
+    return -1;
+}
+
+bool body_next_element(struct body *body)
+{
+    return !body->failed && json_scan_next_element(&body->scanner);
+}
+
+bool body_finish(struct body *body)
+{
+    if (!body->failed && json_scan_finish(&body->scanner))
+        return true;
+    size_t line;
+    size_t column;
+    json_scan_position(&body->scanner, &line, &column);
+    struct error error;
+    error_set(&error, "invalid json: %s", body->failed ? body->error.text : body->scanner.fault);
+    if (body->suggestion)
+        return call_refuse(body->call, 400, error.text,
+                           "at line %zu, column %zu; the nearest known field is \"%s\"", line, column,
+                           body->suggestion);
+    return call_refuse(body->call, 400, error.text, "at line %zu, column %zu", line, column);
+}

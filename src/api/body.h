@@ -1,0 +1,34 @@
+/* body.h: reads a JSON request body strictly. The first fault is kept, with its line and column,
+ * and from then on every call reports nothing more to read. A null counts as left out. */
+#ifndef LEAT_API_BODY_H
+#define LEAT_API_BODY_H
+#include "api/call.h"
+#include "base/json_scan.h"
+
+struct body {
+    struct call *call;
+    struct json_scanner scanner;
+    const char *field; /* The one that is being read. */
+    bool failed;
+    struct error error;
+    const char *suggestion;
+};
+
+/* Steps into the body's object. */
+void body_start(struct body *body, struct call *call, struct slice text);
+/* Replies 400 if there was a fault, or if anything follows the object. */
+bool body_finish(struct body *body);
+
+/* Steps into the next value, which must be an array or an object. False for null too. */
+bool body_enter(struct body *body, enum json_kind kind);
+/* Moves to the next member. Returns its index in `names`, which ends with NULL, or -1 at the end. */
+int body_next_field(struct body *body, const char *const *names);
+bool body_next_element(struct body *body);
+
+/* These take the next value, and return false for null. */
+bool body_integer(struct body *body, int64_t *value);
+/* Gives its source text. */
+bool body_value(struct body *body, enum json_kind kind, struct slice *source);
+/* Any value, null too. */
+bool body_any(struct body *body, struct slice *source);
+#endif

@@ -1,0 +1,139 @@
+#include "api/call.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "api/routes.h"
+#include "base/json_put.h"
+
+#define STATUS_CLIENT_LEFT 499
+
+#define FORMAT_ARGUMENTS(text, format)                                                             \
+    do {                                                                                           \
+        va_list arguments;                                                                         \
+        va_start(arguments, format);                                                               \
+        (void)vsnprintf(text, sizeof(text), format, arguments);                                    \
+        va_end(arguments);                                                                         \
+    } while (0)
+
+struct call *call_begin(struct api *api, struct http_exchange *exchange)
+{
+    struct call *call = exchange->state;
+    *call = (struct call){
+        .api = api, .exchange = exchange, .started_us = api->host->steady_us(api->host)};
+    api->stats.in_flight++;
+    return call;
+}
+
+bool call_claim(struct call *call, enum traffic_kind kind, uint64_t weight)
+{
+    struct api *api = call->api;
+    uint64_t limit = api->options.in_flight_max[kind];
+    if (limit == 0 ||
+        identities_claim(&api->identities, call->exchange->peer, kind, weight, limit, &call->claim))
+        return true;
+
+    const char *name = kind == TRAFFIC_PRODUCE ? "produce" : "consume";
+    struct error error;
+    error_set(&error, "too many in-flight %s requests for this identity (limit %" PRIu64 " per node)",
+              name, limit);
+    return call_refuse(call, 429, error.text,
+                       "a batch counts once for each message; the limit is "
+                       "http.max_%s_in_flight_per_identity",
+                       name);
+}
+
+void call_reply_typed(struct call *call, unsigned status, const char *content_type)
+{
+    struct api *api = call->api;
+    struct http_exchange *exchange = call->exchange;
+    identities_release(&api->identities, &call->claim);
+    api->stats.in_flight--;
+    request_stats_count(&api->stats, call->route, exchange->request.method,
+                        exchange->client_left ? STATUS_CLIENT_LEFT : status,
+                        api->host->steady_us(api->host) - call->started_us);
+    http_respond(exchange, status, content_type);
+}
+
+void call_reply_empty(struct call *call, unsigned status)
+{
+    call_reply_typed(call, status, NULL);
+}
+
+void call_reply_json(struct call *call, unsigned status)
+{
+    buffer_put_char(&call->exchange->answer, '\n');
+    call_reply_typed(call, status, "application/json");
+}
+
+void call_reply_text(struct call *call, unsigned status, const char *line)
+{
+    buffer_printf(&call->exchange->answer, "%s\n", line);
+    call_reply_typed(call, status, "text/plain; charset=utf-8");
+}
+
+static bool refuse(struct call *call, unsigned status, const char *error, const char *detail)
+{
+    struct buffer *out = &call->exchange->answer;
+    out->size = 0;
+    buffer_put_text(out, "{\"error\":");
+    json_put_string(out, slice_of(error));
+    if (detail && *detail) {
+        buffer_put_text(out, ",\"detail\":");
+        json_put_string(out, slice_of(detail));
+    }
+    buffer_put_char(out, '}');
+    if (status == 503 || status == 507)
+        http_add_header(call->exchange, "Retry-After", SLICE("1"));
+    call_reply_json(call, status);
+    return false;
+}
+
+bool call_refuse(struct call *call, unsigned status, const char *error, const char *detail, ...)
+{
+    char text[ERROR_TEXT_MAX];
+    FORMAT_ARGUMENTS(text, detail);
+    return refuse(call, status, error, text);
+}
+
+bool call_refuse_as(struct call *call, const struct refusal *refusal)
+{
+    return refuse(call, refusal->status, refusal->error.text, refusal->detail);
+}
+
+bool call_refuse_invalid(struct call *call, const char *error, ...)
+{
+    char text[ERROR_TEXT_MAX];
+    FORMAT_ARGUMENTS(text, error);
+    return refuse(call, 400, text, NULL);
+}
+
+bool call_refuse_body_size(struct call *call, size_t limit)
+{
+    return call_refuse(call, 413, "request body too large", "this body may have at most %zu bytes",
+                       limit);
+}
+
+bool call_refuse_no_topic(struct call *call)
+{
+    return call_refuse(call, 404, "topic not found",
+                       "there is no topic \"%.*s\"; create it with POST /v1/topics",
+                       EXCERPT(route_topic_part(call->exchange->request.path)));
+}
+
+bool call_refuse_no_space(struct call *call)
+{
+    return refuse(call, 507, "insufficient storage",
+                  "the disk is full, and nothing of this request was stored; free some space, delete "
+                  "a topic or shorten a retention, and writes resume by themselves");
+}
+
+bool refusal_set(struct refusal *refusal, unsigned status, const char *detail, const char *error,
+                 ...)
+{
+    refusal->status = status;
+    refusal->detail = detail;
+    FORMAT_ARGUMENTS(refusal->error.text, error);
+    return false;
+}

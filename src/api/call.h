@@ -1,0 +1,73 @@
+/* call.h: one request while it is open, and the ways to answer it. Each reply ends the call, after
+ * which it must not be touched. A function that takes a call and returns false has replied. */
+#ifndef LEAT_API_CALL_H
+#define LEAT_API_CALL_H
+#include "api/api.h"
+
+/* Users' text in an error is cut to this, so that no error outgrows what clients read of it. */
+#define EXCERPT(slice) SLICE_PRINT(slice_prefix(slice, 128))
+
+struct call {
+    struct api *api;
+    struct http_exchange *exchange;
+    const struct route *route; /* NULL if none matches. */
+    uint64_t started_us;
+    struct identity_claim claim;
+    void (*on_hangup)(struct call *call);
+    struct list link; /* In one of the api's queues. */
+
+    union {
+        struct {
+            struct produce_command command;
+            bool is_batch;
+            bool wants_receipts;
+            size_t count;
+            struct receipt *receipts;
+            struct decoding *decoding;
+        } produce;
+        struct {
+            struct consume_command command;
+            bool is_batch;
+        } consume;
+        struct replay_command replay;
+        struct {
+            struct proposal proposal;
+            struct meta_command *command;
+            bool retried;
+        } change;
+    };
+};
+
+/* An error that is not sent yet. */
+struct refusal {
+    unsigned status;
+    struct error error;
+    const char *detail; /* Static, or NULL. */
+};
+
+struct call *call_begin(struct api *api, struct http_exchange *exchange);
+/* Counts the call against its client's cap, until it ends. */
+bool call_claim(struct call *call, enum traffic_kind kind, uint64_t weight);
+
+void call_reply_empty(struct call *call, unsigned status);
+/* The JSON is in the exchange's answer. */
+void call_reply_json(struct call *call, unsigned status);
+/* The body is in the exchange's answer. */
+void call_reply_typed(struct call *call, unsigned status, const char *content_type);
+void call_reply_text(struct call *call, unsigned status, const char *line);
+
+/* `error` has the words that clients match on. The detail is for people, and is left out if it is
+ * empty. These return false. */
+PRINTF_LIKE(4)
+bool call_refuse(struct call *call, unsigned status, const char *error, const char *detail, ...);
+bool call_refuse_as(struct call *call, const struct refusal *refusal);
+/* A 400 whose error says it all. */
+PRINTF_LIKE(2) bool call_refuse_invalid(struct call *call, const char *error, ...);
+bool call_refuse_body_size(struct call *call, size_t limit);
+bool call_refuse_no_topic(struct call *call);
+bool call_refuse_no_space(struct call *call);
+
+PRINTF_LIKE(4)
+bool refusal_set(struct refusal *refusal, unsigned status, const char *detail, const char *error,
+                 ...);
+#endif

@@ -1,0 +1,65 @@
+/* drafts.h: the checked messages of one produce, on their way to becoming a batch for each
+ * partition. The api has one, and reuses its memory. */
+#ifndef LEAT_API_DRAFTS_H
+#define LEAT_API_DRAFTS_H
+#include "api/headers.h"
+
+#define PRODUCE_MESSAGES_MAX 1000
+#define PAYLOAD_BYTES_MAX MIB
+#define KEY_BYTES_MAX MIB
+
+/* Where a message went. */
+struct receipt {
+    uint32_t partition;
+    uint32_t batch; /* Among those of its command. */
+    uint32_t index; /* In that batch. */
+};
+
+/* Bytes that are borrowed, or with no `data` lie in the drafts' `text`, which may move. */
+struct draft_bytes {
+    const char *data;
+    size_t start;
+    size_t size;
+};
+
+struct draft {
+    struct draft_bytes payload;
+    struct draft_bytes key;
+    struct draft_bytes headers;
+    uint32_t partition; /* Or ANY_PARTITION. */
+    uint16_t next;      /* The next draft of the same partition. */
+};
+
+struct drafts {
+    size_t count;
+    struct draft items[PRODUCE_MESSAGES_MAX];
+    struct buffer text;
+    struct headers request_headers;
+    struct headers message_headers;
+
+    struct buffer batches;
+    struct batch_builder builder;
+    uint32_t salt;
+    uint16_t first_of_partition[TOPIC_PARTITIONS_MAX];
+};
+
+struct drafts *drafts_new(void);
+void drafts_free(struct drafts *drafts);
+
+/* Forgets the last produce, and takes this request's headers. */
+bool drafts_begin(struct drafts *drafts, const struct http_request *request, struct buffer *scratch,
+                  struct refusal *refusal);
+/* What was appended to `text` since it had the size `start`. */
+struct draft_bytes drafts_text_since(const struct drafts *drafts, size_t start);
+/* Checks a message and adds it. `headers` is a JSON object, or empty; `partition` may be NULL. */
+bool drafts_add(struct drafts *drafts, const struct topic *topic, struct draft draft,
+                struct slice headers, const uint64_t *partition, struct buffer *scratch,
+                struct refusal *refusal);
+/* Places the messages, and fills `batches` for a produce command. `receipts` may be NULL. */
+void drafts_encode(struct drafts *drafts, struct topic *topic, struct receipt *receipts);
+
+static inline struct draft_bytes draft_borrow(struct slice bytes)
+{
+    return (struct draft_bytes){bytes.data, 0, bytes.size};
+}
+#endif

@@ -1,0 +1,117 @@
+/* metrics.c: GET /metrics, and the metrics of the node as a whole. */
+#include "api/handlers.h"
+#include "api/topic_metrics.h"
+
+static void put_gauge(struct exposition *exposition, const char *name, const char *help,
+                      uint64_t value)
+{
+    exposition_family(exposition, name, "gauge", help);
+    exposition_sample(exposition, value);
+}
+
+static void label_series(struct exposition *exposition, const struct request_series *series,
+                         struct buffer *route)
+{
+    route->size = 0;
+    if (series->route)
+        buffer_printf(route, "%s %s", series->route->method, series->route->pattern);
+    exposition_label(exposition, "route", series->route ? buffer_text(route) : "unmatched");
+    exposition_label(exposition, "method", series->method);
+    exposition_label_number(exposition, "status", series->status);
+}
+
+static void put_requests(struct exposition *exposition, struct api *api)
+{
+    exposition_family(exposition, "http_requests_total", "counter", "Requests answered.");
+    ARRAY_EACH (series, &api->stats.series) {
+        label_series(exposition, series, &api->text);
+        exposition_sample(exposition, series->durations.count);
+    }
+    exposition_family(exposition, "http_request_duration_seconds", "histogram",
+                      "Time from a request's last byte to its answer.");
+    ARRAY_EACH (series, &api->stats.series) {
+        label_series(exposition, series, &api->text);
+        exposition_histogram(exposition, &series->durations);
+    }
+    put_gauge(exposition, "http_requests_in_flight", "Requests not answered yet.",
+              api->stats.in_flight);
+}
+
+static void put_raft(struct exposition *exposition, struct consensus *consensus)
+{
+    static const char *const states[] = {"follower", "candidate", "leader", "shutdown"};
+    struct consensus_status status = consensus_status(consensus);
+    put_gauge(exposition, "raft_has_leader", "Whether a leader is known.", status.has_leader);
+    put_gauge(exposition, "raft_term", "The current term.", status.term);
+    put_gauge(exposition, "raft_voters", "Members that vote.", status.voters);
+    put_gauge(exposition, "raft_nonvoters", "Members that do not.", status.nonvoters);
+    exposition_family(exposition, "raft_state", "gauge", "1 for this node's state.");
+    for (size_t i = 0; i < COUNT_OF(states); i++) {
+        exposition_label(exposition, "state", states[i]);
+        exposition_sample(exposition, strcmp(states[i], status.state) == 0);
+    }
+}
+
+static void put_errors(struct exposition *exposition, const struct store_stats *stats)
+{
+    const struct {
+        const char *component;
+        const char *kind;
+        uint64_t count;
+    } errors[] = {
+        {"journal", "damage", stats->damaged_journal_units},
+        {"checkpoint", "damage", stats->damaged_checkpoints},
+        {"metadata", "damage", stats->damaged_metadata},
+        {"storage", "read", stats->failed_reads},
+        {"storage", "retry", stats->retries},
+    };
+    exposition_family(exposition, "errors_total", "counter", "Faults that the node has met.");
+    for (size_t i = 0; i < COUNT_OF(errors); i++) {
+        exposition_label(exposition, "component", errors[i].component);
+        exposition_label(exposition, "kind", errors[i].kind);
+        exposition_sample(exposition, errors[i].count);
+    }
+}
+
+static uint64_t segment_bytes(const struct broker *broker)
+{
+    uint64_t bytes = 0;
+    ARRAY_EACH (member, &broker->topics.members) {
+        const struct topic *topic = *member;
+        ARRAY_EACH (partition, &topic->partitions)
+            bytes += log_size_bytes(&(*partition)->log);
+    }
+    return bytes;
+}
+
+static void put_storage(struct exposition *exposition, const struct store *store)
+{
+    put_gauge(exposition, "data_dir_size_bytes", "Bytes in the data directory.",
+              segment_bytes(store->broker) + store_overhead_bytes(store));
+    put_gauge(exposition, "data_dir_available_bytes", "Free bytes on its disk.",
+              store->space.known.available_bytes);
+    put_gauge(exposition, "disk_full", "Whether produce is refused for lack of space.",
+              space_is_full(&store->space));
+    exposition_family(exposition, "checkpoints_total", "counter", "Checkpoints written.");
+    exposition_sample(exposition, store->stats.checkpoints);
+    exposition_family(exposition, "journal_sync_seconds", "histogram",
+                      "Time to write and sync a journal unit.");
+    exposition_histogram(exposition, &store->stats.journal_sync_time);
+    put_errors(exposition, &store->stats);
+}
+
+void handle_metrics(struct call *call, UNUSED const struct request *request)
+{
+    struct api *api = call->api;
+    struct exposition exposition = {.out = &call->exchange->answer,
+                                    .prefix = api->options.metrics_prefix};
+    put_gauge(&exposition, "topics_total", "Topics.", api->catalogue->by_id.members.count);
+    put_gauge(&exposition, "partitions_total", "Partitions on this node.",
+              api->catalogue->partition_count);
+    put_requests(&exposition, api);
+    put_raft(&exposition, api->consensus);
+    put_storage(&exposition, api->store);
+    topic_metrics_put(&exposition, api->broker);
+    buffer_free(&exposition.labels);
+    call_reply_typed(call, 200, "text/plain; version=0.0.4; charset=utf-8");
+}

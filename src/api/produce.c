@@ -1,0 +1,100 @@
+#include "api/produce.h"
+
+#include "api/drafts.h"
+#include "api/handlers.h"
+#include "api/render.h"
+#include "base/memory.h"
+
+static void render_receipt(struct buffer *out, const struct call *call, size_t index)
+{
+    const struct receipt *receipt = &call->produce.receipts[index];
+    render_number(out, "{\"partition\":", receipt->partition);
+    render_number(out, ",\"offset\":",
+                  call->produce.command.base_offsets[receipt->batch] + receipt->index);
+    buffer_put_text(out, ",\"duplicate\":false}");
+}
+
+static void render_accepted(struct buffer *out, const struct call *call)
+{
+    if (!call->produce.is_batch) {
+        if (call->produce.receipts)
+            render_receipt(out, call, 0);
+        return;
+    }
+    render_number(out, "{\"accepted\":", call->produce.count);
+    if (call->produce.receipts) {
+        buffer_put_text(out, ",\"receipts\":[");
+        for (size_t i = 0; i < call->produce.count; i++) {
+            render_receipt(out, call, i);
+            buffer_put_char(out, i + 1 < call->produce.count ? ',' : ']');
+        }
+    }
+    buffer_put_char(out, '}');
+}
+
+static void on_produced(struct produce_command *command, enum broker_result result)
+{
+    struct call *call = CONTAINER_OF(command, struct call, produce.command);
+    struct buffer *out = &call->exchange->answer;
+    if (result == BROKER_OK)
+        render_accepted(out, call);
+    free(call->produce.receipts);
+    free(command->base_offsets);
+
+    if (result == BROKER_OK)
+        (out->size ? call_reply_json : call_reply_empty)(call, 202);
+    else if (result == BROKER_NO_TOPIC)
+        call_refuse_no_topic(call);
+    else if (result == BROKER_NO_SPACE)
+        call_refuse_no_space(call);
+    else if (result == BROKER_BUSY)
+        call_refuse(call, 503, "the disk is not keeping up; retry later", "nothing was stored");
+    else
+        call_refuse(call, 500, "produce failed",
+                    "the disk failed, and the node is stopping; this may or may not be stored");
+}
+
+bool produce_begin(struct call *call, const struct request *request, bool is_batch)
+{
+    call->produce.command =
+        (struct produce_command){.topic_id = request->topic->id, .done = on_produced};
+    call->produce.is_batch = is_batch;
+    call->produce.receipts = NULL;
+    return query_flag(call, &request->query, "receipt", &call->produce.wants_receipts);
+}
+
+void produce_submit(struct call *call, struct topic *topic)
+{
+    struct drafts *drafts = call->api->drafts;
+    struct produce_command *command = &call->produce.command;
+    if (!call_claim(call, TRAFFIC_PRODUCE, drafts->count))
+        return;
+    call->produce.count = drafts->count;
+    if (call->produce.wants_receipts) {
+        call->produce.receipts = memory_zeroed(drafts->count, sizeof(struct receipt));
+        command->base_offsets = memory_zeroed(drafts->count, sizeof(uint64_t));
+    }
+    drafts_encode(drafts, topic, call->produce.receipts);
+    command->batches = &drafts->batches;
+    broker_produce(call->api->broker, command);
+}
+
+void handle_produce(struct call *call, const struct request *request)
+{
+    struct api *api = call->api;
+    const struct slice *pinned = query_get(&request->query, "partition");
+    uint64_t partition = 0;
+    if (!produce_begin(call, request, false) ||
+        (pinned && !query_count(call, "partition", *pinned, &partition)))
+        return;
+
+    struct draft draft = {.payload = draft_borrow(request->http->body),
+                          .key = draft_borrow(query_text(&request->query, "key"))};
+    struct refusal refusal;
+    if (drafts_begin(api->drafts, request->http, &api->text, &refusal) &&
+        drafts_add(api->drafts, request->topic, draft, SLICE(""), pinned ? &partition : NULL,
+                   &api->text, &refusal))
+        produce_submit(call, request->topic);
+    else
+        call_refuse_as(call, &refusal);
+}

@@ -1,0 +1,10 @@
+/* produce.h: what a single produce and a batch have in common. */
+#ifndef LEAT_API_PRODUCE_H
+#define LEAT_API_PRODUCE_H
+#include "api/routes.h"
+
+/* Sets the call up from its query. */
+bool produce_begin(struct call *call, const struct request *request, bool is_batch);
+/* Sends the api's drafts to the broker, and replies once they are synced. */
+void produce_submit(struct call *call, struct topic *topic);
+#endif

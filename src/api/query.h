@@ -1,0 +1,28 @@
+/* query.h: a request's query parameters, checked against those that its route knows. */
+#ifndef LEAT_API_QUERY_H
+#define LEAT_API_QUERY_H
+#include "api/call.h"
+
+#define QUERY_PARAMETERS_MAX 6
+
+struct query {
+    const char *const *names;
+    struct slice values[QUERY_PARAMETERS_MAX];
+    bool given[QUERY_PARAMETERS_MAX];
+};
+
+/* `names` has QUERY_PARAMETERS_MAX entries, the unused ones NULL. A parameter that is unknown or
+ * given twice is refused; those that start with an underscore are ignored. */
+bool query_parse(struct call *call, const char *const *names, struct query *query);
+/* The decoded value of one of the route's parameters, or NULL if it was not given. */
+const struct slice *query_get(const struct query *query, const char *name);
+/* The same, but empty if it was not given. */
+struct slice query_text(const struct query *query, const char *name);
+/* `true` or `false`; false if it was not given. */
+bool query_flag(struct call *call, const struct query *query, const char *name, bool *value);
+/* An integer from 0 up. */
+bool query_count(struct call *call, const char *name, struct slice text, uint64_t *value);
+
+/* Undoes %XX, and takes + for a space. The result is `text` itself, or was appended to `out`. */
+bool percent_decode(struct slice text, struct buffer *out, struct slice *decoded);
+#endif

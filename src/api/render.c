@@ -1,0 +1,82 @@
+#include "api/render.h"
+
+#include "base/base64.h"
+#include "base/json_put.h"
+#include "base/json_scan.h"
+#include "base/utf8.h"
+
+/* Go's parser stops at 10,000 levels, and a batch answer takes three of them. */
+#define EMBEDDED_DEPTH_MAX 9997
+
+void render_topic_fields(struct buffer *out, const struct topic_config *topic, bool with_role)
+{
+    buffer_printf(out, "{\"name\":\"%s\",\"id\":\"%s\"", topic->name,
+                  topic_id_format(topic->id).digits);
+    for (int setting = 0; setting < TOPIC_SETTING_COUNT; setting++) {
+        buffer_printf(out, ",\"%s\":", topic_setting_name(setting));
+        buffer_put_decimal(out, topic->settings[setting]);
+    }
+    render_number(out, ",\"created_at\":", topic->created_at_ms / 1000);
+    if (with_role)
+        buffer_put_text(out, ",\"role\":\"standalone\"");
+}
+
+/* As a string if it is text; else in base64, followed by a field that says so. */
+static void render_bytes(struct buffer *out, struct slice bytes, const char *encoding_field)
+{
+    if (utf8_is_valid(bytes)) {
+        json_put_string(out, bytes);
+        return;
+    }
+    buffer_put_char(out, '"');
+    base64_encode(out, bytes);
+    buffer_printf(out, "\",\"%s\":\"base64\"", encoding_field);
+}
+
+static void render_headers(struct buffer *out, struct slice headers)
+{
+    buffer_put_text(out, ",\"headers\":{");
+    struct slice name;
+    struct slice value;
+    while (record_take_header(&headers, &name, &value)) {
+        json_put_string(out, name);
+        buffer_put_char(out, ':');
+        json_put_string(out, value);
+        if (headers.size)
+            buffer_put_char(out, ',');
+    }
+    buffer_put_char(out, '}');
+}
+
+void render_message(struct buffer *out, const char *topic_name, const struct message *message)
+{
+    const struct record *record = &message->record;
+    buffer_put_text(out, "{\"topic\":\"");
+    buffer_put_text(out, topic_name);
+    render_number(out, "\",\"partition\":", message->handle.partition);
+    render_number(out, ",\"offset\":", message->handle.offset);
+    if (record->key.size) {
+        buffer_put_text(out, ",\"key\":");
+        render_bytes(out, record->key, "key_encoding");
+    }
+    buffer_put_text(out, ",\"payload\":");
+    if (json_scan_is_valid(record->payload, EMBEDDED_DEPTH_MAX))
+        buffer_put(out, record->payload);
+    else
+        render_bytes(out, record->payload, "payload_encoding");
+
+    render_number(out, ",\"timestamp\":", message->time_ms / 1000);
+    if (message->handle.nonce) {
+        buffer_put_text(out, ",\"receipt_handle\":\"");
+        receipt_handle_put(out, message->handle);
+        render_number(out, "\",\"delivery_count\":", message->deliveries);
+    }
+    render_number(out, ",\"timestamp_ms\":", message->time_ms);
+    if (record->headers.size)
+        render_headers(out, record->headers);
+    if (record->subject.size) {
+        buffer_put_text(out, ",\"subject\":");
+        json_put_string(out, record->subject);
+    }
+    buffer_put_char(out, '}');
+}

@@ -1,0 +1,43 @@
+/* routes.h: the route table. */
+#ifndef LEAT_API_ROUTES_H
+#define LEAT_API_ROUTES_H
+#include "api/call.h"
+#include "api/query.h"
+
+#define BODY_BYTES_MAX MIB
+#define BATCH_BODY_BYTES_MAX (16 * MIB)
+
+enum route_flags {
+    ROUTE_ON_API_PORT = 1 << 0,
+    ROUTE_ON_METRICS_PORT = 1 << 1, /* Or on the API's, while there is no other. */
+    ROUTE_PROBE = 1 << 2,           /* Answers before the node has recovered. */
+    ROUTE_IGNORES_QUERY = 1 << 3,
+    ROUTE_TAKES_BATCH = 1 << 4,
+};
+
+/* What a handler gets beside its call. Valid only until the handler returns. */
+struct request {
+    const struct http_request *http;
+    struct query query;
+    struct topic *topic; /* For a path with {topic}. It exists. */
+};
+
+struct route {
+    const char *method; /* GET serves HEAD too. */
+    const char *pattern;
+    /* Replies, now or later. */
+    void (*handle)(struct call *call, const struct request *request);
+    unsigned flags;
+    const char *parameters[QUERY_PARAMETERS_MAX];
+};
+
+/* `port` has the ROUTE_ON_ flags to look under. NULL if nothing matches. */
+const struct route *route_find(const struct http_request *request, unsigned port);
+/* Answers 404 or 405, for a request that route_find did not match. */
+void route_refuse(struct call *call, unsigned port);
+/* Reads the query and finds the topic. */
+bool route_prepare(struct call *call, struct request *request);
+size_t route_body_limit(const struct http_request *request);
+/* The part of a matched path that stands for {topic}, as it was sent. */
+struct slice route_topic_part(struct slice path);
+#endif

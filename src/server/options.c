@@ -1,0 +1,92 @@
+#include "server/options.h"
+
+#include <sys/resource.h>
+
+#define METRICS_CONNECTIONS_MAX ((size_t)16)
+/* Standard streams, the loop's own, listeners, the ring and the data directory. */
+#define PROCESS_FILES ((size_t)16)
+#define FILES_PER_SOCKET_THREAD ((size_t)4)
+/* The core thread can keep up with about this many. */
+#define SOCKET_THREADS_AUTO_MAX 4U
+
+struct api_options options_for_api(const struct settings *settings)
+{
+    return (struct api_options){
+        .topics.defaults =
+            {
+                [TOPIC_PARTITIONS] = settings->topic.default_partitions,
+                [TOPIC_RETENTION_MS] = settings->topic.default_retention_age_ms,
+                [TOPIC_VISIBILITY_MS] = settings->topic.default_visibility_timeout_ms,
+                [TOPIC_MAX_IN_FLIGHT] = settings->topic.default_max_in_flight_per_partition,
+                [TOPIC_MAX_ACKED_AHEAD] = settings->topic.default_max_acked_ahead_per_partition,
+            },
+        .topics.partitions_max = settings->topic.max_partitions,
+        .consume_wait_ms_max = settings->http.max_consume_wait_ms,
+        .in_flight_max =
+            {
+                [TRAFFIC_PRODUCE] = settings->http.max_produce_in_flight_per_identity,
+                [TRAFFIC_CONSUME] = settings->http.max_consume_in_flight_per_identity,
+            },
+        .node_id = settings->cluster.node_id,
+        .metrics_prefix = settings->metrics.prefix,
+        .has_metrics_port = settings->http.metrics_addr[0] != '\0',
+    };
+}
+
+struct consensus_options options_for_consensus(const struct settings *settings)
+{
+    return (struct consensus_options){
+        .node_id = settings->cluster.node_id,
+        .snapshot_threshold = settings->cluster.raft_snapshot_threshold,
+        .snapshot_interval_ms = settings->cluster.raft_snapshot_interval_ms,
+        .trailing_entries = settings->cluster.raft_trailing_logs,
+    };
+}
+
+struct http_server_options options_for_metrics_port(const struct settings *settings,
+                                                    struct logger *logger)
+{
+    return (struct http_server_options){
+        .address = settings->http.metrics_addr,
+        .read_timeout_ms = settings->http.read_timeout_ms,
+        .write_timeout_ms = settings->http.write_timeout_ms,
+        .idle_timeout_ms = settings->http.idle_timeout_ms,
+        .head_bytes_max = settings->http.max_header_bytes,
+        .connections_max = METRICS_CONNECTIONS_MAX,
+        .logger = logger,
+    };
+}
+
+/* On few cores, handing requests between threads costs more than it saves. */
+static unsigned socket_threads(const struct settings *settings)
+{
+    if (settings->http.socket_threads != SETTINGS_AUTO)
+        return (unsigned)settings->http.socket_threads;
+    unsigned cores = uv_available_parallelism();
+    return cores < 4 ? 0 : MIN(cores / 2, SOCKET_THREADS_AUTO_MAX);
+}
+
+static size_t raise_open_file_limit(void)
+{
+    struct rlimit limit = {0};
+    (void)getrlimit(RLIMIT_NOFILE, &limit);
+    struct rlimit raised = {limit.rlim_max, limit.rlim_max};
+    return setrlimit(RLIMIT_NOFILE, &raised) == 0 ? raised.rlim_cur : limit.rlim_cur;
+}
+
+struct http_server_options options_for_api_port(const struct settings *settings,
+                                                struct logger *logger)
+{
+    struct http_server_options options = options_for_metrics_port(settings, logger);
+    options.address = settings->http.addr;
+    options.large_body_budget = settings->http.max_batch_body_bytes_in_flight;
+    options.socket_threads = socket_threads(settings);
+
+    size_t files = raise_open_file_limit();
+    size_t kept = PROCESS_FILES + STORE_FILES_MAX + options.socket_threads * FILES_PER_SOCKET_THREAD +
+                  (settings->http.metrics_addr[0] ? METRICS_CONNECTIONS_MAX : 0);
+    size_t possible = files > kept ? files - kept : 1;
+    size_t wanted = settings->http.max_connections;
+    options.connections_max = wanted ? MIN(wanted, possible) : possible;
+    return options;
+}

@@ -1,0 +1,15 @@
+/* options.h: what each part of the server gets from the settings, and from the machine. */
+#ifndef LEAT_SERVER_OPTIONS_H
+#define LEAT_SERVER_OPTIONS_H
+#include "api/api.h"
+#include "server/settings.h"
+
+/* The results borrow from `settings`. */
+struct api_options options_for_api(const struct settings *settings);
+struct consensus_options options_for_consensus(const struct settings *settings);
+/* Raises the limit on open files as far as it may, and leaves the store its share of them. */
+struct http_server_options options_for_api_port(const struct settings *settings,
+                                                struct logger *logger);
+struct http_server_options options_for_metrics_port(const struct settings *settings,
+                                                    struct logger *logger);
+#endif

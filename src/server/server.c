@@ -1,0 +1,279 @@
+#include "server/server.h"
+
+#include <malloc.h>
+#include <signal.h>
+
+#include "base/invariant.h"
+#include "base/memory.h"
+#include "server/log_sink.h"
+#include "server/node.h"
+#include "server/options.h"
+#include "server/system_host.h"
+#include "work/workers.h"
+
+/* After a failure, just long enough for the last answers to leave. */
+#define FAILURE_GRACE_MS 500
+
+static const int stop_signals[] = {SIGTERM, SIGINT};
+
+struct server {
+    const struct settings *settings;
+    struct log_sink log;
+    struct system_host system;
+    uv_loop_t loop;
+    struct workers workers;
+    struct fs *fs;
+    struct node node;
+    struct api api;
+    struct http_server *api_port; /* Each is NULL once it has closed. */
+    struct http_server *metrics_port;
+    size_t connections_max;
+
+    uv_prepare_t before_waiting;
+    uv_timer_t alarm;
+    uint64_t alarm_ms;
+    uv_signal_t signals[COUNT_OF(stop_signals)];
+
+    struct job recovery;
+    bool recovering;
+    bool recovered;
+    bool finished;
+    bool ok;
+    struct error error;
+};
+
+static void forget_port(void *port)
+{
+    *(struct http_server **)port = NULL;
+}
+
+static void on_api_port_closed(void *context)
+{
+    struct server *server = context;
+    server->api_port = NULL;
+    /* The loop may have nothing else to wake it for the rest of the stop. */
+    uv_stop(&server->loop);
+}
+
+static void begin_stop(struct server *server, uint64_t grace_ms)
+{
+    if (server->api.phase == API_STOPPING)
+        return;
+    api_stop(&server->api);
+    if (server->api.recovered)
+        broker_drain(&server->node.broker);
+    if (server->api_port)
+        http_server_close(server->api_port, grace_ms, on_api_port_closed, server);
+}
+
+static void on_signal(uv_signal_t *handle, int number)
+{
+    struct server *server = handle->data;
+    LOG(&server->log.logger, INFO, "shutting down",
+        LOG_TEXT("signal", number == SIGINT ? "SIGINT" : "SIGTERM"));
+    begin_stop(server, (uint64_t)server->settings->http.shutdown_grace_ms);
+}
+
+/* Closes what is left, after which the loop ends by itself. */
+static void finish(struct server *server)
+{
+    server->finished = true;
+    if (server->metrics_port)
+        http_server_close(server->metrics_port, 0, forget_port, &server->metrics_port);
+    workers_close(&server->workers);
+    uv_close((uv_handle_t *)&server->before_waiting, NULL);
+    uv_close((uv_handle_t *)&server->alarm, NULL);
+    for (size_t i = 0; i < COUNT_OF(server->signals); i++)
+        uv_close((uv_handle_t *)&server->signals[i], NULL);
+}
+
+static void on_alarm(uv_timer_t *alarm)
+{
+    ((struct server *)alarm->data)->alarm_ms = NEVER;
+}
+
+static void wake_at(struct server *server, uint64_t deadline_ms)
+{
+    if (deadline_ms >= server->alarm_ms)
+        return;
+    uint64_t now_ms = host_steady_ms(&server->system.host);
+    server->alarm_ms = deadline_ms;
+    uv_timer_start(&server->alarm, on_alarm, deadline_ms > now_ms ? deadline_ms - now_ms : 0, 0);
+}
+
+/* Runs once for each pass of the loop, after all its inputs: so what arrived together shares one
+ * journal write. */
+static void before_waiting(uv_prepare_t *handle)
+{
+    struct server *server = handle->data;
+    struct store *store = &server->node.store;
+    if (server->recovering)
+        return;
+    if (server->recovered && store->failed && server->ok) {
+        server->ok = error_set(&server->error, "the disk failed: %s", store->failure.text);
+        begin_stop(server, FAILURE_GRACE_MS);
+    }
+    bool drained = server->api.phase == API_STOPPING && !server->api_port;
+    if (server->recovered) {
+        if (drained)
+            store_stop(store);
+        wake_at(server, node_poll(&server->node));
+    }
+    if (drained && (!server->recovered || store_has_ended(store)))
+        finish(server);
+}
+
+static void recover(struct job *job)
+{
+    struct server *server = CONTAINER_OF(job, struct server, recovery);
+    server->recovered = node_recover(&server->node, &server->error);
+}
+
+static void on_recovered(struct job *job)
+{
+    struct server *server = CONTAINER_OF(job, struct server, recovery);
+    struct logger *logger = &server->log.logger;
+    server->recovering = false;
+    if (!server->recovered) {
+        struct error cause = server->error;
+        server->ok = error_set(&server->error, "cannot open the data directory %s: %s",
+                               server->settings->storage.data_dir, cause.text);
+        begin_stop(server, FAILURE_GRACE_MS);
+        return;
+    }
+    if (server->api.phase == API_STOPPING)
+        return;
+    api_start(&server->api);
+    if (server->metrics_port)
+        LOG(logger, INFO, "metrics listening",
+            LOG_TEXT("addr", http_server_address(server->metrics_port)));
+    LOG(logger, INFO, "http listening", LOG_TEXT("addr", http_server_address(server->api_port)),
+        LOG_TEXT("data_dir", server->settings->storage.data_dir),
+        LOG_TEXT("journal_io", server->workers.ring ? "io_uring" : "thread"),
+        LOG_NUMBER("max_connections", server->connections_max));
+}
+
+static bool open_ports(struct server *server)
+{
+    struct logger *logger = &server->log.logger;
+    struct http_server_options options = options_for_api_port(server->settings, logger);
+    struct http_handler handler = api_handler(&server->api);
+    server->connections_max = options.connections_max;
+    server->api_port = http_server_open(&server->loop, &options, &handler, &server->error);
+    if (!server->api_port || !server->api.options.has_metrics_port)
+        return server->api_port != NULL;
+
+    options = options_for_metrics_port(server->settings, logger);
+    handler = api_metrics_handler(&server->api);
+    server->metrics_port = http_server_open(&server->loop, &options, &handler, &server->error);
+    return server->metrics_port != NULL;
+}
+
+static bool choose_journal_io(struct server *server)
+{
+    enum settings_journal_io wanted = server->settings->storage.journal_io;
+    struct error error;
+    return wanted == SETTINGS_JOURNAL_THREAD || workers_use_ring(&server->workers, &error) ||
+           wanted == SETTINGS_JOURNAL_AUTO ||
+           error_set(&server->error, "storage.journal_io: %s", error.text);
+}
+
+static bool open_node(struct server *server)
+{
+    server->fs = fs_posix_open(server->settings->storage.data_dir, &server->error);
+    if (!server->fs)
+        return false;
+    /* If this fails, so does recovery, which says why. */
+    struct fs_space space = {0};
+    (void)server->fs->space(server->fs, &space);
+    node_init(&server->node, &(struct node_parts){&server->system.host, server->fs,
+                                                  &server->workers.executor,
+                                                  store_limits_for(space.total_bytes),
+                                                  options_for_consensus(server->settings)});
+    server->api.consensus = server->node.consensus;
+
+    /* As a job, so that the probes answer meanwhile. */
+    server->recovery = (struct job){recover, on_recovered};
+    server->recovering = true;
+    server->workers.executor.submit(&server->workers.executor, &server->recovery);
+    return true;
+}
+
+static void start_handles(struct server *server)
+{
+    server->before_waiting.data = server->alarm.data = server;
+    server->alarm_ms = NEVER;
+    uv_prepare_init(&server->loop, &server->before_waiting);
+    uv_prepare_start(&server->before_waiting, before_waiting);
+    uv_timer_init(&server->loop, &server->alarm);
+    for (size_t i = 0; i < COUNT_OF(stop_signals); i++) {
+        server->signals[i].data = server;
+        uv_signal_init(&server->loop, &server->signals[i]);
+        uv_signal_start(&server->signals[i], on_signal, stop_signals[i]);
+    }
+}
+
+static void prepare_process(void)
+{
+    /* A closed socket, or a file over its size limit, is then an error like any other. */
+    (void)signal(SIGPIPE, SIG_IGN);
+    (void)signal(SIGXFSZ, SIG_IGN);
+    /* So that resident memory follows what is in use: no arena for each worker to hoard in, and
+     * large buffers go back to the system when they are freed. */
+    (void)mallopt(M_ARENA_MAX, 2);
+    (void)mallopt(M_MMAP_THRESHOLD, MIB);
+    (void)mallopt(M_TRIM_THRESHOLD, 4 * MIB);
+}
+
+static void run(struct server *server)
+{
+    const struct settings *settings = server->settings;
+    workers_init(&server->workers, &server->loop, STORE_LANES + API_DECODERS);
+    server->api = (struct api){
+        .host = &server->system.host,
+        .executor = &server->workers.executor,
+        .catalogue = &server->node.catalogue,
+        .broker = &server->node.broker,
+        .store = &server->node.store,
+        .options = options_for_api(settings),
+    };
+    api_init(&server->api);
+    start_handles(server);
+
+    server->ok = choose_journal_io(server) && open_ports(server) && open_node(server);
+    if (!server->ok)
+        begin_stop(server, 0);
+    while (uv_run(&server->loop, UV_RUN_DEFAULT) != 0 || !server->finished)
+        continue;
+
+    api_free(&server->api);
+    if (server->fs) {
+        node_free(&server->node);
+        fs_posix_close(server->fs);
+    }
+}
+
+bool server_run(const struct settings *settings, struct error *error)
+{
+    prepare_process();
+    struct server *server = NEW(struct server);
+    server->settings = settings;
+    log_sink_init(&server->log, settings->log.level, settings->log.format);
+    system_host_init(&server->system, &server->log.logger);
+    settings_log_unused(settings, &server->log.logger);
+    LOG(&server->log.logger, WARN, "security is off: anyone who can reach this address may do anything");
+
+    int status = uv_loop_init(&server->loop);
+    if (status == 0) {
+        run(server);
+        INVARIANT(uv_loop_close(&server->loop) == 0);
+    } else {
+        error_set_system(&server->error, -status, "starting the event loop failed");
+    }
+    bool ok = server->ok;
+    *error = server->error;
+    if (ok)
+        LOG(&server->log.logger, INFO, "stopped");
+    free(server);
+    return ok;
+}

@@ -1,0 +1,86 @@
+#include "work/ring.h"
+
+#include <errno.h>
+#include <liburing.h>
+
+#include "base/invariant.h"
+#include "base/memory.h"
+
+#define ENTRIES 2
+
+struct ring {
+    struct io_uring uring;
+    uv_poll_t poll;
+    struct durable_write *write;
+    bool broken; /* A request is stuck in its queue, so it must never be entered again. */
+};
+
+static void on_ready(uv_poll_t *poll, UNUSED int status, UNUSED int events)
+{
+    struct ring *ring = poll->data;
+    struct io_uring_cqe *completion;
+    if (io_uring_peek_cqe(&ring->uring, &completion) != 0)
+        return;
+    int result = completion->res;
+    io_uring_cqe_seen(&ring->uring, completion);
+
+    struct durable_write *write = ring->write;
+    ring->write = NULL;
+    /* The write lies within the file, so a short one is a failure. */
+    write->status = result < 0 ? -result : (size_t)result < write->bytes.size ? EIO : 0;
+    write->job.done(&write->job);
+}
+
+static bool can_write(struct io_uring *uring)
+{
+    struct io_uring_probe *probe = io_uring_get_probe_ring(uring);
+    bool supported = probe && io_uring_opcode_supported(probe, IORING_OP_WRITE);
+    io_uring_free_probe(probe);
+    return supported;
+}
+
+struct ring *ring_open(uv_loop_t *loop, struct error *error)
+{
+    struct ring *ring = NEW(struct ring);
+    int status = io_uring_queue_init(ENTRIES, &ring->uring, 0);
+    if (status == 0) {
+        status = can_write(&ring->uring) ? uv_poll_init(loop, &ring->poll, ring->uring.ring_fd)
+                                         : -EOPNOTSUPP;
+        if (status != 0)
+            io_uring_queue_exit(&ring->uring);
+    }
+    if (status != 0) {
+        free(ring);
+        error_set_system(error, -status, "io_uring is not available");
+        return NULL;
+    }
+    ring->poll.data = ring;
+    INVARIANT(uv_poll_start(&ring->poll, UV_READABLE, on_ready) == 0);
+    return ring;
+}
+
+bool ring_write(struct ring *ring, struct durable_write *write)
+{
+    if (ring->broken)
+        return false;
+    struct io_uring_sqe *request = io_uring_get_sqe(&ring->uring);
+    INVARIANT(request && !ring->write);
+    io_uring_prep_write(request, write->file, write->bytes.data, (unsigned)write->bytes.size,
+                        write->position);
+    request->rw_flags = RWF_DSYNC;
+    ring->broken = io_uring_submit(&ring->uring) != 1;
+    ring->write = ring->broken ? NULL : write;
+    return !ring->broken;
+}
+
+static void on_closed(uv_handle_t *poll)
+{
+    struct ring *ring = poll->data;
+    io_uring_queue_exit(&ring->uring);
+    free(ring);
+}
+
+void ring_close(struct ring *ring)
+{
+    uv_close((uv_handle_t *)&ring->poll, on_closed);
+}
