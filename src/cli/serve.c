@@ -5,10 +5,10 @@
 #include "cli/arguments.h"
 #include "cli/input.h"
 #include "cli/terminal.h"
-#include "server/settings.h"
+#include "server/server.h"
 #include "server/settings_syntax.h"
 
-__attribute__((weak)) bool server_run(const struct settings *settings, struct error *error);
+
 
 #define SETTINGS_FILE_SIZE_MAX MIB
 #define LOOPBACK "127.0.0.1"
