@@ -66,7 +66,8 @@ static bool read_handles(struct call *call, struct slice *handles, size_t *count
                 handles[*count] = SLICE("\"\"");
         }
     }
-    return body_finish(&body) && (*count > 0 || call_refuse_invalid(call, "receipt_handles required"));
+    return body_finish(&body) &&
+           (*count > 0 || call_refuse_invalid(call, "receipt_handles required"));
 }
 
 static void settle_batch(struct call *call, const struct topic *topic, enum settle_action action)

@@ -6,8 +6,8 @@
 
 enum { PAYLOAD, PAYLOAD_ENCODING, KEY, KEY_ENCODING, HEADERS, PARTITION };
 
-static const char *const message_fields[] = {
-    "payload", "payload_encoding", "key", "key_encoding", "headers", "partition", NULL};
+static const char *const message_fields[] = {"payload", "payload_encoding", "key", "key_encoding",
+                                             "headers", "partition",        NULL};
 static const char *const batch_fields[] = {"messages", NULL};
 
 struct fields {
@@ -34,8 +34,8 @@ static void read_fields(struct body *body, struct fields *fields)
 }
 
 /* `field` is PAYLOAD or KEY; its encoding is the field after it. */
-static bool decode(struct api *api, const struct fields *fields, int field, struct draft_bytes *bytes,
-                   struct refusal *refusal)
+static bool decode(struct api *api, const struct fields *fields, int field,
+                   struct draft_bytes *bytes, struct refusal *refusal)
 {
     const char *name = message_fields[field];
     struct slice source = fields->source[field];

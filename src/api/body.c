@@ -3,9 +3,9 @@
 #include "base/nearest.h"
 
 static const char *const kind_names[] = {
-    [JSON_KIND_NONE] = "nothing",     [JSON_KIND_NULL] = "null",
+    [JSON_KIND_NONE] = "nothing",      [JSON_KIND_NULL] = "null",
     [JSON_KIND_BOOLEAN] = "a boolean", [JSON_KIND_NUMBER] = "a number",
-    [JSON_KIND_STRING] = "a string",  [JSON_KIND_ARRAY] = "an array",
+    [JSON_KIND_STRING] = "a string",   [JSON_KIND_ARRAY] = "an array",
     [JSON_KIND_OBJECT] = "an object",
 };
 
@@ -110,7 +110,7 @@ bool body_finish(struct body *body)
     error_set(&error, "invalid json: %s", body->failed ? body->error.text : body->scanner.fault);
     if (body->suggestion)
         return call_refuse(body->call, 400, error.text,
-                           "at line %zu, column %zu; the nearest known field is \"%s\"", line, column,
-                           body->suggestion);
+                           "at line %zu, column %zu; the nearest known field is \"%s\"", line,
+                           column, body->suggestion);
     return call_refuse(body->call, 400, error.text, "at line %zu, column %zu", line, column);
 }

@@ -21,7 +21,8 @@ bool body_finish(struct body *body);
 
 /* Steps into the next value, which must be an array or an object. False for null too. */
 bool body_enter(struct body *body, enum json_kind kind);
-/* Moves to the next member. Returns its index in `names`, which ends with NULL, or -1 at the end. */
+/* Moves to the next member. Returns its index in `names`, which ends with NULL, or -1 at the end.
+ */
 int body_next_field(struct body *body, const char *const *names);
 bool body_next_element(struct body *body);
 

@@ -36,8 +36,9 @@ bool call_claim(struct call *call, enum traffic_kind kind, uint64_t weight)
 
     const char *name = kind == TRAFFIC_PRODUCE ? "produce" : "consume";
     struct error error;
-    error_set(&error, "too many in-flight %s requests for this identity (limit %" PRIu64 " per node)",
-              name, limit);
+    error_set(&error,
+              "too many in-flight %s requests for this identity (limit %" PRIu64 " per node)", name,
+              limit);
     return call_refuse(call, 429, error.text,
                        "a batch counts once for each message; the limit is "
                        "http.max_%s_in_flight_per_identity",
@@ -124,9 +125,10 @@ bool call_refuse_no_topic(struct call *call)
 
 bool call_refuse_no_space(struct call *call)
 {
-    return refuse(call, 507, "insufficient storage",
-                  "the disk is full, and nothing of this request was stored; free some space, delete "
-                  "a topic or shorten a retention, and writes resume by themselves");
+    return refuse(
+        call, 507, "insufficient storage",
+        "the disk is full, and nothing of this request was stored; free some space, delete "
+        "a topic or shorten a retention, and writes resume by themselves");
 }
 
 bool refusal_set(struct refusal *refusal, unsigned status, const char *detail, const char *error,

@@ -24,7 +24,8 @@ static void reply(struct call *call, enum broker_result result)
     else if (result == BROKER_NO_TOPIC)
         call_refuse_no_topic(call);
     else
-        call_refuse(call, 500, "consume failed", "the disk could not be read; see the server's log");
+        call_refuse(call, 500, "consume failed",
+                    "the disk could not be read; see the server's log");
 }
 
 static size_t take_messages(struct consume_command *command, const struct message *messages,
@@ -108,7 +109,8 @@ static bool read_partition(struct call *call, const struct request *request, uin
     *partition = (uint32_t)number;
     return !text.size || number < request->topic->partitions.count ||
            call_refuse(call, 400, "invalid argument: partition out of range",
-                       "this topic has the partitions 0 to %zu", request->topic->partitions.count - 1);
+                       "this topic has the partitions 0 to %zu",
+                       request->topic->partitions.count - 1);
 }
 
 static bool read_max(struct call *call, struct slice text, uint64_t *max)
@@ -160,7 +162,8 @@ void handle_consume(struct call *call, const struct request *request)
         .topic_id = request->topic->id,
         .partition = partition,
         .max = (uint32_t)max,
-        /* One that has closed its side may still read, so it gets what is there, but never waits. */
+        /* One that has closed its side may still read, so it gets what is there, but never waits.
+         */
         .wait_ms = call->exchange->client_left ? 0 : clamp_wait(call, wait_ns),
         .take = take_messages,
         .done = on_consumed,

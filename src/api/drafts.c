@@ -67,7 +67,8 @@ bool drafts_add(struct drafts *drafts, const struct topic *topic, struct draft d
     if (draft.payload.size == 0)
         return refusal_set(refusal, 400, "a message has at least one byte", "message required");
     if (draft.payload.size > PAYLOAD_BYTES_MAX || draft.key.size > KEY_BYTES_MAX)
-        return refusal_set(refusal, 413, "a payload, and a key, may each have at most 1048576 bytes",
+        return refusal_set(refusal, 413,
+                           "a payload, and a key, may each have at most 1048576 bytes",
                            "message too large");
     if (partition && *partition >= topic->config->settings[TOPIC_PARTITIONS])
         return refusal_set(refusal, 400, "partitions count from 0; GET the topic for their number",

@@ -9,8 +9,8 @@ static void render_receipt(struct buffer *out, const struct call *call, size_t i
 {
     const struct receipt *receipt = &call->produce.receipts[index];
     render_number(out, "{\"partition\":", receipt->partition);
-    render_number(out, ",\"offset\":",
-                  call->produce.command.base_offsets[receipt->batch] + receipt->index);
+    render_number(
+        out, ",\"offset\":", call->produce.command.base_offsets[receipt->batch] + receipt->index);
     buffer_put_text(out, ",\"duplicate\":false}");
 }
 

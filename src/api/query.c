@@ -14,7 +14,8 @@ static int hex_value(char c)
 bool percent_decode(struct slice text, struct buffer *out, struct slice *decoded)
 {
     *decoded = text;
-    if (text.size == 0 || (!memchr(text.data, '%', text.size) && !memchr(text.data, '+', text.size)))
+    if (text.size == 0 ||
+        (!memchr(text.data, '%', text.size) && !memchr(text.data, '+', text.size)))
         return true;
 
     char *start = buffer_reserve(out, text.size);
@@ -82,9 +83,10 @@ bool query_parse(struct call *call, const char *const *names, struct query *quer
         struct slice name;
         if (!percent_decode(slice_cut(&value, '='), decoded, &name) ||
             !percent_decode(value, decoded, &value))
-            return call_refuse(call, 400, "invalid query: bad percent-encoding",
-                               "in \"%.*s\", each %% needs two hex digits; write a %% itself as %%25",
-                               EXCERPT(pair));
+            return call_refuse(
+                call, 400, "invalid query: bad percent-encoding",
+                "in \"%.*s\", each %% needs two hex digits; write a %% itself as %%25",
+                EXCERPT(pair));
         int index = index_of(query, name);
         if (index < 0)
             return refuse_unknown(call, query, name);

@@ -39,7 +39,8 @@ static bool refuse_argument(struct call *call, const struct error *error)
     return call_refuse_invalid(call, "invalid argument: %s", error->text);
 }
 
-static bool resolve_settings(struct call *call, const struct topic_fields *fields, uint64_t *settings)
+static bool resolve_settings(struct call *call, const struct topic_fields *fields,
+                             uint64_t *settings)
 {
     struct error error;
     for (int setting = 0; setting < TOPIC_SETTING_COUNT; setting++) {
@@ -53,7 +54,8 @@ static bool resolve_settings(struct call *call, const struct topic_fields *field
 
 static void refuse_fewer_partitions(struct call *call, const struct topic_config *topic)
 {
-    call_refuse_invalid(call, "invalid argument: partitions must be above the current count, %" PRIu64,
+    call_refuse_invalid(call,
+                        "invalid argument: partitions must be above the current count, %" PRIu64,
                         topic->settings[TOPIC_PARTITIONS]);
 }
 
@@ -85,8 +87,8 @@ static void reply(struct call *call, const struct meta_command *command, enum me
             call_refuse_no_topic(call);
         break;
     case META_EXISTS:
-        call_refuse(call, 409, "topic already exists", "\"%s\" is taken; PATCH changes its settings",
-                    topic->name);
+        call_refuse(call, 409, "topic already exists",
+                    "\"%s\" is taken; PATCH changes its settings", topic->name);
         break;
     case META_CASE_CLASH:
         error_set(&error, "topic \"%s\" differs only in letter case from the topic \"%s\"",
@@ -102,10 +104,11 @@ static void reply(struct call *call, const struct meta_command *command, enum me
                     CATALOGUE_TOPICS_MAX, CATALOGUE_PARTITIONS_MAX);
         break;
     case META_NO_LEADER:
-        call_refuse(call, 503,
-                    "control plane temporarily unavailable: the change may still be applied, read it "
-                    "back before retrying: there is no leader",
-                    "see the server's log");
+        call_refuse(
+            call, 503,
+            "control plane temporarily unavailable: the change may still be applied, read it "
+            "back before retrying: there is no leader",
+            "see the server's log");
         break;
     case META_NO_SPACE:
         call_refuse_no_space(call);

@@ -113,8 +113,9 @@ static void put_topic(struct exposition *exposition, const struct topic *topic, 
 {
     const struct group *group = &topic->group;
     if (metric != WAIT_TIME) {
-        const uint64_t values[] = {
-            [EMPTY_CONSUMES] = group->empty_consumes, [EXTENDS] = group->extends, [NACKS] = group->nacks};
+        const uint64_t values[] = {[EMPTY_CONSUMES] = group->empty_consumes,
+                                   [EXTENDS] = group->extends,
+                                   [NACKS] = group->nacks};
         exposition_label(exposition, "topic", topic->config->name);
         exposition_sample(exposition, values[metric]);
         return;

@@ -41,8 +41,8 @@ static void render_partition(struct buffer *out, const struct log *log, const ch
     render_number(out, ",\"high_watermark\":", log->high_watermark);
     render_number(out, ",\"size_bytes\":", log_size_bytes(log));
     if (log->segments.count)
-        render_number(out, ",\"oldest_segment_at\":",
-                      log->segments.items[0].summary.first_time_ms / 1000);
+        render_number(
+            out, ",\"oldest_segment_at\":", log->segments.items[0].summary.first_time_ms / 1000);
     buffer_put_text(out, ",\"owner_node\":");
     json_put_string(out, slice_of(node_id));
     buffer_put_text(out, ",\"status\":\"ok\"}");
@@ -54,8 +54,8 @@ void handle_get_topic(struct call *call, const struct request *request)
     const struct slice *only = query_get(&request->query, "partition");
     int64_t first = 0;
     if (only && (!slice_to_int64(*only, &first) || (uint64_t)first >= topic->partitions.count)) {
-        call_refuse(call, 400, "invalid partition", "\"%.*s\" is not one of 0 to %zu", EXCERPT(*only),
-                    topic->partitions.count - 1);
+        call_refuse(call, 400, "invalid partition", "\"%.*s\" is not one of 0 to %zu",
+                    EXCERPT(*only), topic->partitions.count - 1);
         return;
     }
     size_t end = only ? (size_t)first + 1 : topic->partitions.count;

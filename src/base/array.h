@@ -24,22 +24,23 @@
                     sizeof(__typeof__(*(array)->items)))
 
 /* Makes room for one uninitialised item at `index`. */
-#define ARRAY_OPEN(array, index) \
-    ((void)ARRAY_PUSH(array), array_open_gap((array)->items, (array)->count, index, sizeof(__typeof__(*(array)->items))))
+#define ARRAY_OPEN(array, index)                                                                   \
+    ((void)ARRAY_PUSH(array),                                                                      \
+     array_open_gap((array)->items, (array)->count, index, sizeof(__typeof__(*(array)->items))))
 
 /* A binary search. Sets `index` to the first item for which `is_before` is false, or to the count.
  * `is_before` is an expression that looks at the item at `index`. */
-#define ARRAY_SEARCH(index, array, is_before) \
-    do { \
-        size_t low_ = 0; \
-        for (size_t high_ = (array)->count; low_ < high_;) { \
-            (index) = low_ + (high_ - low_) / 2; \
-            if (is_before) \
-                low_ = (index) + 1; \
-            else \
-                high_ = (index); \
-        } \
-        (index) = low_; \
+#define ARRAY_SEARCH(index, array, is_before)                                                      \
+    do {                                                                                           \
+        size_t low_ = 0;                                                                           \
+        for (size_t high_ = (array)->count; low_ < high_;) {                                       \
+            (index) = low_ + (high_ - low_) / 2;                                                   \
+            if (is_before)                                                                         \
+                low_ = (index) + 1;                                                                \
+            else                                                                                   \
+                high_ = (index);                                                                   \
+        }                                                                                          \
+        (index) = low_;                                                                            \
     } while (0)
 
 #define ARRAY_FREE(array)                                                                          \

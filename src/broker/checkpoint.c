@@ -11,8 +11,9 @@ static void describe_range(struct buffer *out, const struct share *share, enum c
                            uint64_t first, uint64_t end, uint32_t deliveries)
 {
     if (first < end)
-        change_put(out, &(struct change){kind, share->partition->log.id,
-                                         .range = {share->group->id, first, end - first, deliveries}});
+        change_put(out,
+                   &(struct change){kind, share->partition->log.id,
+                                    .range = {share->group->id, first, end - first, deliveries}});
 }
 
 static void describe_share(struct buffer *out, const struct share *share)
@@ -33,9 +34,9 @@ static void describe_partition(struct checkpoint_plan *plan, struct partition *p
     struct log *log = &partition->log;
     if (log->next_offset == 0)
         return;
-    change_put(&plan->changes,
-               &(struct change){CHANGE_RESET, log->id,
-                                .bounds = {log->start_offset, log->next_offset, log->last_time_ms}});
+    change_put(&plan->changes, &(struct change){CHANGE_RESET, log->id,
+                                                .bounds = {log->start_offset, log->next_offset,
+                                                           log->last_time_ms}});
     ARRAY_EACH (segment, &log->segments) {
         change_put(&plan->changes,
                    &(struct change){CHANGE_SEGMENT, log->id, .segment = segment->summary});

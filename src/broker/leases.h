@@ -1,7 +1,7 @@
 /* leases.h: one group's progress through one partition.
  *
- * Offsets are handed out in order, so the state is a mark, `next`, and the offsets below it that are
- * still open. All others below it are settled. Memory follows the open ones, never the backlog,
+ * Offsets are handed out in order, so the state is a mark, `next`, and the offsets below it that
+ * are still open. All others below it are settled. Memory follows the open ones, never the backlog,
  * and a slow message holds up no other. */
 #ifndef LEAT_BROKER_LEASES_H
 #define LEAT_BROKER_LEASES_H

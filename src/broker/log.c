@@ -48,7 +48,8 @@ void log_append(struct log *log, const struct change *change, const char *bytes,
     const struct segment_summary *active = active_segment(log);
     if (!active || active->base_offset != change->append.segment_base) {
         *ARRAY_PUSH(&log->segments) = (struct segment){
-            .summary = {.base_offset = change->append.segment_base, .first_time_ms = header.time_ms},
+            .summary = {.base_offset = change->append.segment_base,
+                        .first_time_ms = header.time_ms},
             .name_unsynced = true,
         };
     }

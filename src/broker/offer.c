@@ -18,7 +18,8 @@ static void add_message(struct offer *offer, const struct share *share, uint64_t
         .deliveries = earlier + (earlier < UINT32_MAX),
         .record = found->record,
     };
-    offer->bytes += found->record.payload.size + found->record.key.size + found->record.headers.size;
+    offer->bytes +=
+        found->record.payload.size + found->record.key.size + found->record.headers.size;
 }
 
 /* False if it had to skip offsets: then it added nothing, and is worth calling again. */

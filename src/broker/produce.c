@@ -65,7 +65,8 @@ static bool has_disk_room(const struct broker *broker, const struct buffer *batc
 }
 
 /* False if the command must wait for room in the journal buffer. */
-static bool try_admit(struct broker *broker, struct produce_command *command, struct buffer *batches)
+static bool try_admit(struct broker *broker, struct produce_command *command,
+                      struct buffer *batches)
 {
     struct topic *topic = broker_topic(broker, command->topic_id);
     if (!topic || !has_disk_room(broker, batches)) {

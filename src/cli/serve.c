@@ -8,8 +8,6 @@
 #include "server/server.h"
 #include "server/settings_syntax.h"
 
-
-
 #define SETTINGS_FILE_SIZE_MAX MIB
 #define LOOPBACK "127.0.0.1"
 

@@ -8,9 +8,9 @@
 
 struct consensus_options {
     const char *node_id;
-    uint64_t snapshot_threshold; /* Entries between snapshots. */
+    uint64_t snapshot_threshold;   /* Entries between snapshots. */
     uint64_t snapshot_interval_ms; /* How often that is checked. */
-    uint64_t trailing_entries;   /* Kept behind a snapshot. */
+    uint64_t trailing_entries;     /* Kept behind a snapshot. */
 };
 
 struct proposal {

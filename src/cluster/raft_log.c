@@ -125,7 +125,9 @@ static void write_state(void *context, const struct meta_command *command)
     const struct state_writer *writer = context;
     struct buffer bytes = {0};
     meta_command_put(&bytes, command);
-    meta_record_put(writer->records, (struct meta_record){.kind = META_STATE, .index = writer->index, .data = buffer_slice(&bytes)});
+    meta_record_put(writer->records, (struct meta_record){.kind = META_STATE,
+                                                          .index = writer->index,
+                                                          .data = buffer_slice(&bytes)});
     buffer_free(&bytes);
 }
 
@@ -133,10 +135,11 @@ void raft_log_write_all(const struct raft_log *log, const struct catalogue *cata
                         struct buffer *records)
 {
     raft_log_write_vote(log, records);
-    meta_record_put(records, (struct meta_record){META_SNAPSHOT, log->snapshot.term,
-                                                  log->snapshot.index,
-                                                  log->snapshot.configuration_index,
-                                                  buffer_slice(&log->snapshot.configuration)});
-    catalogue_snapshot(catalogue, write_state, &(struct state_writer){records, log->snapshot.index});
+    meta_record_put(records,
+                    (struct meta_record){META_SNAPSHOT, log->snapshot.term, log->snapshot.index,
+                                         log->snapshot.configuration_index,
+                                         buffer_slice(&log->snapshot.configuration)});
+    catalogue_snapshot(catalogue, write_state,
+                       &(struct state_writer){records, log->snapshot.index});
     raft_log_write_entries(log, log->first_index, records);
 }

@@ -39,7 +39,7 @@ bool index_slot_get(struct slice file, const struct segment_id *segment, uint64_
     if (index_slot_position(number + 1) > file.size)
         return false;
     const char *bytes = file.data + index_slot_position(number);
-    *slot = (struct index_slot){get_u64(bytes), get_u64(bytes + AT_TIME),
-                                get_u64(bytes + AT_POSITION)};
+    *slot =
+        (struct index_slot){get_u64(bytes), get_u64(bytes + AT_TIME), get_u64(bytes + AT_POSITION)};
     return get_u32(bytes + AT_CHECKSUM) == checksum_of(bytes, segment, number);
 }

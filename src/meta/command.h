@@ -1,6 +1,7 @@
 /* command.h: a change to the catalogue, and its bytes in the Raft log.
  *
- *     | version | kind | topic id | created at | name | mask | a varint for each setting in the mask
+ *     | version | kind | topic id | created at | name | mask | a varint for each setting in the
+ * mask
  */
 #ifndef LEAT_META_COMMAND_H
 #define LEAT_META_COMMAND_H

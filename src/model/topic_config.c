@@ -57,8 +57,10 @@ bool topic_name_check(struct slice name, struct error *error)
         return error_set(error, "name must not be \".\" or \"..\"");
     for (size_t i = 0; i < name.size; i++) {
         if (!is_name_character(name.data[i]))
-            return error_set(error, "name may hold only A-Z a-z 0-9 . _ and -; character %zu is not "
-                             "one of them", i + 1);
+            return error_set(error,
+                             "name may hold only A-Z a-z 0-9 . _ and -; character %zu is not "
+                             "one of them",
+                             i + 1);
     }
     return true;
 }

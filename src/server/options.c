@@ -83,7 +83,8 @@ struct http_server_options options_for_api_port(const struct settings *settings,
     options.socket_threads = socket_threads(settings);
 
     size_t files = raise_open_file_limit();
-    size_t kept = PROCESS_FILES + STORE_FILES_MAX + options.socket_threads * FILES_PER_SOCKET_THREAD +
+    size_t kept = PROCESS_FILES + STORE_FILES_MAX +
+                  options.socket_threads * FILES_PER_SOCKET_THREAD +
                   (settings->http.metrics_addr[0] ? METRICS_CONNECTIONS_MAX : 0);
     size_t possible = files > kept ? files - kept : 1;
     size_t wanted = settings->http.max_connections;

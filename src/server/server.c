@@ -186,10 +186,10 @@ static bool open_node(struct server *server)
     /* If this fails, so does recovery, which says why. */
     struct fs_space space = {0};
     (void)server->fs->space(server->fs, &space);
-    node_init(&server->node, &(struct node_parts){&server->system.host, server->fs,
-                                                  &server->workers.executor,
-                                                  store_limits_for(space.total_bytes),
-                                                  options_for_consensus(server->settings)});
+    node_init(&server->node,
+              &(struct node_parts){&server->system.host, server->fs, &server->workers.executor,
+                                   store_limits_for(space.total_bytes),
+                                   options_for_consensus(server->settings)});
     server->api.consensus = server->node.consensus;
 
     /* As a job, so that the probes answer meanwhile. */
@@ -261,7 +261,8 @@ bool server_run(const struct settings *settings, struct error *error)
     log_sink_init(&server->log, settings->log.level, settings->log.format);
     system_host_init(&server->system, &server->log.logger);
     settings_log_unused(settings, &server->log.logger);
-    LOG(&server->log.logger, WARN, "security is off: anyone who can reach this address may do anything");
+    LOG(&server->log.logger, WARN,
+        "security is off: anyone who can reach this address may do anything");
 
     int status = uv_loop_init(&server->loop);
     if (status == 0) {

@@ -32,8 +32,8 @@ static bool is_whole(struct frame_walk walk)
 {
     struct slice payload;
     while (walk.position < walk.bytes.size) {
-        if (frame_open(slice_after(walk.bytes, walk.position), walk.seed, walk.position, &payload) !=
-            FRAME_OK)
+        if (frame_open(slice_after(walk.bytes, walk.position), walk.seed, walk.position,
+                       &payload) != FRAME_OK)
             return false;
         walk.position += FRAME_HEADER_SIZE + payload.size;
     }
@@ -188,9 +188,8 @@ bool journal_scan(struct disk *disk, const struct journal_listing *listing,
                   const struct checkpoint_mark *from, const struct journal_visitor *visitor,
                   struct journal_end *end)
 {
-    *end = (struct journal_end){.generation = from->generation,
-                                .sequence = from->sequence,
-                                .position = JOURNAL_FIRST_UNIT};
+    *end = (struct journal_end){
+        .generation = from->generation, .sequence = from->sequence, .position = JOURNAL_FIRST_UNIT};
     struct scan scan = {.disk = disk, .visitor = visitor, .end = end, .place.salt = listing->salt};
     bool ok = true;
     ARRAY_EACH (number, &listing->numbers) {

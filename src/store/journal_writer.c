@@ -133,7 +133,8 @@ static void poll_writing(struct journal_writer *writer)
 static bool can_recycle(const struct journal_writer *writer)
 {
     return writer->filled.count &&
-           writer->filled.items[0] < checkpointer_first_needed_file(&writer->writing.store->checkpointer);
+           writer->filled.items[0] <
+               checkpointer_first_needed_file(&writer->writing.store->checkpointer);
 }
 
 static bool may_grow(const struct journal_writer *writer)
@@ -155,7 +156,8 @@ static void poll_preparing(struct journal_writer *writer)
     struct store *store = writer->writing.store;
     if (writer->spares.count >= SPARES_WANTED || (store->stopping && !writer->blocked))
         return;
-    /* Whatever the limits say, the journal must get as far as the checkpoint that will free files. */
+    /* Whatever the limits say, the journal must get as far as the checkpoint that will free files.
+     */
     bool must_grow = writer->blocked && (writer->filled.count == 0 ||
                                          checkpointer_awaits_journal(&store->checkpointer));
     bool recycle = can_recycle(writer);

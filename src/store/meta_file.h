@@ -3,7 +3,8 @@
  *     | file header | frame(record) ... | frame(records of one write) ... | empty frame | spare |
  *
  * Only the last frame can be torn. The empty frame follows a write once that is synced, so damage
- * to the last write is not taken for a tear. The spare room lets deletions through on a full disk. */
+ * to the last write is not taken for a tear. The spare room lets deletions through on a full disk.
+ */
 #ifndef LEAT_STORE_META_FILE_H
 #define LEAT_STORE_META_FILE_H
 #include "cluster/consensus.h"
@@ -20,7 +21,8 @@ struct meta_file {
 bool meta_file_load(struct disk *disk, struct meta_file *file, struct buffer *records);
 /* Makes what was loaded durable, and keeps a copy of a damaged file. */
 bool meta_file_secure(struct disk *disk, const struct meta_file *file);
-bool meta_file_write(struct disk *disk, struct meta_file *file, const struct consensus_write *write);
+bool meta_file_write(struct disk *disk, struct meta_file *file,
+                     const struct consensus_write *write);
 /* Whether less than half of `spare_bytes` is left. */
 bool meta_file_is_short(const struct meta_file *file, size_t spare_bytes);
 bool meta_file_grow(struct disk *disk, struct meta_file *file, size_t spare_bytes);

@@ -75,7 +75,8 @@ static bool restore_checkpoint(struct recovery *recovery)
         struct path path = layout_checkpoint(slot);
         if (file->damaged || (file->mark.number == 0 && newer->mark.number > 1)) {
             store->stats.damaged_checkpoints++;
-            LOG(store->disk.logger, WARN, "a checkpoint is missing, torn or damaged; using the other",
+            LOG(store->disk.logger, WARN,
+                "a checkpoint is missing, torn or damaged; using the other",
                 LOG_TEXT("file", path.text));
         }
         if (!disk_sync_file(&store->disk, path.text))
@@ -104,7 +105,8 @@ static bool replay_journal(struct recovery *recovery)
     struct checkpoint_mark mark = checkpointer_newer_file(&store->checkpointer)->mark;
     if (lacks_journal_file(listing, mark.journal_file)) {
         LOG(store->disk.logger, ERROR,
-            "the journal is damaged or does not reach back to a checkpoint; searching the segments");
+            "the journal is damaged or does not reach back to a checkpoint; searching the "
+            "segments");
         store->stats.damaged_journal_units++;
         recovery->history_lost = true;
     }

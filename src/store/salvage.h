@@ -1,5 +1,6 @@
 /* salvage.h: finds records in segment files that the checkpoint and the journal do not account for:
- * after damage to those, or in a folder that an operator put back. It reads only what is unknown. */
+ * after damage to those, or in a folder that an operator put back. It reads only what is unknown.
+ */
 #ifndef LEAT_STORE_SALVAGE_H
 #define LEAT_STORE_SALVAGE_H
 #include "broker/broker.h"

@@ -31,8 +31,9 @@ bool index_write(struct disk *disk, const struct index_builder *index)
     struct file file;
     if (!disk_open(disk, layout_index(&index->segment).text, FS_WRITE | FS_CREATE, &file))
         return false;
-    bool ok = disk_write(disk, &file, index->first_slot ? index_slot_position(index->first_slot) : 0,
-                         buffer_slice(&index->bytes));
+    bool ok =
+        disk_write(disk, &file, index->first_slot ? index_slot_position(index->first_slot) : 0,
+                   buffer_slice(&index->bytes));
     disk_close(disk, &file);
     return ok;
 }

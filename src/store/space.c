@@ -50,7 +50,8 @@ static void set_room(struct space *space, uint64_t room_bytes)
     struct broker *broker = store->broker;
     /* What was not flushed when the probe began is not in its figure yet. */
     broker->reserved_bytes_max = room_bytes ? space->flushed_bytes_at_probe + room_bytes : 0;
-    bool full = broker->reserved_bytes + store->limits.journal_file_bytes > broker->reserved_bytes_max;
+    bool full =
+        broker->reserved_bytes + store->limits.journal_file_bytes > broker->reserved_bytes_max;
     if (full && !space->full)
         LOG(store->host->logger, ERROR, "the disk is full: produce is refused until there is room",
             LOG_NUMBER("available_bytes", space->known.available_bytes));
@@ -64,8 +65,8 @@ static void probed(struct lane *lane)
     struct space *space = CONTAINER_OF(lane, struct space, lane);
     space->known = space->probe;
     uint64_t kept = lane->store->limits.reserve_bytes * (space->known.has_ballast ? 1 : 2);
-    bool has_room = space->known.available_bytes > kept && !space->ran_out &&
-                    !store_lacks_space(lane->store);
+    bool has_room =
+        space->known.available_bytes > kept && !space->ran_out && !store_lacks_space(lane->store);
     set_room(space, has_room ? space->known.available_bytes - kept : 0);
 }
 

@@ -36,7 +36,8 @@ bool topic_folder_set_aside(struct disk *disk, uint64_t topic_id)
 
     struct topic_id_text id = topic_id_format(topic_id);
     struct path target = layout_path(LAYOUT_SET_ASIDE "/%s", id.digits);
-    for (unsigned taken = 1; !disk_rename(disk, layout_topic(topic_id).text, target.text); taken++) {
+    for (unsigned taken = 1; !disk_rename(disk, layout_topic(topic_id).text, target.text);
+         taken++) {
         if (disk->error.code != ENOTEMPTY && disk->error.code != EEXIST)
             return disk_is_missing(disk);
         target = layout_path(LAYOUT_SET_ASIDE "/%s.%u", id.digits, taken);
