@@ -131,7 +131,6 @@ static const char *put_change(struct journal_buffer *journal, const struct chang
     memcpy(copy, batch.data, batch.size);
     frame_seal(frame, size - FRAME_HEADER_SIZE, journal->open_seed, journal->open.header.size);
     journal->open.header.size += (uint32_t)size;
-    journal->open.has_records |= batch.size > 0;
     return copy;
 }
 
@@ -159,15 +158,10 @@ static bool extends(const struct change *run, const struct change *change)
            run->range.first + run->range.count == change->range.first;
 }
 
-static void linger(struct journal_buffer *journal, uint64_t now_ms)
-{
-    journal->write_by_ms = MIN(journal->write_by_ms, now_ms + JOURNAL_LINGER_MS);
-}
-
 void journal_buffer_add_range(struct journal_buffer *journal, const struct change *change,
                               uint64_t now_ms)
 {
-    linger(journal, now_ms);
+    journal->write_by_ms = MIN(journal->write_by_ms, now_ms + JOURNAL_LINGER_MS);
     if (extends(&journal->run, change)) {
         journal->run.range.count += change->range.count;
         return;
@@ -194,22 +188,14 @@ uint64_t journal_buffer_cut(struct journal_buffer *journal)
 
 const struct journal_unit *journal_buffer_peek(struct journal_buffer *journal, uint64_t now_ms)
 {
-    if (journal->closed.count == 0 && now_ms >= journal->write_by_ms) {
-        if (!journal->open.bytes)
-            open_unit(journal, 0);
+    if (journal->closed.count == 0 && now_ms >= journal->write_by_ms)
         journal_buffer_cut(journal);
-    }
     return journal->closed.count ? &journal->closed.items[0] : NULL;
 }
 
-void journal_buffer_written(struct journal_buffer *journal, uint64_t now_ms)
+void journal_buffer_written(struct journal_buffer *journal)
 {
-    const struct journal_unit *unit = &journal->closed.items[0];
-    journal->durable_sequence = unit->header.sequence;
-    /* Recovery takes a bad last unit for a torn one. So another follows, if only an empty one, and
-     * later damage to these records is known for what it is. */
-    if (unit->has_records)
-        linger(journal, now_ms);
+    journal->durable_sequence = journal->closed.items[0].header.sequence;
     ARRAY_REMOVE(&journal->closed, 0, 1);
 }
 

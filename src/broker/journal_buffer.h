@@ -13,7 +13,6 @@
 struct journal_unit {
     char *bytes; /* Aligned, and zero-padded once closed. Whoever places it seals its header. */
     struct unit_header header;
-    bool has_records;
 };
 
 struct journal_buffer {
@@ -44,7 +43,7 @@ void journal_buffer_resume(struct journal_buffer *journal, uint32_t salt, uint64
 /* Adds a change that is due at once, to the unit `last_sequence`. For an append it returns the
  * batch's copy, which is valid until that unit is released. */
 const char *journal_buffer_add(struct journal_buffer *journal, const struct change *change);
-/* Adds a CHANGE_DELIVERED or CHANGE_SETTLED that may linger. Neighbouring ranges merge. */
+/* Adds a change to a range of offsets, which may linger. Neighbouring ranges merge. */
 void journal_buffer_add_range(struct journal_buffer *journal, const struct change *change,
                               uint64_t now_ms);
 /* Copies a batch that recovery found in the journal. Valid until the next release. */
@@ -55,7 +54,7 @@ uint64_t journal_buffer_cut(struct journal_buffer *journal);
 /* The oldest unit that is due for the disk, or NULL. Valid until the next call on the buffer. */
 const struct journal_unit *journal_buffer_peek(struct journal_buffer *journal, uint64_t now_ms);
 /* The unit that was peeked is on disk. */
-void journal_buffer_written(struct journal_buffer *journal, uint64_t now_ms);
+void journal_buffer_written(struct journal_buffer *journal);
 /* Nothing in the units up to `sequence` is needed in memory any more. */
 void journal_buffer_release(struct journal_buffer *journal, uint64_t sequence);
 /* Gives unused memory back, if the buffer is idle. */

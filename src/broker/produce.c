@@ -113,9 +113,21 @@ void produce_admit_held(struct broker *broker)
     }
 }
 
+/* Recovery takes a bad last unit for a torn one. With this in a later unit, damage to the records
+ * is known for what it is, and their offsets are never given out again. */
+static void journal_commit(struct broker *broker, const struct log *log, uint64_t first,
+                           uint64_t now_ms)
+{
+    struct change change = {.kind = CHANGE_COMMITTED,
+                            .partition = log->id,
+                            .range = {.first = first, .count = log->high_watermark - first}};
+    journal_buffer_add_range(&broker->journal, &change, now_ms);
+}
+
 void produce_commit(struct broker *broker, uint64_t sync_us)
 {
-    journal_buffer_written(&broker->journal, host_steady_ms(broker->host));
+    journal_buffer_written(&broker->journal);
+    uint64_t now_ms = host_steady_ms(broker->host);
     uint64_t sequence = broker->journal.durable_sequence;
 
     LIST_EACH (link, &broker->uncommitted) {
@@ -126,6 +138,7 @@ void produce_commit(struct broker *broker, uint64_t sync_us)
             list_remove(link);
         if (partition->log.high_watermark == before)
             continue;
+        journal_commit(broker, &partition->log, before, now_ms);
         partition->produced_messages += partition->log.high_watermark - before;
         histogram_observe(&partition->sync_time, sync_us);
         consume_wake(&partition->topic->group);

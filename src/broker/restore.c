@@ -62,6 +62,10 @@ void restore_change(struct broker *broker, const struct change *change)
     case CHANGE_SETTLED:
         restore_range(&partition_share(partition)->leases, change);
         break;
+    case CHANGE_COMMITTED:
+        partition->log.next_offset =
+            MAX(partition->log.next_offset, change->range.first + change->range.count);
+        break;
     case CHANGE_TRIM:
         retention_trim(partition, change->bounds.start_offset);
         break;

@@ -23,6 +23,7 @@ static void code_change(struct codec *codec, struct change *change)
         break;
     case CHANGE_DELIVERED:
     case CHANGE_SETTLED:
+    case CHANGE_COMMITTED:
         code_quantity(codec, &change->range.group);
         code_quantity(codec, &change->range.first);
         code_quantity(codec, &change->range.count);

@@ -16,6 +16,7 @@ enum change_kind {
     CHANGE_RESET,     /* Checkpoints only: the partition is empty but for these bounds. */
     CHANGE_SEGMENT,   /* Checkpoints only: it has this segment. */
     CHANGE_DROP,      /* Checkpoints only: the whole topic is gone. */
+    CHANGE_COMMITTED, /* An earlier unit held these offsets, and was synced. */
     CHANGE_KIND_COUNT,
 };
 
@@ -40,7 +41,7 @@ struct change {
             uint64_t group;
             uint64_t first;
             uint64_t count;
-            uint64_t deliveries; /* Of each offset so far; 0 for CHANGE_SETTLED. */
+            uint64_t deliveries; /* Of each offset so far; only for CHANGE_DELIVERED. */
         } range;
         struct {
             uint64_t start_offset;
