@@ -55,6 +55,19 @@ struct sim_disk_counts sim_disk_counts(const struct sim_disk *disk)
     return counts;
 }
 
+void sim_disk_set_interlude(struct sim_disk *disk, void (*interlude)(void *context), void *context)
+{
+    disk->interlude = interlude;
+    disk->interlude_context = context;
+}
+
+void sim_disk_yield(struct fs *fs)
+{
+    struct sim_disk *disk = sim_disk_of(fs);
+    if (disk->interlude)
+        disk->interlude(disk->interlude_context);
+}
+
 void sim_disk_release(struct sim_handle *handle)
 {
     if (handle->holds_lock)

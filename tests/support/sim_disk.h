@@ -20,6 +20,10 @@ void sim_disk_free(struct sim_disk *disk);
 struct fs *sim_disk_fs(struct sim_disk *disk);
 struct sim_disk_counts sim_disk_counts(const struct sim_disk *disk);
 
+/* Calls `interlude` before each open, sync, rename and remove. It may use the disk, as another
+ * thread would at that moment. */
+void sim_disk_set_interlude(struct sim_disk *disk, void (*interlude)(void *context), void *context);
+
 /* Crashes. Both end a stop, and disarm the three faults below. Files that were open give EBADF
  * from then on, and closing them does nothing. Closing a live process's file twice aborts. */
 

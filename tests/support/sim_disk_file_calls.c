@@ -116,6 +116,7 @@ static void file_start_writeback(UNUSED struct fs *fs, UNUSED int file)
 
 static int file_sync(struct fs *fs, int file)
 {
+    sim_disk_yield(fs);
     struct sim_disk *disk = sim_disk_of(fs);
     const struct sim_handle *handle = handle_of(disk, file);
     int code = check(disk, handle, FS_READ);

@@ -42,6 +42,7 @@ static int create_or_truncate(struct sim_disk *disk, struct target *target)
 
 static int path_open(struct fs *fs, const char *path, unsigned flags, int *file)
 {
+    sim_disk_yield(fs);
     struct sim_disk *disk = sim_disk_of(fs);
     struct target target;
     int code = sim_disk_begin_open(disk);
@@ -78,6 +79,7 @@ static int path_make_directory(struct fs *fs, const char *path)
 
 static int path_sync_directory(struct fs *fs, const char *path)
 {
+    sim_disk_yield(fs);
     struct sim_disk *disk = sim_disk_of(fs);
     struct sim_node *directory = NULL;
     int code = open_directory(disk, path, &directory);
@@ -131,6 +133,7 @@ static int check_rename(const struct target *from, const struct target *to)
 
 static int path_rename(struct fs *fs, const char *from_path, const char *to_path)
 {
+    sim_disk_yield(fs);
     struct sim_disk *disk = sim_disk_of(fs);
     struct target from;
     struct target to;
@@ -148,6 +151,7 @@ static int path_rename(struct fs *fs, const char *from_path, const char *to_path
 
 static int path_remove(struct fs *fs, const char *path)
 {
+    sim_disk_yield(fs);
     struct sim_disk *disk = sim_disk_of(fs);
     struct target target;
     int code = find(disk, path, &target);

@@ -22,6 +22,9 @@ struct sim_disk {
     uint64_t capacity_bytes;
     uint64_t foreign_bytes;
 
+    void (*interlude)(void *context);
+    void *interlude_context;
+
     bool is_stopped;
     uint64_t mutations_until_stop;
     uint64_t syncs_until_failure;
@@ -36,6 +39,8 @@ static inline struct sim_disk *sim_disk_of(struct fs *fs)
     return CONTAINER_OF(fs, struct sim_disk, fs);
 }
 
+/* Comes first in a call: the interlude may change anything. */
+void sim_disk_yield(struct fs *fs);
 /* Each counts one call, and returns 0 or the errno value that a fault gives it. */
 int sim_disk_begin_mutation(struct sim_disk *disk);
 int sim_disk_begin_open(struct sim_disk *disk);
