@@ -92,6 +92,10 @@ static void put_storage(struct exposition *exposition, const struct store *store
               store->space.known.available_bytes);
     put_gauge(exposition, "disk_full", "Whether produce is refused for lack of space.",
               space_is_full(&store->space));
+    put_gauge(exposition, "quarantined_copies", "Topic folders that were set aside.",
+              store->space.known.set_aside.folders);
+    put_gauge(exposition, "quarantined_bytes", "Bytes in those.",
+              store->space.known.set_aside.bytes);
     exposition_family(exposition, "checkpoints_total", "counter", "Checkpoints written.");
     exposition_sample(exposition, store->stats.checkpoints);
     exposition_family(exposition, "journal_sync_seconds", "histogram",

@@ -58,6 +58,9 @@ void raft_log_load(struct raft_log *log, struct slice records, struct catalogue 
     struct meta_record record;
     while (meta_record_take(&records, &record))
         load_record(log, &record, catalogue);
+    /* A file that was cut short can end among the entries that trail its snapshot. */
+    if (raft_log_last_index(log) < log->snapshot.index)
+        raft_log_drop_first(log, log->entries.count);
 }
 
 void raft_log_put(struct raft_log *log, raft_index index, const struct raft_entry *entry)

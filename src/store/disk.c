@@ -120,6 +120,17 @@ bool disk_read_file(struct disk *disk, const char *path, struct buffer *content)
     return ok;
 }
 
+uint64_t disk_file_size(struct disk *disk, const char *path)
+{
+    struct file file;
+    uint64_t size = 0;
+    if (disk_open(disk, path, FS_READ, &file)) {
+        (void)disk_size(disk, &file, &size);
+        disk_close(disk, &file);
+    }
+    return size;
+}
+
 bool disk_sync_file(struct disk *disk, const char *path)
 {
     struct file file;

@@ -42,6 +42,8 @@ bool disk_read_file(struct disk *disk, const char *path, struct buffer *content)
 bool disk_sync_file(struct disk *disk, const char *path);
 bool disk_sync_directory(struct disk *disk, const char *path);
 bool disk_remove(struct disk *disk, const char *path);
+/* 0 on any failure. */
+uint64_t disk_file_size(struct disk *disk, const char *path);
 /* Overwrites `names`. Take them off with slice_cut(&rest, '\0'). */
 bool disk_list(struct disk *disk, const char *path, struct buffer *names);
 

@@ -4,6 +4,7 @@
 
 #define PROBE_BUSY_MS 50
 #define PROBE_IDLE_MS 250
+#define TALLY_EVERY_MS 5000
 
 static bool measure(struct disk *disk, struct space_probe *probe)
 {
@@ -30,6 +31,8 @@ static bool probe_disk(struct lane *lane)
 {
     struct space_probe *probe = &CONTAINER_OF(lane, struct space, lane)->probe;
     uint64_t reserve_bytes = lane->store->limits.reserve_bytes;
+    if (probe->tally_set_aside)
+        probe->set_aside = topic_folders_tally_set_aside(&lane->disk);
     if (probe->drop_ballast) {
         if (!disk_remove(&lane->disk, LAYOUT_BALLAST))
             return false;
@@ -83,6 +86,9 @@ static void plan_probe(struct space *space)
     space->probe.may_make_ballast = !space->ran_out && !store_lacks_space(store);
     space->ran_out = false;
     space->probed_ms = host_steady_ms(store->host);
+    space->probe.tally_set_aside = space->probed_ms >= space->tally_due_ms;
+    if (space->probe.tally_set_aside)
+        space->tally_due_ms = space->probed_ms + TALLY_EVERY_MS;
     space->flushed_bytes_at_probe = store->broker->flushed_bytes;
     space->reserved_bytes_at_probe = store->broker->reserved_bytes;
 }
@@ -104,13 +110,8 @@ void space_poll(struct space *space)
 bool space_run_now(struct space *space)
 {
     struct disk *disk = &space->lane.disk;
-    struct file ballast;
-    uint64_t size = 0;
-    if (disk_open(disk, LAYOUT_BALLAST, FS_READ, &ballast)) {
-        (void)disk_size(disk, &ballast, &size);
-        disk_close(disk, &ballast);
-    }
-    space->known.has_ballast = size >= space->lane.store->limits.reserve_bytes;
+    space->known.has_ballast =
+        disk_file_size(disk, LAYOUT_BALLAST) >= space->lane.store->limits.reserve_bytes;
 
     plan_probe(space);
     if (!probe_disk(&space->lane)) {

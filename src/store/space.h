@@ -3,12 +3,15 @@
 #ifndef LEAT_STORE_SPACE_H
 #define LEAT_STORE_SPACE_H
 #include "store/lane.h"
+#include "store/topic_folder.h"
 
 struct space_probe {
     bool drop_ballast;
     bool may_make_ballast;
+    bool tally_set_aside;
     bool has_ballast;
     uint64_t available_bytes;
+    struct set_aside_tally set_aside;
 };
 
 struct space {
@@ -16,6 +19,7 @@ struct space {
     struct space_probe probe; /* The job's. */
     struct space_probe known; /* Its last result. */
     uint64_t probed_ms;
+    uint64_t tally_due_ms;
     uint64_t flushed_bytes_at_probe;
     uint64_t reserved_bytes_at_probe;
     bool ran_out;

@@ -86,6 +86,7 @@ bool store_has_ended(const struct store *store)
 uint64_t store_overhead_bytes(const struct store *store)
 {
     uint64_t bytes = journal_writer_disk_bytes(&store->journal) + store->meta.disk_bytes +
+                     store->space.known.set_aside.bytes +
                      (store->space.known.has_ballast ? store->limits.reserve_bytes : 0);
     for (int slot = 0; slot < CHECKPOINT_SLOTS; slot++)
         bytes += store->checkpointer.files[slot].size;

@@ -198,12 +198,6 @@ static void expect_kept_aside(struct world *world, const struct ledger_topic *to
     }
 }
 
-static void excuse_topic(struct world *world, const struct ledger_topic *topic)
-{
-    ARRAY_EACH (message, &world->ledger.messages)
-        message->excused |= message->topic == topic;
-}
-
 static void harm_metadata(struct world *world, const struct stored_file *earlier)
 {
     if (prng_one_in(&world->prng, 3))
@@ -233,10 +227,11 @@ void the_metadata_is_lost(uint64_t seed)
             expect_kept_aside(world, topic);
         /* A deletion that is forgotten brings back the name, but not the messages. */
         if (served && topic->presence != PRESENCE_OWED)
-            excuse_topic(world, topic);
+            clients_delete_topic(world, topic);
         topic->presence = PRESENCE_UNSURE;
         topic->is_changing = true;
     }
+    world_await_answers(world);
     audit_catalogue(world);
     live_on(world);
 }

@@ -27,13 +27,15 @@ static void expect_old_messages_gone(struct world *world)
         uint64_t age_ms = machine_wall_ms(&world->machine) - message->sent_wall_ms;
         EXPECT(!retention_ms || message->presence != PRESENCE_OWED || age_ms < 2 * retention_ms ||
                    message->offset < topic->partitions.items[message->partition]->log.start_offset,
-               "a message outlives twice its retention");
+               "offset %" PRIu64 " is %" PRIu64 " ms old, with a retention of %" PRIu64,
+               message->offset, age_ms, retention_ms);
     }
 }
 
 void retention_removes_old_messages(uint64_t seed)
 {
     struct world *world = world_in_use(seed);
+    world_await_answers(world);
     for (int round = 0; round < 16; round++) {
         world_move_wall_clock(world, (int64_t)world_draw(world, HOUR_MS));
         world_run(world, world_draw(world, 200));

@@ -28,6 +28,11 @@ static void pass_time(struct world *world, uint64_t ms)
 void world_move_wall_clock(struct world *world, int64_t by_ms)
 {
     world->machine.wall_offset_ms += by_ms;
+    /* A produce that waits for room gets its time only when it is let in. */
+    ARRAY_EACH (message, &world->ledger.messages) {
+        if (message->presence == PRESENCE_UNSURE)
+            message->sent_wall_ms = MIN(message->sent_wall_ms, machine_wall_ms(&world->machine));
+    }
     note_wall_clock(world);
 }
 

@@ -84,7 +84,8 @@ def test_a_batch_of_one_is_still_a_list(topic):
 
 def test_a_batch_holds_what_is_ready_in_all_partitions(client):
     topic = client.create_topic(partitions=3)
-    topic.put_batch(range(1010))
+    topic.put_batch(range(1000))
+    topic.put_batch(range(1000, 1010))
     first = topic.consume(max=1000).expect(200).json()["messages"]
     rest = topic.consume(max=1000).expect(200).json()["messages"]
     assert (len(first), len(rest)) == (1000, 10)

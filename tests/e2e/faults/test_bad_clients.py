@@ -11,7 +11,7 @@ import pytest
 from harness.polls import ENDLESS_POLLS, waiting_polls
 from harness.raw import RawConnection, encode_head, encode_request
 from harness.server import SANITIZER
-from harness.system import open_descriptors, resident_bytes
+from harness.system import open_sockets, resident_bytes
 from harness.waiting import eventually
 
 MIB = 1 << 20
@@ -128,11 +128,11 @@ def reset(connection):
 def test_polls_that_hang_up_take_nothing_and_leave_nothing(start, hang_up):
     server = start(**ENDLESS_POLLS)
     topic = server.client().create_topic()
-    before = open_descriptors(server.pid)
+    before = open_sockets(server.pid)
     with waiting_polls(server, topic, count=200) as polls:
         for poll in polls:
             hang_up(poll)
-    eventually(lambda: open_descriptors(server.pid) <= before, "the connections to be closed")
+    eventually(lambda: open_sockets(server.pid) <= before, "the connections to be closed")
     topic.put_batch(range(10))
     assert [message["delivery_count"] for message in topic.drain()] == [1] * 10
 

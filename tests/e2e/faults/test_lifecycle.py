@@ -6,7 +6,7 @@ import struct
 import pytest
 
 from harness.client import Client
-from harness.files import JOURNALS, SEGMENTS, VERSION_AT, fingerprint, overwrite
+from harness.files import JOURNALS, SEGMENTS, fingerprint, set_format_version
 from harness.polls import waiting_polls
 from harness.raw import RawConnection, encode_head, encode_request
 from harness.waiting import eventually
@@ -16,6 +16,7 @@ from harness.waiting import eventually
 def used_server(own_server):
     """A stopped server, with a message in the topic "jobs"."""
     own_server.client().create_topic("jobs").put("kept")
+    own_server.client().create_topic("indexed").put("x" * 100_000)
     own_server.restart()
     own_server.stop()
     return own_server
@@ -68,7 +69,7 @@ def test_every_file_starts_with_magic_and_version(used_server):
 def test_a_newer_format_is_refused_by_name(used_server, pattern):
     paths = list(used_server.data_dir.glob(pattern))
     for path in paths:
-        overwrite(path, VERSION_AT, struct.pack("<I", 77))
+        set_format_version(path, 77)
     before = fingerprint(used_server.data_dir)
     said = used_server.refusal()
     assert any(str(path.relative_to(used_server.data_dir)) in said for path in paths), said
@@ -76,7 +77,7 @@ def test_a_newer_format_is_refused_by_name(used_server, pattern):
     assert fingerprint(used_server.data_dir) == before
 
     for path in paths:
-        overwrite(path, VERSION_AT, struct.pack("<I", 1))
+        set_format_version(path, 1)
     assert used_server.start().client().topic("jobs").take()["payload"] == "kept"
 
 

@@ -1,11 +1,11 @@
 """Looking into a data directory, and damaging it."""
 
 import hashlib
+import struct
 
 from harness.waiting import eventually
 
-VERSION_AT = 8  # Every file starts with 8 bytes of magic and a little-endian u32 version.
-HEADER_BYTES = 12
+HEADER_BYTES = 16  # Every file starts with 8 bytes of magic, a version and their checksum.
 
 SEGMENTS = "topics/*/*.segment"
 JOURNALS = "journal/*.journal"
@@ -28,6 +28,20 @@ def overwrite(path, position, data):
     with path.open("r+b") as file:
         file.seek(position)
         file.write(data)
+
+
+def _crc32c(data):
+    crc = 0xffffffff
+    for byte in data:
+        crc ^= byte
+        for _ in range(8):
+            crc = crc >> 1 ^ 0x82f63b78 * (crc & 1)
+    return crc ^ 0xffffffff
+
+
+def set_format_version(path, version):
+    head = struct.pack("<8sI", path.read_bytes()[:8], version)
+    overwrite(path, 0, head + struct.pack("<I", _crc32c(head)))
 
 
 def damage_marker(folder, pattern, marker):

@@ -45,3 +45,12 @@ def resident_bytes(pid):
 
 def open_descriptors(pid):
     return len(os.listdir(f"/proc/{pid}/fd"))
+
+
+def open_sockets(pid):
+    def is_socket(link):
+        try:
+            return os.readlink(link).startswith("socket:")
+        except FileNotFoundError:
+            return False
+    return sum(is_socket(link) for link in Path(f"/proc/{pid}/fd").iterdir())
