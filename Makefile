@@ -25,7 +25,9 @@ all:
 	$(CONFIGURE) -B build -DLEAT_LTO=ON
 	cmake --build build --target leat
 
-run: all
+run:
+	@$(INSTALL) build run
+	@$(MAKE) --no-print-directory all
 	build/leat server start --dev
 
 test:

@@ -9,6 +9,7 @@ packages_of() {
         echo gcc libc6-dev cmake ninja-build pkgconf libuv1-dev liburing-dev libisal-dev \
             libjansson-dev libzstd-dev zlib1g-dev libcurl4-openssl-dev
         ;;
+    run) echo curl ;; # For the README's first commands.
     test) echo libcmocka-dev python3-pytest python3-zstandard faketime fiu-utils curl ;;
     fuzz) echo clang libclang-rt-dev ;;
     bench) echo python3 redis-tools ;;
@@ -18,7 +19,7 @@ packages_of() {
             python3-pytest shellcheck
         ;;
     *)
-        echo "install-packages: unknown group '$1'; use build, test, fuzz, bench, format or lint" >&2
+        echo "install-packages: unknown group '$1'" >&2
         return 2
         ;;
     esac

@@ -43,10 +43,6 @@ def resident_bytes(pid):
     return int(_stat_fields(pid)[21]) * os.sysconf("SC_PAGE_SIZE")
 
 
-def open_descriptors(pid):
-    return len(os.listdir(f"/proc/{pid}/fd"))
-
-
 def open_sockets(pid):
     def is_socket(link):
         try:
