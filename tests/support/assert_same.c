@@ -1,0 +1,77 @@
+#include "support/assert_same.h"
+
+void assert_same_record(const struct record *actual, const struct record *expected)
+{
+    ASSERT_SLICE(actual->payload, expected->payload);
+    ASSERT_SLICE(actual->key, expected->key);
+    ASSERT_SLICE(actual->headers, expected->headers);
+    ASSERT_SLICE(actual->subject, expected->subject);
+    ASSERT_SLICE(actual->id, expected->id);
+    assert_int_equal(actual->due_ms, expected->due_ms);
+    assert_int_equal(actual->group, expected->group);
+    assert_int_equal(actual->no_copy, expected->no_copy);
+}
+
+void assert_same_change(const struct change *actual, const struct change *expected)
+{
+    enum change_kind kind = expected->kind;
+    assert_int_equal(actual->kind, kind);
+    assert_int_equal(actual->partition.topic_id, expected->partition.topic_id);
+    assert_int_equal(actual->partition.index, expected->partition.index);
+    if (kind == CHANGE_APPEND) {
+        assert_int_equal(actual->append.segment_base, expected->append.segment_base);
+        assert_int_equal(actual->append.position, expected->append.position);
+        ASSERT_SLICE(actual->append.batch, expected->append.batch);
+    } else if (kind == CHANGE_DELIVERED || kind == CHANGE_SETTLED || kind == CHANGE_COMMITTED) {
+        assert_memory_equal(&actual->range, &expected->range, sizeof actual->range);
+    } else if (kind == CHANGE_TRIM || kind == CHANGE_RESET) {
+        assert_memory_equal(&actual->bounds, &expected->bounds, sizeof actual->bounds);
+    } else if (kind == CHANGE_SEGMENT) {
+        assert_memory_equal(&actual->segment, &expected->segment, sizeof actual->segment);
+    }
+}
+
+void assert_same_topic(const struct topic_config *actual, const struct topic_config *expected)
+{
+    if (!actual || !expected) {
+        assert_ptr_equal(actual, expected);
+        return;
+    }
+    assert_string_equal(actual->name, expected->name);
+    assert_int_equal(actual->id, expected->id);
+    assert_int_equal(actual->created_at_ms, expected->created_at_ms);
+    assert_memory_equal(actual->settings, expected->settings, sizeof actual->settings);
+}
+
+static void assert_same_topics(const struct sorted_set *actual, const struct sorted_set *expected)
+{
+    assert_int_equal(actual->members.count, expected->members.count);
+    for (size_t i = 0; i < expected->members.count; i++)
+        assert_same_topic(actual->members.items[i], expected->members.items[i]);
+}
+
+void assert_same_catalogue(const struct catalogue *actual, const struct catalogue *expected)
+{
+    assert_same_topics(&actual->by_name, &expected->by_name);
+    assert_same_topics(&actual->by_folded_name, &expected->by_folded_name);
+    assert_same_topics(&actual->by_id, &expected->by_id);
+    assert_int_equal(actual->partition_count, expected->partition_count);
+    assert_int_equal(actual->tombstones.count, expected->tombstones.count);
+    for (size_t i = 0; i < expected->tombstones.count; i++)
+        assert_int_equal(actual->tombstones.items[i], expected->tombstones.items[i]);
+}
+
+void assert_hex(struct slice actual, const char *hex)
+{
+    struct buffer actual_digits = {0};
+    struct buffer expected_digits = {0};
+    for (size_t i = 0; i < actual.size; i++)
+        buffer_printf(&actual_digits, "%02x", (unsigned char)actual.data[i]);
+    for (; *hex; hex++) {
+        if (*hex != ' ')
+            buffer_put_char(&expected_digits, *hex);
+    }
+    assert_string_equal(buffer_text(&actual_digits), buffer_text(&expected_digits));
+    buffer_free(&actual_digits);
+    buffer_free(&expected_digits);
+}

@@ -1,0 +1,97 @@
+#include "support/samples.h"
+
+#include "base/invariant.h"
+
+#define POOL_SIZE (8 * KIB)
+
+uint64_t sample_number(struct prng *prng)
+{
+    uint64_t bits = prng_below(prng, 65);
+    return bits ? prng_next(prng) >> (64 - bits) : 0;
+}
+
+struct slice sample_bytes(struct prng *prng, size_t size_max)
+{
+    static char pool[POOL_SIZE];
+    static bool filled;
+    if (!filled)
+        prng_fill(&(struct prng){0}, pool, sizeof pool);
+    filled = true;
+
+    INVARIANT(size_max <= POOL_SIZE / 2);
+    size_t start = prng_below(prng, POOL_SIZE / 2);
+    return (struct slice){pool + start, prng_below(prng, size_max + 1)};
+}
+
+struct record sample_record(struct prng *prng)
+{
+    struct record record = {.payload = sample_bytes(prng, 200)};
+    struct slice *texts[] = {&record.key, &record.headers, &record.subject, &record.id};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        *texts[i] = sample_bytes(prng, 150 * prng_below(prng, 2));
+    record.due_ms = prng_one_in(prng, 2) ? sample_number(prng) : 0;
+    record.group = prng_one_in(prng, 2) ? sample_number(prng) : 0;
+    record.no_copy = prng_one_in(prng, 2);
+    return record;
+}
+
+void sample_batch(struct prng *prng, uint32_t count, struct buffer *out)
+{
+    struct batch_builder builder;
+    batch_begin(&builder, out, (uint32_t)prng_next(prng));
+    for (uint32_t i = 0; i < count; i++) {
+        struct record record = sample_record(prng);
+        batch_add(&builder, &record);
+    }
+    batch_end(&builder);
+}
+
+struct change sample_change(struct prng *prng, enum change_kind kind, struct buffer *batch)
+{
+    uint64_t n[5];
+    for (size_t i = 0; i < COUNT_OF(n); i++)
+        n[i] = sample_number(prng) >> 1;
+    struct change change = {.kind = kind, .partition.topic_id = prng_next(prng)};
+    change.partition.index = (uint32_t)prng_below(prng, TOPIC_PARTITIONS_MAX);
+
+    if (kind == CHANGE_APPEND) {
+        batch->size = 0;
+        sample_batch(prng, 1 + (uint32_t)prng_below(prng, 20), batch);
+        change =
+            (struct change){kind, change.partition, .append = {n[0], n[1], buffer_slice(batch)}};
+        struct batch_place place = change_place(&change);
+        batch_stamp(batch->data, &(struct batch_header){.base_offset = n[2], .time_ms = n[3]},
+                    &place);
+    } else if (kind == CHANGE_DELIVERED || kind == CHANGE_SETTLED || kind == CHANGE_COMMITTED) {
+        change = (struct change){kind, change.partition, .range = {n[0], n[1], n[2], n[3]}};
+    } else if (kind == CHANGE_TRIM || kind == CHANGE_RESET) {
+        change = (struct change){kind, change.partition, .bounds = {n[0], n[1], n[2]}};
+    } else if (kind == CHANGE_SEGMENT) {
+        change.segment = (struct segment_summary){n[0], n[1], n[2], n[3], n[4]};
+    }
+    return change;
+}
+
+struct meta_command sample_command(struct prng *prng)
+{
+    struct meta_command command = {
+        .kind = (enum meta_command_kind)prng_below(prng, META_COMMAND_KIND_COUNT)};
+    command.topic.id = 1 + prng_below(prng, 24);
+    if (command.kind == META_DELETE_TOPIC)
+        return command;
+
+    command.mask = (uint32_t)prng_below(prng, META_ALL_SETTINGS + 1);
+    if (command.kind == META_CREATE_TOPIC) {
+        command.mask = META_ALL_SETTINGS;
+        command.topic.created_at_ms = sample_number(prng);
+        /* The underscore lies between the two cases, so folding changes the order. */
+        for (size_t i = prng_below(prng, 2); i < 2; i++)
+            command.topic.name[strlen(command.topic.name)] = "aAbB_"[prng_below(prng, 5)];
+    }
+    for (unsigned setting = 0; setting < TOPIC_SETTING_COUNT; setting++) {
+        if (command.mask & 1U << setting)
+            command.topic.settings[setting] =
+                setting == TOPIC_PARTITIONS ? 1 + prng_below(prng, 8) : sample_number(prng);
+    }
+    return command;
+}
