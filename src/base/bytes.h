@@ -43,7 +43,7 @@ static inline size_t put_varint(char *out, uint64_t value)
     return size;
 }
 
-/* Takes a varint off the front of `in`. False if it is cut short or too long. */
+/* Takes a varint off the front of `in`. False if it is cut short or over 64 bits. */
 static inline bool take_varint(struct slice *in, uint64_t *value)
 {
     *value = 0;
@@ -51,6 +51,8 @@ static inline bool take_varint(struct slice *in, uint64_t *value)
         uint64_t byte = (unsigned char)in->data[i];
         *value |= (byte & 0x7f) << (7 * i);
         if (byte < 0x80) {
+            if (i == VARINT_SIZE_MAX - 1 && byte > 1)
+                return false;
             *in = slice_after(*in, i + 1);
             return true;
         }
