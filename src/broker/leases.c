@@ -67,7 +67,7 @@ size_t leases_offer(struct leases *leases, uint64_t end, struct lease_caps caps,
         return 0;
     max = MIN(max, caps.in_flight - leases->held_count);
     if (caps.acked_ahead && leases_acked_ahead(leases) >= caps.acked_ahead)
-        end = leases_frontier(leases) + 1;
+        end = MIN(end, leases_frontier(leases) + 1);
 
     size_t count = 0;
     while (count < max && leases->ready.count && leases->ready.items[0].key < end) {
