@@ -1,0 +1,160 @@
+#include "format/batch.h"
+#include "support/assert_same.h"
+#include "support/damage.h"
+#include "support/property.h"
+#include "support/samples.h"
+
+static const struct batch_place place = {{{0xabc, 2}, 1000}, 16};
+static const struct batch_header stamp = {.base_offset = 1100, .time_ms = 5000, .leader_epoch = 9};
+static const struct record three[] = {
+    {.payload = {"one", 3}}, {.payload = {"two", 3}, .key = {"k", 1}}, {.no_copy = false}};
+
+static void put_batch(struct buffer *out, uint32_t salt, const struct record *records, size_t count)
+{
+    struct batch_builder builder;
+    batch_begin(&builder, out, salt);
+    for (size_t i = 0; i < count; i++)
+        batch_add(&builder, &records[i]);
+    batch_end(&builder);
+    batch_stamp(out->data + builder.start, &stamp, &place);
+}
+
+static struct buffer batch_of_three(uint32_t salt)
+{
+    struct buffer out = {0};
+    put_batch(&out, salt, three, COUNT_OF(three));
+    return out;
+}
+
+TEST(its_bytes_do_not_change)
+{
+    struct buffer out = batch_of_three(7);
+    assert_hex(buffer_slice(&out),
+               "53640fd2 47000000 03000000 07000000 4c04000000000000 8813000000000000 09000000"
+               "006f6e65 01016b74776f 00"
+               "28000000 9ee2971b 2e000000 4ad1543a 2f000000 9d88cf2a");
+    buffer_free(&out);
+}
+
+PROPERTY(it_reads_back_wherever_in_a_buffer_it_was_built)
+{
+    struct record records[50];
+    uint32_t count = 1 + (uint32_t)prng_below(prng, COUNT_OF(records));
+    for (size_t i = 0; i < count; i++)
+        records[i] = sample_record(prng);
+    struct buffer out = {0};
+    buffer_put(&out, sample_bytes(prng, 9));
+    size_t start = out.size;
+    put_batch(&out, (uint32_t)prng_next(prng), records, count);
+
+    struct slice batch = slice_after(buffer_slice(&out), start);
+    assert_true(batch_header_is_valid(batch, &place));
+    struct batch_header header = batch_header_of(batch.data);
+    assert_int_equal(header.size, batch.size);
+    assert_int_equal(header.count, count);
+    assert_int_equal(header.base_offset, stamp.base_offset);
+    assert_int_equal(header.time_ms, stamp.time_ms);
+    assert_int_equal(header.leader_epoch, stamp.leader_epoch);
+    for (uint32_t i = 0; i < count; i++) {
+        struct record record;
+        assert_true(batch_record(batch.data, i, &record));
+        assert_same_record(&record, &records[i]);
+    }
+    buffer_free(&out);
+}
+
+/* A record rests on its bytes, its table entry, and the end in the entry before it. */
+static bool touches(size_t position, uint32_t index)
+{
+    const size_t bounds[] = {36, 40, 46, 47};
+    size_t entry = bounds[3] + 8 * index;
+    return (position >= bounds[index] && position < bounds[index + 1]) ||
+           (position >= entry && position < entry + 8) ||
+           (index > 0 && position >= entry - 8 && position < entry - 4);
+}
+
+TEST(a_flip_costs_the_header_or_just_the_records_that_it_touches)
+{
+    struct buffer out = batch_of_three(7);
+    for (struct damage flip = {.intact = buffer_slice(&out)}; damage_next_flip(&flip);) {
+        bool is_valid = batch_header_is_valid(flip.bytes, &place);
+        assert_int_equal(is_valid, flip.position >= BATCH_HEADER_SIZE);
+        for (uint32_t i = 0; is_valid && i < COUNT_OF(three); i++) {
+            struct record record;
+            assert_int_equal(batch_record(flip.bytes.data, i, &record), !touches(flip.position, i));
+            if (!touches(flip.position, i))
+                assert_same_record(&record, &three[i]);
+        }
+    }
+    buffer_free(&out);
+}
+
+TEST(a_whole_header_is_valid_without_the_rest)
+{
+    struct buffer out = batch_of_three(7);
+    for (struct damage cut = {.intact = buffer_slice(&out)}; damage_next_cut(&cut);)
+        assert_int_equal(batch_header_is_valid(cut.bytes, &place),
+                         cut.position >= BATCH_HEADER_SIZE);
+    buffer_free(&out);
+}
+
+TEST(it_is_valid_at_no_other_place)
+{
+    const struct batch_place others[] = {
+        {{{0xabd, 2}, 1000}, 16},
+        {{{0xabc, 3}, 1000}, 16},
+        {{{0xabc, 2}, 1001}, 16},
+        {{{0xabc, 2}, 1000}, 17},
+        {{{0xabc, 2}, 1000}, 16 + ((uint64_t)1 << 32)},
+    };
+    struct buffer out = batch_of_three(7);
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        assert_false(batch_header_is_valid(buffer_slice(&out), &others[i]));
+    buffer_free(&out);
+}
+
+TEST(the_records_of_one_batch_are_not_valid_under_the_header_of_another)
+{
+    struct buffer stale = batch_of_three(7);
+    struct buffer fresh = batch_of_three(8);
+    memcpy(stale.data, fresh.data, BATCH_HEADER_SIZE);
+    for (uint32_t i = 0; i < COUNT_OF(three); i++)
+        assert_false(batch_record(stale.data, i, &(struct record){0}));
+    buffer_free(&stale);
+    buffer_free(&fresh);
+}
+
+static uint32_t records_that_fit(size_t payload_size)
+{
+    static const char zeros[BATCH_FULL_SIZE];
+    struct buffer out = {0};
+    struct batch_builder builder;
+    for (batch_begin(&builder, &out, 0); !batch_is_full(&builder);)
+        batch_add(&builder, &(struct record){.payload = {zeros, payload_size}});
+    batch_end(&builder);
+    batch_stamp(out.data, &stamp, &place);
+    assert_true(batch_header_is_valid(buffer_slice(&out), &place));
+    buffer_free(&out);
+    return builder.count;
+}
+
+TEST(it_fills_by_count_or_by_size)
+{
+    assert_int_equal(records_that_fit(0), BATCH_RECORDS_MAX);
+    assert_int_equal(records_that_fit(BATCH_FULL_SIZE - BATCH_HEADER_SIZE - 2), 2);
+    assert_int_equal(records_that_fit(BATCH_FULL_SIZE - BATCH_HEADER_SIZE - 1), 1);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(its_bytes_do_not_change),
+        PROPERTY_TEST(it_reads_back_wherever_in_a_buffer_it_was_built, 200),
+        cmocka_unit_test(a_flip_costs_the_header_or_just_the_records_that_it_touches),
+        cmocka_unit_test(a_whole_header_is_valid_without_the_rest),
+        cmocka_unit_test(it_is_valid_at_no_other_place),
+        cmocka_unit_test(the_records_of_one_batch_are_not_valid_under_the_header_of_another),
+        cmocka_unit_test(it_fills_by_count_or_by_size),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
