@@ -16,9 +16,9 @@ enum meta_result {
     META_CASE_CLASH,
     META_NOT_MORE_PARTITIONS,
     META_LIMIT,
-    /* The rest come from consensus, which then never applied the command. */
-    META_NO_LEADER,
-    META_NO_SPACE,
+    /* The rest come from consensus. */
+    META_NO_LEADER, /* The command may still be applied. */
+    META_NO_SPACE,  /* It never will be. */
 };
 
 struct catalogue_observer {
