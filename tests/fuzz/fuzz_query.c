@@ -1,0 +1,52 @@
+/* fuzz_query.c: percent-encoding and receipt handles take any bytes, and read back what they
+ * write. */
+#include "api/query.h"
+#include "base/invariant.h"
+#include "fuzz/fuzz.h"
+#include "model/receipt_handle.h"
+
+static void check_percent_encoding(struct slice input)
+{
+    struct buffer text = {0};
+    struct buffer out = {0};
+    struct slice decoded;
+    /* query_parse relies on this to keep its values in place. */
+    if (percent_decode(input, &out, &decoded))
+        INVARIANT(decoded.size <= input.size && out.size <= input.size);
+
+    for (size_t i = 0; i < input.size; i++) {
+        unsigned char c = (unsigned char)input.data[i];
+        if (c == ' ')
+            buffer_put_char(&text, '+');
+        else if (c == '%' || c == '+' || i % 3 == 0)
+            buffer_printf(&text, i % 2 ? "%%%02x" : "%%%02X", c);
+        else
+            buffer_put_char(&text, (char)c);
+    }
+    INVARIANT(percent_decode(buffer_slice(&text), &out, &decoded) && slice_equal(decoded, input));
+    buffer_free(&text);
+    buffer_free(&out);
+}
+
+static void check_receipt_handle(struct slice input)
+{
+    struct receipt_handle handle;
+    if (!receipt_handle_parse(input, &handle))
+        return;
+    INVARIANT(handle.nonce > 0 && (handle.partition | handle.offset | handle.nonce) <= INT64_MAX);
+
+    struct buffer text = {0};
+    struct receipt_handle again;
+    receipt_handle_put(&text, handle);
+    INVARIANT(receipt_handle_parse(buffer_slice(&text), &again));
+    INVARIANT(memcmp(&again, &handle, sizeof handle) == 0);
+    buffer_free(&text);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct slice input = {(const char *)data, size};
+    check_percent_encoding(input);
+    check_receipt_handle(input);
+    return 0;
+}
