@@ -68,8 +68,11 @@ void body_start(struct body *body, struct call *call, struct slice text)
         body_enter(body, JSON_KIND_OBJECT);
         return;
     }
-    error_set(&body->error, "the body must be an object, not null");
-    fail_at(body, body->scanner.at);
+    struct slice null;
+    if (body_any(body, &null)) {
+        error_set(&body->error, "the body must be an object, not null");
+        fail_at(body, null.data);
+    }
 }
 
 int body_next_field(struct body *body, const char *const *names)
@@ -88,7 +91,7 @@ int body_next_field(struct body *body, const char *const *names)
     struct nearest nearest = {.word = name};
     for (int i = 0; names[i]; i++)
         nearest_offer(&nearest, names[i]);
-    body->suggestion = nearest.best;
+    body->suggestion = nearest.distance <= name.size / 2 ? nearest.best : NULL;
     error_set(&body->error, "json: unknown field \"%.*s\"", EXCERPT(name));
     fail_at(body, source.data);
     return -1;
