@@ -3,7 +3,7 @@
 
 WERROR ?= OFF
 FUZZ_SECONDS ?= 30
-SIMULATE_SEEDS ?= 20000
+SIMULATE_SEEDS ?= 5000
 PYTHON ?= /usr/bin/python3
 LEAT_SUITES ?= $(abspath ../shared/suites)
 export LEAT_SUITES

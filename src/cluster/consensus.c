@@ -161,8 +161,11 @@ bool consensus_start(struct consensus *consensus, struct slice records, bool dam
                   .n_entries = (unsigned)log->entries.count},
     };
     int status = step(consensus, &event);
-    if (status != 0)
+    if (status != 0) {
+        /* Raft may have freed them. */
+        memset(&log->entries, 0, sizeof log->entries);
         return error_set(error, "starting Raft failed: %s", raft_strerror(status));
+    }
     apply_committed(consensus);
     return true;
 }

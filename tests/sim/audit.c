@@ -103,3 +103,11 @@ void audit_silence(struct world *world)
     EXPECT(world->machine.error_count == 0, "errors were logged:\n%s",
            buffer_text(&world->machine.log));
 }
+
+void audit_silence_and_end(struct world *world)
+{
+    audit_logs(world);
+    audit_deliveries(world);
+    audit_silence(world);
+    world_free(world);
+}

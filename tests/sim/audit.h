@@ -13,4 +13,6 @@ void audit_deliveries(struct world *world);
 void audit_and_end(struct world *world);
 /* No error was logged or counted. */
 void audit_silence(struct world *world);
+/* As audit_and_end, after faults that are no reason for an error. */
+void audit_silence_and_end(struct world *world);
 #endif

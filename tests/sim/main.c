@@ -16,6 +16,7 @@ int main(int argument_count, char **arguments)
         SCENARIO(a_sync_fails),
         SCENARIO(a_record_in_a_segment_is_damaged),
         SCENARIO(a_record_in_the_journal_is_damaged),
+        SCENARIO(the_newest_batch_is_destroyed),
         SCENARIO(any_byte_is_damaged),
         SCENARIO(a_write_lands_in_the_wrong_place),
         SCENARIO(an_index_or_a_checkpoint_is_lost),

@@ -12,6 +12,7 @@ void a_sync_fails(uint64_t seed);
 /* scenarios_damage.c */
 void a_record_in_a_segment_is_damaged(uint64_t seed);
 void a_record_in_the_journal_is_damaged(uint64_t seed);
+void the_newest_batch_is_destroyed(uint64_t seed);
 void any_byte_is_damaged(uint64_t seed);
 void a_write_lands_in_the_wrong_place(uint64_t seed);
 void an_index_or_a_checkpoint_is_lost(uint64_t seed);

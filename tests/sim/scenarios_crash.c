@@ -16,8 +16,7 @@ void power_fails_at_each_operation(uint64_t seed)
     world_cut_power(world);
     world_boot(world);
     world_run(world, 200);
-    audit_silence(world);
-    audit_and_end(world);
+    audit_silence_and_end(world);
 }
 
 static void crash_during_recovery(struct world *world)
@@ -46,8 +45,7 @@ void crashes_follow_one_another(uint64_t seed)
         world_end_somehow(world);
     }
     world_boot(world);
-    audit_silence(world);
-    audit_and_end(world);
+    audit_silence_and_end(world);
 }
 
 /* All that is read becomes owed. */
@@ -71,8 +69,7 @@ void power_fails_after_unsynced_bytes_were_served(uint64_t seed)
         world_run(world, NEVER);
         serve_and_lose_power(world);
     }
-    audit_silence(world);
-    audit_and_end(world);
+    audit_silence_and_end(world);
 }
 
 static void expect_stop_at_failed_sync(struct world *world)

@@ -15,11 +15,17 @@ static struct world *stopped_world(uint64_t seed)
     return world;
 }
 
-static struct world *crashed_world(uint64_t seed)
+static struct world *settled_world(uint64_t seed)
 {
     struct world *world = world_in_use(seed);
     world_await_answers(world);
     world_settle(world);
+    return world;
+}
+
+static struct world *crashed_world(uint64_t seed)
+{
+    struct world *world = settled_world(seed);
     world_cut_power(world);
     return world;
 }
@@ -76,22 +82,55 @@ void a_record_in_a_segment_is_damaged(uint64_t seed)
     live_on(world);
 }
 
+static void expect_journal_damage_reported(struct world *world)
+{
+    EXPECT(world->machine.node->store.stats.damaged_journal_units == 1 &&
+               machine_logged(&world->machine, "the journal is damaged"),
+           "the damage was not counted and logged");
+}
+
 void a_record_in_the_journal_is_damaged(uint64_t seed)
 {
-    struct world *world = crashed_world(seed);
+    struct world *world = settled_world(seed);
+    world_kill(world);
     uint64_t serial = damage_a_payload(world, ".journal");
     struct path path;
     size_t position;
-    bool has_copy = serial && files_find_payload(world, ".segment", serial, &path, &position);
+    bool is_lost = serial && !files_find_payload(world, ".segment", serial, &path, &position);
+    if (serial)
+        ledger_message(&world->ledger, serial)->excused = is_lost;
     world_boot(world);
-    uint64_t counted = world->machine.node->store.stats.damaged_journal_units;
-    audit_deliveries(world);
-    if (serial && !ledger_message(&world->ledger, serial)->ever_acked) {
-        EXPECT(counted == 1 && machine_logged(&world->machine, "the journal is damaged"),
-               "the damage was not counted and logged");
-        EXPECT(!has_copy || count_skipped(world, ledger_message(&world->ledger, serial)) == 1,
-               "a message was lost in silence");
+    if (is_lost)
+        expect_journal_damage_reported(world);
+    live_on(world);
+}
+
+/* Nothing follows it in its partition, and no segment has it yet. Its offsets must stay taken. */
+void the_newest_batch_is_destroyed(uint64_t seed)
+{
+    struct world *world = settled_world(seed);
+    struct ledger_topic *topic = clients_create_topic(world, 0);
+    uint64_t serial = world->ledger.messages.count + 1;
+    world_await_answers(world);
+    clients_produce(world, topic);
+    world_settle(world);
+    world_kill(world);
+
+    struct stored_file file = {0};
+    size_t position;
+    bool is_flushed = files_find_payload(world, ".segment", serial, &file.path, &position);
+    if (!is_flushed && files_find_payload(world, ".journal", serial, &file.path, &position)) {
+        static const char zeros[BATCH_HEADER_SIZE];
+        position -= sizeof zeros;
+        sim_disk_read_file(world->machine.disk, file.path.text, &file.content);
+        files_excuse(world, &file, position, sizeof zeros);
+        sim_disk_overwrite(world->machine.disk, file.path.text, position,
+                           (struct slice){zeros, sizeof zeros});
+        buffer_free(&file.content);
     }
+    world_boot(world);
+    if (!is_flushed)
+        expect_journal_damage_reported(world);
     live_on(world);
 }
 

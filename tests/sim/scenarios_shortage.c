@@ -50,8 +50,10 @@ void messages_fill_the_disk(uint64_t seed)
     world->machine.parts.limits.checkpoint_bytes = 64 * KIB;
     sim_disk_set_capacity(world->machine.disk, DISK_BYTES / 2);
     world_boot(world);
-    while (world->answers[BROKER_NO_SPACE] == 0 && machine_is_well(&world->machine))
+    for (int round = 0; world->answers[BROKER_NO_SPACE] == 0; round++) {
+        EXPECT(round < 1000, "no produce is refused");
         world_run(world, 100);
+    }
     work_on_a_full_disk(world);
     delete_all_topics(world);
     expect_writes_to_resume(world);

@@ -8,14 +8,13 @@ void the_wall_clock_jumps(uint64_t seed)
     struct world *world = world_in_use(seed);
     for (int round = 0; round < 10; round++) {
         world_move_wall_clock(world, (int64_t)(world_draw(world, 4 * HOUR_MS) - 2 * HOUR_MS));
-        world_run(world, world_draw(world, 300));
-        if (prng_one_in(&world->prng, 3)) {
-            world_end_somehow(world);
+        if (!world->machine.node)
             world_boot(world);
-        }
+        world_run(world, world_draw(world, prng_one_in(&world->prng, 2) ? 30 : 300));
+        if (round < 9 && prng_one_in(&world->prng, 2))
+            world_end_somehow(world);
     }
-    audit_silence(world);
-    audit_and_end(world);
+    audit_silence_and_end(world);
 }
 
 static void expect_old_messages_gone(struct world *world)
@@ -47,6 +46,5 @@ void retention_removes_old_messages(uint64_t seed)
         world_rest(world, 3000);
         expect_old_messages_gone(world);
     }
-    audit_silence(world);
-    audit_and_end(world);
+    audit_silence_and_end(world);
 }
