@@ -157,6 +157,7 @@ void broker_follow(struct broker *broker, struct catalogue *catalogue)
 
 uint64_t broker_poll(struct broker *broker)
 {
+    produce_answer_synced(broker);
     timers_fire(&broker->timers, host_steady_ms(broker->host));
     produce_admit_held(broker);
     while (!list_is_empty(&broker->woken)) {

@@ -57,8 +57,8 @@ void broker_free(struct broker *broker);
 /* Starts to serve the catalogue's topics, and follows it from now on. It must be caught up: data of
  * topics that it does not know is removed if it has proof of their deletion, and else set aside. */
 void broker_follow(struct broker *broker, struct catalogue *catalogue);
-/* Fires timers and serves waiters. Call it after each round of inputs. Returns when to call again.
- */
+/* Answers producers, fires timers and serves waiters. Call it after each round of inputs. Returns
+ * when to call again. */
 uint64_t broker_poll(struct broker *broker);
 /* Ends long polls, and lets no more wait. */
 void broker_drain(struct broker *broker);

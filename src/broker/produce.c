@@ -143,9 +143,13 @@ void produce_commit(struct broker *broker, uint64_t sync_us)
         histogram_observe(&partition->sync_time, sync_us);
         consume_wake(&partition->topic->group);
     }
+}
+
+void produce_answer_synced(struct broker *broker)
+{
     LIST_EACH (link, &broker->unsynced_produces) {
         struct produce_command *command = CONTAINER_OF(link, struct produce_command, link);
-        if (command->sequence > sequence)
+        if (command->sequence > broker->journal.durable_sequence)
             break;
         finish(command, BROKER_OK);
     }
@@ -153,6 +157,7 @@ void produce_commit(struct broker *broker, uint64_t sync_us)
 
 void produce_end_all(struct broker *broker, enum broker_result result)
 {
+    produce_answer_synced(broker);
     LIST_EACH (link, &broker->unsynced_produces)
         finish(CONTAINER_OF(link, struct produce_command, link), result);
     LIST_EACH (link, &broker->held_produces)

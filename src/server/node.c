@@ -32,6 +32,8 @@ bool node_recover(struct node *node, struct error *error)
 
 uint64_t node_poll(struct node *node)
 {
+    /* The next write starts before the last one's answers are sent, so that the two overlap. */
+    store_poll(&node->store);
     uint64_t consensus_ms = consensus_poll(node->consensus);
     uint64_t broker_ms = broker_poll(&node->broker);
     uint64_t store_ms = store_poll(&node->store);
