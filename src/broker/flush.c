@@ -6,7 +6,7 @@
 /* A new segment may take a block each for its file, its index and its directory. */
 #define NEW_SEGMENT_BYTES (12 * KIB)
 /* With many partitions, waiting for this much of each makes for fewer, larger writes. */
-#define BYTES_WORTH_A_WRITE (4 * KIB)
+#define BYTES_WORTH_A_WRITE (16 * KIB)
 
 static uint64_t reserve_of(const struct tail_batch *batch)
 {

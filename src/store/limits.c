@@ -8,7 +8,7 @@ static size_t share_of(uint64_t disk_bytes, unsigned divisor, size_t least_mib, 
 struct store_limits store_limits_for(uint64_t disk_bytes)
 {
     size_t file_bytes = share_of(disk_bytes, 64, 1, 8);
-    size_t reserve_bytes = share_of(disk_bytes, 16, 2, 32);
+    size_t reserve_bytes = share_of(disk_bytes, 16, 2, 64);
     return (struct store_limits){
         .broker =
             {

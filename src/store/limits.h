@@ -6,8 +6,8 @@
 struct store_limits {
     struct broker_limits broker;
     size_t journal_file_bytes;
-    uint64_t
-        checkpoint_bytes; /* Of journal between checkpoints. It bounds the time of a recovery. */
+    /* Of journal between checkpoints. It bounds the time of a recovery. */
+    uint64_t checkpoint_bytes;
     /* Produce stops when only this much is free. The ballast file is as large again, and is given
      * up when another program takes the rest. */
     uint64_t reserve_bytes;
