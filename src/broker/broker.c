@@ -44,7 +44,9 @@ void broker_free(struct broker *broker)
         ARRAY_FREE(&broker->dropped_topics[slot]);
     ARRAY_FREE(&broker->disposals);
     journal_buffer_free(&broker->journal);
+    ARRAY_FREE(&broker->orphans);
     timers_free(&broker->timers);
+    timers_free(&broker->wall_timers);
     free(broker->offer);
 }
 
@@ -111,29 +113,42 @@ static void on_topic_change(void *context, uint64_t id, const struct topic_confi
     }
     topic->config = config;
     topic_grow(topic, config->settings[TOPIC_PARTITIONS]);
+    ARRAY_EACH (partition, &topic->partitions)
+        retention_schedule(*partition);
     consume_wake(&topic->group);
 }
 
-static void keep_topic(struct topic *topic, uint64_t wall_ms)
+static bool is_flushed(const struct topic *topic)
 {
-    bool flushed = true;
     ARRAY_EACH (partition, &topic->partitions) {
-        flushed &= (*partition)->log.tail.count == 0;
-        leases_shrink(&partition_share(*partition)->leases);
-        if (topic->config && (*partition)->log.segments.count)
-            retention_apply(*partition, wall_ms);
+        if ((*partition)->log.tail.count)
+            return false;
     }
-    /* What only the journal holds must reach the files before they are moved. */
-    if (!topic->config && flushed)
-        retire(topic->broker, topic, SET_TOPIC_ASIDE);
+    return true;
+}
+
+/* What only the journal holds must reach the files before they are moved. */
+static void set_orphans_aside(struct broker *broker)
+{
+    size_t kept = 0;
+    ARRAY_EACH (id, &broker->orphans) {
+        struct topic *topic = sorted_set_find(&broker->topics, id);
+        if (!topic || topic->config)
+            continue;
+        if (is_flushed(topic))
+            retire(broker, topic, SET_TOPIC_ASIDE);
+        else
+            broker->orphans.items[kept++] = *id;
+    }
+    broker->orphans.count = kept;
 }
 
 static void keep_house(struct timer *timer)
 {
     struct broker *broker = CONTAINER_OF(timer, struct broker, housekeeping);
-    uint64_t wall_ms = broker->host->wall_ms(broker->host);
-    for (size_t i = broker->topics.members.count; i > 0; i--)
-        keep_topic(broker->topics.members.items[i - 1], wall_ms);
+    broker->housekeeping_wall_ms = broker->host->wall_ms(broker->host);
+    timers_fire(&broker->wall_timers, broker->housekeeping_wall_ms);
+    set_orphans_aside(broker);
     cold_sweep(&broker->cold);
     journal_buffer_shrink(&broker->journal);
     timers_set(&broker->timers, timer, host_steady_ms(broker->host) + HOUSEKEEPING_MS);
@@ -148,8 +163,12 @@ void broker_follow(struct broker *broker, struct catalogue *catalogue)
     }
     for (size_t i = broker->topics.members.count; i > 0; i--) {
         struct topic *topic = broker->topics.members.items[i - 1];
-        if (!topic->config && catalogue_was_deleted(catalogue, topic->id))
+        if (topic->config)
+            continue;
+        if (catalogue_was_deleted(catalogue, topic->id))
             retire(broker, topic, DISPOSE_TOPIC);
+        else
+            *ARRAY_PUSH(&broker->orphans) = topic->id;
     }
     broker->housekeeping.fire = keep_house;
     keep_house(&broker->housekeeping);

@@ -24,8 +24,12 @@ struct broker {
     struct journal_buffer journal;
     struct cold cold;
     struct timers timers;
+    /* On the wall clock. That may jump, so nobody sleeps on them: housekeeping looks. */
+    struct timers wall_timers;
     struct timer housekeeping;
-    struct offer *offer; /* Scratch. */
+    uint64_t housekeeping_wall_ms; /* The time that it last went by. */
+    ARRAY(uint64_t) orphans;       /* Ids of topics that only the disk knows. */
+    struct offer *offer;           /* Scratch. */
     bool draining;
     bool failed;
 

@@ -5,6 +5,7 @@
 #include "broker/broker.h"
 #include "broker/consume.h"
 #include "broker/flush.h"
+#include "broker/retention.h"
 
 /* Beyond this in commands that wait for the journal buffer, further ones are refused. */
 #define HELD_BYTES_MAX (256 * MIB)
@@ -54,6 +55,8 @@ static void append_batches(struct topic *topic, struct produce_command *command,
 
         struct change change = log_prepare(&partition->log, batch, wall_ms, roll_limits_of(topic));
         produce_append(partition, &change, journal_buffer_add(&broker->journal, &change));
+        if (!partition->retention.place)
+            retention_schedule(partition);
         list_append_once(&broker->uncommitted, &partition->uncommitted);
         at += PRODUCE_PREFIX_SIZE + change.append.batch.size;
     }

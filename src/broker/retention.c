@@ -41,16 +41,42 @@ static void advance_start(struct partition *partition, uint64_t start_offset)
     retention_trim(partition, start_offset);
 }
 
+static uint64_t retention_ms_of(const struct partition *partition)
+{
+    return partition->topic->config->settings[TOPIC_RETENTION_MS];
+}
+
 /* Messages from before this time may go; 0 if none may. */
 static uint64_t cutoff_ms(const struct partition *partition, uint64_t wall_ms)
 {
-    uint64_t retention_ms = partition->topic->config->settings[TOPIC_RETENTION_MS];
+    uint64_t retention_ms = retention_ms_of(partition);
     return retention_ms && wall_ms > retention_ms ? wall_ms - retention_ms : 0;
 }
 
-void retention_apply(struct partition *partition, uint64_t wall_ms)
+/* A segment from before the retention was shortened can span far more than it. From this time on,
+ * its old messages must not wait for its young ones. */
+static uint64_t overdue_ms(const struct partition *partition)
 {
+    uint64_t retention_ms = retention_ms_of(partition);
+    return partition->log.segments.items[0].summary.first_time_ms + retention_ms +
+           retention_ms / 2 + 1;
+}
+
+static uint64_t due_ms(const struct partition *partition)
+{
+    uint64_t retention_ms = retention_ms_of(partition);
+    if (retention_ms == 0 || partition->log.segments.count == 0)
+        return NEVER;
+    uint64_t expired_ms = partition->log.segments.items[0].summary.last_time_ms + retention_ms + 1;
+    return MIN(expired_ms, overdue_ms(partition));
+}
+
+static void on_due(struct timer *timer)
+{
+    struct partition *partition = CONTAINER_OF(timer, struct partition, retention);
+    struct broker *broker = partition->topic->broker;
     const struct log *log = &partition->log;
+    uint64_t wall_ms = broker->housekeeping_wall_ms;
     uint64_t cutoff = cutoff_ms(partition, wall_ms);
     uint64_t start_offset = 0;
     ARRAY_EACH (segment, &log->segments) {
@@ -60,12 +86,15 @@ void retention_apply(struct partition *partition, uint64_t wall_ms)
         start_offset = segment->summary.end_offset;
     }
     advance_start(partition, start_offset);
+    if (log->segments.count && wall_ms >= overdue_ms(partition))
+        cold_request_time(&broker->cold, partition, cutoff);
+    timers_set(&broker->wall_timers, timer, MAX(due_ms(partition), wall_ms + 1));
+}
 
-    /* A segment from before the retention was shortened can span far more than it. Its old messages
-     * must not wait for its young ones. */
-    if (log->segments.count && cutoff > 0 &&
-        log->segments.items[0].summary.first_time_ms + (wall_ms - cutoff) / 2 < cutoff)
-        cold_request_time(&partition->topic->broker->cold, partition, cutoff);
+void retention_schedule(struct partition *partition)
+{
+    partition->retention.fire = on_due;
+    timers_set(&partition->topic->broker->wall_timers, &partition->retention, due_ms(partition));
 }
 
 void retention_found(struct partition *partition, uint64_t time_ms, uint64_t offset)
@@ -80,4 +109,5 @@ void retention_found(struct partition *partition, uint64_t time_ms, uint64_t off
         struct segment_summary *oldest = &log->segments.items[0].summary;
         oldest->first_time_ms = CLAMP(time_ms, oldest->first_time_ms, oldest->last_time_ms);
     }
+    retention_schedule(partition);
 }

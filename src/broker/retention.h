@@ -3,8 +3,8 @@
 #define LEAT_BROKER_RETENTION_H
 #include "broker/topic.h"
 
-/* Removes what is older than the topic keeps. */
-void retention_apply(struct partition *partition, uint64_t wall_ms);
+/* Sets the partition's timer. Call it when it gets its first segment, or a new retention. */
+void retention_schedule(struct partition *partition);
 /* A search found that all offsets below `offset` are older than `time_ms`. */
 void retention_found(struct partition *partition, uint64_t time_ms, uint64_t offset);
 /* Moves the log's start without telling the journal: for what the journal already says. */

@@ -14,6 +14,7 @@ static void on_expiry(struct timer *timer)
     struct share *share = CONTAINER_OF(timer, struct share, expiry);
     struct broker *broker = broker_of(share);
     timers_set(&broker->timers, timer, leases_expire(&share->leases, host_steady_ms(broker->host)));
+    leases_shrink(&share->leases);
     consume_wake(share->group);
 }
 

@@ -21,6 +21,7 @@ static void free_partition(struct partition *partition)
 {
     INVARIANT(list_is_empty(&partition->replays));
     cold_forget(&partition->topic->broker->cold, partition);
+    timers_cancel(&partition->topic->broker->wall_timers, &partition->retention);
     list_remove(&partition->uncommitted);
     list_remove(&partition->unflushed);
     for (int slot = 0; slot < CHECKPOINT_SLOTS; slot++)

@@ -17,6 +17,7 @@ struct broker;
 struct partition {
     struct topic *topic;
     struct log log;
+    struct timer retention; /* On the wall clock. */
 
     struct list spans;   /* Cold batches in memory, newest last. */
     struct list reads;   /* Cold reads that are asked for. */
