@@ -10,7 +10,7 @@ void restore_change(struct broker *broker, const struct change *change);
 const struct segment_summary *restore_known_segment(struct broker *broker,
                                                     const struct segment_id *id);
 /* Takes in a segment, or a longer one, that was found by searching the disk. */
-void restore_found_segment(struct broker *broker, struct partition_id partition,
+void restore_found_segment(struct broker *broker, struct partition_id id,
                            const struct segment_summary *summary);
 /* Makes logs and leases agree, once everything is in. */
 void restore_finish(struct broker *broker);
