@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-CORE = ["base", "model", "format", "meta", "cluster", "broker"]
+CORE = ["base", "model", "format", "routing", "meta", "cluster", "broker"]
 LAYERS = CORE + ["store", "work", "net", "api", "server", "cli"]
 
 # A list of what is allowed, so that a header which nobody thought of is refused.

@@ -2,7 +2,7 @@
 
 #include "api/browser.h"
 #include "api/drafts.h"
-#include "api/routes.h"
+#include "api/endpoints.h"
 
 void api_init(struct api *api)
 {
@@ -31,7 +31,7 @@ static void refuse_fault(struct call *call)
         call_refuse(call, 408, "request timeout", "the request did not arrive whole in time");
         break;
     case HTTP_FAULT_BODY_TOO_LARGE:
-        call_refuse_body_size(call, route_body_limit(&call->exchange->request));
+        call_refuse_body_size(call, endpoint_body_limit(&call->exchange->request));
         break;
     case HTTP_FAULT_BUDGET_FULL:
         call_refuse(call, 503, "too many large batches are being read; retry later",
@@ -45,8 +45,8 @@ static void refuse_fault(struct call *call)
 static void dispatch(struct call *call)
 {
     struct api *api = call->api;
-    const struct route *route = call->route;
-    if (!api->recovered && !(route->flags & ROUTE_PROBE)) {
+    const struct endpoint *endpoint = call->endpoint;
+    if (!api->recovered && !(endpoint->flags & ENDPOINT_PROBE)) {
         if (api->phase == API_STARTING)
             list_append(&api->early_calls, &call->link);
         else
@@ -54,8 +54,8 @@ static void dispatch(struct call *call)
         return;
     }
     struct request request = {.http = &call->exchange->request};
-    if (route_prepare(call, &request))
-        route->handle(call, &request);
+    if (endpoint_prepare(call, &request))
+        endpoint->handle(call, &request);
 }
 
 static void receive(struct api *api, struct http_exchange *exchange, bool on_metrics_port)
@@ -69,17 +69,18 @@ static void receive(struct api *api, struct http_exchange *exchange, bool on_met
         refuse_fault(call);
         return;
     }
-    unsigned port = on_metrics_port                 ? ROUTE_ON_METRICS_PORT
-                    : api->options.has_metrics_port ? ROUTE_ON_API_PORT
-                                                    : ROUTE_ON_API_PORT | ROUTE_ON_METRICS_PORT;
-    call->route = route_find(http, port);
+    unsigned port = on_metrics_port ? ENDPOINT_ON_METRICS_PORT
+                    : api->options.has_metrics_port
+                        ? ENDPOINT_ON_API_PORT
+                        : ENDPOINT_ON_API_PORT | ENDPOINT_ON_METRICS_PORT;
+    call->endpoint = endpoint_find(http, port);
     if (!browser_may_change_state(http))
         call_refuse(call, 415,
                     "state-changing requests must send Content-Type: application/json or "
                     "application/octet-stream, or an X-Narad-Client header",
                     "this request came from a browser, where another site could have made it");
-    else if (!call->route)
-        route_refuse(call, port);
+    else if (!call->endpoint)
+        endpoint_refuse(call, port);
     else if (exchange->fault != HTTP_FAULT_NONE)
         refuse_fault(call);
     else
@@ -128,7 +129,7 @@ void api_stop(struct api *api)
 
 struct http_handler api_handler(struct api *api)
 {
-    return (struct http_handler){api, sizeof(struct call), route_body_limit, on_api_request,
+    return (struct http_handler){api, sizeof(struct call), endpoint_body_limit, on_api_request,
                                  on_hangup};
 }
 

@@ -4,7 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "api/routes.h"
+#include "api/endpoints.h"
 #include "base/json_put.h"
 
 #define STATUS_CLIENT_LEFT 499
@@ -51,7 +51,7 @@ void call_reply_typed(struct call *call, unsigned status, const char *content_ty
     struct http_exchange *exchange = call->exchange;
     identities_release(&api->identities, &call->claim);
     api->stats.in_flight--;
-    request_stats_count(&api->stats, call->route, exchange->request.method,
+    request_stats_count(&api->stats, call->endpoint, exchange->request.method,
                         exchange->client_left ? STATUS_CLIENT_LEFT : status,
                         api->host->steady_us(api->host) - call->started_us);
     http_respond(exchange, status, content_type);
@@ -120,7 +120,7 @@ bool call_refuse_no_topic(struct call *call)
 {
     return call_refuse(call, 404, "topic not found",
                        "there is no topic \"%.*s\"; create it with POST /v1/topics",
-                       EXCERPT(route_topic_part(call->exchange->request.path)));
+                       EXCERPT(endpoint_topic_part(call->exchange->request.path)));
 }
 
 bool call_refuse_no_space(struct call *call)

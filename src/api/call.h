@@ -10,7 +10,7 @@
 struct call {
     struct api *api;
     struct http_exchange *exchange;
-    const struct route *route; /* NULL if none matches. */
+    const struct endpoint *endpoint; /* NULL if none matches. */
     uint64_t started_us;
     struct identity_claim claim;
     void (*on_hangup)(struct call *call);

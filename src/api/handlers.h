@@ -1,7 +1,7 @@
-/* handlers.h: one function for each route. */
+/* handlers.h: one function for each endpoint. */
 #ifndef LEAT_API_HANDLERS_H
 #define LEAT_API_HANDLERS_H
-#include "api/routes.h"
+#include "api/endpoints.h"
 
 void handle_produce(struct call *call, const struct request *request);
 void handle_produce_batch(struct call *call, const struct request *request);

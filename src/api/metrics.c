@@ -10,12 +10,12 @@ static void put_gauge(struct exposition *exposition, const char *name, const cha
 }
 
 static void label_series(struct exposition *exposition, const struct request_series *series,
-                         struct buffer *route)
+                         struct buffer *endpoint)
 {
-    route->size = 0;
-    if (series->route)
-        buffer_printf(route, "%s %s", series->route->method, series->route->pattern);
-    exposition_label(exposition, "route", series->route ? buffer_text(route) : "unmatched");
+    endpoint->size = 0;
+    if (series->endpoint)
+        buffer_printf(endpoint, "%s %s", series->endpoint->method, series->endpoint->pattern);
+    exposition_label(exposition, "route", series->endpoint ? buffer_text(endpoint) : "unmatched");
     exposition_label(exposition, "method", series->method);
     exposition_label_number(exposition, "status", series->status);
 }

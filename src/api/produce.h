@@ -1,7 +1,7 @@
 /* produce.h: what a single produce and a batch have in common. */
 #ifndef LEAT_API_PRODUCE_H
 #define LEAT_API_PRODUCE_H
-#include "api/routes.h"
+#include "api/endpoints.h"
 
 /* Sets the call up from its query. */
 bool produce_begin(struct call *call, const struct request *request, bool is_batch);

@@ -1,4 +1,4 @@
-/* query.h: a request's query parameters, checked against those that its route knows. */
+/* query.h: a request's query parameters, checked against those that its endpoint knows. */
 #ifndef LEAT_API_QUERY_H
 #define LEAT_API_QUERY_H
 #include "api/call.h"
@@ -14,7 +14,7 @@ struct query {
 /* `names` has QUERY_PARAMETERS_MAX entries, the unused ones NULL. A parameter that is unknown or
  * given twice is refused; those that start with an underscore are ignored. */
 bool query_parse(struct call *call, const char *const *names, struct query *query);
-/* The decoded value of one of the route's parameters, or NULL if it was not given. */
+/* The decoded value of one of the endpoint's parameters, or NULL if it was not given. */
 const struct slice *query_get(const struct query *query, const char *name);
 /* The same, but empty if it was not given. */
 struct slice query_text(const struct query *query, const char *name);

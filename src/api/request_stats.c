@@ -12,18 +12,18 @@ static const char *method_label(struct slice method)
     return "other";
 }
 
-void request_stats_count(struct request_stats *stats, const struct route *route,
+void request_stats_count(struct request_stats *stats, const struct endpoint *endpoint,
                          struct slice method, unsigned status, uint64_t duration_us)
 {
     const char *label = method_label(method);
     ARRAY_EACH (series, &stats->series) {
-        if (series->route == route && series->status == status && series->method == label) {
+        if (series->endpoint == endpoint && series->status == status && series->method == label) {
             histogram_observe(&series->durations, duration_us);
             return;
         }
     }
     struct request_series *series = ARRAY_PUSH(&stats->series);
-    *series = (struct request_series){.route = route, .method = label, .status = status};
+    *series = (struct request_series){.endpoint = endpoint, .method = label, .status = status};
     histogram_observe(&series->durations, duration_us);
 }
 

@@ -1,15 +1,15 @@
-/* request_stats.h: counts answers by route, method and status. */
+/* request_stats.h: counts answers by endpoint, method and status. */
 #ifndef LEAT_API_REQUEST_STATS_H
 #define LEAT_API_REQUEST_STATS_H
 #include "base/array.h"
 #include "base/histogram.h"
 #include "base/slice.h"
 
-struct route;
+struct endpoint;
 
 struct request_series {
-    const struct route *route; /* NULL for a request that matched none. */
-    const char *method;        /* Static: a client cannot make up labels. */
+    const struct endpoint *endpoint; /* NULL for a request that matched none. */
+    const char *method;              /* Static: a client cannot make up labels. */
     unsigned status;
     struct histogram durations;
 };
@@ -20,7 +20,7 @@ struct request_stats {
     uint64_t in_flight;
 };
 
-void request_stats_count(struct request_stats *stats, const struct route *route,
+void request_stats_count(struct request_stats *stats, const struct endpoint *endpoint,
                          struct slice method, unsigned status, uint64_t duration_us);
 void request_stats_free(struct request_stats *stats);
 #endif

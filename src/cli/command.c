@@ -3,11 +3,38 @@
 #include "base/nearest.h"
 
 const struct command *const command_table[] = {
-    &command_serve,      &command_server_start, &command_server_report,
-    &command_topic_add,  &command_topic_ls,     &command_topic_info,
-    &command_topic_edit, &command_topic_rm,     &command_pub,
-    &command_sub,        &command_replay,       &command_bench,
-    &command_version,    &command_help,         NULL,
+    &command_serve,
+    &command_server_start,
+    &command_server_report,
+    &command_topic_add,
+    &command_topic_ls,
+    &command_topic_info,
+    &command_topic_edit,
+    &command_topic_rm,
+    &command_topic_attach,
+    &command_topic_detach,
+    &command_topic_children,
+    &command_route_ls,
+    &command_route_info,
+    &command_route_set,
+    &command_route_rm,
+    &command_route_pause,
+    &command_route_resume,
+    &command_mapping_ls,
+    &command_mapping_set,
+    &command_mapping_test,
+    &command_pub,
+    &command_publish,
+    &command_sub,
+    &command_replay,
+    &command_validate,
+    &command_plan,
+    &command_apply,
+    &command_export,
+    &command_bench,
+    &command_version,
+    &command_help,
+    NULL,
 };
 
 const struct flag command_connection_flags[] = {
@@ -26,11 +53,14 @@ bool command_is_in(const struct command *command, const char *group)
 
 const char *command_group(const char *word)
 {
-    if (strcmp(word, "topics") == 0)
-        word = "topic";
-    for (const struct command *const *command = command_table; *command; command++)
-        if (command_is_in(*command, word))
-            return (*command)->group;
+    for (const struct command *const *command = command_table; *command; command++) {
+        const char *group = (*command)->group;
+        if (!group || !slice_starts_with(slice_of(word), slice_of(group)))
+            continue;
+        const char *ending = word + strlen(group);
+        if (!*ending || strcmp(ending, "s") == 0)
+            return group;
+    }
     return NULL;
 }
 
@@ -38,9 +68,9 @@ const char *command_group(const char *word)
 static const char *usual_word(const char *word)
 {
     static const char *const synonyms[][2] = {
-        {"create", "add"},  {"list", "ls"},     {"describe", "info"}, {"get", "info"},
-        {"update", "edit"}, {"delete", "rm"},   {"remove", "rm"},     {"produce", "pub"},
-        {"publish", "pub"}, {"consume", "sub"}, {"subscribe", "sub"},
+        {"create", "add"},  {"list", "ls"},       {"describe", "info"}, {"get", "info"},
+        {"update", "edit"}, {"delete", "rm"},     {"remove", "rm"},     {"produce", "pub"},
+        {"consume", "sub"}, {"subscribe", "sub"},
     };
     for (size_t i = 0; i < COUNT_OF(synonyms); i++)
         if (strcmp(word, synonyms[i][0]) == 0)

@@ -60,10 +60,16 @@ extern const struct flag command_connection_flags[];
 extern const struct command command_serve, command_server_start, command_server_report;
 extern const struct command command_topic_add, command_topic_ls, command_topic_info;
 extern const struct command command_topic_edit, command_topic_rm;
+extern const struct command command_topic_attach, command_topic_detach, command_topic_children;
+extern const struct command command_route_ls, command_route_info, command_route_set;
+extern const struct command command_route_rm, command_route_pause, command_route_resume;
+extern const struct command command_mapping_ls, command_mapping_set, command_mapping_test;
+extern const struct command command_publish;
+extern const struct command command_validate, command_plan, command_apply, command_export;
 extern const struct command command_pub, command_sub, command_replay, command_bench;
 extern const struct command command_version, command_help;
 
-/* The group that `word` names or is an alias of, or NULL. */
+/* The group that `word` names, also in the plural, or NULL. */
 const char *command_group(const char *word);
 /* The command `name` of `group`, which is NULL at the top. An error suggests the nearest. */
 const struct command *command_find(const char *group, const char *name, struct error *error);

@@ -1,0 +1,46 @@
+/* route.h: a route's rules, and which of its ports they give a message to. */
+#ifndef LEAT_ROUTING_ROUTE_H
+#define LEAT_ROUTING_ROUTE_H
+#include "format/record.h"
+#include "routing/fault.h"
+
+#define ROUTE_PORTS_MAX 64
+#define ROUTE_BYTES_MAX (64 * KIB)
+#define DELAY_MS_MAX ((uint64_t)365 * 24 * 3600 * 1000)
+
+enum route_mode { ROUTE_CLONE, ROUTE_ROUND_ROBIN, ROUTE_CONDITIONAL };
+
+struct route_port {
+    const char *name;
+    const char *to; /* A valid topic name. */
+    uint64_t delay_ms;
+    bool carries_signal;
+};
+
+struct route {
+    const char *from; /* A valid topic name. */
+    enum route_mode mode;
+    bool starts_earliest;
+    size_t port_count;
+    struct route_port *ports; /* In the order in which they were written. */
+    size_t passes;            /* How often a decision may read through a payload. */
+    struct route_rules *rules;
+};
+
+/* Bit n stands for port n. */
+struct route_verdict {
+    uint64_t chosen; /* The dispatch gave it to these. */
+    uint64_t passed; /* Those of them whose filter lets it through. */
+};
+
+/* Reads the body of a PUT. NULL after a fault. `sink` may be NULL. */
+struct route *route_parse(struct slice json, struct fault_sink *sink);
+/* Takes NULL too. */
+void route_free(struct route *route);
+/* Appends it as a compact JSON object that route_parse reads. Equal rules give equal bytes. */
+void route_put(struct buffer *out, const struct route *route);
+
+/* Round-robin gives it to port `turn` modulo their count. `scratch` is overwritten. */
+struct route_verdict route_decide(const struct route *route, const struct record *record,
+                                  uint64_t turn, struct buffer *scratch);
+#endif

@@ -1,0 +1,22 @@
+/* subject_tree.h: valid patterns, each with a number. A look-up follows the subject's tokens. */
+#ifndef LEAT_ROUTING_SUBJECT_TREE_H
+#define LEAT_ROUTING_SUBJECT_TREE_H
+#include "routing/subject.h"
+
+/* A zeroed one is empty. It holds copies. */
+struct subject_tree {
+    struct subject_node *root;
+    size_t count;
+};
+
+/* `value` is not 0. It replaces the pattern's old one. */
+void subject_tree_put(struct subject_tree *tree, struct slice pattern, uint64_t value);
+void subject_tree_remove(struct subject_tree *tree, struct slice pattern);
+void subject_tree_free(struct subject_tree *tree);
+
+/* The value of the most specific pattern that matches, or 0. */
+uint64_t subject_tree_find(const struct subject_tree *tree, struct slice subject);
+/* The value of a pattern that overlaps `pattern` and is not `ignored`, or 0. */
+uint64_t subject_tree_find_overlap(const struct subject_tree *tree, struct slice pattern,
+                                   uint64_t ignored);
+#endif
