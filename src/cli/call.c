@@ -18,16 +18,26 @@ static void put_encoded(struct buffer *out, struct slice text)
     }
 }
 
-void call_prepare(struct call *call, const char *method, const char *topic, const char *suffix)
+void call_prepare_path(struct call *call, const char *method, const char *path)
 {
     call->method = method;
     call->body = (struct slice){0};
     call->body_is_json = call->is_long_poll = false;
     call->headers.count = call->target.size = 0;
-    buffer_put_text(&call->target, "/v1/topics");
+    buffer_put_text(&call->target, path);
+}
+
+void call_add_segment(struct call *call, struct slice segment)
+{
+    buffer_put_char(&call->target, '/');
+    put_encoded(&call->target, segment);
+}
+
+void call_prepare(struct call *call, const char *method, const char *topic, const char *suffix)
+{
+    call_prepare_path(call, method, "/v1/topics");
     if (topic) {
-        buffer_put_char(&call->target, '/');
-        put_encoded(&call->target, slice_of(topic));
+        call_add_segment(call, slice_of(topic));
         buffer_put_text(&call->target, suffix);
     }
 }

@@ -11,6 +11,7 @@ enum call_status {
     CALL_NO_ANSWER = 0,
     CALL_NO_CONTENT = 204,
     CALL_NOT_FOUND = 404,
+    CALL_CONFLICT = 409,
     CALL_GONE = 410,
 };
 
@@ -33,6 +34,10 @@ struct call {
     struct error failure; /* Why the status is CALL_NO_ANSWER. */
 };
 
+/* Starts a request to `path`, which is sent as it is. */
+void call_prepare_path(struct call *call, const char *method, const char *path);
+/* Appends a slash and `segment`, percent-encoded. It must come before any query. */
+void call_add_segment(struct call *call, struct slice segment);
 /* Starts a request to /v1/topics, or with a `topic` to /v1/topics/<topic><suffix>. */
 void call_prepare(struct call *call, const char *method, const char *topic, const char *suffix);
 void call_add_query(struct call *call, const char *name, struct slice value);
