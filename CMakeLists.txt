@@ -1,6 +1,12 @@
 cmake_minimum_required(VERSION 3.22)
 project(leat VERSION 0.1.0 LANGUAGES C)
 
+# One file is C++. Sanitizers and link-time optimisation need both compilers from one family.
+if(CMAKE_C_COMPILER_ID STREQUAL "Clang" AND NOT CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
+    set(CMAKE_CXX_COMPILER clang++)
+endif()
+enable_language(CXX)
+
 option(LEAT_TESTS "Build the unit tests and the simulation" OFF)
 option(LEAT_BENCH "Build the benchmark's load generator" OFF)
 option(LEAT_FUZZ "Build the fuzz targets (needs clang)" OFF)
@@ -12,11 +18,13 @@ if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
 endif()
 set(CMAKE_C_STANDARD 17)
+set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 add_compile_definitions(_GNU_SOURCE LEAT_VERSION="${PROJECT_VERSION}")
-add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wstrict-prototypes
-                    -Wmissing-prototypes -Wformat=2 -Wvla -fstack-protector-strong
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wformat=2 -Wvla
+                    -fstack-protector-strong
+                    "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
                     $<$<BOOL:${LEAT_WERROR}>:-Werror>)
 if(LEAT_LTO)
     include(CheckIPOSupported)
@@ -36,7 +44,7 @@ endif()
 
 include(cmake/dependencies.cmake)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
 list(FILTER sources EXCLUDE REGEX "src/cli/main\\.c$")
 add_library(leat_library STATIC ${sources})
 target_include_directories(leat_library PUBLIC src)

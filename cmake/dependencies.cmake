@@ -2,7 +2,7 @@
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(SYSTEM REQUIRED IMPORTED_TARGET
-                  libuv liburing libisal jansson libzstd zlib libcurl)
+                  libuv liburing libisal jansson libzstd zlib libcurl tomlplusplus)
 
 add_library(leat_dependencies INTERFACE)
 target_link_libraries(leat_dependencies INTERFACE PkgConfig::SYSTEM Threads::Threads m)

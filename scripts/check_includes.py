@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 CORE = ["base", "model", "format", "routing", "meta", "cluster", "broker"]
-LAYERS = CORE + ["store", "work", "net", "api", "server", "cli"]
+LAYERS = CORE + ["store", "work", "net", "api", "server", "manifest", "cli"]
 
 # A list of what is allowed, so that a header which nobody thought of is refused.
 CORE_HEADERS = {
@@ -54,7 +54,8 @@ def file_faults(path: Path, text: str) -> Iterator[tuple[int, str]]:
 
 
 def main(arguments: list[str]) -> int:
-    paths = sorted(Path(arguments[0]).rglob("*.[ch]")) if len(arguments) == 1 else []
+    found = Path(arguments[0]).rglob("*") if len(arguments) == 1 else []
+    paths = sorted(path for path in found if path.suffix in (".c", ".cpp", ".h"))
     if not paths:
         print("usage: check_includes.py FOLDER_OF_C_SOURCES", file=sys.stderr)
         return 2

@@ -6,8 +6,8 @@ set -eu
 packages_of() {
     case $1 in
     build)
-        echo gcc libc6-dev cmake ninja-build pkgconf libuv1-dev liburing-dev libisal-dev \
-            libjansson-dev libzstd-dev zlib1g-dev libcurl4-openssl-dev
+        echo gcc g++ libc6-dev cmake ninja-build pkgconf libuv1-dev liburing-dev libisal-dev \
+            libjansson-dev libzstd-dev zlib1g-dev libcurl4-openssl-dev libtomlplusplus-dev
         ;;
     run) echo curl ;; # For the README's first commands.
     test) echo libcmocka-dev python3-pytest python3-zstandard faketime fiu-utils curl ;;

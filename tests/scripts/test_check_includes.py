@@ -24,6 +24,7 @@ def check_file(root, path, line):
     ("store/a.h", '#  include "net/http.h"', "store may not use net"),
     ("store/a.c", '#include "base/../net/http.h"', "not a path from src/"),
     ("store/a.c", '#include "a.h"', "not a path from src/"),
+    ("manifest/a.cpp", '#include "cli/call.h"', "manifest may not use cli"),
     ("broker/a.c", "#include <uv.h>", "<uv.h>"),
     ("meta/a.c", "#include <time.h>", "<time.h>"),
     ("model/a.c", "#include <pthread.h>", "<pthread.h>"),
