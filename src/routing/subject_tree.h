@@ -14,7 +14,10 @@ void subject_tree_put(struct subject_tree *tree, struct slice pattern, uint64_t 
 void subject_tree_remove(struct subject_tree *tree, struct slice pattern);
 void subject_tree_free(struct subject_tree *tree);
 
-/* The value of the most specific pattern that matches, or 0. */
+/* The value of this very pattern, or 0. */
+uint64_t subject_tree_get(const struct subject_tree *tree, struct slice pattern);
+/* The value of the most specific pattern that matches a valid subject, or 0. It allocates nothing,
+ * and enters no node twice. */
 uint64_t subject_tree_find(const struct subject_tree *tree, struct slice subject);
 /* The value of a pattern that overlaps `pattern` and is not `ignored`, or 0. */
 uint64_t subject_tree_find_overlap(const struct subject_tree *tree, struct slice pattern,

@@ -1,0 +1,127 @@
+/* mapping_apply.c: what each function of a destination makes of a subject. */
+#include "routing/mapping.h"
+
+#define FNV_OFFSET_BASIS 2166136261U
+#define FNV_PRIME 16777619U
+
+struct input {
+    struct slice subject;
+    struct slice tokens[SUBJECT_TOKENS_MAX];
+    uint64_t random;
+};
+
+static uint32_t fnv1a(uint32_t hash, struct slice bytes)
+{
+    for (size_t i = 0; i < bytes.size; i++)
+        hash = (hash ^ (unsigned char)bytes.data[i]) * FNV_PRIME;
+    return hash;
+}
+
+static uint32_t partition_hash(const struct mapping_part *part, const struct input *input)
+{
+    if (part->input_count == 0)
+        return fnv1a(FNV_OFFSET_BASIS, input->subject);
+    uint32_t hash = FNV_OFFSET_BASIS;
+    for (size_t i = 0; i < part->input_count; i++)
+        hash = fnv1a(hash, input->tokens[part->inputs[i]]);
+    return hash;
+}
+
+/* SplitMix64, so that one seed gives each `random` of a rule a number of its own. */
+static uint64_t next_random(uint64_t *state)
+{
+    uint64_t bits = *state += 0x9e3779b97f4a7c15U;
+    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9U;
+    bits = (bits ^ (bits >> 27)) * 0x94d049bb133111ebU;
+    return bits ^ (bits >> 31);
+}
+
+static void put_split(struct buffer *out, struct slice token, struct slice separator)
+{
+    size_t start = out->size;
+    while (token.size) {
+        const char *found = memmem(token.data, token.size, separator.data, separator.size);
+        struct slice piece = found ? slice_prefix(token, (size_t)(found - token.data)) : token;
+        if (piece.size && out->size > start)
+            buffer_put_char(out, '.');
+        buffer_put(out, piece);
+        token = slice_after(token, piece.size + (found ? separator.size : 0));
+    }
+}
+
+/* A piece of `first` bytes, then pieces of up to `size`. */
+static void put_pieces(struct buffer *out, struct slice token, size_t first, size_t size)
+{
+    buffer_put(out, slice_prefix(token, first));
+    for (size_t at = first; at < token.size; at += size) {
+        buffer_put_char(out, '.');
+        buffer_put(out, slice_prefix(slice_after(token, at), size));
+    }
+}
+
+static void put_cut(struct buffer *out, enum mapping_kind kind, struct slice token, size_t count)
+{
+    if (count == 0 || count >= token.size)
+        buffer_put(out, token);
+    else if (kind == MAPPING_SPLIT_FROM_LEFT)
+        put_pieces(out, token, count, token.size);
+    else if (kind == MAPPING_SPLIT_FROM_RIGHT)
+        put_pieces(out, token, token.size - count, token.size);
+    else if (kind == MAPPING_SLICE_FROM_LEFT)
+        put_pieces(out, token, count, count);
+    else if (kind == MAPPING_SLICE_FROM_RIGHT)
+        put_pieces(out, token, (token.size - 1) % count + 1, count);
+    else if (kind == MAPPING_LEFT)
+        buffer_put(out, slice_prefix(token, count));
+    else
+        buffer_put(out, slice_after(token, token.size - count));
+}
+
+static void put_part(struct buffer *out, const struct mapping_part *part, struct input *input)
+{
+    const struct slice *token = &input->tokens[part->inputs[0]];
+    switch (part->kind) {
+    case MAPPING_LITERAL:
+        buffer_put(out, part->text);
+        break;
+    case MAPPING_REST:
+        buffer_put(out, slice_after(input->subject, (size_t)(token->data - input->subject.data)));
+        break;
+    case MAPPING_WILDCARD:
+        buffer_put(out, *token);
+        break;
+    case MAPPING_PARTITION:
+        buffer_put_decimal(out, partition_hash(part, input) % part->number);
+        break;
+    case MAPPING_RANDOM:
+        buffer_put_decimal(out, next_random(&input->random) % part->number);
+        break;
+    case MAPPING_SPLIT:
+        put_split(out, *token, part->text);
+        break;
+    default:
+        put_cut(out, part->kind, *token, part->number);
+    }
+}
+
+bool mapping_apply(const struct mapping *mapping, struct slice subject, uint64_t random,
+                   struct buffer *out, struct error *error)
+{
+    struct input input = {.subject = subject, .random = random};
+    struct slice rest = subject;
+    for (size_t i = 0; rest.size && i < SUBJECT_TOKENS_MAX; i++)
+        input.tokens[i] = slice_cut(&rest, '.');
+
+    size_t start = out->size;
+    ARRAY_EACH (part, &mapping->parts) {
+        if (part != mapping->parts.items)
+            buffer_put_char(out, '.');
+        put_part(out, part, &input);
+    }
+    struct error why;
+    if (subject_check(slice_after(buffer_slice(out), start), &why))
+        return true;
+    out->size = start;
+    return error_set(error, "the mapping of \"%s\" gives no valid subject: %s", mapping->source,
+                     why.text);
+}
