@@ -7,6 +7,7 @@
 #define TOPIC_NAME_MAX 200
 #define TOPIC_PARTITIONS_MAX 1024 /* What the formats allow; a server sets a lower limit. */
 #define TOPIC_RETENTION_MS_MIN 3600000
+#define TOPIC_SUBJECTS_MAX 64
 
 /* Stored by number: add new ones at the end. */
 enum topic_setting {
@@ -23,6 +24,7 @@ struct topic_config {
     uint64_t created_at_ms;
     uint64_t settings[TOPIC_SETTING_COUNT];
     char name[TOPIC_NAME_MAX + 1];
+    struct slice subjects; /* The patterns that it claims, with a space between them. */
 };
 
 /* What the server's own settings say about topics. */
