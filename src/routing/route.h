@@ -5,7 +5,9 @@
 #include "routing/fault.h"
 
 #define ROUTE_PORTS_MAX 64
-#define ROUTE_BYTES_MAX (64 * KIB)
+#define ROUTE_PORT_NAME_MAX 64
+#define ROUTE_BYTES_MAX (64 * KIB)                   /* As route_put writes it. */
+#define ROUTE_SOURCE_BYTES_MAX (4 * ROUTE_BYTES_MAX) /* As route_parse takes it. */
 #define DELAY_MS_MAX ((uint64_t)365 * 24 * 3600 * 1000)
 
 enum route_mode { ROUTE_CLONE, ROUTE_ROUND_ROBIN, ROUTE_CONDITIONAL };
@@ -24,6 +26,7 @@ struct route {
     size_t port_count;
     struct route_port *ports; /* In the order in which they were written. */
     size_t passes;            /* How often a decision may read through a payload. */
+    size_t overhead;          /* What else it may cost, as a number of bytes read. */
     struct route_rules *rules;
 };
 
