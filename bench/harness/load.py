@@ -13,11 +13,11 @@ Figures = dict[str, float]
 
 @contextlib.contextmanager
 def started(server: Server, workload: str, **options: float) -> Iterator[subprocess.Popen[str]]:
-    """A workload in the background. The options are leat-load's, without the dashes."""
+    """A workload in the background. The options are leat-load's: read_topic is --read-topic."""
     command = [str(server.build / "bench" / "leat-load"), server.broker.protocol,
                str(server.port), workload]
     for name, value in options.items():
-        command += [f"--{name}", str(value)]
+        command += ["--" + name.replace("_", "-"), str(value)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
                           text=True) as process:
         try:

@@ -2,11 +2,15 @@
 
 import statistics
 
+from .link_trials import AtFixedRate
 from .load import Figures
 from .rows import Line
 from .trials import Trial
 
 Results = dict[Trial, list[Figures]]  # One entry for each round.
+
+# A run at a fixed rate that ends this far behind its schedule was an easier one.
+RATE_HELD_SHARE = 0.97
 
 FORMATS = {
     "rate": "{:,.0f}/s",
@@ -19,6 +23,9 @@ FORMATS = {
     "p50_us": "{:,.0f} µs",
     "p99_us": "{:,.0f} µs",
     "p999_us": "{:,.0f} µs",
+    "total_p99_us": "{:,.0f} µs",
+    "total_max_us": "{:,.0f} µs",
+    "lag_ms": "{:,.0f} ms",
     "client_cpu_us": "{:.2f} µs",
 }
 
@@ -35,7 +42,7 @@ def _median(values: list[float], figure: str) -> str:
 def _median_and_spread(values: list[float], figure: str) -> str:
     if not values:
         return "not measured"
-    if len(values) == 1:
+    if len(values) == 1 or statistics.median(values) == 0:
         return _median(values, figure)
     spread = (max(values) - min(values)) / 2 / statistics.median(values)
     return f"{_median(values, figure)} ±{spread:.0%}"
@@ -45,21 +52,32 @@ def _verdict(met: bool) -> str:
     return "met" if met else "**missed**"
 
 
+def _held_rate(trial: Trial | None, results: Results) -> bool:
+    if not isinstance(trial, AtFixedRate):
+        return True
+    return statistics.median(_values(results, trial, "rate")) >= RATE_HELD_SHARE * trial.rate
+
+
 def _summary_cells(line: Line, results: Results) -> list[str]:
     own = _values(results, line.trial, line.figure)
     other = _values(results, line.beside, line.figure)
     beside = ratio_text = target = verdict = ""
+    ratio = statistics.median(own) / statistics.median(other) if other else None
     if line.beside and other:
         beside = f"{line.beside.broker}: {_median_and_spread(other, line.figure)}"
+    if ratio is not None and (line.figure == "rate" or line.ratio_max):
+        ratio_text = f"{ratio:.2f}×"
     if line.ratio_min:
         target = f"≥ {line.ratio_min:g}×"
-    if line.figure == "rate" and other:
-        ratio = statistics.median(own) / statistics.median(other)
-        ratio_text = f"{ratio:.2f}×"
-        verdict = _verdict(ratio >= line.ratio_min) if line.ratio_min else ""
+        verdict = "" if ratio is None else _verdict(ratio >= line.ratio_min)
+    if line.ratio_max:
+        target = f"≤ {line.ratio_max:g}×"
+        verdict = "" if ratio is None else _verdict(ratio <= line.ratio_max)
     if line.figure_max:
         target = f"< {FORMATS[line.figure].format(line.figure_max)}"
         verdict = _verdict(statistics.median(own) < line.figure_max)
+    if verdict and not (_held_rate(line.trial, results) and _held_rate(line.beside, results)):
+        verdict = "**rate not held**"
     return [line.label, _median_and_spread(own, line.figure), beside, ratio_text, target, verdict]
 
 

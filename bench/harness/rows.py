@@ -1,7 +1,9 @@
 """The table: which figures each row shows, and the target that it holds them to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from .link_trials import (Copies, DelayedBacklog, Handover, ManyChildren, Publish, RestingBacklog,
+                          Sorted)
 from .servers import Leat, Redis, Reference
 from .trials import (Backlog, BareSync, Consume, EmptyTopics, Idle, Produce, ProduceUnchecked,
                      Trial, Waiters)
@@ -16,6 +18,7 @@ class Line:
     trial: Trial
     beside: Trial | None = None
     ratio_min: float | None = None  # Of the trial's figure to the one beside it.
+    ratio_max: float | None = None
     figure_max: float | None = None
 
 
@@ -26,6 +29,9 @@ LEAT_BACKLOG = Backlog(LEAT, 5_000_000)
 REDIS_BACKLOG = Backlog(Redis(rewrites_log=True), 1_000_000)
 MANY_TOPICS = EmptyTopics(LEAT, 10_000)
 MANY_WAITERS = Waiters(LEAT, 10_000)
+HANDOVER = Handover(LEAT, rate=10_000)
+MOST_CHILDREN = ManyChildren(LEAT, rate=2000, children=108)
+DELAYED_BACKLOG = DelayedBacklog(LEAT, rate=1000, messages=5_000_000)
 
 ROWS: dict[str, list[Line]] = {
     "produce": [
@@ -64,6 +70,35 @@ ROWS: dict[str, list[Line]] = {
         Line("10,000 waiting consumers: memory", "resident_mib", MANY_WAITERS, figure_max=150),
         Line("10,000 waiting consumers: share of a core", "cpu_percent", MANY_WAITERS,
              figure_max=3),
+    ],
+    "handover": [
+        Line("from the parent's 202 to the child's consumer: p50", "p50_us", HANDOVER),
+        Line("from the parent's 202 to the child's consumer: p99", "p99_us", HANDOVER,
+             figure_max=5000),
+        Line("the same from when the produce was due: p99", "total_p99_us", HANDOVER),
+    ],
+    "copies": [
+        Line("copies to 10 children, beside batches of 100", "rate",
+             Copies(LEAT, children=10, messages=1_000_000), Produce(LEAT, batch=100), ratio_min=1),
+    ],
+    "children": [
+        Line("108 children: greatest lag", "lag_ms", MOST_CHILDREN, figure_max=1000),
+        Line("108 children: produce p99, beside none", "p99_us",
+             MOST_CHILDREN, replace(MOST_CHILDREN, children=0), ratio_max=3),
+    ],
+    "route": [
+        Line("a conditional route, beside batches of 100", "rate",
+             Sorted(LEAT, messages=3_000_000), Produce(LEAT, batch=100), ratio_min=0.5),
+    ],
+    "delay": [
+        Line("memory with a backlog in a delay child, beside no child", "resident_mib",
+             DELAYED_BACKLOG, RestingBacklog(LEAT, DELAYED_BACKLOG.messages), ratio_max=1.05),
+        Line("delayed messages, none early: the latest", "total_max_us", DELAYED_BACKLOG,
+             figure_max=50_000),
+    ],
+    "mappings": [
+        Line("publish with 1,000 mappings, beside produce", "rate",
+             Publish(LEAT, mappings=1000), Produce(LEAT), ratio_min=0.9),
     ],
     "reference": [
         Line("reference: a server that only answers 202", "rate", ProduceUnchecked(Reference())),

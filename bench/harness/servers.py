@@ -45,9 +45,9 @@ class Broker(ABC):
         return None
 
 
-def _http(port: int, method: str, path: str) -> tuple[int, bytes]:
+def exchange(port: int, method: str, path: str, body: str | None = None) -> tuple[int, bytes]:
     with contextlib.closing(http.client.HTTPConnection(HOST, port, TIMEOUT_SECONDS)) as connection:
-        connection.request(method, path)
+        connection.request(method, path, body)
         response = connection.getresponse()
         return response.status, response.read()
 
@@ -65,18 +65,18 @@ class Leat(Broker):
         return [str(build / "leat"), "serve", "--addr", f"{HOST}:{port}", "--data-dir", str(data)]
 
     def is_ready(self, port: int) -> bool:
-        return _http(port, "GET", "/readyz")[0] == 200
+        return exchange(port, "GET", "/readyz")[0] == 200
 
     def delivers(self, port: int) -> bool:
-        status, body = _http(port, "GET", f"/v1/topics/{FIRST_TOPIC}/consume")
+        status, body = exchange(port, "GET", f"/v1/topics/{FIRST_TOPIC}/consume")
         if status != 200:
             return False
         nack = f"ack?extend=0&receipt_handle={json.loads(body)['receipt_handle']}"
-        return _http(port, "POST", f"/v1/topics/{FIRST_TOPIC}/{nack}")[0] == 204
+        return exchange(port, "POST", f"/v1/topics/{FIRST_TOPIC}/{nack}")[0] == 204
 
     def checkpoint_count(self, port: int) -> int:
-        found = re.search(rb"^leat_checkpoints_total (\d+)$", _http(port, "GET", "/metrics")[1],
-                          re.MULTILINE)
+        metrics = exchange(port, "GET", "/metrics")[1]
+        found = re.search(rb"^leat_checkpoints_total (\d+)$", metrics, re.MULTILINE)
         if not found:
             raise BenchError("/metrics has no leat_checkpoints_total")
         return int(found[1])
@@ -123,7 +123,7 @@ class Reference(Broker):
         return [str(build / "bench" / "leat-reference"), str(port)]
 
     def is_ready(self, port: int) -> bool:
-        return _http(port, "GET", "/")[0] == 202
+        return exchange(port, "GET", "/")[0] == 202
 
 
 def _free_port() -> int:

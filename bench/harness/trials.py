@@ -1,9 +1,11 @@
 """The measurements. A trial runs on a fresh server, and gives named figures."""
 
+import contextlib
 import errno
 import os
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -52,21 +54,33 @@ class ServerTrial(Trial):
     def measure(self, server: Server, setup: Setup) -> Figures: ...
 
 
-def _fill(server: Server, messages: int, topics: int = 1) -> int:
+def whole_batches(messages: int) -> int:
+    return max(1, messages // FILL_BATCH) * FILL_BATCH
+
+
+def fill(server: Server, messages: int, topics: int = 1) -> int:
     """Creates the topics and loads about that many messages. Returns the exact count."""
-    messages = max(1, messages // FILL_BATCH) * FILL_BATCH
+    messages = whole_batches(messages)
     load.run(server, "create", topics=topics)
     load.run(server, "produce", topics=topics, batch=FILL_BATCH, messages=messages)
     return messages
 
 
-def _timed(server: Server, workload: str, **options: float) -> Figures:
+@contextlib.contextmanager
+def timed_part(server: Server) -> Iterator[Figures]:
+    """Starts on a quiet disk. Gives figures to fill, and adds the checkpoints that passed."""
     os.sync()
+    figures: Figures = {}
     before = server.broker.checkpoint_count(server.port)
-    figures = load.run(server, workload, **options)
+    yield figures
     after = server.broker.checkpoint_count(server.port)
     if before is not None and after is not None:
         figures["checkpoints"] = after - before
+
+
+def timed(server: Server, workload: str, **options: float) -> Figures:
+    with timed_part(server) as figures:
+        figures.update(load.run(server, workload, **options))
     return figures
 
 
@@ -92,10 +106,10 @@ class Produce(ServerTrial):
 
     def measure(self, server: Server, setup: Setup) -> Figures:
         shape = {"connections": self.connections, "batch": self.batch, "topics": self.topics}
-        sent = _fill(server, setup.scaled(self.broker.warm_up_messages), self.topics)
+        sent = fill(server, setup.scaled(self.broker.warm_up_messages), self.topics)
         warm_up = load.run(server, "produce", first=sent, seconds=WARM_UP_SECONDS, **shape)
         sent += int(warm_up["messages"])
-        figures = _timed(server, "produce", first=sent, seconds=setup.seconds, **shape)
+        figures = timed(server, "produce", first=sent, seconds=setup.seconds, **shape)
         load.run(server, "check", topics=self.topics, messages=sent + int(figures["messages"]))
         return figures
 
@@ -118,8 +132,8 @@ class Consume(ServerTrial):
         return "consume, then ack"
 
     def measure(self, server: Server, setup: Setup) -> Figures:
-        backlog = _fill(server, int(setup.seconds * CONSUME_BACKLOG_PER_SECOND))
-        return _timed(server, "consume", messages=backlog, seconds=setup.seconds)
+        backlog = fill(server, int(setup.seconds * CONSUME_BACKLOG_PER_SECOND))
+        return timed(server, "consume", messages=backlog, seconds=setup.seconds)
 
 
 @dataclass(frozen=True)
@@ -145,7 +159,7 @@ class Backlog(ServerTrial):
         return "backlog and restart"
 
     def measure(self, server: Server, setup: Setup) -> Figures:
-        messages = _fill(server, setup.scaled(self.messages))
+        messages = fill(server, setup.scaled(self.messages))
         figures = {"messages": messages,
                    "resident_mib": machine.resident_mib(server.pid),
                    "peak_mib": machine.peak_resident_mib(server.pid)}

@@ -5,9 +5,11 @@
 #include <netinet/tcp.h>
 #include <sys/epoll.h>
 #include <sys/socket.h>
+#include <sys/timerfd.h>
 #include <unistd.h>
 
 #include "base/invariant.h"
+#include "base/list.h"
 #include "base/memory.h"
 #include "load/meter.h"
 
@@ -15,25 +17,33 @@
 #define READ_SIZE_MIN (16 * KIB)
 #define REPLY_SIZE_MAX (16 * MIB)
 #define STALL_SECONDS_MAX 30
+#define TIMER_EVENT UINT64_MAX
+
+enum connection_state { CONNECTION_ENDED, CONNECTION_AWAITS_REPLY, CONNECTION_SLEEPS };
 
 struct connection {
     int fd;
-    bool awaits_reply;
+    enum connection_state state;
     struct request_shape asked;
     uint64_t sent_ns;
     struct buffer input;
+    uint64_t wake_ns;
+    struct list in_sleepers;
 };
 
 struct engine {
     const struct protocol *protocol;
     int epoll_fd;
+    int timer_fd;
+    uint64_t timer_ns;    /* What it is set to; 0 is off. */
+    struct list sleepers; /* The earliest first. */
     ARRAY(struct connection) connections;
     struct reply reply;
 
     /* Of the current run. */
     engine_turn_fn *take_turn;
     void *state;
-    size_t awaited_count;
+    size_t active_count;
 };
 
 /* The socket blocks. A request fits its buffer, and reads follow epoll, so it never waits; in
@@ -61,14 +71,28 @@ static bool add_connection(struct engine *engine, uint16_t port, struct error *e
     return true;
 }
 
+/* epoll's own timeout counts in milliseconds, which would send a steady stream in bursts. */
+static bool add_timer(struct engine *engine, struct error *error)
+{
+    struct epoll_event event = {.events = EPOLLIN, .data.u64 = TIMER_EVENT};
+    engine->timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
+    if (engine->timer_fd < 0 ||
+        epoll_ctl(engine->epoll_fd, EPOLL_CTL_ADD, engine->timer_fd, &event) < 0)
+        return error_set_system(error, errno, "cannot create a timer");
+    return true;
+}
+
 struct engine *engine_open(const struct protocol *protocol, uint16_t port, size_t connection_count,
                            struct error *error)
 {
     struct engine *engine = NEW(struct engine);
     engine->protocol = protocol;
+    engine->timer_fd = -1;
+    list_init(&engine->sleepers);
     engine->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
 
     bool ok = engine->epoll_fd >= 0 || error_set_system(error, errno, "cannot create an epoll");
+    ok = ok && add_timer(engine, error);
     while (ok && engine->connections.count < connection_count)
         ok = add_connection(engine, port, error);
     if (ok)
@@ -93,19 +117,62 @@ static bool give_turn(struct engine *engine, size_t index, const struct reply *r
                       struct error *error)
 {
     struct connection *connection = &engine->connections.items[index];
-    struct turn turn = {.connection = index, .reply = reply, .sent_ns = connection->sent_ns};
+    struct turn turn = {
+        .connection = index,
+        .reply = reply,
+        .sent_ns = connection->sent_ns,
+        .woke = connection->state == CONNECTION_SLEEPS,
+    };
     if (!engine->take_turn(engine->state, &turn, error))
         return false;
 
     connection->input.size = 0;
-    connection->awaits_reply = turn.next != NULL;
-    if (!turn.next) {
-        engine->awaited_count--;
-        return true;
+    if (turn.next) {
+        connection->state = CONNECTION_AWAITS_REPLY;
+        connection->asked = turn.next->shape;
+        connection->sent_ns = meter_now_ns();
+        return send_all(connection->fd, buffer_slice(&turn.next->bytes), error);
     }
-    connection->asked = turn.next->shape;
-    connection->sent_ns = meter_now_ns();
-    return send_all(connection->fd, buffer_slice(&turn.next->bytes), error);
+    if (turn.wake_ns) {
+        connection->state = CONNECTION_SLEEPS;
+        connection->wake_ns = turn.wake_ns;
+        list_append(&engine->sleepers, &connection->in_sleepers);
+    } else {
+        connection->state = CONNECTION_ENDED;
+        engine->active_count--;
+    }
+    return true;
+}
+
+static struct connection *first_sleeper(struct engine *engine)
+{
+    return LIST_FIRST_OF(&engine->sleepers, struct connection, in_sleepers);
+}
+
+static bool wake_sleepers(struct engine *engine, struct error *error)
+{
+    struct connection *sleeper;
+    while ((sleeper = first_sleeper(engine)) && sleeper->wake_ns <= meter_now_ns()) {
+        list_remove(&sleeper->in_sleepers);
+        if (!give_turn(engine, (size_t)(sleeper - engine->connections.items), NULL, error))
+            return false;
+    }
+    return true;
+}
+
+/* Setting the timer also clears its last expiry, so it is never read. */
+static bool set_timer(struct engine *engine, struct error *error)
+{
+    const struct connection *sleeper = first_sleeper(engine);
+    uint64_t wake_ns = sleeper ? sleeper->wake_ns : 0;
+    if (wake_ns == engine->timer_ns)
+        return true;
+    engine->timer_ns = wake_ns;
+    const struct itimerspec setting = {
+        .it_value = {(time_t)(wake_ns / NS_PER_SECOND), (long)(wake_ns % NS_PER_SECOND)},
+    };
+    return timerfd_settime(engine->timer_fd, TFD_TIMER_ABSTIME, &setting, NULL) == 0 ||
+           error_set_system(error, errno, "cannot set a timer");
 }
 
 static bool receive(struct engine *engine, size_t index, struct error *error)
@@ -116,13 +183,17 @@ static bool receive(struct engine *engine, size_t index, struct error *error)
     ssize_t received = recv(connection->fd, room, input->capacity - input->size, MSG_DONTWAIT);
     if (received < 0)
         return errno == EAGAIN || error_set_system(error, errno, "cannot read a reply");
+    /* A broker may close an idle connection while the others still work. */
+    if (received == 0 && connection->state == CONNECTION_ENDED)
+        return epoll_ctl(engine->epoll_fd, EPOLL_CTL_DEL, connection->fd, NULL) == 0 ||
+               error_set_system(error, errno, "cannot drop a connection");
     if (received == 0)
         return error_set(error, "the broker closed a connection");
     input->size += (size_t)received;
 
     enum reply_result result = REPLY_BAD;
     engine->reply.deliveries.count = 0;
-    if (connection->awaits_reply && input->size <= REPLY_SIZE_MAX)
+    if (connection->state == CONNECTION_AWAITS_REPLY && input->size <= REPLY_SIZE_MAX)
         result = engine->protocol->parse(connection->asked, buffer_slice(input), &engine->reply);
     if (result == REPLY_BAD)
         return error_set(error, "unexpected reply: %.*s", SLICE_PRINT(buffer_slice(input)));
@@ -135,21 +206,26 @@ bool engine_run(struct engine *engine, size_t connection_count, engine_turn_fn *
     INVARIANT(connection_count <= engine->connections.count);
     engine->take_turn = take_turn;
     engine->state = state;
-    engine->awaited_count = connection_count;
+    engine->active_count = connection_count;
     for (size_t i = 0; i < connection_count; i++)
         if (!give_turn(engine, i, NULL, error))
             return false;
 
-    while (engine->awaited_count) {
+    while (engine->active_count) {
+        if (!set_timer(engine, error))
+            return false;
         struct epoll_event events[EVENTS_MAX];
         int count = epoll_wait(engine->epoll_fd, events, EVENTS_MAX, STALL_SECONDS_MAX * 1000);
         if (count < 0 && errno != EINTR)
             return error_set_system(error, errno, "cannot wait for replies");
         if (count == 0)
             return error_set(error, "no reply for %d seconds", STALL_SECONDS_MAX);
-        for (int i = 0; i < count; i++)
-            if (!receive(engine, events[i].data.u64, error))
+        for (int i = 0; i < count; i++) {
+            uint64_t source = events[i].data.u64;
+            if (source == TIMER_EVENT ? !wake_sleepers(engine, error)
+                                      : !receive(engine, source, error))
                 return false;
+        }
     }
     return true;
 }
@@ -160,6 +236,8 @@ void engine_close(struct engine *engine)
         close(connection->fd);
         buffer_free(&connection->input);
     }
+    if (engine->timer_fd >= 0)
+        close(engine->timer_fd);
     if (engine->epoll_fd >= 0)
         close(engine->epoll_fd);
     ARRAY_FREE(&engine->connections);

@@ -1,4 +1,4 @@
-/* engine.h: a closed loop over many connections, on one thread. Each connection has one request
+/* engine.h: a loop over many connections, on one thread. Each connection has at most one request
  * in flight, which costs one write and, unless the reply comes in pieces, one read. */
 #ifndef LEAT_LOAD_ENGINE_H
 #define LEAT_LOAD_ENGINE_H
@@ -7,10 +7,14 @@
 
 /* One connection's turn to speak. */
 struct turn {
-    size_t connection;          /* From 0. */
-    const struct reply *reply;  /* To its last request, or NULL at first. Valid for the turn. */
-    uint64_t sent_ns;           /* When that request left. */
-    const struct request *next; /* Set by the turn, and sent at once. NULL ends this connection. */
+    size_t connection;         /* From 0. */
+    const struct reply *reply; /* To its last request, or NULL if none. Valid for the turn. */
+    uint64_t sent_ns;          /* When that request left. */
+    bool woke;                 /* It has slept since its last turn. */
+
+    /* The turn sets one of these, or else the connection ends. */
+    const struct request *next; /* Sent at once. */
+    uint64_t wake_ns;           /* Sleeps until then. Sleepers wake in the order they lay down. */
 };
 
 /* Returning false ends the run. */

@@ -5,30 +5,40 @@
 #include "base/memory.h"
 #include "load/message.h"
 
-static bool was_seen(const struct ledger *ledger, uint64_t number)
+static bool was_seen(const struct ledger *ledger, uint64_t place)
 {
-    return ledger->seen[number / 8] >> (number % 8) & 1;
+    return ledger->seen[place / 8] >> (place % 8) & 1;
 }
 
-void ledger_init(struct ledger *ledger, uint64_t expected_count)
+static uint64_t number_at(const struct ledger *ledger, uint64_t place)
+{
+    return ledger->first_number + place * ledger->step;
+}
+
+void ledger_init(struct ledger *ledger, uint64_t first_number, uint64_t step,
+                 uint64_t expected_count)
 {
     *ledger = (struct ledger){
+        .first_number = first_number,
+        .step = step,
         .expected_count = expected_count,
         .seen = memory_zeroed(expected_count / 8 + 1, 1),
     };
 }
 
-bool ledger_record(struct ledger *ledger, struct slice payload, struct error *error)
+bool ledger_record(struct ledger *ledger, struct slice payload, uint64_t *place,
+                   struct error *error)
 {
     uint64_t number;
     if (!message_read(payload, &number))
         return error_set(error, "a message came back damaged: %.*s", SLICE_PRINT(payload));
-    if (number >= ledger->expected_count)
-        return error_set(error, "message %" PRIu64 " came back, but was never sent", number);
-    if (was_seen(ledger, number))
+    *place = (number - ledger->first_number) / ledger->step;
+    if (*place >= ledger->expected_count || number_at(ledger, *place) != number)
+        return error_set(error, "message %" PRIu64 " came back, but was never sent here", number);
+    if (was_seen(ledger, *place))
         return error_set(error, "message %" PRIu64 " came back twice", number);
 
-    ledger->seen[number / 8] |= (uint8_t)(1U << (number % 8));
+    ledger->seen[*place / 8] |= (uint8_t)(1U << (*place % 8));
     ledger->seen_count++;
     return true;
 }
@@ -41,7 +51,8 @@ bool ledger_check_whole(const struct ledger *ledger, struct error *error)
     while (was_seen(ledger, first))
         first++;
     return error_set(error, "%" PRIu64 " of %" PRIu64 " messages missing, the first is %" PRIu64,
-                     ledger->expected_count - ledger->seen_count, ledger->expected_count, first);
+                     ledger->expected_count - ledger->seen_count, ledger->expected_count,
+                     number_at(ledger, first));
 }
 
 void ledger_free(struct ledger *ledger)

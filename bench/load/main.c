@@ -7,6 +7,8 @@
 
 #define CONNECTIONS_MAX 60000
 #define SECONDS_MAX 3600
+#define RATE_MAX 10000000
+#define STEP_MAX 1000
 #define EXIT_USAGE 2
 
 static const char usage[] =
@@ -16,15 +18,22 @@ static const char usage[] =
     "workloads:\n"
     "  create   create the topics bench-00000, bench-00001, ...\n"
     "  produce  send --messages, or for --seconds\n"
-    "  check    empty the topics; fail unless they held exactly --messages, numbered from 0\n"
+    "  check    empty the topics; fail unless they held exactly --messages, from --first on\n"
     "  consume  consume and ack for --seconds or until empty, then check the rest\n"
+    "  relay    produce at --rate on half the connections, and time each message until one of\n"
+    "           the others has it from --read-topic; fail unless each comes once\n"
     "  wait     hold a 10 s long poll on every connection, and renew it for --seconds\n"
     "\n"
     "options:\n"
     "  --connections N  default 64\n"
     "  --topics N       default 1\n"
     "  --batch N        messages in one produce or consume; default 1\n"
-    "  --first N        number of the first message produced; default 0\n"
+    "  --first N        number of the first message; default 0\n"
+    "  --step N         check expects only every Nth number; default 1\n"
+    "  --read-topic N   the first topic to consume from; default 0\n"
+    "  --rate N         messages a second, on a fixed schedule from which latency counts\n"
+    "  --delay-ms N     relay fails if a message comes sooner, and times only the excess\n"
+    "  --subjects N     produce publishes to orders.bench-00000.created, ... in turn\n"
     "  --messages N\n"
     "  --seconds S\n";
 
@@ -35,7 +44,7 @@ static const struct {
     workload_fn *run;
 } workloads[] = {
     {"create", workload_create},   {"produce", workload_produce}, {"check", workload_check},
-    {"consume", workload_consume}, {"wait", workload_wait},
+    {"consume", workload_consume}, {"relay", workload_relay},     {"wait", workload_wait},
 };
 
 struct command {
@@ -78,6 +87,11 @@ static bool parse_option(const char *name, const char *text, struct plan *plan, 
         {"--topics", 1, REQUEST_TOPICS_MAX, &plan->topic_count},
         {"--batch", 1, REQUEST_BATCH_MAX, &plan->batch_size},
         {"--first", 0, MESSAGE_COUNT_MAX, &plan->first_number},
+        {"--step", 1, STEP_MAX, &plan->number_step},
+        {"--read-topic", 0, REQUEST_TOPICS_MAX - 1, &plan->read_topic},
+        {"--rate", 1, RATE_MAX, &plan->rate},
+        {"--delay-ms", 0, SECONDS_MAX * INT64_C(1000), &plan->delay_ms},
+        {"--subjects", 1, REQUEST_TOPICS_MAX, &plan->subject_count},
         {"--messages", 1, MESSAGE_COUNT_MAX, &plan->message_count},
     };
     if (strcmp(name, "--seconds") == 0)
@@ -116,6 +130,9 @@ static bool parse_command(int argc, char **argv, struct command *command, struct
     for (int i = 4; i < argc; i += 2)
         if (!parse_option(argv[i], i + 1 < argc ? argv[i + 1] : "", &command->plan, error))
             return false;
+    if (command->plan.read_topic + command->plan.topic_count > REQUEST_TOPICS_MAX)
+        return error_set(error, "--read-topic and --topics reach beyond topic %d",
+                         REQUEST_TOPICS_MAX - 1);
     return parse_number("the port", argv[2], 1, UINT16_MAX, &command->port, error);
 }
 
@@ -161,7 +178,9 @@ int main(int argc, char **argv)
         (void)fputs(usage, stderr);
         return EXIT_USAGE;
     }
-    struct command command = {.plan = {.connection_count = 64, .topic_count = 1, .batch_size = 1}};
+    struct command command = {
+        .plan = {.connection_count = 64, .topic_count = 1, .batch_size = 1, .number_step = 1},
+    };
     struct error error;
     if (!parse_command(argc, argv, &command, &error)) {
         print_error(&error);

@@ -2,14 +2,17 @@
 
 #include "load/digits.h"
 
-/* The number is at both ends, so that the halves of two messages do not make a third. */
+/* The number is at both ends, so that the halves of two messages do not make a third. The
+ * last field is for a route to sort by: the number modulo KIND_COUNT. */
 #define OPENING "{\"number\":\"0000000000\",\"text\":\""
 #define WORDS "The quick brown fox jumps over the lazy dog. "
-#define LETTERS "abcdefghijklmnopqrstuv"
-#define CLOSING "\",\"again\":\"0000000000\"}"
+#define LETTERS "abcdefghijk"
+#define CLOSING "\",\"again\":\"0000000000\",\"kind\":\"0\"}"
 #define NUMBER_DIGITS 10
+#define KIND_COUNT 3
 #define NUMBER_AT (sizeof("{\"number\":\"") - 1)
-#define AGAIN_AT (MESSAGE_SIZE - (sizeof("\"}") - 1) - NUMBER_DIGITS)
+#define AGAIN_AT (MESSAGE_SIZE - (sizeof("\",\"kind\":\"0\"}") - 1) - NUMBER_DIGITS)
+#define KIND_AT (MESSAGE_SIZE - (sizeof("0\"}") - 1))
 
 #define FIRST_MESSAGE OPENING WORDS WORDS WORDS WORDS LETTERS CLOSING
 _Static_assert(sizeof(FIRST_MESSAGE) - 1 == MESSAGE_SIZE, "the text must fill the message");
@@ -24,6 +27,7 @@ void message_set_number(char *message, uint64_t number)
 {
     digits_write(message + NUMBER_AT, NUMBER_DIGITS, number);
     memcpy(message + AGAIN_AT, message + NUMBER_AT, NUMBER_DIGITS);
+    digits_write(message + KIND_AT, 1, number % KIND_COUNT);
 }
 
 bool message_read(struct slice bytes, uint64_t *number)

@@ -25,22 +25,19 @@ void meter_start(struct meter *meter)
 
 void meter_record(struct meter *meter, uint64_t began_ns, size_t message_count)
 {
-    *ARRAY_PUSH(&meter->latencies_ns) = meter_now_ns() - began_ns;
+    *ARRAY_PUSH(&meter->latencies.ns) = meter_now_ns() - began_ns;
     meter->message_count += message_count;
-}
-
-static int compare_latencies(const void *a, const void *b)
-{
-    return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
 void meter_stop(struct meter *meter)
 {
     meter->elapsed_ns = meter_now_ns() - meter->started_ns;
     meter->cpu_ns = read_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - meter->started_cpu_ns;
-    if (meter->latencies_ns.count)
-        qsort(meter->latencies_ns.items, meter->latencies_ns.count, sizeof(uint64_t),
-              compare_latencies);
+}
+
+static int compare_samples(const void *a, const void *b)
+{
+    return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
 static double ratio(uint64_t amount, uint64_t total)
@@ -48,25 +45,37 @@ static double ratio(uint64_t amount, uint64_t total)
     return total ? (double)amount / (double)total : 0;
 }
 
-static double percentile_us(const struct meter *meter, size_t per_mille)
+static void print_percentiles(struct samples *samples, const char *prefix, FILE *out)
 {
-    size_t count = meter->latencies_ns.count;
-    return count ? ratio(meter->latencies_ns.items[count * per_mille / 1000], NS_PER_US) : 0;
+    static const struct {
+        const char *name;
+        size_t per_mille;
+    } percentiles[] = {{"p50", 500}, {"p99", 990}, {"p999", 999}, {"max", 1000}};
+
+    size_t count = samples->ns.count;
+    if (!count)
+        return;
+    qsort(samples->ns.items, count, sizeof(uint64_t), compare_samples);
+    for (size_t i = 0; i < COUNT_OF(percentiles); i++) {
+        size_t rank = MIN(count * percentiles[i].per_mille / 1000, count - 1);
+        (void)fprintf(out, ",\"%s%s_us\":%.0f", prefix, percentiles[i].name,
+                      ratio(samples->ns.items[rank], NS_PER_US));
+    }
 }
 
-void meter_print(const struct meter *meter, FILE *out)
+void meter_print(struct meter *meter, FILE *out)
 {
-    double seconds = ratio(meter->elapsed_ns, NS_PER_SECOND);
-    (void)fprintf(out,
-                  "{\"messages\":%" PRIu64 ",\"seconds\":%.3f,\"rate\":%.0f,\"p50_us\":%.0f,"
-                  "\"p99_us\":%.0f,\"p999_us\":%.0f,\"client_cpu_us\":%.2f}\n",
-                  meter->message_count, seconds,
-                  ratio(meter->message_count, meter->elapsed_ns) * (double)NS_PER_SECOND,
-                  percentile_us(meter, 500), percentile_us(meter, 990), percentile_us(meter, 999),
+    (void)fprintf(out, "{\"messages\":%" PRIu64 ",\"seconds\":%.3f,\"rate\":%.0f",
+                  meter->message_count, ratio(meter->elapsed_ns, NS_PER_SECOND),
+                  ratio(meter->message_count, meter->elapsed_ns) * (double)NS_PER_SECOND);
+    print_percentiles(&meter->latencies, "", out);
+    print_percentiles(&meter->totals, "total_", out);
+    (void)fprintf(out, ",\"client_cpu_us\":%.2f}\n",
                   ratio(meter->cpu_ns, meter->message_count * NS_PER_US));
 }
 
 void meter_free(struct meter *meter)
 {
-    ARRAY_FREE(&meter->latencies_ns);
+    ARRAY_FREE(&meter->latencies.ns);
+    ARRAY_FREE(&meter->totals.ns);
 }

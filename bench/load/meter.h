@@ -10,6 +10,11 @@
 #define NS_PER_MS (1000 * NS_PER_US)
 #define NS_PER_SECOND (1000 * NS_PER_MS)
 
+/* Every one is kept, so that percentiles are exact. */
+struct samples {
+    ARRAY(uint64_t) ns;
+};
+
 /* A zeroed one is ready to start. */
 struct meter {
     uint64_t started_ns;
@@ -17,7 +22,8 @@ struct meter {
     uint64_t elapsed_ns; /* These two are set by meter_stop. */
     uint64_t cpu_ns;
     uint64_t message_count;
-    ARRAY(uint64_t) latencies_ns; /* Every sample, so that percentiles are exact. */
+    struct samples latencies;
+    struct samples totals; /* Where a latency is the last part of a longer way: all of that way. */
 };
 
 /* On the monotonic clock. */
@@ -27,7 +33,7 @@ void meter_start(struct meter *meter);
 /* Counts one operation, which began at `began_ns` and has just ended. */
 void meter_record(struct meter *meter, uint64_t began_ns, size_t message_count);
 void meter_stop(struct meter *meter);
-/* Writes one line of JSON. */
-void meter_print(const struct meter *meter, FILE *out);
+/* Sorts the samples, and writes one line of JSON. */
+void meter_print(struct meter *meter, FILE *out);
 void meter_free(struct meter *meter);
 #endif

@@ -24,6 +24,8 @@ struct protocol {
     const char *name;
     void (*build_create)(struct request *request);
     void (*build_produce)(struct request *request, size_t count);
+    /* One message, under a subject with the topic's name in it. NULL without subjects. */
+    void (*build_publish)(struct request *request);
     void (*build_consume)(struct request *request, size_t count, uint64_t wait_ms);
     void (*build_ack)(struct request *request, const struct reply *consumed);
     /* `input` is all that has arrived since the request. `reply` starts out empty. */

@@ -62,6 +62,18 @@ static void build_produce(struct request *request, size_t count)
     end_body(out, body_at);
 }
 
+static void build_publish(struct request *request)
+{
+    struct buffer *out = &request->bytes;
+    request_start(request, REQUEST_PRODUCE, 1);
+    buffer_put(out, SLICE("POST /v1/publish/orders."));
+    request_put_topic(request);
+    buffer_put(out, SLICE(".created"));
+    size_t body_at = start_body(out);
+    request_put_message(request);
+    end_body(out, body_at);
+}
+
 static void build_consume(struct request *request, size_t count, uint64_t wait_ms)
 {
     struct buffer *out = &request->bytes;
@@ -201,6 +213,7 @@ const struct protocol protocol_leat = {
     .name = "leat",
     .build_create = build_create,
     .build_produce = build_produce,
+    .build_publish = build_publish,
     .build_consume = build_consume,
     .build_ack = build_ack,
     .parse = parse,

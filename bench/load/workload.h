@@ -11,8 +11,15 @@ struct plan {
     uint64_t topic_count;
     uint64_t batch_size;
     uint64_t first_number;
-    uint64_t message_count; /* 0 when not given. */
-    uint64_t duration_ns;   /* 0 when not given. */
+    uint64_t number_step;
+    uint64_t read_topic;
+
+    /* Each is 0 when not given. */
+    uint64_t message_count;
+    uint64_t duration_ns;
+    uint64_t subject_count;
+    uint64_t rate;
+    uint64_t delay_ms;
 };
 
 /* Runs on an engine that has the plan's connections. Starts and stops the meter itself. */
@@ -26,8 +33,11 @@ workload_fn workload_create;
 workload_fn workload_produce;
 /* Consumes and acks from one topic until the time is up, then checks the rest off the meter. */
 workload_fn workload_consume;
-/* Empties the topics, and fails unless they held exactly the plan's count of messages, from 0. */
+/* Empties the topics, and fails unless they held exactly the plan's series of messages. */
 workload_fn workload_check;
+/* Produces at a fixed rate on half the connections, and awaits each message on the other half.
+ * Times its way from the broker's acceptance, and in total from its place in the schedule. */
+workload_fn workload_relay;
 /* Keeps a long poll open on every connection; no message may come. */
 workload_fn workload_wait;
 

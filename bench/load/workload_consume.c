@@ -10,7 +10,7 @@
 
 /* Where one connection is in its cycle of consume, then ack. */
 struct cycle {
-    uint64_t topic;
+    uint64_t topic; /* Counted from the first that is read. */
     uint64_t began_ns;
     size_t held_count; /* Messages whose ack is in flight; 0 while a consume is. */
 };
@@ -27,21 +27,23 @@ struct consumer {
 
 static void ask(struct consumer *consumer, struct turn *turn)
 {
-    request_set_topic(&consumer->consume, consumer->cycles[turn->connection].topic);
+    const struct cycle *cycle = &consumer->cycles[turn->connection];
+    request_set_topic(&consumer->consume, consumer->plan->read_topic + cycle->topic);
     turn->next = &consumer->consume;
 }
 
 static bool settle(struct consumer *consumer, struct turn *turn, struct error *error)
 {
+    uint64_t place;
     ARRAY_EACH (delivery, &turn->reply->deliveries)
-        if (!ledger_record(&consumer->ledger, delivery->payload, error))
+        if (!ledger_record(&consumer->ledger, delivery->payload, &place, error))
             return false;
 
     struct cycle *cycle = &consumer->cycles[turn->connection];
     cycle->began_ns = turn->sent_ns;
     cycle->held_count = turn->reply->deliveries.count;
     consumer->plan->protocol->build_ack(&consumer->ack, turn->reply);
-    request_set_topic(&consumer->ack, cycle->topic);
+    request_set_topic(&consumer->ack, consumer->plan->read_topic + cycle->topic);
     turn->next = &consumer->ack;
     return true;
 }
@@ -72,7 +74,7 @@ static bool drain_next(void *state, struct turn *turn, struct error *error)
     return true;
 }
 
-/* All connections compete for topic 0. */
+/* All connections compete for one topic. */
 static bool consume_next(void *state, struct turn *turn, struct error *error)
 {
     struct consumer *consumer = state;
@@ -109,7 +111,7 @@ static void consumer_init(struct consumer *consumer, const struct plan *plan, st
         .cycles = memory_zeroed(plan->connection_count, sizeof(struct cycle)),
         .connection_count = plan->connection_count,
     };
-    ledger_init(&consumer->ledger, plan->message_count);
+    ledger_init(&consumer->ledger, plan->first_number, plan->number_step, plan->message_count);
 }
 
 static void consumer_free(struct consumer *consumer)
