@@ -4,20 +4,61 @@
 
 #include "base/duration.h"
 #include "base/invariant.h"
+#include "base/json_scan.h"
 #include "cli/catalogue.h"
 #include "cli/terminal.h"
 
 #define NAME_WIDTH_MIN 32
 #define NAME_WIDTH_MAX 200
+#define INDENT_DEPTH_MAX 100
+
+static void start_line(struct buffer *out, int depth)
+{
+    buffer_printf(out, "\n%*s", 2 * depth, "");
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): no deeper than INDENT_DEPTH_MAX */
+static void put_indented(struct buffer *out, struct json_scanner *scanner, int depth)
+{
+    enum json_kind kind = json_scan_peek(scanner);
+    bool is_object = kind == JSON_KIND_OBJECT;
+    struct slice text;
+    if ((!is_object && kind != JSON_KIND_ARRAY) || depth == INDENT_DEPTH_MAX) {
+        if (json_scan_value(scanner, &text))
+            terminal_escape(out, text);
+        return;
+    }
+    json_scan_enter(scanner);
+    buffer_put_char(out, is_object ? '{' : '[');
+    size_t count = 0;
+    while (is_object ? json_scan_next_member(scanner, &text) : json_scan_next_element(scanner)) {
+        if (count++)
+            buffer_put_char(out, ',');
+        start_line(out, depth + 1);
+        if (is_object) {
+            terminal_escape(out, text);
+            buffer_put_text(out, ": ");
+        }
+        put_indented(out, scanner, depth + 1);
+    }
+    if (count)
+        start_line(out, depth);
+    buffer_put_char(out, is_object ? '}' : ']');
+}
+
+void render_json_text(struct buffer *out, struct slice json)
+{
+    struct json_scanner scanner;
+    json_scan_start(&scanner, json);
+    put_indented(out, &scanner, 0);
+    buffer_put_char(out, '\n');
+}
 
 void render_json(struct buffer *out, const json_t *value)
 {
-    char *text = json_dumps(value, JSON_INDENT(2));
+    char *text = json_dumps(value, JSON_COMPACT);
     INVARIANT(text);
-    for (struct slice rest = slice_of(text); rest.size;) {
-        terminal_escape(out, slice_cut(&rest, '\n'));
-        buffer_put_char(out, '\n');
-    }
+    render_json_text(out, slice_of(text));
     free(text);
 }
 
@@ -52,7 +93,7 @@ static void put_name(struct buffer *out, int width, const json_t *topic)
         buffer_put_char(out, ' ');
 }
 
-static void put_milliseconds(struct buffer *out, int64_t ms)
+void render_milliseconds(struct buffer *out, int64_t ms)
 {
     duration_put(out, CLAMP(ms, 0, INT64_MAX / NS_PER_MS) * NS_PER_MS);
 }
@@ -69,7 +110,7 @@ static void put_role(struct buffer *out, const json_t *topic)
     int64_t delay_ms = call_number(topic, "fanout_delay_ms");
     if (delay_ms) {
         buffer_put_text(out, " (delay ");
-        put_milliseconds(out, delay_ms);
+        render_milliseconds(out, delay_ms);
         buffer_put_char(out, ')');
     }
 }
@@ -87,7 +128,7 @@ void render_topics(struct buffer *out, const json_t *topics)
         const json_t *topic = json_array_get(topics, i);
         int64_t retention_ms = call_number(topic, "retention_ms");
         retention.size = 0;
-        put_milliseconds(&retention, retention_ms);
+        render_milliseconds(&retention, retention_ms);
         put_name(out, width, topic);
         buffer_printf(out, " %10" PRId64 " %12s  ", call_number(topic, "partitions"),
                       retention_ms ? buffer_text(&retention) : "forever");

@@ -1,16 +1,18 @@
 /* topic.c: `topic add`, `ls`, `info`, `edit` and `rm`. */
-#include <inttypes.h>
 #include <stdio.h>
 
 #include "base/json_put.h"
+#include "cli/answer.h"
 #include "cli/arguments.h"
 #include "cli/catalogue.h"
 #include "cli/input.h"
 #include "cli/render.h"
 #include "cli/terminal.h"
 
-/* What `add` and `edit` share. The server knows the real ranges, and says so. */
-static const struct flag topic_flags[] = {
+/* `edit` takes them from the third on. The server knows the real ranges, and says so. */
+static const struct flag add_flags[] = {
+    {TEXT_FLAG("parent", "TOPIC", "make it a child, which gets a copy of that topic's messages")},
+    {DURATION_FLAG("delay", "how long each of those copies is held back")},
     {INTEGER_FLAG("partitions", 0, INT32_MAX, "how many partitions; they can only grow")},
     {DURATION_FLAG("retention", "how long messages are kept: 12h, 7d or forever"),
      .takes_forever = true},
@@ -18,18 +20,22 @@ static const struct flag topic_flags[] = {
     {INTEGER_FLAG("max-in-flight", 0, INT32_MAX, "cap on a partition's running leases")},
     {INTEGER_FLAG("max-acked-ahead", 0, INT32_MAX,
                   "cap on acks past a partition's oldest unacked")},
+    {TEXT_FLAG("subjects", "LIST", "the subjects that it stores, as in 'orders.*,eu.>'")},
     {0},
 };
+#define EDIT_FLAGS (add_flags + 2)
 
-/* The field that each of those flags sets, in the same order. */
-static const char *const topic_fields[] = {
-    "partitions",
-    "retention_ms",
-    "visibility_timeout_ms",
-    "max_in_flight_per_partition",
-    "max_acked_ahead_per_partition",
+/* The fields that take a flag's number. */
+static const struct {
+    const char *flag;
+    const char *field;
+} number_fields[] = {
+    {"partitions", "partitions"},
+    {"retention", "retention_ms"},
+    {"visibility", "visibility_timeout_ms"},
+    {"max-in-flight", "max_in_flight_per_partition"},
+    {"max-acked-ahead", "max_acked_ahead_per_partition"},
 };
-_Static_assert(COUNT_OF(topic_fields) + 1 == COUNT_OF(topic_flags), "one field for each flag");
 
 /* Releases `value`. NULL is an earlier failure, which `error` holds already. */
 static bool print_json(json_t *value, struct error *error)
@@ -44,15 +50,43 @@ static bool print_json(json_t *value, struct error *error)
     return ok;
 }
 
-/* Appends the given flags as members of the open JSON object in `body`. */
+/* Starts a member of the open JSON object in `body`. */
+static void put_key(struct buffer *body, const char *key)
+{
+    buffer_printf(body, "%s\"%s\":", body->size > 1 ? "," : "", key);
+}
+
+/* The flag may be repeated, and each may hold several patterns, between commas or spaces. */
+static void put_subjects(struct buffer *body, const struct arguments *arguments)
+{
+    put_key(body, "subjects");
+    buffer_put_char(body, '[');
+    size_t start = body->size;
+    ARRAY_EACH (argument, &arguments->flags) {
+        const char *rest = strcmp(argument->flag->name, "subjects") == 0 ? argument->text : "";
+        while (*(rest += strspn(rest, ", "))) {
+            struct slice pattern = {rest, strcspn(rest, ", ")};
+            if (body->size > start)
+                buffer_put_char(body, ',');
+            json_put_string(body, pattern);
+            rest += pattern.size;
+        }
+    }
+    buffer_put_char(body, ']');
+}
+
+/* Appends the flags that `add` and `edit` share, if given. */
 static void put_fields(struct buffer *body, const struct arguments *arguments, bool skip_zero)
 {
-    for (size_t i = 0; i < COUNT_OF(topic_fields); i++) {
-        int64_t value = arguments_number(arguments, topic_flags[i].name);
-        if (arguments_has(arguments, topic_flags[i].name) && !(skip_zero && value == 0))
-            buffer_printf(body, "%s\"%s\":%" PRId64, body->size > 1 ? "," : "", topic_fields[i],
-                          value == ARGUMENTS_FOREVER ? 0 : value);
+    for (size_t i = 0; i < COUNT_OF(number_fields); i++) {
+        int64_t value = arguments_number(arguments, number_fields[i].flag);
+        if (arguments_has(arguments, number_fields[i].flag) && !(skip_zero && value == 0)) {
+            put_key(body, number_fields[i].field);
+            buffer_put_decimal(body, value == ARGUMENTS_FOREVER ? 0 : (uint64_t)value);
+        }
     }
+    if (arguments_has(arguments, "subjects"))
+        put_subjects(body, arguments);
 }
 
 /* Closes, sends and frees the JSON object in `body`, and prints the answer. */
@@ -64,8 +98,7 @@ static bool send_fields(struct client *client, const char *method, const char *t
     buffer_put_char(body, '}');
     call.body = buffer_slice(body);
     call.body_is_json = true;
-    bool ok =
-        client_send(client, &call, error) && print_json(call_answer_object(&call, error), error);
+    bool ok = answer_print(client, &call, error);
     call_free(&call);
     buffer_free(body);
     return ok;
@@ -73,10 +106,24 @@ static bool send_fields(struct client *client, const char *method, const char *t
 
 static bool run_add(struct client *client, const struct arguments *arguments, struct error *error)
 {
+    const char *parent = arguments_text(arguments, "parent");
+    int64_t delay_ms = arguments_number(arguments, "delay");
+    if (parent && !*parent)
+        return error_set(error, "--parent needs a topic's name");
+    if (!parent && arguments_has(arguments, "delay"))
+        return error_set(error, "--delay needs --parent");
     struct buffer body = {0};
     buffer_put_text(&body, "{\"name\":");
     json_put_string(&body, slice_of(arguments->operands.items[0]));
     put_fields(&body, arguments, true);
+    if (parent) {
+        put_key(&body, "parent");
+        json_put_string(&body, slice_of(parent));
+    }
+    if (delay_ms) {
+        put_key(&body, "fanout_delay_ms");
+        buffer_put_decimal(&body, (uint64_t)delay_ms);
+    }
     return send_fields(client, "POST", NULL, &body, error);
 }
 
@@ -89,7 +136,7 @@ static bool run_edit(struct client *client, const struct arguments *arguments, s
         return send_fields(client, "PATCH", arguments->operands.items[0], &body, error);
     buffer_free(&body);
     return error_set(error, "nothing to change: give --retention, --partitions, --visibility, "
-                            "--max-in-flight or --max-acked-ahead");
+                            "--max-in-flight, --max-acked-ahead or --subjects");
 }
 
 static bool run_info(struct client *client, const struct arguments *arguments, struct error *error)
@@ -148,7 +195,7 @@ const struct command command_topic_add = {
     .name = "add",
     .summary = "Create a topic; what is 0 or left out takes the server's default",
     .example = "leat topic add jobs --partitions 6 --retention 7d",
-    .flags = topic_flags,
+    .flags = add_flags,
     .call = run_add,
 };
 
@@ -174,7 +221,7 @@ const struct command command_topic_edit = {
     .name = "edit",
     .summary = "Change a topic's settings",
     .example = "leat topic edit jobs --retention forever --visibility 2m",
-    .flags = topic_flags,
+    .flags = EDIT_FLAGS,
     .call = run_edit,
 };
 

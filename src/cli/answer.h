@@ -1,0 +1,23 @@
+/* answer.h: reads and prints the server's JSON from its text, so that every number keeps its
+ * digits. A `value` is valid JSON, or empty where there was none. */
+#ifndef LEAT_CLI_ANSWER_H
+#define LEAT_CLI_ANSWER_H
+#include "base/json_scan.h"
+#include "cli/client.h"
+
+/* Sends the call, and checks that it was answered with a JSON object. */
+bool answer_fetch(struct client *client, struct call *call, struct error *error);
+/* The same, and prints that, indented. */
+bool answer_print(struct client *client, struct call *call, struct error *error);
+
+/* A scanner inside the array or object. In any other value it finds nothing. */
+struct json_scanner answer_enter(struct slice value, enum json_kind kind);
+/* Names and strings are as written, escapes included, but without their quotes. */
+bool answer_next_member(struct json_scanner *scanner, struct slice *name, struct slice *value);
+bool answer_next_element(struct json_scanner *scanner, struct slice *value);
+
+/* A member that is missing, or of another type, reads as empty or 0. */
+struct slice answer_member(struct slice object, struct slice name);
+struct slice answer_text(struct slice object, const char *name);
+int64_t answer_number(struct slice object, const char *name);
+#endif
