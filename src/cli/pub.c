@@ -1,10 +1,10 @@
 /* pub.c: `pub`, which produces one message, or the same one many times. */
+#include "cli/pub.h"
+
 #include <ctype.h>
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "cli/arguments.h"
-#include "cli/client.h"
 #include "cli/input.h"
 #include "cli/interrupt.h"
 #include "cli/pace.h"
@@ -44,14 +44,11 @@ static bool add_header(struct call *call, const char *text, struct error *error)
     return true;
 }
 
-static bool prepare_produce(struct call *call, const struct arguments *arguments,
+static bool add_key_and_headers(struct call *call, const struct arguments *arguments,
                             struct error *error)
 {
-    call_prepare(call, "POST", arguments->operands.items[0], "/produce");
     if (arguments_has(arguments, "key"))
         call_add_query(call, "key", slice_of(arguments_text(arguments, "key")));
-    if (arguments_has(arguments, "partition"))
-        call_add_number(call, "partition", arguments_number(arguments, "partition"));
     ARRAY_EACH (argument, &arguments->flags)
         if (strcmp(argument->flag->name, "header") == 0 && !add_header(call, argument->text, error))
             return false;
@@ -75,7 +72,14 @@ static bool send_once(struct client *client, struct call *call, struct error *er
 {
     if (!client_send(client, call, error))
         return false;
-    terminal_note("accepted (%zu bytes)", call->body.size);
+    /* Only a publish is told where it went. */
+    json_t *answer = call_answer_object(call, error);
+    if (*call_text(answer, "subject"))
+        terminal_note("accepted (%zu bytes) as %s in %s", call->body.size,
+                      call_text(answer, "subject"), call_text(answer, "topic"));
+    else
+        terminal_note("accepted (%zu bytes)", call->body.size);
+    json_decref(answer);
     return true;
 }
 
@@ -100,20 +104,29 @@ static bool send_many(struct client *client, struct call *call, int64_t count, i
     return accepted == count;
 }
 
-static bool run_pub(struct client *client, const struct arguments *arguments, struct error *error)
+bool pub_send(struct client *client, struct call *call, const struct arguments *arguments,
+              struct error *error)
 {
     int64_t count = arguments_number(arguments, "count");
-    struct call call = {0};
     struct buffer payload = {0};
-    bool ok = prepare_produce(&call, arguments, error) && read_payload(arguments, &payload, error);
-    call.body = buffer_slice(&payload);
+    bool ok = add_key_and_headers(call, arguments, error) && read_payload(arguments, &payload, error);
+    call->body = buffer_slice(&payload);
     if (ok && count == 1)
-        ok = send_once(client, &call, error);
+        ok = send_once(client, call, error);
     else if (ok)
-        ok = send_many(client, &call, count, arguments_number(arguments, "rate"), error);
+        ok = send_many(client, call, count, arguments_number(arguments, "rate"), error);
     buffer_free(&payload);
-    call_free(&call);
+    call_free(call);
     return ok;
+}
+
+static bool run_pub(struct client *client, const struct arguments *arguments, struct error *error)
+{
+    struct call call = {0};
+    call_prepare(&call, "POST", arguments->operands.items[0], "/produce");
+    if (arguments_has(arguments, "partition"))
+        call_add_number(&call, "partition", arguments_number(arguments, "partition"));
+    return pub_send(client, &call, arguments, error);
 }
 
 const struct command command_pub = {
@@ -123,13 +136,7 @@ const struct command command_pub = {
     .operands_max = 2,
     .summary = "Produce a message: the argument, a file, or stdin",
     .example = "leat pub jobs '{\"resize\":\"cat.png\"}' --key user-7 -H trace-id:42",
-    .flags =
-        FLAGS({TEXT_FLAG("file", "PATH", "send this file as the message"), .letter = 'f'},
-              {TEXT_FLAG("key", "KEY", "messages with one key share a partition"), .letter = 'k'},
-              {TEXT_FLAG("header", "NAME:VALUE", "add a header; may be repeated"), .letter = 'H'},
-              {INTEGER_FLAG("partition", 0, INT32_MAX, "store it in this partition")},
-              {INTEGER_FLAG("count", 1, INT64_MAX, "send it this many times"), .initial = "1"},
-              {INTEGER_FLAG("rate", 0, INT32_MAX, "messages each second; 0 is no limit"),
-               .initial = "0"}),
+    .flags = FLAGS({PUB_FILE_FLAG}, {PUB_KEY_FLAG("messages with one key share a partition")}, {PUB_HEADER_FLAG},
+              {INTEGER_FLAG("partition", 0, INT32_MAX, "store it in this partition")}, {PUB_COUNT_FLAG}, {PUB_RATE_FLAG}),
     .call = run_pub,
 };

@@ -1,4 +1,28 @@
-#include "cli/command.h"
+/* publish.c: `publish`, which sends a message to whichever topic claims its subject. */
+#include "cli/pub.h"
+#include "routing/subject.h"
+
+static bool run_publish(struct client *client, const struct arguments *arguments,
+                        struct error *error)
+{
+    struct slice subject = slice_of(arguments->operands.items[0]);
+    struct error why;
+    if (!subject_check(subject, &why))
+        return error_set(error, "\"%.255s\" is not a subject: %s", subject.data, why.text);
+    struct call call = {0};
+    call_prepare_path(&call, "POST", "/v1/publish");
+    call_add_segment(&call, subject);
+    return pub_send(client, &call, arguments, error);
+}
 
 const struct command command_publish = {
-    .group = NULL, .name = "publish", .operands = "", .summary = "", .example = ""};
+    .name = "publish",
+    .operands = "SUBJECT [MESSAGE]",
+    .operands_min = 1,
+    .operands_max = 2,
+    .summary = "Send a message to the topic that claims its subject",
+    .example = "leat publish orders.42 '{\"total\":99}'",
+    .flags = FLAGS({PUB_FILE_FLAG}, {PUB_KEY_FLAG("the key; else the subject as given")},
+                   {PUB_HEADER_FLAG}, {PUB_COUNT_FLAG}, {PUB_RATE_FLAG}),
+    .call = run_publish,
+};

@@ -1,9 +1,11 @@
-/* subject_tree.c: a trie of tokens. It recurses no deeper than a pattern has tokens. */
+/* subject_tree.c: a trie of tokens. */
 #include "routing/subject_tree.h"
 
 #include "base/invariant.h"
 #include "base/memory.h"
 #include "routing/subject_node.h"
+
+/* NOLINTBEGIN(misc-no-recursion): no deeper than a pattern has tokens. */
 
 static size_t edge_position(const struct subject_node *node, struct slice token)
 {
@@ -162,3 +164,5 @@ uint64_t subject_tree_find_overlap(const struct subject_tree *tree, struct slice
 {
     return overlap_below(tree->root, pattern, false, ignored);
 }
+
+/* NOLINTEND(misc-no-recursion) */
