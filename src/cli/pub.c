@@ -45,7 +45,7 @@ static bool add_header(struct call *call, const char *text, struct error *error)
 }
 
 static bool add_key_and_headers(struct call *call, const struct arguments *arguments,
-                            struct error *error)
+                                struct error *error)
 {
     if (arguments_has(arguments, "key"))
         call_add_query(call, "key", slice_of(arguments_text(arguments, "key")));
@@ -109,7 +109,8 @@ bool pub_send(struct client *client, struct call *call, const struct arguments *
 {
     int64_t count = arguments_number(arguments, "count");
     struct buffer payload = {0};
-    bool ok = add_key_and_headers(call, arguments, error) && read_payload(arguments, &payload, error);
+    bool ok =
+        add_key_and_headers(call, arguments, error) && read_payload(arguments, &payload, error);
     call->body = buffer_slice(&payload);
     if (ok && count == 1)
         ok = send_once(client, call, error);
@@ -136,7 +137,9 @@ const struct command command_pub = {
     .operands_max = 2,
     .summary = "Produce a message: the argument, a file, or stdin",
     .example = "leat pub jobs '{\"resize\":\"cat.png\"}' --key user-7 -H trace-id:42",
-    .flags = FLAGS({PUB_FILE_FLAG}, {PUB_KEY_FLAG("messages with one key share a partition")}, {PUB_HEADER_FLAG},
-              {INTEGER_FLAG("partition", 0, INT32_MAX, "store it in this partition")}, {PUB_COUNT_FLAG}, {PUB_RATE_FLAG}),
+    .flags = FLAGS({PUB_FILE_FLAG}, {PUB_KEY_FLAG("messages with one key share a partition")},
+                   {PUB_HEADER_FLAG},
+                   {INTEGER_FLAG("partition", 0, INT32_MAX, "store it in this partition")},
+                   {PUB_COUNT_FLAG}, {PUB_RATE_FLAG}),
     .call = run_pub,
 };

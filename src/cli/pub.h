@@ -6,9 +6,12 @@
 
 #define PUB_FILE_FLAG TEXT_FLAG("file", "PATH", "send this file as the message"), .letter = 'f'
 #define PUB_KEY_FLAG(text) TEXT_FLAG("key", "KEY", text), .letter = 'k'
-#define PUB_HEADER_FLAG TEXT_FLAG("header", "NAME:VALUE", "add a header; may be repeated"), .letter = 'H'
-#define PUB_COUNT_FLAG INTEGER_FLAG("count", 1, INT64_MAX, "send it this many times"), .initial = "1"
-#define PUB_RATE_FLAG INTEGER_FLAG("rate", 0, INT32_MAX, "messages each second; 0 is no limit"), .initial = "0"
+#define PUB_HEADER_FLAG                                                                            \
+    TEXT_FLAG("header", "NAME:VALUE", "add a header; may be repeated"), .letter = 'H'
+#define PUB_COUNT_FLAG                                                                             \
+    INTEGER_FLAG("count", 1, INT64_MAX, "send it this many times"), .initial = "1"
+#define PUB_RATE_FLAG                                                                              \
+    INTEGER_FLAG("rate", 0, INT32_MAX, "messages each second; 0 is no limit"), .initial = "0"
 
 /* Sends the prepared `call` as those flags and the second operand ask, then frees it. */
 bool pub_send(struct client *client, struct call *call, const struct arguments *arguments,

@@ -1,4 +1,5 @@
-/* mapping_shape.h: all the subjects that a destination can give, and the patterns that they meet. */
+/* mapping_shape.h: all the subjects that a destination can give, and the patterns that they meet.
+ */
 #ifndef LEAT_ROUTING_MAPPING_SHAPE_H
 #define LEAT_ROUTING_MAPPING_SHAPE_H
 #include "routing/mapping.h"
