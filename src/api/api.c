@@ -17,6 +17,7 @@ void api_free(struct api *api)
     identities_free(&api->identities);
     request_stats_free(&api->stats);
     buffer_free(&api->query_text);
+    buffer_free(&api->path_text);
     buffer_free(&api->text);
     drafts_free(api->drafts);
 }
@@ -53,9 +54,7 @@ static void dispatch(struct call *call)
             call_refuse(call, 503, "shutting down", "nothing was changed");
         return;
     }
-    struct request request = {.http = &call->exchange->request};
-    if (endpoint_prepare(call, &request))
-        endpoint->handle(call, &request);
+    endpoint_serve(call);
 }
 
 static void receive(struct api *api, struct http_exchange *exchange, bool on_metrics_port)

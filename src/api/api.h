@@ -40,6 +40,7 @@ struct api {
 
     /* Scratch, valid until a handler returns. */
     struct buffer query_text;
+    struct buffer path_text;
     struct buffer text;
     struct drafts *drafts;
 };

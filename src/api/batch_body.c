@@ -2,30 +2,34 @@
 
 #include "api/body.h"
 #include "api/drafts.h"
+#include "api/publish.h"
 #include "base/base64.h"
 
-enum { PAYLOAD, PAYLOAD_ENCODING, KEY, KEY_ENCODING, HEADERS, PARTITION };
+/* The last is a produce's `partition`, or a publish's `subject`. */
+enum { PAYLOAD, PAYLOAD_ENCODING, KEY, KEY_ENCODING, HEADERS, PLACE };
 
-static const char *const message_fields[] = {"payload", "payload_encoding", "key", "key_encoding",
-                                             "headers", "partition",        NULL};
+#define MESSAGE_FIELDS "payload", "payload_encoding", "key", "key_encoding", "headers"
+static const char *const message_fields[] = {MESSAGE_FIELDS, "partition", NULL};
+static const char *const published_fields[] = {MESSAGE_FIELDS, "subject", NULL};
 static const char *const batch_fields[] = {"messages", NULL};
 
 struct fields {
-    struct slice source[PARTITION]; /* Empty if left out. */
+    struct slice source[PLACE + 1]; /* Empty if left out. */
     int64_t partition;
     bool pinned;
 };
 
-static void read_fields(struct body *body, struct fields *fields)
+static void read_fields(struct body *body, bool by_subject, struct fields *fields)
 {
     *fields = (struct fields){0};
     body->field = "a message";
     if (!body_enter(body, JSON_KIND_OBJECT))
         return;
-    for (int field; (field = body_next_field(body, message_fields)) >= 0;) {
+    const char *const *names = by_subject ? published_fields : message_fields;
+    for (int field; (field = body_next_field(body, names)) >= 0;) {
         if (field == PAYLOAD)
             body_any(body, &fields->source[field]);
-        else if (field == PARTITION)
+        else if (field == PLACE && !by_subject)
             fields->pinned = body_integer(body, &fields->partition);
         else
             body_value(body, field == HEADERS ? JSON_KIND_OBJECT : JSON_KIND_STRING,
@@ -63,38 +67,48 @@ static bool decode(struct api *api, const struct fields *fields, int field,
     return true;
 }
 
-static bool add_message(struct api *api, const struct topic *topic, const struct fields *fields,
+static bool address(struct api *api, struct slice source, struct draft *draft,
+                    struct refusal *refusal)
+{
+    return publish_address(api, source.size ? json_scan_unquote(source, &api->text) : source, draft,
+                           refusal);
+}
+
+static bool add_message(struct api *api, struct topic *topic, const struct fields *fields,
                         struct refusal *refusal)
 {
     if (fields->pinned && fields->partition < 0)
         return refusal_set(refusal, 400, NULL, "invalid partition: it must not be negative");
-    struct draft draft = {0};
+    struct draft draft = {.topic = topic};
     uint64_t partition = (uint64_t)fields->partition;
     return decode(api, fields, PAYLOAD, &draft.payload, refusal) &&
            decode(api, fields, KEY, &draft.key, refusal) &&
-           drafts_add(api->drafts, topic, draft, fields->source[HEADERS],
+           (topic || address(api, fields->source[PLACE], &draft, refusal)) &&
+           drafts_add(api->drafts, draft, fields->source[HEADERS],
                       fields->pinned ? &partition : NULL, &api->text, refusal);
 }
 
 /* It reads on after a bad message, since a fault of the whole body comes first. Returns the count,
  * but stops one past the limit. */
-static size_t read_messages(struct body *body, const struct topic *topic, struct refusal *refusal)
+static size_t read_messages(struct body *body, struct topic *topic, struct refusal *refusal)
 {
     struct api *api = body->call->api;
     size_t count = 0;
-    api->drafts->count = refusal->status = 0;
+    /* The field may be given again, and then the last list counts. */
+    drafts_clear(api->drafts);
+    refusal->status = 0;
     if (!body_enter(body, JSON_KIND_ARRAY))
         return 0;
     while (body_next_element(body) && ++count <= PRODUCE_MESSAGES_MAX) {
         struct fields fields;
-        read_fields(body, &fields);
+        read_fields(body, !topic, &fields);
         if (!refusal->status)
             add_message(api, topic, &fields, refusal);
     }
     return count;
 }
 
-bool batch_body_read(struct call *call, const struct topic *topic, struct slice text)
+bool batch_body_read(struct call *call, struct topic *topic, struct slice text)
 {
     struct api *api = call->api;
     struct refusal refusal;

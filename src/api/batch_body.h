@@ -4,5 +4,5 @@
 #include "api/call.h"
 
 /* Fills the api's drafts, which borrow from `text`. */
-bool batch_body_read(struct call *call, const struct topic *topic, struct slice text);
+bool batch_body_read(struct call *call, struct topic *topic, struct slice text);
 #endif

@@ -116,11 +116,15 @@ bool call_refuse_body_size(struct call *call, size_t limit)
                        limit);
 }
 
-bool call_refuse_no_topic(struct call *call)
+bool call_refuse_unknown_topic(struct call *call, struct slice name)
 {
     return call_refuse(call, 404, "topic not found",
-                       "there is no topic \"%.*s\"; create it with POST /v1/topics",
-                       EXCERPT(endpoint_topic_part(call->exchange->request.path)));
+                       "there is no topic \"%.*s\"; create it with POST /v1/topics", EXCERPT(name));
+}
+
+bool call_refuse_no_topic(struct call *call)
+{
+    return call_refuse_unknown_topic(call, endpoint_topic_part(call->exchange->request.path));
 }
 
 bool call_refuse_no_space(struct call *call)

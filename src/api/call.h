@@ -7,6 +7,11 @@
 /* Users' text in an error is cut to this, so that no error outgrows what clients read of it. */
 #define EXCERPT(slice) SLICE_PRINT(slice_prefix(slice, 128))
 
+struct call;
+/* Answers for a command that was applied. `topic` is as catalogue_apply gives it. */
+typedef void change_reply(struct call *call, const struct meta_command *command,
+                          const struct topic_config *topic);
+
 struct call {
     struct api *api;
     struct http_exchange *exchange;
@@ -14,11 +19,13 @@ struct call {
     uint64_t started_us;
     struct identity_claim claim;
     void (*on_hangup)(struct call *call);
+    bool retried;     /* Its change met a topic that was gone, and was made anew. */
     struct list link; /* In one of the api's queues. */
 
     union {
         struct {
             struct produce_command command;
+            uint64_t topic_id; /* 0 where each message's subject decides. */
             bool is_batch;
             bool wants_receipts;
             size_t count;
@@ -32,8 +39,9 @@ struct call {
         struct replay_command replay;
         struct {
             struct proposal proposal;
-            struct meta_command *command;
-            bool retried;
+            struct buffer command;
+            change_reply *reply;
+            bool creates;
         } change;
     };
 };
@@ -64,7 +72,9 @@ bool call_refuse_as(struct call *call, const struct refusal *refusal);
 /* A 400 whose error says it all. */
 PRINTF_LIKE(2) bool call_refuse_invalid(struct call *call, const char *error, ...);
 bool call_refuse_body_size(struct call *call, size_t limit);
+/* For the one in its path. */
 bool call_refuse_no_topic(struct call *call);
+bool call_refuse_unknown_topic(struct call *call, struct slice name);
 bool call_refuse_no_space(struct call *call);
 
 PRINTF_LIKE(4)

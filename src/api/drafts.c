@@ -1,22 +1,18 @@
 #include "api/drafts.h"
 
-#include "base/bytes.h"
 #include "base/memory.h"
 
-#define NO_DRAFT UINT16_MAX
 #define KEPT_BYTES (256 * KIB)
 
 struct drafts *drafts_new(void)
 {
-    struct drafts *drafts = NEW(struct drafts);
-    memset(drafts->first_of_partition, 0xff, sizeof drafts->first_of_partition);
-    return drafts;
+    return NEW(struct drafts);
 }
 
 void drafts_free(struct drafts *drafts)
 {
     buffer_free(&drafts->text);
-    buffer_free(&drafts->batches);
+    packer_free(&drafts->packer);
     free(drafts);
 }
 
@@ -26,9 +22,14 @@ bool drafts_begin(struct drafts *drafts, const struct http_request *request, str
     /* Memory that the last produce used well is kept for the next, which is likely its like. */
     drafts->count = 0;
     buffer_reset(&drafts->text, MAX(KEPT_BYTES, 4 * request->body.size));
-    buffer_reset(&drafts->batches, MAX(KEPT_BYTES, 4 * request->body.size));
+    buffer_reset(&drafts->packer.batches, MAX(KEPT_BYTES, 4 * request->body.size));
     headers_clear(&drafts->request_headers);
     return headers_add_request(&drafts->request_headers, request, scratch, refusal);
+}
+
+void drafts_clear(struct drafts *drafts)
+{
+    drafts->count = drafts->text.size = 0;
 }
 
 struct draft_bytes drafts_text_since(const struct drafts *drafts, size_t start)
@@ -36,7 +37,7 @@ struct draft_bytes drafts_text_since(const struct drafts *drafts, size_t start)
     return (struct draft_bytes){NULL, start, drafts->text.size - start};
 }
 
-static struct slice bytes_of(const struct drafts *drafts, struct draft_bytes bytes)
+struct slice drafts_bytes(const struct drafts *drafts, struct draft_bytes bytes)
 {
     if (bytes.data || bytes.size == 0)
         return (struct slice){bytes.data, bytes.size};
@@ -60,9 +61,8 @@ static bool add_headers(struct drafts *drafts, struct draft *draft, struct slice
     return true;
 }
 
-bool drafts_add(struct drafts *drafts, const struct topic *topic, struct draft draft,
-                struct slice headers, const uint64_t *partition, struct buffer *scratch,
-                struct refusal *refusal)
+bool drafts_add(struct drafts *drafts, struct draft draft, struct slice headers,
+                const uint64_t *partition, struct buffer *scratch, struct refusal *refusal)
 {
     if (draft.payload.size == 0)
         return refusal_set(refusal, 400, "a message has at least one byte", "message required");
@@ -70,7 +70,7 @@ bool drafts_add(struct drafts *drafts, const struct topic *topic, struct draft d
         return refusal_set(refusal, 413,
                            "a payload, and a key, may each have at most 1048576 bytes",
                            "message too large");
-    if (partition && *partition >= topic->config->settings[TOPIC_PARTITIONS])
+    if (partition && *partition >= draft.topic->config->settings[TOPIC_PARTITIONS])
         return refusal_set(refusal, 400, "partitions count from 0; GET the topic for their number",
                            "invalid argument: partition out of range");
     if (!add_headers(drafts, &draft, headers, scratch, refusal))
@@ -80,56 +80,25 @@ bool drafts_add(struct drafts *drafts, const struct topic *topic, struct draft d
     return true;
 }
 
-/* Chains the drafts of each partition, in their order. */
-static void place(struct drafts *drafts, struct topic *topic)
+static uint32_t partition_of(const struct draft *draft, struct slice key)
 {
-    uint32_t partition_count = (uint32_t)topic->config->settings[TOPIC_PARTITIONS];
-    for (struct draft *draft = drafts->items; draft < drafts->items + drafts->count; draft++) {
-        if (draft->partition == ANY_PARTITION)
-            draft->partition =
-                draft->key.size
-                    ? topic_partition_of_key(bytes_of(drafts, draft->key), partition_count)
-                    : topic_take_turn(topic);
-    }
-    for (size_t i = drafts->count; i-- > 0;) {
-        uint16_t *first = &drafts->first_of_partition[drafts->items[i].partition];
-        drafts->items[i].next = *first;
-        *first = (uint16_t)i;
-    }
+    if (draft->partition != ANY_PARTITION)
+        return draft->partition;
+    uint32_t count = (uint32_t)draft->topic->config->settings[TOPIC_PARTITIONS];
+    return key.size ? topic_partition_of_key(key, count) : topic_take_turn(draft->topic);
 }
 
-/* Takes drafts off the partition's chain until the batch is full. */
-static void encode_batch(struct drafts *drafts, uint32_t partition, uint32_t batch_number,
-                         struct receipt *receipts)
+struct buffer *drafts_encode(struct drafts *drafts, struct receipt *receipts)
 {
-    size_t prefix = drafts->batches.size;
-    size_t payload_bytes = 0;
-    buffer_extend(&drafts->batches, PRODUCE_PREFIX_SIZE);
-    batch_begin(&drafts->builder, &drafts->batches, drafts->salt += BATCH_RECORDS_MAX + 1);
-
-    uint16_t *first = &drafts->first_of_partition[partition];
-    for (; *first != NO_DRAFT && !batch_is_full(&drafts->builder);
-         *first = drafts->items[*first].next) {
-        const struct draft *draft = &drafts->items[*first];
-        if (receipts)
-            receipts[*first] = (struct receipt){partition, batch_number, drafts->builder.count};
-        batch_add(&drafts->builder, &(struct record){.payload = bytes_of(drafts, draft->payload),
-                                                     .key = bytes_of(drafts, draft->key),
-                                                     .headers = bytes_of(drafts, draft->headers)});
-        payload_bytes += draft->payload.size;
+    for (const struct draft *draft = drafts->items; draft < drafts->items + drafts->count;
+         draft++) {
+        struct record record = {.payload = drafts_bytes(drafts, draft->payload),
+                                .key = drafts_bytes(drafts, draft->key),
+                                .headers = drafts_bytes(drafts, draft->headers),
+                                .subject = drafts_bytes(drafts, draft->subject)};
+        struct partition_id partition = {draft->topic->id, partition_of(draft, record.key)};
+        packer_add(&drafts->packer, partition, &record);
     }
-    batch_end(&drafts->builder);
-    put_u32(drafts->batches.data + prefix, partition);
-    put_u32(drafts->batches.data + prefix + sizeof partition, (uint32_t)payload_bytes);
-}
-
-void drafts_encode(struct drafts *drafts, struct topic *topic, struct receipt *receipts)
-{
-    place(drafts, topic);
-    uint32_t batch_count = 0;
-    for (size_t i = 0; i < drafts->count; i++) {
-        uint32_t partition = drafts->items[i].partition;
-        while (drafts->first_of_partition[partition] != NO_DRAFT)
-            encode_batch(drafts, partition, batch_count++, receipts);
-    }
+    packer_pack(&drafts->packer, NULL, receipts);
+    return &drafts->packer.batches;
 }

@@ -3,17 +3,11 @@
 #ifndef LEAT_API_DRAFTS_H
 #define LEAT_API_DRAFTS_H
 #include "api/headers.h"
+#include "broker/packer.h"
 
 #define PRODUCE_MESSAGES_MAX 1000
 #define PAYLOAD_BYTES_MAX MIB
 #define KEY_BYTES_MAX MIB
-
-/* Where a message went. */
-struct receipt {
-    uint32_t partition;
-    uint32_t batch; /* Among those of its command. */
-    uint32_t index; /* In that batch. */
-};
 
 /* Bytes that are borrowed, or with no `data` lie in the drafts' `text`, which may move. */
 struct draft_bytes {
@@ -23,11 +17,12 @@ struct draft_bytes {
 };
 
 struct draft {
+    struct topic *topic;
     struct draft_bytes payload;
     struct draft_bytes key;
     struct draft_bytes headers;
+    struct draft_bytes subject;
     uint32_t partition; /* Or ANY_PARTITION. */
-    uint16_t next;      /* The next draft of the same partition. */
 };
 
 struct drafts {
@@ -37,10 +32,7 @@ struct drafts {
     struct headers request_headers;
     struct headers message_headers;
 
-    struct buffer batches;
-    struct batch_builder builder;
-    uint32_t salt;
-    uint16_t first_of_partition[TOPIC_PARTITIONS_MAX];
+    struct packer packer;
 };
 
 struct drafts *drafts_new(void);
@@ -49,14 +41,16 @@ void drafts_free(struct drafts *drafts);
 /* Forgets the last produce, and takes this request's headers. */
 bool drafts_begin(struct drafts *drafts, const struct http_request *request, struct buffer *scratch,
                   struct refusal *refusal);
+/* Forgets the messages so far. */
+void drafts_clear(struct drafts *drafts);
 /* What was appended to `text` since it had the size `start`. */
 struct draft_bytes drafts_text_since(const struct drafts *drafts, size_t start);
+struct slice drafts_bytes(const struct drafts *drafts, struct draft_bytes bytes);
 /* Checks a message and adds it. `headers` is a JSON object, or empty; `partition` may be NULL. */
-bool drafts_add(struct drafts *drafts, const struct topic *topic, struct draft draft,
-                struct slice headers, const uint64_t *partition, struct buffer *scratch,
-                struct refusal *refusal);
-/* Places the messages, and fills `batches` for a produce command. `receipts` may be NULL. */
-void drafts_encode(struct drafts *drafts, struct topic *topic, struct receipt *receipts);
+bool drafts_add(struct drafts *drafts, struct draft draft, struct slice headers,
+                const uint64_t *partition, struct buffer *scratch, struct refusal *refusal);
+/* Places the messages, and packs them for a produce command. `receipts` may be NULL. */
+struct buffer *drafts_encode(struct drafts *drafts, struct receipt *receipts);
 
 static inline struct draft_bytes draft_borrow(struct slice bytes)
 {

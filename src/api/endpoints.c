@@ -4,6 +4,10 @@
 
 #define TOPIC_PREFIX "/v1/topics/"
 #define TOPIC_PATH TOPIC_PREFIX "{topic}"
+#define CHILDREN_PATH TOPIC_PREFIX "{parent}/children"
+#define ROUTE_PATH "/v1/routes/{name}"
+/* This one takes the rest of the path, since a subject may hold a slash. */
+#define SUBJECT "{subject}"
 
 #define API ENDPOINT_ON_API_PORT
 #define METRICS (ENDPOINT_ON_METRICS_PORT | ENDPOINT_IGNORES_QUERY)
@@ -19,11 +23,24 @@ static const struct endpoint endpoints[] = {
      handle_produce_batch,
      API | ENDPOINT_TAKES_BATCH,
      {"receipt"}},
+    {"POST", "/v1/publish/" SUBJECT, handle_publish, API, {"key", "receipt"}},
+    {"POST", "/v1/publish", handle_produce_batch, API | ENDPOINT_TAKES_BATCH, {"receipt"}},
     {"DELETE", TOPIC_PATH, handle_delete_topic, API, {"force"}},
     {"GET", TOPIC_PATH, handle_get_topic, API, {"partition"}},
     {"PATCH", TOPIC_PATH, handle_update_topic, API, {NULL}},
     {"GET", "/v1/topics", handle_list_topics, API, {"limit", "page_token"}},
     {"POST", "/v1/topics", handle_create_topic, API, {NULL}},
+    {"GET", CHILDREN_PATH, handle_list_children, API, {"partitions"}},
+    {"POST", CHILDREN_PATH, handle_attach, API, {NULL}},
+    {"DELETE", CHILDREN_PATH "/{child}", handle_detach, API, {"force"}},
+    {"GET", "/v1/routes", handle_list_routes, API, {"limit", "page_token"}},
+    {"DELETE", ROUTE_PATH, handle_delete_route, API, {NULL}},
+    {"GET", ROUTE_PATH, handle_get_route, API, {NULL}},
+    {"PUT", ROUTE_PATH, handle_put_route, API, {"dry_run"}},
+    {"POST", ROUTE_PATH "/pause", handle_pause_route, API, {NULL}},
+    {"POST", ROUTE_PATH "/resume", handle_resume_route, API, {NULL}},
+    {"GET", "/v1/mappings", handle_get_mappings, API, {NULL}},
+    {"PUT", "/v1/mappings", handle_put_mappings, API, {"force", "dry_run"}},
     {"GET", "/healthz", handle_health, PROBE, {NULL}},
     {"GET", "/readyz", handle_readiness, PROBE, {NULL}},
     {"GET", "/metrics", handle_metrics, METRICS, {NULL}},
@@ -39,25 +56,36 @@ struct slice endpoint_topic_part(struct slice path)
 
 static bool has_topic(const struct endpoint *endpoint)
 {
-    return strncmp(endpoint->pattern, TOPIC_PATH, strlen(TOPIC_PATH)) == 0;
+    return slice_starts_with(slice_of(endpoint->pattern), SLICE(TOPIC_PREFIX));
 }
 
-static bool matches_path(const struct endpoint *endpoint, struct slice path, struct slice topic)
+/* `*last` gets what stands for the pattern's last name in braces. */
+static bool matches_path(const struct endpoint *endpoint, struct slice path, struct slice *last)
 {
-    if (!has_topic(endpoint))
-        return slice_is(path, endpoint->pattern);
-    return topic.size && slice_is(slice_after(path, strlen(TOPIC_PREFIX) + topic.size),
-                                  endpoint->pattern + strlen(TOPIC_PATH));
+    for (const char *pattern = endpoint->pattern;; pattern = strchr(pattern, '}') + 1) {
+        struct slice literal = {pattern, (size_t)(strchrnul(pattern, '{') - pattern)};
+        if (!slice_starts_with(path, literal))
+            return false;
+        path = slice_after(path, literal.size);
+        pattern += literal.size;
+        if (!*pattern)
+            return path.size == 0;
+        struct slice rest = path;
+        *last = strcmp(pattern, SUBJECT) == 0 ? path : slice_cut(&rest, '/');
+        if (last->size == 0)
+            return false;
+        path = slice_after(path, last->size);
+    }
 }
 
 const struct endpoint *endpoint_find(const struct http_request *request, unsigned port)
 {
     struct slice method = slice_is(request->method, "HEAD") ? SLICE("GET") : request->method;
-    struct slice topic = endpoint_topic_part(request->path);
+    struct slice last;
     for (const struct endpoint *endpoint = endpoints; endpoint < endpoints + COUNT_OF(endpoints);
          endpoint++) {
         if (endpoint->flags & port && slice_is(method, endpoint->method) &&
-            matches_path(endpoint, request->path, topic))
+            matches_path(endpoint, request->path, &last))
             return endpoint;
     }
     return NULL;
@@ -67,10 +95,11 @@ void endpoint_refuse(struct call *call, unsigned port)
 {
     struct slice path = call->exchange->request.path;
     struct buffer *allowed = &call->api->text;
+    struct slice last;
     allowed->size = 0;
     for (const struct endpoint *endpoint = endpoints; endpoint < endpoints + COUNT_OF(endpoints);
          endpoint++) {
-        if (endpoint->flags & port && matches_path(endpoint, path, endpoint_topic_part(path)))
+        if (endpoint->flags & port && matches_path(endpoint, path, &last))
             buffer_printf(allowed, "%s%s%s", allowed->size ? ", " : "", endpoint->method,
                           strcmp(endpoint->method, "GET") == 0 ? ", HEAD" : "");
     }
@@ -88,19 +117,32 @@ static bool find_topic(struct call *call, struct request *request)
     struct slice name;
     api->text.size = 0;
     const struct topic_config *config =
-        percent_decode(endpoint_topic_part(request->http->path), &api->text, &name)
+        percent_decode_path(endpoint_topic_part(request->http->path), &api->text, &name)
             ? catalogue_find(api->catalogue, name)
             : NULL;
     request->topic = config ? broker_topic(api->broker, config->id) : NULL;
     return request->topic || call_refuse_no_topic(call);
 }
 
-bool endpoint_prepare(struct call *call, struct request *request)
+void endpoint_serve(struct call *call)
 {
     const struct endpoint *endpoint = call->endpoint;
-    return (endpoint->flags & ENDPOINT_IGNORES_QUERY ||
-            query_parse(call, endpoint->parameters, &request->query)) &&
-           (!has_topic(endpoint) || find_topic(call, request));
+    struct request request = {.http = &call->exchange->request};
+    if ((endpoint->flags & ENDPOINT_IGNORES_QUERY ||
+         query_parse(call, endpoint->parameters, &request.query)) &&
+        (!has_topic(endpoint) || find_topic(call, &request)))
+        endpoint->handle(call, &request);
+}
+
+bool endpoint_operand(struct call *call, struct slice *operand)
+{
+    struct slice sent = {0};
+    matches_path(call->endpoint, call->exchange->request.path, &sent);
+    call->api->path_text.size = 0;
+    return percent_decode_path(sent, &call->api->path_text, operand) ||
+           call_refuse(call, 400, "invalid path: bad percent-encoding",
+                       "in \"%.*s\", each %% needs two hex digits; write a %% itself as %%25",
+                       EXCERPT(sent));
 }
 
 size_t endpoint_body_limit(const struct http_request *request)

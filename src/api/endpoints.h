@@ -19,7 +19,7 @@ enum endpoint_flags {
 struct request {
     const struct http_request *http;
     struct query query;
-    struct topic *topic; /* For a path with {topic}. It exists. */
+    struct topic *topic; /* For a path below /v1/topics/. It exists. */
 };
 
 struct endpoint {
@@ -35,8 +35,10 @@ struct endpoint {
 const struct endpoint *endpoint_find(const struct http_request *request, unsigned port);
 /* Answers 404 or 405, for a request that endpoint_find did not match. */
 void endpoint_refuse(struct call *call, unsigned port);
-/* Reads the query and finds the topic. */
-bool endpoint_prepare(struct call *call, struct request *request);
+/* Reads the query, finds the topic, and calls the handler. */
+void endpoint_serve(struct call *call);
+/* The decoded last name of the path. Valid until the handler returns. */
+bool endpoint_operand(struct call *call, struct slice *operand);
 size_t endpoint_body_limit(const struct http_request *request);
 /* The part of a matched path that stands for {topic}, as it was sent. */
 struct slice endpoint_topic_part(struct slice path);

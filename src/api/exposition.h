@@ -12,6 +12,12 @@ struct exposition {
     struct buffer labels;
 };
 
+struct metric_family {
+    const char *name;
+    const char *type;
+    const char *help;
+};
+
 /* Starts a metric. Its samples follow. */
 void exposition_family(struct exposition *exposition, const char *name, const char *type,
                        const char *help);

@@ -1,5 +1,6 @@
 /* metrics.c: GET /metrics, and the metrics of the node as a whole. */
 #include "api/handlers.h"
+#include "api/link_metrics.h"
 #include "api/topic_metrics.h"
 
 static void put_gauge(struct exposition *exposition, const char *name, const char *help,
@@ -116,6 +117,7 @@ void handle_metrics(struct call *call, UNUSED const struct request *request)
     put_raft(&exposition, api->consensus);
     put_storage(&exposition, api->store);
     topic_metrics_put(&exposition, api->broker);
+    link_metrics_put(&exposition, api->catalogue, api->broker);
     buffer_free(&exposition.labels);
     call_reply_typed(call, 200, "text/plain; version=0.0.4; charset=utf-8");
 }

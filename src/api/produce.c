@@ -2,34 +2,42 @@
 
 #include "api/drafts.h"
 #include "api/handlers.h"
+#include "api/publish.h"
 #include "api/render.h"
 #include "base/memory.h"
 
 static void render_receipt(struct buffer *out, const struct call *call, size_t index)
 {
     const struct receipt *receipt = &call->produce.receipts[index];
-    render_number(out, "{\"partition\":", receipt->partition);
+    render_number(out, "\"partition\":", receipt->partition);
     render_number(
         out, ",\"offset\":", call->produce.command.base_offsets[receipt->batch] + receipt->index);
-    buffer_put_text(out, ",\"duplicate\":false}");
+    buffer_put_text(out, ",\"duplicate\":false");
 }
 
-static void render_accepted(struct buffer *out, const struct call *call)
+/* The part of the answer that the drafts tell. It leaves the object open, if it starts one. */
+static void start_answer(struct buffer *out, const struct call *call)
 {
-    if (!call->produce.is_batch) {
-        if (call->produce.receipts)
-            render_receipt(out, call, 0);
-        return;
-    }
-    render_number(out, "{\"accepted\":", call->produce.count);
-    if (call->produce.receipts) {
-        buffer_put_text(out, ",\"receipts\":[");
+    if (call->produce.is_batch)
+        render_number(out, "{\"accepted\":", call->produce.count);
+    if (!call->produce.topic_id)
+        publish_render(out, call->api->drafts, call->produce.is_batch);
+}
+
+static void end_answer(struct buffer *out, const struct call *call)
+{
+    if (call->produce.receipts && call->produce.is_batch) {
+        buffer_put_text(out, ",\"receipts\":[{");
         for (size_t i = 0; i < call->produce.count; i++) {
             render_receipt(out, call, i);
-            buffer_put_char(out, i + 1 < call->produce.count ? ',' : ']');
+            buffer_put_text(out, i + 1 < call->produce.count ? "},{" : "}]");
         }
+    } else if (call->produce.receipts) {
+        buffer_put_char(out, out->size ? ',' : '{');
+        render_receipt(out, call, 0);
     }
-    buffer_put_char(out, '}');
+    if (out->size)
+        buffer_put_char(out, '}');
 }
 
 static void on_produced(struct produce_command *command, enum broker_result result)
@@ -37,12 +45,14 @@ static void on_produced(struct produce_command *command, enum broker_result resu
     struct call *call = CONTAINER_OF(command, struct call, produce.command);
     struct buffer *out = &call->exchange->answer;
     if (result == BROKER_OK)
-        render_accepted(out, call);
+        end_answer(out, call);
     free(call->produce.receipts);
     free(command->base_offsets);
 
     if (result == BROKER_OK)
         (out->size ? call_reply_json : call_reply_empty)(call, 202);
+    else if (result == BROKER_NO_TOPIC && !call->produce.topic_id)
+        call_refuse(call, 404, "topic not found", "it was deleted meanwhile; nothing was stored");
     else if (result == BROKER_NO_TOPIC)
         call_refuse_no_topic(call);
     else if (result == BROKER_NO_SPACE)
@@ -54,16 +64,28 @@ static void on_produced(struct produce_command *command, enum broker_result resu
                     "the disk failed, and the node is stopping; this may or may not be stored");
 }
 
+bool produce_check_topic(struct topic *topic, struct refusal *refusal)
+{
+    if (topic_entry_delay_ms(topic_entry_of(topic->config)) == 0)
+        return true;
+    topic_count_refusal(topic);
+    return refusal_set(refusal, 409, "produce to its parent",
+                       "direct produce to a delayed child topic is not allowed");
+}
+
 bool produce_begin(struct call *call, const struct request *request, bool is_batch)
 {
-    call->produce.command =
-        (struct produce_command){.topic_id = request->topic->id, .done = on_produced};
+    call->produce.command = (struct produce_command){.done = on_produced};
+    call->produce.topic_id = request->topic ? request->topic->id : 0;
     call->produce.is_batch = is_batch;
     call->produce.receipts = NULL;
+    struct refusal refusal;
+    if (request->topic && !produce_check_topic(request->topic, &refusal))
+        return call_refuse_as(call, &refusal);
     return query_flag(call, &request->query, "receipt", &call->produce.wants_receipts);
 }
 
-void produce_submit(struct call *call, struct topic *topic)
+void produce_submit(struct call *call)
 {
     struct drafts *drafts = call->api->drafts;
     struct produce_command *command = &call->produce.command;
@@ -74,8 +96,8 @@ void produce_submit(struct call *call, struct topic *topic)
         call->produce.receipts = memory_zeroed(drafts->count, sizeof(struct receipt));
         command->base_offsets = memory_zeroed(drafts->count, sizeof(uint64_t));
     }
-    drafts_encode(drafts, topic, call->produce.receipts);
-    command->batches = &drafts->batches;
+    start_answer(&call->exchange->answer, call);
+    command->batches = drafts_encode(drafts, call->produce.receipts);
     broker_produce(call->api->broker, command);
 }
 
@@ -88,13 +110,13 @@ void handle_produce(struct call *call, const struct request *request)
         (pinned && !query_count(call, "partition", *pinned, &partition)))
         return;
 
-    struct draft draft = {.payload = draft_borrow(request->http->body),
+    struct draft draft = {.topic = request->topic,
+                          .payload = draft_borrow(request->http->body),
                           .key = draft_borrow(query_text(&request->query, "key"))};
     struct refusal refusal;
     if (drafts_begin(api->drafts, request->http, &api->text, &refusal) &&
-        drafts_add(api->drafts, request->topic, draft, SLICE(""), pinned ? &partition : NULL,
-                   &api->text, &refusal))
-        produce_submit(call, request->topic);
+        drafts_add(api->drafts, draft, SLICE(""), pinned ? &partition : NULL, &api->text, &refusal))
+        produce_submit(call);
     else
         call_refuse_as(call, &refusal);
 }

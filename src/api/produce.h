@@ -6,5 +6,7 @@
 /* Sets the call up from its query. */
 bool produce_begin(struct call *call, const struct request *request, bool is_batch);
 /* Sends the api's drafts to the broker, and replies once they are synced. */
-void produce_submit(struct call *call, struct topic *topic);
+void produce_submit(struct call *call);
+/* Whether it takes messages from clients. A refusal is counted. */
+bool produce_check_topic(struct topic *topic, struct refusal *refusal);
 #endif

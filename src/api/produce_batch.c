@@ -1,4 +1,5 @@
-/* produce_batch.c: POST .../produce/batch. A compressed body is decoded off the core thread. */
+/* produce_batch.c: POST .../produce/batch and /v1/publish. A compressed body is decoded off the
+ * core thread. */
 #include "api/batch_body.h"
 #include "api/handlers.h"
 #include "api/produce.h"
@@ -17,11 +18,11 @@ struct decoding {
 
 static void accept_body(struct call *call, struct slice text)
 {
-    struct topic *topic = broker_topic(call->api->broker, call->produce.command.topic_id);
-    if (!topic)
+    struct topic *topic = broker_topic(call->api->broker, call->produce.topic_id);
+    if (!topic && call->produce.topic_id)
         call_refuse_no_topic(call);
     else if (batch_body_read(call, topic, text))
-        produce_submit(call, topic);
+        produce_submit(call);
 }
 
 /* A small body can decode to 16 MiB, so only a few are decoded at once. */

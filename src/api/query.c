@@ -11,7 +11,7 @@ static int hex_value(char c)
     return c >= 'a' && c <= 'f' ? c - 'a' + 10 : -1;
 }
 
-bool percent_decode(struct slice text, struct buffer *out, struct slice *decoded)
+static bool decode(struct slice text, char plus, struct buffer *out, struct slice *decoded)
 {
     *decoded = text;
     if (text.size == 0 ||
@@ -29,13 +29,23 @@ bool percent_decode(struct slice text, struct buffer *out, struct slice *decoded
             c = (char)(hex_value(text.data[i + 1]) * 16 + hex_value(text.data[i + 2]));
             i += 2;
         } else if (c == '+') {
-            c = ' ';
+            c = plus;
         }
         start[size++] = c;
     }
     out->size += size;
     *decoded = (struct slice){start, size};
     return true;
+}
+
+bool percent_decode(struct slice text, struct buffer *out, struct slice *decoded)
+{
+    return decode(text, ' ', out, decoded);
+}
+
+bool percent_decode_path(struct slice text, struct buffer *out, struct slice *decoded)
+{
+    return decode(text, '+', out, decoded);
 }
 
 static int index_of(const struct query *query, struct slice name)

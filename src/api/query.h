@@ -25,4 +25,6 @@ bool query_count(struct call *call, const char *name, struct slice text, uint64_
 
 /* Undoes %XX, and takes + for a space. The result is `text` itself, or was appended to `out`. */
 bool percent_decode(struct slice text, struct buffer *out, struct slice *decoded);
+/* The same, but + is itself. */
+bool percent_decode_path(struct slice text, struct buffer *out, struct slice *decoded);
 #endif

@@ -8,19 +8,6 @@
 /* Go's parser stops at 10,000 levels, and a batch answer takes three of them. */
 #define EMBEDDED_DEPTH_MAX 9997
 
-void render_topic_fields(struct buffer *out, const struct topic_config *topic, bool with_role)
-{
-    buffer_printf(out, "{\"name\":\"%s\",\"id\":\"%s\"", topic->name,
-                  topic_id_format(topic->id).digits);
-    for (int setting = 0; setting < TOPIC_SETTING_COUNT; setting++) {
-        buffer_printf(out, ",\"%s\":", topic_setting_name(setting));
-        buffer_put_decimal(out, topic->settings[setting]);
-    }
-    render_number(out, ",\"created_at\":", topic->created_at_ms / 1000);
-    if (with_role)
-        buffer_put_text(out, ",\"role\":\"standalone\"");
-}
-
 /* As a string if it is text; else in base64, followed by a field that says so. */
 static void render_bytes(struct buffer *out, struct slice bytes, const char *encoding_field)
 {

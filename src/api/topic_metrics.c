@@ -18,15 +18,9 @@ enum partition_metric {
     SYNC_TIME,
 };
 
-enum topic_metric { EMPTY_CONSUMES, EXTENDS, NACKS, WAIT_TIME };
+enum topic_metric { EMPTY_CONSUMES, EXTENDS, NACKS, REJECTIONS, WAIT_TIME };
 
-struct family {
-    const char *name;
-    const char *type;
-    const char *help;
-};
-
-static const struct family partition_families[] = {
+static const struct metric_family partition_families[] = {
     [PRODUCED] = {"messages_produced_total", "counter", "Messages stored."},
     [PRODUCED_BYTES] = {"bytes_produced_total", "counter", "Payload bytes stored."},
     [CONSUMED] = {"messages_consumed_total", "counter", "Leases handed out."},
@@ -44,10 +38,11 @@ static const struct family partition_families[] = {
                    "Journal syncs that held records of the partition."},
 };
 
-static const struct family topic_families[] = {
+static const struct metric_family topic_families[] = {
     [EMPTY_CONSUMES] = {"consume_empty_total", "counter", "Consumes that found no message."},
     [EXTENDS] = {"ack_extended_total", "counter", "Leases extended."},
     [NACKS] = {"nack_total", "counter", "Leases given back."},
+    [REJECTIONS] = {"produce_rejections_total", "counter", "Produces that the topic refused."},
     [WAIT_TIME] = {"consume_wait_seconds", "histogram", "Time that consumes waited."},
 };
 
@@ -112,11 +107,16 @@ static void put_partitions(struct exposition *exposition, const struct topic *to
 static void put_topic(struct exposition *exposition, const struct topic *topic, int metric)
 {
     const struct group *group = &topic->group;
+    if (metric == REJECTIONS && topic->refused_produces == 0)
+        return;
     if (metric != WAIT_TIME) {
         const uint64_t values[] = {[EMPTY_CONSUMES] = group->empty_consumes,
                                    [EXTENDS] = group->extends,
-                                   [NACKS] = group->nacks};
+                                   [NACKS] = group->nacks,
+                                   [REJECTIONS] = topic->refused_produces};
         exposition_label(exposition, "topic", topic->config->name);
+        if (metric == REJECTIONS)
+            exposition_label(exposition, "reason", "delayed_child");
         exposition_sample(exposition, values[metric]);
         return;
     }
@@ -130,7 +130,7 @@ static void put_topic(struct exposition *exposition, const struct topic *topic, 
 }
 
 static void put_families(struct exposition *exposition, const struct broker *broker,
-                         const struct family *families, int count,
+                         const struct metric_family *families, int count,
                          void (*put)(struct exposition *, const struct topic *, int))
 {
     for (int metric = 0; metric < count; metric++) {

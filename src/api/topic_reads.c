@@ -1,32 +1,24 @@
 /* topic_reads.c: GET /v1/topics and GET /v1/topics/{topic}. */
 #include "api/handlers.h"
+#include "api/page.h"
 #include "api/render.h"
+#include "api/render_topic.h"
 #include "base/json_put.h"
-
-#define PAGE_SIZE_DEFAULT 100
-#define PAGE_SIZE_MAX 1000
 
 void handle_list_topics(struct call *call, const struct request *request)
 {
-    const struct slice *limit_text = query_get(&request->query, "limit");
-    int64_t limit = PAGE_SIZE_DEFAULT;
-    if (limit_text && (!slice_to_int64(*limit_text, &limit) || limit <= 0)) {
-        call_refuse(call, 400, "limit must be a positive integer", "it is \"%.*s\"",
-                    EXCERPT(*limit_text));
+    const struct catalogue *catalogue = call->api->catalogue;
+    void *const *topics = catalogue->by_name.members.items;
+    struct page page;
+    if (!page_cut(call, &request->query, &catalogue->by_name, &page))
         return;
-    }
-    const struct sorted_set *topics = &call->api->catalogue->by_name;
-    struct slice after = query_text(&request->query, "page_token");
-    size_t first = sorted_set_seek(topics, &after) + (sorted_set_find(topics, &after) != NULL);
-    size_t end = MIN(first + MIN((size_t)limit, PAGE_SIZE_MAX), topics->members.count);
 
     struct buffer *out = &call->exchange->answer;
-    const struct topic_config *last =
-        end < topics->members.count ? topics->members.items[end - 1] : NULL;
+    const struct topic_config *last = page.has_more ? topics[page.end - 1] : NULL;
     buffer_printf(out, "{\"next_page_token\":\"%s\",\"topics\":[", last ? last->name : "");
-    for (size_t i = first; i < end; i++) {
-        render_topic_fields(out, topics->members.items[i], true);
-        buffer_put_text(out, i + 1 < end ? "}," : "}");
+    for (size_t i = page.first; i < page.end; i++) {
+        render_topic_fields(out, catalogue, topics[i], true);
+        buffer_put_text(out, i + 1 < page.end ? "}," : "}");
     }
     buffer_put_text(out, "]}");
     call_reply_json(call, 200);
@@ -61,7 +53,7 @@ void handle_get_topic(struct call *call, const struct request *request)
     size_t end = only ? (size_t)first + 1 : topic->partitions.count;
 
     struct buffer *out = &call->exchange->answer;
-    render_topic_fields(out, topic->config, true);
+    render_topic_fields(out, call->api->catalogue, topic->config, true);
     buffer_put_text(out, ",\"schema_version\":0,\"partition_stats\":[");
     for (size_t i = (size_t)first; i < end; i++) {
         render_partition(out, &topic->partitions.items[i]->log, call->api->options.node_id);

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "broker/consume.h"
 #include "broker/offer.h"
+#include "broker/plans.h"
 #include "broker/produce.h"
 #include "broker/replay.h"
 #include "broker/retention.h"
@@ -26,6 +27,7 @@ void broker_init(struct broker *broker, struct host *host, const struct broker_l
     };
     journal_buffer_init(&broker->journal, limits->block_bytes);
     cold_init(&broker->cold, host, limits->cache_bytes, limits->read_bytes);
+    links_init(&broker->links);
     list_init(&broker->held_produces);
     list_init(&broker->unsynced_produces);
     list_init(&broker->woken);
@@ -44,6 +46,7 @@ void broker_free(struct broker *broker)
         ARRAY_FREE(&broker->dropped_topics[slot]);
     ARRAY_FREE(&broker->disposals);
     journal_buffer_free(&broker->journal);
+    links_free(&broker->links);
     ARRAY_FREE(&broker->orphans);
     timers_free(&broker->timers);
     timers_free(&broker->wall_timers);
@@ -115,6 +118,7 @@ static void on_topic_change(void *context, uint64_t id, const struct topic_confi
     topic_grow(topic, config->settings[TOPIC_PARTITIONS]);
     ARRAY_EACH (partition, &topic->partitions)
         retention_schedule(*partition);
+    plans_follow(topic);
     consume_wake(&topic->group);
 }
 
@@ -178,6 +182,8 @@ uint64_t broker_poll(struct broker *broker)
 {
     produce_answer_synced(broker);
     timers_fire(&broker->timers, host_steady_ms(broker->host));
+    /* Before the producers that wait for room, who would take all of it. */
+    bool has_more = links_run(broker);
     produce_admit_held(broker);
     while (!list_is_empty(&broker->woken)) {
         struct group *group = CONTAINER_OF(broker->woken.next, struct group, woken);
@@ -186,7 +192,7 @@ uint64_t broker_poll(struct broker *broker)
     }
     /* Only now, so that whoever asked for a span has had its use. */
     cold_evict(&broker->cold);
-    return timers_next_ms(&broker->timers);
+    return has_more ? 0 : timers_next_ms(&broker->timers);
 }
 
 void broker_drain(struct broker *broker)
@@ -214,6 +220,7 @@ void broker_read_done(struct broker *broker, struct cold_read *read)
         return;
 
     replay_serve(partition);
+    links_read_done(partition);
     struct share *share = partition_share(partition);
     share_note_oldest(share);
     share->group->reads_done++;

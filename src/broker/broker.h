@@ -7,6 +7,7 @@
 #include "broker/commands.h"
 #include "broker/flush.h"
 #include "broker/journal_buffer.h"
+#include "broker/links.h"
 #include "meta/catalogue.h"
 
 struct broker_limits {
@@ -15,6 +16,8 @@ struct broker_limits {
     size_t cache_bytes;     /* Cold batches in memory. */
     size_t read_bytes;      /* One cold read. */
     uint64_t segment_bytes; /* From which on a segment is closed. */
+    size_t copy_bytes;      /* A link reads no more in one step, unless one record is larger. */
+    size_t copy_records;
 };
 
 struct broker {
@@ -23,6 +26,7 @@ struct broker {
     struct sorted_set topics; /* By id. */
     struct journal_buffer journal;
     struct cold cold;
+    struct links links;
     struct timers timers;
     /* On the wall clock. That may jump, so nobody sleeps on them: housekeeping looks. */
     struct timers wall_timers;
@@ -36,6 +40,7 @@ struct broker {
     struct list held_produces; /* Waiting for room in the journal buffer. */
     size_t held_produce_bytes;
     struct list unsynced_produces; /* Waiting for their unit's sync. */
+    size_t open_produce_bytes;     /* Of both kinds. */
     struct list woken;             /* Groups. */
     struct list uncommitted;       /* Partitions, as are the next two. */
     struct list unflushed;
@@ -61,8 +66,8 @@ void broker_free(struct broker *broker);
 /* Starts to serve the catalogue's topics, and follows it from now on. It must be caught up: data of
  * topics that it does not know is removed if it has proof of their deletion, and else set aside. */
 void broker_follow(struct broker *broker, struct catalogue *catalogue);
-/* Answers producers, fires timers and serves waiters. Call it after each round of inputs. Returns
- * when to call again. */
+/* Answers producers, fires timers, copies, and serves waiters. Call it after each round of inputs.
+ * Returns when to call again. */
 uint64_t broker_poll(struct broker *broker);
 /* Ends long polls, and lets no more wait. */
 void broker_drain(struct broker *broker);

@@ -1,6 +1,7 @@
 #include "broker/checkpoint.h"
 
 #include "broker/broker.h"
+#include "broker/cursor.h"
 
 bool checkpoint_has_news(const struct broker *broker, int slot)
 {
@@ -29,6 +30,17 @@ static void describe_share(struct buffer *out, const struct share *share)
     describe_range(out, share, CHANGE_SETTLED, described, share->leases.next, 0);
 }
 
+static void describe_cursor(struct buffer *out, const struct cursor *cursor)
+{
+    struct change change = cursor_change(cursor);
+    change_put(out, &change);
+    change.kind = CHANGE_PLAN;
+    ARRAY_EACH (plan, &cursor->plans) {
+        change.cursor.plan = *plan;
+        change_put(out, &change);
+    }
+}
+
 static void describe_partition(struct checkpoint_plan *plan, struct partition *partition)
 {
     struct log *log = &partition->log;
@@ -46,6 +58,8 @@ static void describe_partition(struct checkpoint_plan *plan, struct partition *p
         segment->unsynced = segment->name_unsynced = false;
     }
     describe_share(&plan->changes, partition_share(partition));
+    ARRAY_EACH (cursor, &partition->cursors.members)
+        describe_cursor(&plan->changes, *cursor);
 }
 
 struct checkpoint_plan checkpoint_prepare(struct broker *broker, int slot, bool whole)

@@ -12,7 +12,6 @@
 /* A consume stops gathering messages once it has this many bytes of them. */
 #define CONSUME_FILL_BYTES (4 * MIB)
 #define ANY_PARTITION UINT32_MAX
-#define PRODUCE_PREFIX_SIZE ((size_t)8)
 
 struct broker;
 
@@ -35,9 +34,8 @@ struct message {
 };
 
 struct produce_command {
-    uint64_t topic_id;
-    /* Each batch, after PRODUCE_PREFIX_SIZE bytes: its partition and the size of its payloads, both
-     * little-endian and 32 bits. Borrowed only for the call, which stamps the batches in place. */
+    /* As packer.h makes them. Borrowed only for the call, which stamps them in place. All are
+     * stored, or none. */
     struct buffer *batches;
     uint64_t *base_offsets; /* Optional: gets each batch's first offset. */
     void (*done)(struct produce_command *command, enum broker_result result);
@@ -46,6 +44,7 @@ struct produce_command {
     struct list link;
     struct broker *broker;
     struct buffer held_batches;
+    size_t size;
     uint64_t sequence;
 };
 

@@ -113,6 +113,14 @@ static void close_unit(struct journal_buffer *journal)
     journal->open = (struct journal_unit){0};
 }
 
+static void make_room_in_unit(struct journal_buffer *journal, size_t size)
+{
+    if (journal->open.bytes && !has_room(journal, size))
+        close_unit(journal);
+    if (!journal->open.bytes)
+        open_unit(journal, size);
+}
+
 static const char *put_change(struct journal_buffer *journal, const struct change *change)
 {
     struct buffer *fields = &journal->scratch;
@@ -121,11 +129,7 @@ static const char *put_change(struct journal_buffer *journal, const struct chang
     change_put(fields, change);
     size_t size = FRAME_HEADER_SIZE + fields->size + batch.size;
 
-    if (journal->open.bytes && !has_room(journal, size))
-        close_unit(journal);
-    if (!journal->open.bytes)
-        open_unit(journal, size);
-
+    make_room_in_unit(journal, size);
     char *frame = claim(journal, size);
     char *copy = mempcpy(frame + FRAME_HEADER_SIZE, fields->data, fields->size);
     memcpy(copy, batch.data, batch.size);
@@ -146,6 +150,20 @@ const char *journal_buffer_add(struct journal_buffer *journal, const struct chan
     end_run(journal);
     journal->write_by_ms = 0;
     return put_change(journal, change);
+}
+
+void journal_buffer_add_lingering(struct journal_buffer *journal, const struct change *change,
+                                  uint64_t now_ms)
+{
+    end_run(journal);
+    journal->write_by_ms = MIN(journal->write_by_ms, now_ms + JOURNAL_LINGER_MS);
+    put_change(journal, change);
+}
+
+void journal_buffer_keep_together(struct journal_buffer *journal, size_t count, size_t batch_bytes)
+{
+    end_run(journal);
+    make_room_in_unit(journal, count * (FRAME_HEADER_SIZE + CHANGE_FIELDS_SIZE_MAX) + batch_bytes);
 }
 
 static bool extends(const struct change *run, const struct change *change)
@@ -174,6 +192,12 @@ const char *journal_buffer_keep(struct journal_buffer *journal, struct slice bat
 {
     make_room(journal, batch.size);
     return memcpy(claim(journal, batch.size), batch.data, batch.size);
+}
+
+void journal_buffer_hurry(struct journal_buffer *journal)
+{
+    if (journal->open.bytes)
+        journal->write_by_ms = 0;
 }
 
 uint64_t journal_buffer_cut(struct journal_buffer *journal)

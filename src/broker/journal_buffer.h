@@ -43,12 +43,19 @@ void journal_buffer_resume(struct journal_buffer *journal, uint32_t salt, uint64
 /* Adds a change that is due at once, to the unit `last_sequence`. For an append it returns the
  * batch's copy, which is valid until that unit is released. */
 const char *journal_buffer_add(struct journal_buffer *journal, const struct change *change);
+/* Adds one that may linger. */
+void journal_buffer_add_lingering(struct journal_buffer *journal, const struct change *change,
+                                  uint64_t now_ms);
+/* The next `count` changes, whose batches have `batch_bytes` in all, go into one unit. */
+void journal_buffer_keep_together(struct journal_buffer *journal, size_t count, size_t batch_bytes);
 /* Adds a change to a range of offsets, which may linger. Neighbouring ranges merge. */
 void journal_buffer_add_range(struct journal_buffer *journal, const struct change *change,
                               uint64_t now_ms);
 /* Copies a batch that recovery found in the journal. Valid until the next release. */
 const char *journal_buffer_keep(struct journal_buffer *journal, struct slice batch);
 
+/* What lingers is due at once. */
+void journal_buffer_hurry(struct journal_buffer *journal);
 /* Ends the open unit, so that all changes so far lie at or before the returned sequence. */
 uint64_t journal_buffer_cut(struct journal_buffer *journal);
 /* The oldest unit that is due for the disk, or NULL. Valid until the next call on the buffer. */

@@ -1,10 +1,11 @@
 #include "broker/produce.h"
 
-#include "base/bytes.h"
 #include "base/invariant.h"
 #include "broker/broker.h"
 #include "broker/consume.h"
 #include "broker/flush.h"
+#include "broker/links.h"
+#include "broker/packer.h"
 #include "broker/retention.h"
 
 /* Beyond this in commands that wait for the journal buffer, further ones are refused. */
@@ -20,6 +21,7 @@ static void stop_holding(struct produce_command *command)
 static void finish(struct produce_command *command, enum broker_result result)
 {
     stop_holding(command);
+    command->broker->open_produce_bytes -= command->size;
     command->done(command, result);
 }
 
@@ -39,47 +41,61 @@ static struct roll_limits roll_limits_of(const struct topic *topic)
                                 retention_ms ? retention_ms / 2 : NEVER};
 }
 
-static void append_batches(struct topic *topic, struct produce_command *command,
-                           struct buffer *batches)
+static void add_batch(struct broker *broker, const struct packed_batch *packed, uint64_t wall_ms,
+                      uint64_t *base_offset)
 {
-    struct broker *broker = topic->broker;
-    uint64_t wall_ms = broker->host->wall_ms(broker->host);
-    for (size_t at = 0, i = 0; at < batches->size; i++) {
-        uint32_t index = get_u32(batches->data + at);
-        INVARIANT(index < topic->partitions.count);
-        struct partition *partition = topic->partitions.items[index];
-        char *batch = batches->data + at + PRODUCE_PREFIX_SIZE;
-        partition->produced_bytes += get_u32(batches->data + at + sizeof index);
-        if (command->base_offsets)
-            command->base_offsets[i] = partition->log.next_offset;
+    struct topic *topic = broker_topic(broker, packed->partition.topic_id);
+    INVARIANT(topic && packed->partition.index < topic->partitions.count);
+    struct partition *partition = topic->partitions.items[packed->partition.index];
+    partition->produced_bytes += packed->payload_bytes;
+    if (base_offset)
+        *base_offset = partition->log.next_offset;
 
-        struct change change = log_prepare(&partition->log, batch, wall_ms, roll_limits_of(topic));
-        produce_append(partition, &change, journal_buffer_add(&broker->journal, &change));
-        if (!partition->retention.place)
-            retention_schedule(partition);
-        list_append_once(&broker->uncommitted, &partition->uncommitted);
-        at += PRODUCE_PREFIX_SIZE + change.append.batch.size;
-    }
+    struct change change =
+        log_prepare(&partition->log, packed->batch, wall_ms, roll_limits_of(topic));
+    produce_append(partition, &change, journal_buffer_add(&broker->journal, &change));
+    if (!partition->retention.place)
+        retention_schedule(partition);
+    list_append_once(&broker->uncommitted, &partition->uncommitted);
 }
 
-static bool has_disk_room(const struct broker *broker, const struct buffer *batches)
+void produce_add_batches(struct broker *broker, struct buffer *batches, uint64_t wall_ms,
+                         uint64_t *base_offsets)
 {
-    return broker->reserved_bytes + batches->size <= broker->reserved_bytes_max;
+    struct packed_batch packed;
+    for (size_t at = 0, i = 0; packer_next_batch(batches, &at, &packed); i++)
+        add_batch(broker, &packed, wall_ms, base_offsets ? &base_offsets[i] : NULL);
+}
+
+bool produce_has_disk_room(const struct broker *broker, size_t size)
+{
+    return broker->reserved_bytes + size <= broker->reserved_bytes_max;
+}
+
+static enum broker_result check(const struct broker *broker, struct buffer *batches)
+{
+    struct packed_batch packed;
+    for (size_t at = 0; packer_next_batch(batches, &at, &packed);) {
+        if (!broker_topic(broker, packed.partition.topic_id))
+            return BROKER_NO_TOPIC;
+    }
+    return produce_has_disk_room(broker, batches->size) ? BROKER_OK : BROKER_NO_SPACE;
 }
 
 /* False if the command must wait for room in the journal buffer. */
 static bool try_admit(struct broker *broker, struct produce_command *command,
                       struct buffer *batches)
 {
-    struct topic *topic = broker_topic(broker, command->topic_id);
-    if (!topic || !has_disk_room(broker, batches)) {
-        finish(command, topic ? BROKER_NO_SPACE : BROKER_NO_TOPIC);
+    enum broker_result result = check(broker, batches);
+    if (result != BROKER_OK) {
+        finish(command, result);
         return true;
     }
     if (broker->journal.held_bytes >= broker->limits.buffer_bytes)
         return false;
 
-    append_batches(topic, command, batches);
+    produce_add_batches(broker, batches, broker->host->wall_ms(broker->host),
+                        command->base_offsets);
     stop_holding(command);
     command->sequence = broker->journal.last_sequence;
     list_append(&broker->unsynced_produces, &command->link);
@@ -91,6 +107,9 @@ void broker_produce(struct broker *broker, struct produce_command *command)
     command->link = (struct list){0};
     command->broker = broker;
     command->held_batches = (struct buffer){0};
+    command->size = command->batches->size;
+    broker->open_produce_bytes += command->size;
+    links_note_produce(broker);
     if (broker->failed) {
         finish(command, BROKER_FAILED);
         return;
@@ -145,7 +164,9 @@ void produce_commit(struct broker *broker, uint64_t sync_us)
         partition->produced_messages += partition->log.high_watermark - before;
         histogram_observe(&partition->sync_time, sync_us);
         consume_wake(&partition->topic->group);
+        links_wake(partition);
     }
+    links_commit(broker);
 }
 
 void produce_answer_synced(struct broker *broker)

@@ -6,6 +6,10 @@
 
 /* Puts a batch that is in the journal buffer at the end of its partition. */
 void produce_append(struct partition *partition, const struct change *change, const char *bytes);
+/* Gives packed batches their offsets, and adds them to the journal. `base_offsets` may be NULL. */
+void produce_add_batches(struct broker *broker, struct buffer *batches, uint64_t wall_ms,
+                         uint64_t *base_offsets);
+bool produce_has_disk_room(const struct broker *broker, size_t size);
 /* The oldest unit is synced: shows its records to consumers. */
 void produce_commit(struct broker *broker, uint64_t sync_us);
 void produce_answer_synced(struct broker *broker);

@@ -1,6 +1,8 @@
 #include "broker/restore.h"
 
+#include "base/memory.h"
 #include "broker/broker.h"
+#include "broker/cursor.h"
 #include "broker/flush.h"
 #include "broker/produce.h"
 #include "broker/retention.h"
@@ -16,8 +18,34 @@ static struct partition *partition_of(struct broker *broker, struct partition_id
     return topic->partitions.items[id.index];
 }
 
+static int compare_origin(const void *key, const void *member)
+{
+    const struct batch_origin *a = key;
+    const struct batch_origin *b = member;
+    return a->port_id != b->port_id ? COMPARE(a->port_id, b->port_id)
+                                    : COMPARE(a->source.index, b->source.index);
+}
+
+/* Its source may not be known yet, so the furthest origins wait for restore_finish. */
+void restore_note_origin(struct broker *broker, const char *batch)
+{
+    struct batch_origin origin;
+    if (!batch_origin(batch, &origin) || origin.end_offset > INT64_MAX)
+        return;
+    struct sorted_set *origins = &broker->links.recovered_origins;
+    origins->compare = compare_origin;
+    struct batch_origin *known = sorted_set_find(origins, &origin);
+    if (!known) {
+        known = NEW(struct batch_origin);
+        sorted_set_put(origins, &origin, known);
+    }
+    if (origin.end_offset >= known->end_offset)
+        *known = origin;
+}
+
 static void restore_append(struct partition *partition, const struct change *change)
 {
+    restore_note_origin(partition->topic->broker, change->append.batch.data);
     if (!log_can_append(&partition->log, change))
         return;
     struct journal_buffer *journal = &partition->topic->broker->journal;
@@ -49,6 +77,7 @@ static void reset(struct partition *partition, const struct change *change)
     log->last_time_ms = change->bounds.last_time_ms;
     leases_free(leases);
     leases->next = 0;
+    cursors_free(partition);
 }
 
 void restore_change(struct broker *broker, const struct change *change)
@@ -74,6 +103,10 @@ void restore_change(struct broker *broker, const struct change *change)
         break;
     case CHANGE_SEGMENT:
         log_add_segment(&partition->log, &change->segment);
+        break;
+    case CHANGE_PLAN:
+    case CHANGE_CURSOR:
+        cursor_restore(cursor_ensure(partition, change->cursor.port_id), change);
         break;
     case CHANGE_DROP:
         broker_forget_topic(broker, partition->topic);
@@ -108,8 +141,10 @@ static void finish_partition(struct partition *partition)
 {
     struct log *log = &partition->log;
     struct share *share = partition_share(partition);
-    /* After damage, a group may know offsets that the log has lost. They are never given again. */
+    /* After damage, readers may know offsets that the log has lost. They are never given again. */
     log->next_offset = MAX(log->next_offset, share->leases.next);
+    ARRAY_EACH (cursor, &partition->cursors.members)
+        log->next_offset = MAX(log->next_offset, cursor_furthest_offset(*cursor));
     log->high_watermark = log->next_offset;
     if (log->segments.count)
         log->start_offset = MAX(log->start_offset, log->segments.items[0].summary.base_offset);
@@ -117,8 +152,24 @@ static void finish_partition(struct partition *partition)
     share->expired_unacked = 0;
 }
 
+/* A cursor is behind its copies only after damage. It then counts them again, and makes none. */
+static void apply_origin(struct broker *broker, const struct batch_origin *origin)
+{
+    if (!broker_knows_topic(broker, origin->source.topic_id) ||
+        origin->source.index >= TOPIC_PARTITIONS_MAX)
+        return;
+    struct cursor *cursor = cursor_ensure(partition_of(broker, origin->source), origin->port_id);
+    if (origin->end_offset > MAX(cursor->written.offset, cursor->copied_end)) {
+        cursor->copied_end = origin->end_offset;
+        broker_mark_changed(broker, cursor->source);
+    }
+}
+
 void restore_finish(struct broker *broker)
 {
+    ARRAY_EACH (origin, &broker->links.recovered_origins.members)
+        apply_origin(broker, *origin);
+    links_forget_origins(&broker->links);
     ARRAY_EACH (member, &broker->topics.members) {
         struct topic *topic = *member;
         ARRAY_EACH (partition, &topic->partitions)

@@ -12,6 +12,8 @@ const struct segment_summary *restore_known_segment(struct broker *broker,
 /* Takes in a segment, or a longer one, that was found by searching the disk. */
 void restore_found_segment(struct broker *broker, struct partition_id id,
                            const struct segment_summary *summary);
-/* Makes logs and leases agree, once everything is in. */
+/* Takes note of whose copies a batch holds that was found by searching the disk. */
+void restore_note_origin(struct broker *broker, const char *batch);
+/* Makes logs, leases and cursors agree, once everything is in. */
 void restore_finish(struct broker *broker);
 #endif

@@ -3,6 +3,7 @@
 #include "base/invariant.h"
 #include "base/memory.h"
 #include "broker/broker.h"
+#include "broker/cursor.h"
 #include "broker/share.h"
 
 struct topic *topic_new(struct broker *broker, uint64_t id)
@@ -20,6 +21,7 @@ struct topic *topic_new(struct broker *broker, uint64_t id)
 static void free_partition(struct partition *partition)
 {
     INVARIANT(list_is_empty(&partition->replays));
+    cursors_free(partition);
     cold_forget(&partition->topic->broker->cold, partition);
     timers_cancel(&partition->topic->broker->wall_timers, &partition->retention);
     list_remove(&partition->uncommitted);
@@ -49,6 +51,7 @@ void topic_grow(struct topic *topic, size_t count)
         struct partition *partition = NEW(struct partition);
         partition->topic = topic;
         partition->log.id = (struct partition_id){topic->id, (uint32_t)topic->partitions.count};
+        cursors_init(partition);
         list_init(&partition->spans);
         list_init(&partition->reads);
         list_init(&partition->replays);

@@ -4,6 +4,7 @@
 #define LEAT_BROKER_TOPIC_H
 #include "base/histogram.h"
 #include "base/list.h"
+#include "base/sorted_set.h"
 #include "base/timers.h"
 #include "broker/leases.h"
 #include "broker/log.h"
@@ -17,7 +18,8 @@ struct broker;
 struct partition {
     struct topic *topic;
     struct log log;
-    struct timer retention; /* On the wall clock. */
+    struct timer retention;    /* On the wall clock. */
+    struct sorted_set cursors; /* Of the ports that read it, by port id. */
 
     struct list spans;   /* Cold batches in memory, newest last. */
     struct list reads;   /* Cold reads that are asked for. */
@@ -84,7 +86,8 @@ struct topic {
     /* At least as many as `config` says: stale metadata must not hide data. */
     ARRAY(struct partition *) partitions;
     struct group group;
-    uint32_t turn; /* For messages without a key. */
+    uint32_t turn;             /* For messages without a key. */
+    uint64_t refused_produces; /* For being a delay child. */
 };
 
 struct topic *topic_new(struct broker *broker, uint64_t id);
@@ -94,6 +97,11 @@ void topic_free(struct topic *topic);
 void topic_grow(struct topic *topic, size_t count);
 /* Where the next message without a key goes. */
 uint32_t topic_take_turn(struct topic *topic);
+
+static inline void topic_count_refusal(struct topic *topic)
+{
+    topic->refused_produces++;
+}
 
 static inline struct share *partition_share(const struct partition *partition)
 {

@@ -170,10 +170,15 @@ bool consensus_start(struct consensus *consensus, struct slice records, bool dam
     return true;
 }
 
+static bool is_removal(enum meta_command_kind kind)
+{
+    return kind == META_DELETE_TOPIC || kind == META_DETACH || kind == META_DELETE_ROUTE;
+}
+
 void consensus_propose(struct consensus *consensus, const struct meta_command *command,
                        struct proposal *proposal)
 {
-    if (consensus->short_of_space && command->kind != META_DELETE_TOPIC) {
+    if (consensus->short_of_space && !is_removal(command->kind)) {
         proposal->done(proposal, META_NO_SPACE, NULL);
         return;
     }

@@ -1,6 +1,7 @@
 #include "cluster/raft_log.h"
 
 #include "base/invariant.h"
+#include "meta/snapshot.h"
 
 static struct slice data_of(const struct raft_entry *entry)
 {
@@ -142,7 +143,7 @@ void raft_log_write_all(const struct raft_log *log, const struct catalogue *cata
                     (struct meta_record){META_SNAPSHOT, log->snapshot.term, log->snapshot.index,
                                          log->snapshot.configuration_index,
                                          buffer_slice(&log->snapshot.configuration)});
-    catalogue_snapshot(catalogue, write_state,
+    snapshot_catalogue(catalogue, write_state,
                        &(struct state_writer){records, log->snapshot.index});
     raft_log_write_entries(log, log->first_index, records);
 }

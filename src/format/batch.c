@@ -5,8 +5,28 @@
 #include "base/invariant.h"
 
 enum { AT_SIZE = 4, AT_COUNT = 8, AT_SALT = 12, AT_OFFSET = 16, AT_TIME = 24, AT_EPOCH = 32 };
+enum {
+    ORIGIN_TOPIC = 8,
+    ORIGIN_INDEX = 16,
+    ORIGIN_END = 20,
+    ORIGIN_CHECKSUM = 28,
+    ORIGIN_SIZE = 32
+};
 
 #define TABLE_ENTRY_SIZE ((size_t)8)
+/* The count and the flags share 32 bits. */
+#define COUNT_MASK 0xffffU
+#define HAS_ORIGIN 0x10000U
+
+static size_t records_start(bool has_origin)
+{
+    return BATCH_HEADER_SIZE + (has_origin ? ORIGIN_SIZE : 0);
+}
+
+static bool has_origin(const char *batch)
+{
+    return get_u32(batch + AT_COUNT) & HAS_ORIGIN;
+}
 
 static uint32_t record_checksum(uint32_t salt, uint32_t index, struct slice record)
 {
@@ -30,7 +50,20 @@ void batch_begin(struct batch_builder *builder, struct buffer *out, uint32_t sal
     builder->start = out->size;
     builder->salt = salt;
     builder->count = 0;
+    builder->has_origin = false;
     memset(buffer_extend(out, BATCH_HEADER_SIZE), 0, BATCH_HEADER_SIZE);
+}
+
+void batch_set_origin(struct batch_builder *builder, const struct batch_origin *origin)
+{
+    INVARIANT(builder->count == 0 && !builder->has_origin);
+    builder->has_origin = true;
+    char *bytes = buffer_extend(builder->out, ORIGIN_SIZE);
+    put_u64(bytes, origin->port_id);
+    put_u64(bytes + ORIGIN_TOPIC, origin->source.topic_id);
+    put_u32(bytes + ORIGIN_INDEX, origin->source.index);
+    put_u64(bytes + ORIGIN_END, origin->end_offset);
+    put_u32(bytes + ORIGIN_CHECKSUM, crc32c(builder->salt, (struct slice){bytes, ORIGIN_CHECKSUM}));
 }
 
 void batch_add(struct batch_builder *builder, const struct record *record)
@@ -53,7 +86,7 @@ void batch_end(struct batch_builder *builder)
     size_t size = builder->out->size - builder->start;
     INVARIANT(builder->count > 0 && size <= BATCH_SIZE_MAX);
 
-    size_t start = BATCH_HEADER_SIZE;
+    size_t start = records_start(builder->has_origin);
     for (uint32_t i = 0; i < builder->count; i++, table += TABLE_ENTRY_SIZE) {
         struct slice record = {batch + start, builder->ends[i] - start};
         put_u32(table, builder->ends[i]);
@@ -61,7 +94,7 @@ void batch_end(struct batch_builder *builder)
         start = builder->ends[i];
     }
     put_u32(batch + AT_SIZE, (uint32_t)size);
-    put_u32(batch + AT_COUNT, builder->count);
+    put_u32(batch + AT_COUNT, builder->count | (builder->has_origin ? HAS_ORIGIN : 0));
     put_u32(batch + AT_SALT, builder->salt);
 }
 
@@ -79,7 +112,8 @@ bool batch_header_is_valid(struct slice bytes, const struct batch_place *place)
         return false;
     struct batch_header header = batch_header_of(bytes.data);
     return header.count > 0 && header.count <= BATCH_RECORDS_MAX &&
-           header.size > BATCH_HEADER_SIZE + header.count * TABLE_ENTRY_SIZE &&
+           (get_u32(bytes.data + AT_COUNT) & ~(COUNT_MASK | HAS_ORIGIN)) == 0 &&
+           header.size > records_start(has_origin(bytes.data)) + header.count * TABLE_ENTRY_SIZE &&
            header.size <= BATCH_SIZE_MAX && header.base_offset <= INT64_MAX &&
            get_u32(bytes.data) == header_checksum(bytes.data, place);
 }
@@ -88,11 +122,24 @@ struct batch_header batch_header_of(const char *batch)
 {
     return (struct batch_header){
         .size = get_u32(batch + AT_SIZE),
-        .count = get_u32(batch + AT_COUNT),
+        .count = get_u32(batch + AT_COUNT) & COUNT_MASK,
         .base_offset = get_u64(batch + AT_OFFSET),
         .time_ms = get_u64(batch + AT_TIME),
         .leader_epoch = get_u32(batch + AT_EPOCH),
     };
+}
+
+bool batch_origin(const char *batch, struct batch_origin *origin)
+{
+    const char *bytes = batch + BATCH_HEADER_SIZE;
+    if (!has_origin(batch) ||
+        get_u32(bytes + ORIGIN_CHECKSUM) !=
+            crc32c(get_u32(batch + AT_SALT), (struct slice){bytes, ORIGIN_CHECKSUM}))
+        return false;
+    *origin = (struct batch_origin){get_u64(bytes),
+                                    {get_u64(bytes + ORIGIN_TOPIC), get_u32(bytes + ORIGIN_INDEX)},
+                                    get_u64(bytes + ORIGIN_END)};
+    return true;
 }
 
 bool batch_record(const char *batch, uint32_t index, struct record *record)
@@ -101,7 +148,7 @@ bool batch_record(const char *batch, uint32_t index, struct record *record)
     INVARIANT(index < header.count);
     size_t table = header.size - header.count * TABLE_ENTRY_SIZE;
     const char *entry = batch + table + index * TABLE_ENTRY_SIZE;
-    size_t start = index ? get_u32(entry - TABLE_ENTRY_SIZE) : BATCH_HEADER_SIZE;
+    size_t start = index ? get_u32(entry - TABLE_ENTRY_SIZE) : records_start(has_origin(batch));
     size_t end = get_u32(entry);
     if (start < BATCH_HEADER_SIZE || start >= end || end > table)
         return false;

@@ -1,7 +1,8 @@
 /* batch.h: records with consecutive offsets in one partition.
  *
- *     0          4      8       12     16            24        32             36
- *     | checksum | size | count | salt | base offset | time ms | leader epoch | records | table |
+ *     0          4      8       10      12     16            24        32             36
+ *     | checksum | size | count | flags | salt | base offset | time ms | leader epoch |
+ *     | origin, if flagged | records | table |
  *
  * The table has (end, checksum), four bytes each, for every record. So any record is found at once,
  * and damage costs only the records that it touches. The front computes the records' checksums,
@@ -40,16 +41,27 @@ struct batch_header {
     uint32_t leader_epoch;
 };
 
+/* Where a link's copies came from. With it they prove that they were made, whatever else is lost.
+ */
+struct batch_origin {
+    uint64_t port_id;
+    struct partition_id source;
+    uint64_t end_offset; /* The port had read the source up to here. */
+};
+
 struct batch_builder {
     struct buffer *out;
     size_t start;
     uint32_t salt;
     uint32_t count;
+    bool has_origin;
     uint32_t ends[BATCH_RECORDS_MAX];
 };
 
 /* `salt` should differ from batch to batch. */
 void batch_begin(struct batch_builder *builder, struct buffer *out, uint32_t salt);
+/* Before the first record, if at all. */
+void batch_set_origin(struct batch_builder *builder, const struct batch_origin *origin);
 /* The batch must not be full. */
 void batch_add(struct batch_builder *builder, const struct record *record);
 bool batch_is_full(const struct batch_builder *builder);
@@ -63,6 +75,8 @@ bool batch_header_is_valid(struct slice bytes, const struct batch_place *place);
 
 /* These take a whole batch that was just built, or whose header is valid. */
 struct batch_header batch_header_of(const char *batch);
+/* False if it has none, or that is damaged. */
+bool batch_origin(const char *batch, struct batch_origin *origin);
 /* False if that record is damaged. It points into the batch. */
 bool batch_record(const char *batch, uint32_t index, struct record *record);
 #endif

@@ -42,6 +42,19 @@ static void code_change(struct codec *codec, struct change *change)
         code_quantity(codec, &change->segment.first_time_ms);
         code_quantity(codec, &change->segment.last_time_ms);
         break;
+    case CHANGE_PLAN:
+        codec_id(codec, &change->cursor.port_id);
+        codec_id(codec, &change->cursor.plan.version_id);
+        code_quantity(codec, &change->cursor.plan.first);
+        code_quantity(codec, &change->cursor.plan.end);
+        break;
+    case CHANGE_CURSOR:
+        codec_id(codec, &change->cursor.port_id);
+        code_quantity(codec, &change->cursor.progress.offset);
+        for (int fate = 0; fate < FATE_COUNT; fate++)
+            code_quantity(codec, &change->cursor.progress.fates[fate]);
+        code_quantity(codec, &change->cursor.copied_end);
+        break;
     case CHANGE_DROP:
     case CHANGE_KIND_COUNT:
         break;

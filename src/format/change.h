@@ -17,7 +17,34 @@ enum change_kind {
     CHANGE_SEGMENT,   /* Checkpoints only: it has this segment. */
     CHANGE_DROP,      /* Checkpoints only: the whole topic is gone. */
     CHANGE_COMMITTED, /* An earlier unit held these offsets, and was synced. */
+    CHANGE_PLAN,      /* A port reads these offsets under this version of its link. */
+    CHANGE_CURSOR,    /* A port has come this far. */
     CHANGE_KIND_COUNT,
+};
+
+/* The most that change_put writes. */
+#define CHANGE_FIELDS_SIZE_MAX ((size_t)96)
+#define PLAN_OPEN ((uint64_t)INT64_MAX) /* As a plan's end. */
+
+/* What a port did with a message. Stored by number. */
+enum fate {
+    FATE_SENT,
+    FATE_FILTERED,
+    FATE_ELSEWHERE, /* The dispatch gave it to other ports. */
+    FATE_SKIPPED,   /* It was damaged, or its destination was gone. */
+    FATE_EXPIRED,   /* Retention came first. */
+    FATE_COUNT,
+};
+
+struct progress {
+    uint64_t offset;
+    uint64_t fates[FATE_COUNT]; /* Of all messages from the link's start up to there. */
+};
+
+struct plan {
+    uint64_t version_id; /* 0 only ends the open plan at `first`. */
+    uint64_t first;
+    uint64_t end;
 };
 
 struct segment_summary {
@@ -49,6 +76,12 @@ struct change {
             uint64_t last_time_ms; /* 0 for CHANGE_TRIM. */
         } bounds;
         struct segment_summary segment;
+        struct {
+            uint64_t port_id;
+            struct plan plan;         /* For CHANGE_PLAN. */
+            struct progress progress; /* For CHANGE_CURSOR, as is the next. */
+            uint64_t copied_end;      /* Copies below it exist, wherever the cursor stands. */
+        } cursor;
     };
 };
 

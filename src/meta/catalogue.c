@@ -1,6 +1,8 @@
 #include "meta/catalogue.h"
 
 #include "base/memory.h"
+#include "meta/check.h"
+#include "meta/graph.h"
 
 static struct slice name_of(const void *topic)
 {
@@ -22,22 +24,41 @@ static int compare_id(const void *id, const void *topic)
     return COMPARE(*(const uint64_t *)id, ((const struct topic_config *)topic)->id);
 }
 
+static int compare_route(const void *name, const void *link)
+{
+    return slice_compare(*(const struct slice *)name, slice_of(((const struct link *)link)->name));
+}
+
 void catalogue_init(struct catalogue *catalogue)
 {
     *catalogue = (struct catalogue){
         .by_name.compare = compare_name,
         .by_folded_name.compare = compare_folded_name,
         .by_id.compare = compare_id,
+        .routes.compare = compare_route,
     };
+}
+
+static void free_entry(struct topic_entry *entry)
+{
+    ARRAY_EACH (link, &entry->outgoing)
+        link_free(*link);
+    ARRAY_FREE(&entry->outgoing);
+    ARRAY_FREE(&entry->incoming);
+    free((char *)entry->config.subjects.data);
+    free(entry);
 }
 
 void catalogue_free(struct catalogue *catalogue)
 {
-    ARRAY_EACH (topic, &catalogue->by_id.members)
-        free(*topic);
+    ARRAY_EACH (entry, &catalogue->by_id.members)
+        free_entry(*entry);
     sorted_set_free(&catalogue->by_name);
     sorted_set_free(&catalogue->by_folded_name);
     sorted_set_free(&catalogue->by_id);
+    sorted_set_free(&catalogue->routes);
+    subject_tree_free(&catalogue->claims);
+    mappings_free(catalogue->mappings);
     ARRAY_FREE(&catalogue->tombstones);
 }
 
@@ -47,107 +68,152 @@ static void notify(const struct catalogue *catalogue, uint64_t id, const struct 
         catalogue->observer.on_change(catalogue->observer.context, id, topic);
 }
 
-/* Puts a copy of `config` in the place of `old`, which may be NULL. */
-static enum meta_result install(struct catalogue *catalogue, struct topic_config *old,
-                                const struct topic_config *config,
-                                const struct topic_config **installed)
+void catalogue_notify(const struct catalogue *catalogue, const struct topic_entry *entry)
 {
-    uint64_t added =
-        config->settings[TOPIC_PARTITIONS] - (old ? old->settings[TOPIC_PARTITIONS] : 0);
-    if (catalogue->partition_count + added > CATALOGUE_PARTITIONS_MAX ||
-        (!old && catalogue->by_id.members.count == CATALOGUE_TOPICS_MAX))
-        return META_LIMIT;
-
-    struct topic_config *topic = NEW(struct topic_config);
-    *topic = *config;
-    struct slice name = name_of(topic);
-    sorted_set_put(&catalogue->by_name, &name, topic);
-    sorted_set_put(&catalogue->by_folded_name, &name, topic);
-    sorted_set_put(&catalogue->by_id, &topic->id, topic);
-    catalogue->partition_count += added;
-    notify(catalogue, topic->id, topic);
-    free(old);
-    *installed = topic;
-    return META_OK;
+    notify(catalogue, entry->config.id, &entry->config);
 }
 
-static enum meta_result create_topic(struct catalogue *catalogue, const struct topic_config *config,
-                                     const struct topic_config **topic)
+static void claim(struct catalogue *catalogue, struct topic_config *topic, struct slice subjects)
 {
-    struct slice name = name_of(config);
-    *topic = sorted_set_find(&catalogue->by_folded_name, &name);
-    if (*topic)
-        return slice_equal(name, name_of(*topic)) ? META_EXISTS : META_CASE_CLASH;
-    *topic = sorted_set_find(&catalogue->by_id, &config->id);
-    return *topic ? META_EXISTS : install(catalogue, NULL, config, topic);
+    for (struct slice rest = topic->subjects; rest.size;)
+        subject_tree_remove(&catalogue->claims, slice_cut(&rest, ' '));
+    free((char *)topic->subjects.data);
+    topic->subjects =
+        (struct slice){subjects.size ? slice_duplicate(subjects) : NULL, subjects.size};
+    for (struct slice rest = topic->subjects; rest.size;)
+        subject_tree_put(&catalogue->claims, slice_cut(&rest, ' '), topic->id);
 }
 
-static enum meta_result update_topic(struct catalogue *catalogue,
-                                     const struct meta_command *command,
-                                     const struct topic_config **topic)
+static void update_topic(struct catalogue *catalogue, struct topic_entry *entry,
+                         const struct meta_command *command)
 {
-    struct topic_config *old = sorted_set_find(&catalogue->by_id, &command->topic.id);
-    *topic = old;
-    if (!old)
-        return META_NOT_FOUND;
-    if (command->mask & 1U << TOPIC_PARTITIONS &&
-        command->topic.settings[TOPIC_PARTITIONS] <= old->settings[TOPIC_PARTITIONS])
-        return META_NOT_MORE_PARTITIONS;
-
-    struct topic_config config = *old;
+    uint64_t *settings = entry->config.settings;
+    uint64_t partitions_before = settings[TOPIC_PARTITIONS];
     for (unsigned setting = 0; setting < TOPIC_SETTING_COUNT; setting++) {
         if (command->mask & 1U << setting)
-            config.settings[setting] = command->topic.settings[setting];
+            settings[setting] = command->topic.settings[setting];
     }
-    return install(catalogue, old, &config, topic);
+    uint64_t added = settings[TOPIC_PARTITIONS] - partitions_before;
+    catalogue->partition_count += added;
+    catalogue->cursor_count += added * entry->port_count;
+    if (command->mask & META_SUBJECTS)
+        claim(catalogue, &entry->config, command->topic.subjects);
+    catalogue_notify(catalogue, entry);
 }
 
-/* Leaves a tombstone even for an unknown id: that is how a snapshot restores them. */
-static enum meta_result delete_topic(struct catalogue *catalogue, uint64_t id)
+static void create_topic(struct catalogue *catalogue, const struct meta_command *command)
+{
+    struct topic_entry *entry = NEW(struct topic_entry);
+    entry->config.id = command->topic.id;
+    entry->config.created_at_ms = command->topic.created_at_ms;
+    memcpy(entry->config.name, command->topic.name, sizeof entry->config.name);
+    struct slice name = name_of(entry);
+    sorted_set_put(&catalogue->by_name, &name, entry);
+    sorted_set_put(&catalogue->by_folded_name, &name, entry);
+    sorted_set_put(&catalogue->by_id, &entry->config.id, entry);
+    update_topic(catalogue, entry, command);
+    if (command->link.source_id)
+        graph_put(catalogue, command);
+}
+
+static void add_tombstone(struct catalogue *catalogue, uint64_t id)
 {
     if (catalogue->tombstones.count == 2 * CATALOGUE_TOMBSTONES_KEPT)
         ARRAY_REMOVE(&catalogue->tombstones, 0, CATALOGUE_TOMBSTONES_KEPT);
     *ARRAY_PUSH(&catalogue->tombstones) = id;
+}
 
-    struct topic_config *topic = sorted_set_find(&catalogue->by_id, &id);
-    if (!topic)
-        return META_NOT_FOUND;
-    struct slice name = name_of(topic);
+static void delete_topic(struct catalogue *catalogue, struct topic_entry *entry)
+{
+    if (entry->parent)
+        graph_remove(catalogue, entry->parent);
+    while (entry->outgoing.count)
+        graph_remove(catalogue, *ARRAY_LAST(&entry->outgoing));
+    claim(catalogue, &entry->config, SLICE(""));
+
+    struct slice name = name_of(entry);
     sorted_set_remove(&catalogue->by_name, &name);
     sorted_set_remove(&catalogue->by_folded_name, &name);
-    sorted_set_remove(&catalogue->by_id, &id);
-    catalogue->partition_count -= topic->settings[TOPIC_PARTITIONS];
-    notify(catalogue, id, NULL);
-    free(topic);
-    return META_OK;
+    sorted_set_remove(&catalogue->by_id, &entry->config.id);
+    catalogue->partition_count -= entry->config.settings[TOPIC_PARTITIONS];
+    notify(catalogue, entry->config.id, NULL);
+    free_entry(entry);
+}
+
+static void set_mappings(struct catalogue *catalogue, struct slice rules)
+{
+    mappings_free(catalogue->mappings);
+    catalogue->mappings = mappings_parse(rules, NULL);
+}
+
+static void change(struct catalogue *catalogue, const struct meta_command *command)
+{
+    struct topic_entry *entry = catalogue_entry(catalogue, command->topic.id);
+    struct link *route = catalogue_route(catalogue, command->link.name);
+    switch (command->kind) {
+    case META_CREATE_TOPIC:
+        create_topic(catalogue, command);
+        break;
+    case META_UPDATE_TOPIC:
+        update_topic(catalogue, entry, command);
+        break;
+    case META_DELETE_TOPIC:
+        delete_topic(catalogue, entry);
+        break;
+    case META_ATTACH:
+    case META_PUT_ROUTE:
+        graph_put(catalogue, command);
+        break;
+    case META_DETACH:
+        graph_remove(catalogue, entry->parent);
+        break;
+    case META_PAUSE_ROUTE:
+        route->paused = command->link.paused;
+        catalogue_notify(catalogue, catalogue_entry(catalogue, route->source_id));
+        break;
+    case META_DELETE_ROUTE:
+        graph_remove(catalogue, route);
+        break;
+    case META_SET_MAPPINGS:
+        set_mappings(catalogue, command->rules);
+        break;
+    case META_COMMAND_KIND_COUNT:
+        break;
+    }
 }
 
 enum meta_result catalogue_apply(struct catalogue *catalogue, const struct meta_command *command,
                                  const struct topic_config **topic)
 {
-    *topic = NULL;
-    if (command->kind == META_CREATE_TOPIC)
-        return create_topic(catalogue, &command->topic, topic);
-    if (command->kind == META_UPDATE_TOPIC)
-        return update_topic(catalogue, command, topic);
-    return delete_topic(catalogue, command->topic.id);
-}
+    struct meta_refusal refusal;
+    enum meta_result result = check_command(catalogue, command, &refusal);
+    if (result == META_OK)
+        change(catalogue, command);
+    /* Also for an unknown id: that is how a snapshot restores tombstones. */
+    if (command->kind == META_DELETE_TOPIC && result != META_CONFLICT)
+        add_tombstone(catalogue, command->topic.id);
 
-void catalogue_snapshot(const struct catalogue *catalogue,
-                        void (*emit)(void *context, const struct meta_command *command),
-                        void *context)
-{
-    ARRAY_EACH (id, &catalogue->tombstones)
-        emit(context, &(struct meta_command){.kind = META_DELETE_TOPIC, .topic.id = *id});
-    ARRAY_EACH (member, &catalogue->by_name.members) {
-        const struct topic_config *topic = *member;
-        emit(context, &(struct meta_command){META_CREATE_TOPIC, *topic, META_ALL_SETTINGS});
-    }
+    struct slice name = name_of(&command->topic);
+    *topic = command->kind == META_CREATE_TOPIC ? sorted_set_find(&catalogue->by_folded_name, &name)
+                                                : NULL;
+    if (!*topic)
+        *topic = sorted_set_find(&catalogue->by_id, &command->topic.id);
+    return result;
 }
 
 const struct topic_config *catalogue_find(const struct catalogue *catalogue, struct slice name)
 {
     return sorted_set_find(&catalogue->by_name, &name);
+}
+
+struct topic_entry *catalogue_entry(const struct catalogue *catalogue, uint64_t id)
+{
+    return sorted_set_find(&catalogue->by_id, &id);
+}
+
+struct link *catalogue_route(const struct catalogue *catalogue, struct slice name)
+{
+    return sorted_set_find(&catalogue->routes, &name);
 }
 
 bool catalogue_was_deleted(const struct catalogue *catalogue, uint64_t id)

@@ -1,38 +1,62 @@
-/* catalogue.h: which topics exist. A deterministic state machine: only commands change it. */
+/* catalogue.h: which topics, links and mappings exist. A deterministic state machine: only commands
+ * change it. What it gives out is valid until the next command. */
 #ifndef LEAT_META_CATALOGUE_H
 #define LEAT_META_CATALOGUE_H
 #include "base/sorted_set.h"
-#include "meta/command.h"
+#include "meta/link.h"
+#include "routing/mappings.h"
 
 #define CATALOGUE_TOPICS_MAX ((size_t)100000)
 #define CATALOGUE_PARTITIONS_MAX ((uint64_t)500000)
+#define CATALOGUE_ROUTES_MAX ((size_t)10000)
+/* A port has a cursor in each partition of its source. */
+#define CATALOGUE_CURSORS_MAX ((uint64_t)500000)
+#define CATALOGUE_RULE_BYTES_MAX (32 * MIB)
 /* At least this many deletions are remembered. */
 #define CATALOGUE_TOMBSTONES_KEPT ((size_t)16384)
 
 enum meta_result {
     META_OK,
-    META_NOT_FOUND,
+    META_NOT_FOUND, /* The topic. */
+    META_NO_LINK,
     META_EXISTS,
     META_CASE_CLASH,
     META_NOT_MORE_PARTITIONS,
     META_LIMIT,
+    META_CONFLICT,
     /* The rest come from consensus. */
     META_NO_LEADER, /* The command may still be applied. */
     META_NO_SPACE,  /* It never will be. */
 };
 
+typedef ARRAY(struct link *) link_list;
+
+struct topic_entry {
+    struct topic_config config;
+    link_list outgoing; /* Its children and the routes from it, oldest first. */
+    link_list incoming; /* Its parent's link, and a route for each current port that leads here. */
+    struct link *parent;
+    size_t child_count;
+    size_t port_count; /* Of the current versions in `outgoing`. */
+};
+
 struct catalogue_observer {
-    /* `topic` is NULL for a deletion. The old config is freed after the call. */
+    /* The topic or its outgoing links have changed. `topic` is NULL for a deletion. What was
+     * removed is freed after the call. */
     void (*on_change)(void *context, uint64_t id, const struct topic_config *topic);
     void *context;
 };
 
-/* A config never changes: an update replaces it. It is valid until the next command. */
 struct catalogue {
     struct sorted_set by_name; /* Of struct topic_config, in byte order. The key is a slice. */
     struct sorted_set by_folded_name;
     struct sorted_set by_id;
+    struct sorted_set routes;   /* Of struct link, in byte order. The key is a slice. */
+    struct subject_tree claims; /* Of topic ids. */
+    struct mappings *mappings;  /* NULL for none. */
     uint64_t partition_count;
+    uint64_t cursor_count;
+    size_t rule_bytes;
     ARRAY(uint64_t) tombstones; /* Deleted ids, oldest first. */
     struct catalogue_observer observer;
 };
@@ -40,15 +64,35 @@ struct catalogue {
 void catalogue_init(struct catalogue *catalogue);
 void catalogue_free(struct catalogue *catalogue);
 
-/* `*topic` is the topic that was made or changed, or that was in the way; else NULL. */
+/* `*topic` is the command's topic as it is afterwards, or the one whose name is in the way; else
+ * NULL. check.h can say why a command is refused. */
 enum meta_result catalogue_apply(struct catalogue *catalogue, const struct meta_command *command,
                                  const struct topic_config **topic);
-/* Calls `emit` with commands that rebuild this state in an empty catalogue. */
-void catalogue_snapshot(const struct catalogue *catalogue,
-                        void (*emit)(void *context, const struct meta_command *command),
-                        void *context);
 
 const struct topic_config *catalogue_find(const struct catalogue *catalogue, struct slice name);
+struct topic_entry *catalogue_entry(const struct catalogue *catalogue, uint64_t id);
+struct link *catalogue_route(const struct catalogue *catalogue, struct slice name);
 /* True only with proof: an id that is merely unknown may be missing from stale metadata. */
 bool catalogue_was_deleted(const struct catalogue *catalogue, uint64_t id);
+
+/* For the catalogue's own files. */
+void catalogue_notify(const struct catalogue *catalogue, const struct topic_entry *entry);
+
+/* `config` must be one that the catalogue gave out. */
+static inline const struct topic_entry *topic_entry_of(const struct topic_config *config)
+{
+    return CONTAINER_OF(config, struct topic_entry, config);
+}
+
+static inline const struct topic_entry *catalogue_child_of(const struct catalogue *catalogue,
+                                                           const struct link *link)
+{
+    return catalogue_entry(catalogue, link_current(link)->ports[0].target_id);
+}
+
+/* 0 unless it is a delay child. */
+static inline uint64_t topic_entry_delay_ms(const struct topic_entry *entry)
+{
+    return entry->parent ? link_current(entry->parent)->ports[0].delay_ms : 0;
+}
 #endif

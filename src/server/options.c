@@ -33,6 +33,15 @@ struct api_options options_for_api(const struct settings *settings)
     };
 }
 
+struct store_limits options_for_store(const struct settings *settings, uint64_t disk_bytes)
+{
+    struct store_limits limits = store_limits_for(disk_bytes);
+    limits.broker.copy_records =
+        MIN(limits.broker.copy_records, settings->fanout.max_batch_records);
+    limits.broker.copy_bytes = MIN(limits.broker.copy_bytes, settings->fanout.max_batch_bytes);
+    return limits;
+}
+
 struct consensus_options options_for_consensus(const struct settings *settings)
 {
     return (struct consensus_options){

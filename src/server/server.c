@@ -188,7 +188,7 @@ static bool open_node(struct server *server)
     (void)server->fs->space(server->fs, &space);
     node_init(&server->node,
               &(struct node_parts){&server->system.host, server->fs, &server->workers.executor,
-                                   store_limits_for(space.total_bytes),
+                                   options_for_store(server->settings, space.total_bytes),
                                    options_for_consensus(server->settings)});
     server->api.consensus = server->node.consensus;
 

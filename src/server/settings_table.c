@@ -71,8 +71,8 @@ const struct setting settings_table[] = {
     {INTEGER(topic.default_max_in_flight_per_partition, "1024", 1, COUNT_MAX)},
     {INTEGER(topic.default_max_acked_ahead_per_partition, "0", 0, COUNT_MAX)},
 
-    {INTEGER(fanout.max_batch_records, "4096", 1, COUNT_MAX), .unused = true},
-    {INTEGER(fanout.max_batch_bytes, "4194304", 1, BYTES_MAX), .unused = true},
+    {INTEGER(fanout.max_batch_records, "4096", 1, COUNT_MAX)},
+    {INTEGER(fanout.max_batch_bytes, "4194304", 1, BYTES_MAX)},
     {INTEGER(fanout.linger_ms, "25", 0, TIME_MS_MAX), .unused = true},
 
     {CHOICE(log.level, "info", "debug", "info", "warn", "error")},

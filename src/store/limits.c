@@ -17,6 +17,8 @@ struct store_limits store_limits_for(uint64_t disk_bytes)
                 .cache_bytes = 8 * MIB,
                 .read_bytes = 256 * KIB,
                 .segment_bytes = 64 * MIB,
+                .copy_bytes = BATCH_FULL_SIZE,
+                .copy_records = BATCH_RECORDS_MAX,
             },
         .journal_file_bytes = file_bytes,
         .checkpoint_bytes = share_of(disk_bytes, 32, 2, 64),

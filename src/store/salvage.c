@@ -20,6 +20,7 @@ static bool salvage_segment(struct disk *disk, struct broker *broker, const stru
         struct batch_header header = batch_header_of(batch);
         if (header.base_offset < summary.end_offset)
             continue;
+        restore_note_origin(broker, batch);
         if (summary.size == FILE_HEADER_SIZE)
             summary.first_time_ms = header.time_ms;
         summary.end_offset = header.base_offset + header.count;

@@ -4,6 +4,7 @@
 #include "format/meta_record.h"
 #include "fuzz/fuzz.h"
 #include "meta/catalogue.h"
+#include "meta/snapshot.h"
 
 static void check_record(const struct meta_record *record)
 {
@@ -48,7 +49,7 @@ static struct buffer snapshot_after(struct slice records)
     struct buffer snapshot = {0};
     catalogue_init(&catalogue);
     apply_records(&catalogue, records);
-    catalogue_snapshot(&catalogue, put_state, &snapshot);
+    snapshot_catalogue(&catalogue, put_state, &snapshot);
     catalogue_free(&catalogue);
     return snapshot;
 }

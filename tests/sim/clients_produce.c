@@ -1,6 +1,6 @@
 /* clients_produce.c: produces a few batches at a time, of all sizes. */
-#include "base/bytes.h"
 #include "base/memory.h"
+#include "broker/packer.h"
 #include "sim/clients.h"
 
 #define BATCHES_MAX 3
@@ -56,17 +56,24 @@ static void add_batch(struct world *world, struct ledger_topic *topic, struct bu
         .sent_wall_ms = machine_wall_ms(&world->machine),
         .offset = NEVER,
     };
-    put_u64(buffer_extend(batches, PRODUCE_PREFIX_SIZE), message.partition);
-    struct batch_builder builder;
-    batch_begin(&builder, batches, (uint32_t)prng_next(&world->prng));
-    for (uint64_t count = 1 + world_draw(world, RECORDS_MAX); count && !batch_is_full(&builder);
-         count--) {
-        message.size = draw_size(world);
+    static struct packer packer;
+    struct buffer texts[RECORDS_MAX] = {0};
+    size_t size = 0;
+    for (uint64_t i = 1 + world_draw(world, RECORDS_MAX); i-- > 0 && size < BATCH_FULL_SIZE / 2;) {
+        size += message.size = draw_size(world);
         *ARRAY_PUSH(&ledger->messages) = message;
         struct record record = ledger_record(ledger, ledger->messages.count);
-        batch_add(&builder, &record);
+        /* The record must outlive the next one. */
+        texts[i] = ledger->scratch;
+        ledger->scratch = (struct buffer){0};
+        packer_add(&packer, (struct partition_id){topic->config.id, message.partition}, &record);
     }
-    batch_end(&builder);
+    packer.salt = (uint32_t)prng_next(&world->prng);
+    packer_pack(&packer, NULL, NULL);
+    buffer_put(batches, buffer_slice(&packer.batches));
+    packer_free(&packer);
+    for (size_t i = 0; i < RECORDS_MAX; i++)
+        buffer_free(&texts[i]);
 }
 
 void clients_produce(struct world *world, struct ledger_topic *topic)
@@ -79,10 +86,8 @@ void clients_produce(struct world *world, struct ledger_topic *topic)
         add_batch(world, topic, &batches);
     request->end_serial = world->ledger.messages.count + 1;
 
-    request->command = (struct produce_command){.topic_id = topic->config.id,
-                                                .batches = &batches,
-                                                .base_offsets = request->base_offsets,
-                                                .done = on_produced};
+    request->command = (struct produce_command){
+        .batches = &batches, .base_offsets = request->base_offsets, .done = on_produced};
     world->open_requests++;
     broker_produce(&world->machine.node->broker, &request->command);
     buffer_free(&batches);

@@ -55,14 +55,15 @@ struct ledger_topic *clients_create_topic(struct world *world, uint64_t retentio
     config->settings[TOPIC_VISIBILITY_MS] = 50 + world_draw(world, 3000);
     config->settings[TOPIC_MAX_IN_FLIGHT] = 1 + world_draw(world, 40);
     config->settings[TOPIC_MAX_ACKED_AHEAD] = world_draw(world, 3) * 10;
-    propose(world, topic, &(struct meta_command){META_CREATE_TOPIC, *config, META_ALL_SETTINGS});
+    propose(world, topic,
+            &(struct meta_command){META_CREATE_TOPIC, *config, .mask = META_ALL_SETTINGS});
     return topic;
 }
 
 void clients_update_topic(struct world *world, struct ledger_topic *topic,
                           enum topic_setting setting, uint64_t value)
 {
-    struct meta_command command = {META_UPDATE_TOPIC, topic->config, 1U << setting};
+    struct meta_command command = {META_UPDATE_TOPIC, topic->config, .mask = 1U << setting};
     command.topic.settings[setting] = value;
     propose(world, topic, &command);
 }
@@ -70,5 +71,5 @@ void clients_update_topic(struct world *world, struct ledger_topic *topic,
 void clients_delete_topic(struct world *world, struct ledger_topic *topic)
 {
     topic->presence = PRESENCE_UNSURE;
-    propose(world, topic, &(struct meta_command){META_DELETE_TOPIC, topic->config, 0});
+    propose(world, topic, &(struct meta_command){META_DELETE_TOPIC, topic->config, .mask = 0});
 }

@@ -80,6 +80,8 @@ static struct store_limits draw_limits(struct prng *prng)
     limits.broker.segment_bytes = some_kib(prng, 2, 7);
     limits.journal_file_bytes = some_kib(prng, 32, 1);
     limits.checkpoint_bytes = some_kib(prng, 32, 3);
+    limits.broker.copy_bytes = some_kib(prng, 1, 5);
+    limits.broker.copy_records = (size_t)1 << prng_below(prng, 8);
     return limits;
 }
 

@@ -68,6 +68,13 @@ struct change sample_change(struct prng *prng, enum change_kind kind, struct buf
         change = (struct change){kind, change.partition, .bounds = {n[0], n[1], n[2]}};
     } else if (kind == CHANGE_SEGMENT) {
         change.segment = (struct segment_summary){n[0], n[1], n[2], n[3], n[4]};
+    } else if (kind == CHANGE_PLAN) {
+        change = (struct change){kind, change.partition,
+                                 .cursor = {prng_next(prng), {prng_next(prng), n[0], n[1]}}};
+    } else if (kind == CHANGE_CURSOR) {
+        struct progress progress = {n[0], {n[1], n[2], n[3], n[4], n[0] / 2}};
+        change = (struct change){kind, change.partition,
+                                 .cursor = {prng_next(prng), .progress = progress, n[1] / 2}};
     }
     return change;
 }
@@ -75,7 +82,7 @@ struct change sample_change(struct prng *prng, enum change_kind kind, struct buf
 struct meta_command sample_command(struct prng *prng)
 {
     struct meta_command command = {
-        .kind = (enum meta_command_kind)prng_below(prng, META_COMMAND_KIND_COUNT)};
+        .kind = (enum meta_command_kind)prng_below(prng, META_DELETE_TOPIC + 1)};
     command.topic.id = 1 + prng_below(prng, 24);
     if (command.kind == META_DELETE_TOPIC)
         return command;

@@ -11,7 +11,8 @@ static const struct rig_request *propose(struct consensus_rig *rig, enum meta_co
                                          uint64_t id)
 {
     return consensus_rig_propose(
-        rig, (struct meta_command){kind, {id, 0, {1}, {(char)('a' + id - 1)}}, META_ALL_SETTINGS});
+        rig, (struct meta_command){
+                 kind, {id, 0, {1}, .name = {(char)('a' + id - 1)}}, .mask = META_ALL_SETTINGS});
 }
 
 static size_t topic_count(const struct consensus_rig *rig)

@@ -2,6 +2,7 @@
 #include <strings.h>
 
 #include "meta/catalogue.h"
+#include "meta/snapshot.h"
 #include "support/assert_same.h"
 #include "support/property.h"
 #include "support/samples.h"
@@ -102,7 +103,7 @@ static void expect_snapshot_to_rebuild(const struct catalogue *catalogue)
 {
     struct catalogue rebuilt;
     catalogue_init(&rebuilt);
-    catalogue_snapshot(catalogue, apply_emitted, &rebuilt);
+    snapshot_catalogue(catalogue, apply_emitted, &rebuilt);
     assert_same_catalogue(&rebuilt, catalogue);
     catalogue_free(&rebuilt);
 }
@@ -132,7 +133,7 @@ PROPERTY(it_and_its_observer_and_its_snapshots_follow_a_plain_model)
 static enum meta_result order(struct catalogue *catalogue, enum meta_command_kind kind, uint64_t id,
                               uint64_t partitions)
 {
-    struct meta_command command = {kind, {id, .settings = {partitions}}, META_ALL_SETTINGS};
+    struct meta_command command = {kind, {id, .settings = {partitions}}, .mask = META_ALL_SETTINGS};
     (void)snprintf(command.topic.name, sizeof command.topic.name, "t%06u", (unsigned)id);
     return apply(catalogue, command);
 }
@@ -141,7 +142,8 @@ TEST(a_name_in_another_case_clashes_but_is_not_found)
 {
     struct catalogue catalogue;
     catalogue_init(&catalogue);
-    struct meta_command other = {META_CREATE_TOPIC, {2, 0, {1}, "T000001"}, META_ALL_SETTINGS};
+    struct meta_command other = {
+        META_CREATE_TOPIC, {2, 0, {1}, .name = "T000001"}, .mask = META_ALL_SETTINGS};
     assert_int_equal(order(&catalogue, META_CREATE_TOPIC, 1, 1), META_OK);
     assert_int_equal(apply(&catalogue, other), META_CASE_CLASH);
     assert_null(catalogue_find(&catalogue, SLICE("T000001")));

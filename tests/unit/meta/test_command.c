@@ -5,8 +5,10 @@
 #include "support/property.h"
 #include "support/samples.h"
 
+#define NO_LINK "00 00 00 00 00 00 00 00 00"
+
 static const struct meta_command create = {
-    META_CREATE_TOPIC, {0xabc, 300, {3, 4, 5, 6, 7}, "cam"}, META_ALL_SETTINGS};
+    META_CREATE_TOPIC, {0xabc, 300, {3, 4, 5, 6, 7}, .name = "cam"}, .mask = META_ALL_SETTINGS};
 
 static bool reads_back(const struct meta_command *command)
 {
@@ -17,12 +19,14 @@ static bool reads_back(const struct meta_command *command)
         assert_false(meta_command_parse(cut.bytes, &parsed));
 
     bool is_valid = meta_command_parse(buffer_slice(&out), &parsed);
-    buffer_free(&out);
     if (is_valid) {
         assert_int_equal(parsed.kind, command->kind);
         assert_int_equal(parsed.mask, command->mask);
         assert_same_topic(&parsed.topic, &command->topic);
+        assert_true(slice_equal(parsed.link.ports, command->link.ports));
+        assert_true(slice_equal(parsed.rules, command->rules));
     }
+    buffer_free(&out);
     return is_valid;
 }
 
@@ -30,12 +34,29 @@ TEST(its_bytes_do_not_change)
 {
     struct buffer out = {0};
     meta_command_put(&out, &create);
-    meta_command_put(
-        &out, &(struct meta_command){META_UPDATE_TOPIC, create.topic, 1U << TOPIC_VISIBILITY_MS});
+    meta_command_put(&out, &(struct meta_command){META_UPDATE_TOPIC, create.topic,
+                                                  .mask = 1U << TOPIC_VISIBILITY_MS});
     meta_command_put(&out, &(struct meta_command){META_DELETE_TOPIC, .topic.id = 0xabc});
-    assert_hex(buffer_slice(&out), "01 00 bc0a000000000000 ac02 0363616d 1f 03 04 05 06 07"
-                                   "01 01 bc0a000000000000 ac02 0363616d 04 05"
-                                   "01 02 bc0a000000000000 00 00 00");
+    assert_hex(buffer_slice(&out), "01 00 bc0a000000000000 ac02 0363616d 1f 03 04 05 06 07 " NO_LINK
+                                   "01 01 bc0a000000000000 ac02 0363616d 04 05 " NO_LINK
+                                   "01 02 bc0a000000000000 00 00 00 " NO_LINK);
+
+    struct buffer ports = {0};
+    link_command_put_port(&ports, (struct link_port){1, 2, 300});
+    struct meta_command route = {
+        .kind = META_PUT_ROUTE,
+        .topic.subjects = SLICE("a.*"),
+        .mask = META_SUBJECTS,
+        .link = {7, 8, SLICE("r"), buffer_slice(&ports), SLICE("\x05"), SLICE("\x06"), true, false},
+        .rules = SLICE("{}"),
+    };
+    out.size = 0;
+    meta_command_put(&out, &route);
+    assert_hex(buffer_slice(&out), "01 05 0000000000000000 00 00 8080808004 03612e2a 07 08 0172"
+                                   "12 0100000000000000 0200000000000000 ac02"
+                                   "0105 0106 01 00 027b7d");
+    assert_true(reads_back(&route));
+    buffer_free(&ports);
     buffer_free(&out);
 }
 

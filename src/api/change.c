@@ -1,0 +1,102 @@
+#include "api/change.h"
+
+#include "api/endpoints.h"
+#include "base/invariant.h"
+#include "meta/check.h"
+
+bool change_check(struct call *call, const struct meta_command *command)
+{
+    struct meta_refusal refusal;
+    switch (check_command(call->api->catalogue, command, &refusal)) {
+    case META_OK:
+        return true;
+    case META_EXISTS:
+        return call_refuse(call, 409, refusal.error.text, "\"%s\" is taken; %s",
+                           command->topic.name, refusal.advice);
+    case META_NOT_FOUND:
+    case META_NO_LINK:
+        return call_refuse(call, 404, refusal.error.text, "%s", refusal.advice);
+    case META_NOT_MORE_PARTITIONS:
+        return call_refuse_invalid(call, "%s", refusal.error.text);
+    default:
+        return call_refuse(call, 409, refusal.error.text, "%s", refusal.advice);
+    }
+}
+
+/* The name may have a new life by now, so the request is read afresh, once. */
+static void retry(struct call *call)
+{
+    if (call->retried) {
+        call_refuse(call, 409, "topic changed since it was read",
+                    "it was deleted and created again meanwhile, twice");
+        return;
+    }
+    call->retried = true;
+    endpoint_serve(call);
+}
+
+static void on_applied(struct proposal *proposal, enum meta_result result,
+                       const struct topic_config *topic)
+{
+    struct call *call = CONTAINER_OF(proposal, struct call, change.proposal);
+    struct buffer bytes = call->change.command;
+    struct meta_command command;
+    INVARIANT(meta_command_parse(buffer_slice(&bytes), &command));
+    if (result == META_OK)
+        call->change.reply(call, &command, topic);
+    else if (result == META_NOT_FOUND)
+        retry(call);
+    else if (result == META_NO_SPACE)
+        call_refuse_no_space(call);
+    else if (result == META_NO_LEADER)
+        call_refuse(call, 503,
+                    "control plane temporarily unavailable: the change may still be applied, read "
+                    "it back before retrying: there is no leader",
+                    "see the server's log");
+    else /* A refusal changes nothing, so the check finds its reason again. */
+        INVARIANT(!change_check(call, &command));
+    buffer_free(&bytes);
+}
+
+void change_propose(struct call *call, const struct meta_command *command, change_reply *reply)
+{
+    if (!change_check(call, command))
+        return;
+    call->change.proposal = (struct proposal){.done = on_applied};
+    call->change.reply = reply;
+    call->change.command = (struct buffer){0};
+    meta_command_put(&call->change.command, command);
+    consensus_propose(call->api->consensus, command, &call->change.proposal);
+}
+
+void change_reply_empty(struct call *call, UNUSED const struct meta_command *command,
+                        UNUSED const struct topic_config *topic)
+{
+    call_reply_empty(call, 204);
+}
+
+uint64_t change_new_id(struct call *call)
+{
+    uint64_t id = 0;
+    while (id == 0)
+        id = call->api->host->random(call->api->host);
+    return id;
+}
+
+void change_note_fault(struct fault_sink *sink, const struct fault *fault)
+{
+    struct first_fault *first = CONTAINER_OF(sink, struct first_fault, sink);
+    if (first->count++)
+        return;
+    error_set(&first->error, "invalid argument: %.*s%s%s", EXCERPT(slice_of(fault->pointer)),
+              *fault->pointer ? ": " : "", fault->problem);
+    error_set(&first->fix, "%s", fault->fix);
+}
+
+bool change_refuse_fault(struct call *call, const struct first_fault *first)
+{
+    if (first->count == 1)
+        return call_refuse(call, 400, first->error.text, "%s", first->fix.text);
+    return call_refuse(call, 400, first->error.text, "%s%sthis is the first of %zu faults",
+                       first->fix.text, *first->fix.text ? "; " : "", first->count);
+}

@@ -1,0 +1,90 @@
+/* children.c: attaches, lists and detaches a topic's children. */
+#include "api/body.h"
+#include "api/handlers.h"
+#include "api/link_draft.h"
+#include "api/render.h"
+#include "api/render_topic.h"
+#include "api/topic_body.h"
+#include "broker/accounts.h"
+
+void handle_list_children(struct call *call, const struct request *request)
+{
+    const struct topic *parent = request->topic;
+    bool with_partitions;
+    if (!query_flag(call, &request->query, "partitions", &with_partitions))
+        return;
+
+    struct buffer *out = &call->exchange->answer;
+    buffer_printf(out, "{\"parent\":\"%s\",\"parent_id\":\"%s\",\"children\":[",
+                  parent->config->name, topic_id_format(parent->id).digits);
+    const char *separator = "";
+    ARRAY_EACH (link, &topic_entry_of(parent->config)->outgoing) {
+        if (link_is_route(*link))
+            continue;
+        const struct link_port *port = link_current(*link)->ports;
+        buffer_printf(out, "%s{\"name\":\"%s\"", separator,
+                      catalogue_child_of(call->api->catalogue, *link)->config.name);
+        render_number(out, ",\"delay_ms\":", port->delay_ms);
+        render_number(out, ",\"lag_messages\":", accounts_of_port(parent, port->id).lag_messages);
+        buffer_put_text(out, ",\"lag_complete\":true}");
+        separator = ",";
+    }
+    buffer_put_text(out, "]}");
+    call_reply_json(call, 200);
+}
+
+static bool read_attach(struct call *call, char name[TOPIC_NAME_MAX + 1], int64_t *delay_ms)
+{
+    static const char *const names[] = {"child", "delay_ms", NULL};
+    struct slice child = {0};
+    struct body body;
+    body_start(&body, call, call->exchange->request.body);
+    for (int field; (field = body_next_field(&body, names)) >= 0;) {
+        if (field == 1)
+            body_integer(&body, delay_ms);
+        else if (!body_value(&body, JSON_KIND_STRING, &child))
+            child = SLICE("");
+    }
+    if (!body_finish(&body))
+        return false;
+    if (child.size == 0 || slice_is(child, "\"\""))
+        return call_refuse(call, 400, "child is required", "send {\"child\":\"<its name>\"}");
+    return topic_body_name(call, "child", child, name) &&
+           link_draft_check_delay(call, "delay_ms", *delay_ms);
+}
+
+static void reply_attached(struct call *call, const struct meta_command *command,
+                           UNUSED const struct topic_config *child)
+{
+    const struct topic_entry *parent =
+        catalogue_entry(call->api->catalogue, command->link.source_id);
+    render_topic_reply(call, 200, &parent->config, true);
+}
+
+void handle_attach(struct call *call, const struct request *request)
+{
+    char name[TOPIC_NAME_MAX + 1];
+    int64_t delay_ms = 0;
+    if (!read_attach(call, name, &delay_ms))
+        return;
+    const struct topic *child = link_draft_find(call, slice_of(name));
+    if (child == request->topic)
+        call_refuse_invalid(call, "invalid argument: a topic cannot be its own child");
+    else if (child)
+        link_draft_propose_child(call, &(struct meta_command){META_ATTACH, .topic.id = child->id},
+                                 request->topic, (uint64_t)delay_ms, reply_attached);
+}
+
+void handle_detach(struct call *call, const struct request *request)
+{
+    bool force;
+    struct slice name;
+    if (!query_flag(call, &request->query, "force", &force) || !endpoint_operand(call, &name))
+        return;
+    const struct topic *child = link_draft_find(call, name);
+    if (child)
+        change_propose(call,
+                       &(struct meta_command){META_DETACH, .topic.id = child->id,
+                                              .link.source_id = request->topic->id},
+                       change_reply_empty);
+}

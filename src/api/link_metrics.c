@@ -1,0 +1,96 @@
+#include "api/link_metrics.h"
+
+#include "broker/accounts.h"
+
+enum link_metric { CHILD_LAG, CHILD_DUE_LAG, CHILD_SENT, CHILD_DROPPED, PORT_LAG, PORT_AGE };
+
+static const struct metric_family families[] = {
+    [CHILD_LAG] = {"fanout_lag_messages", "gauge", "Messages not copied yet, due or not."},
+    [CHILD_DUE_LAG] = {"fanout_due_lag_seconds", "gauge",
+                       "How long the oldest of those has been due."},
+    [CHILD_SENT] = {"fanout_committed_total", "counter", "Messages copied since the attach."},
+    [CHILD_DROPPED] = {"fanout_child_dropped_messages", "counter",
+                       "Messages that retention or damage took before they were copied."},
+    [PORT_LAG] = {"link_lag_messages", "gauge", "Messages that a route's port has yet to read."},
+    [PORT_AGE] = {"link_lag_seconds", "gauge", "Age of the oldest of those."},
+};
+
+struct link_writer {
+    struct exposition *exposition;
+    const struct catalogue *catalogue;
+    enum link_metric metric;
+    const struct topic *source;
+    const struct link *link;
+};
+
+static void label_child(const struct link_writer *writer)
+{
+    exposition_label(writer->exposition, "parent", writer->source->config->name);
+    exposition_label(writer->exposition, "child",
+                     catalogue_child_of(writer->catalogue, writer->link)->config.name);
+}
+
+static void put_child_totals(const struct link_writer *writer)
+{
+    struct account account =
+        accounts_of_port(writer->source, link_current(writer->link)->ports->id);
+    label_child(writer);
+    exposition_sample(writer->exposition,
+                      writer->metric == CHILD_SENT
+                          ? account.fates[FATE_SENT]
+                          : account.fates[FATE_EXPIRED] + account.fates[FATE_SKIPPED]);
+}
+
+static void put_child_partitions(const struct link_writer *writer)
+{
+    const struct link_port *port = link_current(writer->link)->ports;
+    ARRAY_EACH (partition, &writer->source->partitions) {
+        struct account account = {0};
+        accounts_add(&account, cursor_find(*partition, port->id));
+        label_child(writer);
+        exposition_label_number(writer->exposition, "partition", (*partition)->log.id.index);
+        if (writer->metric == CHILD_LAG)
+            exposition_sample(writer->exposition, account.lag_messages);
+        else
+            exposition_seconds(writer->exposition,
+                               (MAX(account.lag_ms, port->delay_ms) - port->delay_ms) * 1000);
+    }
+}
+
+static void put_port(void *context, const struct port_account *port)
+{
+    const struct link_writer *writer = context;
+    exposition_label(writer->exposition, "link", writer->link->name);
+    exposition_label(writer->exposition, "port", port->name);
+    if (writer->metric == PORT_LAG)
+        exposition_sample(writer->exposition, port->account.lag_messages);
+    else
+        exposition_seconds(writer->exposition, port->account.lag_ms * 1000);
+}
+
+static void put_link(struct link_writer *writer)
+{
+    if (link_is_route(writer->link) != (writer->metric >= PORT_LAG))
+        return;
+    if (writer->metric >= PORT_LAG)
+        accounts_of_route(writer->source, writer->link, put_port, writer);
+    else if (writer->metric >= CHILD_SENT)
+        put_child_totals(writer);
+    else
+        put_child_partitions(writer);
+}
+
+void link_metrics_put(struct exposition *exposition, const struct catalogue *catalogue,
+                      const struct broker *broker)
+{
+    for (size_t metric = 0; metric < COUNT_OF(families); metric++) {
+        exposition_family(exposition, families[metric].name, families[metric].type,
+                          families[metric].help);
+        ARRAY_EACH (member, &catalogue->by_name.members) {
+            const struct topic_entry *entry = *member;
+            ARRAY_EACH (link, &entry->outgoing)
+                put_link(&(struct link_writer){exposition, catalogue, metric,
+                                               broker_topic(broker, entry->config.id), *link});
+        }
+    }
+}

@@ -1,0 +1,9 @@
+/* link_metrics.h: the metrics of children and routes. */
+#ifndef LEAT_API_LINK_METRICS_H
+#define LEAT_API_LINK_METRICS_H
+#include "api/exposition.h"
+#include "broker/broker.h"
+
+void link_metrics_put(struct exposition *exposition, const struct catalogue *catalogue,
+                      const struct broker *broker);
+#endif

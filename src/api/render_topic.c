@@ -1,0 +1,71 @@
+#include "api/render_topic.h"
+
+#include "api/render.h"
+#include "base/json_put.h"
+
+static void render_child(struct buffer *out, const struct catalogue *catalogue,
+                         const struct topic_entry *child)
+{
+    const struct link *link = child->parent;
+    buffer_printf(out, ",\"role\":\"child\",\"parent\":\"%s\"",
+                  catalogue_entry(catalogue, link->source_id)->config.name);
+    if (topic_entry_delay_ms(child))
+        render_number(out, ",\"fanout_delay_ms\":", topic_entry_delay_ms(child));
+    buffer_printf(out, ",\"attach_epoch\":\"%s\",\"attach_offsets\":[",
+                  topic_id_format(link_current(link)->id).digits);
+    for (size_t i = 0; i < link->start_offsets.count; i++)
+        render_number(out, i ? "," : "", link->start_offsets.items[i]);
+    buffer_put_char(out, ']');
+}
+
+static void render_parent(struct buffer *out, const struct catalogue *catalogue,
+                          const struct topic_entry *parent)
+{
+    const char *before = ",\"role\":\"parent\",\"children\":[";
+    ARRAY_EACH (link, &parent->outgoing) {
+        if (link_is_route(*link))
+            continue;
+        buffer_printf(out, "%s\"%s\"", before, catalogue_child_of(catalogue, *link)->config.name);
+        before = ",";
+    }
+    buffer_put_char(out, ']');
+}
+
+static void render_subjects(struct buffer *out, struct slice subjects)
+{
+    buffer_put_text(out, ",\"subjects\":[");
+    while (subjects.size) {
+        json_put_string(out, slice_cut(&subjects, ' '));
+        buffer_put_char(out, subjects.size ? ',' : ']');
+    }
+}
+
+void render_topic_fields(struct buffer *out, const struct catalogue *catalogue,
+                         const struct topic_config *topic, bool with_role)
+{
+    buffer_printf(out, "{\"name\":\"%s\",\"id\":\"%s\"", topic->name,
+                  topic_id_format(topic->id).digits);
+    for (int setting = 0; setting < TOPIC_SETTING_COUNT; setting++) {
+        buffer_printf(out, ",\"%s\":", topic_setting_name(setting));
+        buffer_put_decimal(out, topic->settings[setting]);
+    }
+    render_number(out, ",\"created_at\":", topic->created_at_ms / 1000);
+
+    const struct topic_entry *entry = topic_entry_of(topic);
+    if (entry->parent)
+        render_child(out, catalogue, entry);
+    else if (entry->child_count)
+        render_parent(out, catalogue, entry);
+    else if (with_role)
+        buffer_put_text(out, ",\"role\":\"standalone\"");
+    if (topic->subjects.size)
+        render_subjects(out, topic->subjects);
+}
+
+void render_topic_reply(struct call *call, unsigned status, const struct topic_config *topic,
+                        bool with_role)
+{
+    render_topic_fields(&call->exchange->answer, call->api->catalogue, topic, with_role);
+    buffer_put_char(&call->exchange->answer, '}');
+    call_reply_json(call, status);
+}

@@ -1,0 +1,150 @@
+/* route_changes.c: makes, replaces, pauses and deletes routes. */
+#include <inttypes.h>
+
+#include "api/handlers.h"
+#include "api/link_draft.h"
+#include "api/route_reads.h"
+#include "broker/accounts.h"
+#include "broker/plans.h"
+
+struct put {
+    struct slice name;
+    bool dry_run;
+    const struct link *replaced; /* NULL for a new one. */
+    struct route *route;
+    struct buffer rules;
+    struct link_draft draft;
+};
+
+static void reply_route(struct call *call, const struct meta_command *command,
+                        UNUSED const struct topic_config *topic)
+{
+    route_reply(call, call->change.creates ? 201 : 200,
+                catalogue_route(call->api->catalogue, command->link.name));
+}
+
+static bool add_ports(struct call *call, struct put *put)
+{
+    for (size_t i = 0; i < put->route->port_count; i++) {
+        const struct route_port *port = &put->route->ports[i];
+        const struct topic *target = link_draft_find(call, slice_of(port->to));
+        if (!target)
+            return false;
+        link_draft_add_port(&put->draft, call, target->id, port->delay_ms);
+    }
+    return true;
+}
+
+static void add_lag(void *lag, const struct port_account *port)
+{
+    *(uint64_t *)lag += port->account.lag_messages;
+}
+
+static bool retire(struct call *call, struct put *put, const struct topic *source)
+{
+    const struct link *link = put->replaced;
+    if (link->source_id == source->id) {
+        ARRAY_EACH (version, &link->versions) {
+            /* The current one is spared even so, as messages may yet come under it. */
+            if (!plans_need_version(source, *version))
+                link_command_put_number(&put->draft.spent_versions, (*version)->id);
+        }
+        return true;
+    }
+    uint64_t lag = 0;
+    accounts_of_route(broker_topic(call->api->broker, link->source_id), link, add_lag, &lag);
+    return lag == 0 ||
+           call_refuse(call, 409, "route is not drained",
+                       "with another source it starts afresh, but its ports have %" PRIu64
+                       " messages left to read; wait for them, or delete the route",
+                       lag);
+}
+
+static bool changes_nothing(const struct put *put, const struct meta_command *command)
+{
+    if (!put->replaced || !slice_equal(link_current(put->replaced)->rules, command->rules))
+        return false;
+    /* After damage to the metadata, a name may stand for another topic than it did. */
+    const struct link_port *known = link_current(put->replaced)->ports;
+    struct link_port port;
+    for (struct slice rest = command->link.ports; link_command_take_port(&rest, &port); known++) {
+        if (port.target_id != known->target_id)
+            return false;
+    }
+    return true;
+}
+
+static void put_route(struct call *call, struct put *put)
+{
+    const struct topic *source = link_draft_find(call, slice_of(put->route->from));
+    if (!source || !add_ports(call, put) || (put->replaced && !retire(call, put, source)))
+        return;
+    route_put(&put->rules, put->route);
+    struct meta_command command = {
+        .kind = META_PUT_ROUTE,
+        .link = link_draft_finish(&put->draft, call, source, put->route->starts_earliest),
+        .rules = buffer_slice(&put->rules),
+    };
+    command.link.name = put->name;
+    command.link.paused = put->replaced && put->replaced->paused;
+    call->change.creates = !put->replaced;
+
+    bool is_same = changes_nothing(put, &command);
+    if (!put->dry_run && is_same) {
+        route_reply(call, 200, put->replaced);
+    } else if (!put->dry_run) {
+        change_propose(call, &command, reply_route);
+    } else if (is_same || change_check(call, &command)) {
+        route_render_fields(&call->exchange->answer, put->name, command.rules, command.link.paused);
+        buffer_put_char(&call->exchange->answer, '}');
+        call_reply_json(call, put->replaced ? 200 : 201);
+    }
+}
+
+void handle_put_route(struct call *call, const struct request *request)
+{
+    struct put put = {0};
+    struct error error;
+    if (!query_flag(call, &request->query, "dry_run", &put.dry_run) ||
+        !endpoint_operand(call, &put.name))
+        return;
+    if (!topic_name_check(put.name, &error)) {
+        call_refuse_invalid(call, "invalid argument: a route's %s", error.text);
+        return;
+    }
+    struct first_fault fault = FIRST_FAULT;
+    put.replaced = catalogue_route(call->api->catalogue, put.name);
+    put.route = route_parse(request->http->body, &fault.sink);
+    if (put.route)
+        put_route(call, &put);
+    else
+        change_refuse_fault(call, &fault);
+    route_free(put.route);
+    buffer_free(&put.rules);
+    link_draft_free(&put.draft);
+}
+
+static void change_route(struct call *call, struct meta_command command, change_reply *reply)
+{
+    const struct link *link = route_of_path(call);
+    if (!link)
+        return;
+    command.link.name = slice_of(link->name);
+    call->change.creates = false;
+    change_propose(call, &command, reply);
+}
+
+void handle_pause_route(struct call *call, UNUSED const struct request *request)
+{
+    change_route(call, (struct meta_command){META_PAUSE_ROUTE, .link.paused = true}, reply_route);
+}
+
+void handle_resume_route(struct call *call, UNUSED const struct request *request)
+{
+    change_route(call, (struct meta_command){META_PAUSE_ROUTE, .link.paused = false}, reply_route);
+}
+
+void handle_delete_route(struct call *call, UNUSED const struct request *request)
+{
+    change_route(call, (struct meta_command){.kind = META_DELETE_ROUTE}, change_reply_empty);
+}

@@ -1,0 +1,103 @@
+#include "api/route_reads.h"
+
+#include "api/handlers.h"
+#include "api/page.h"
+#include "api/render.h"
+#include "broker/accounts.h"
+
+/* A page ends early once it has this many bytes. */
+#define PAGE_BYTES_MAX (4 * MIB)
+
+struct accounts_writer {
+    struct buffer *out;
+    const struct link *link;
+    uint64_t input;
+    uint64_t unexplained;
+    const char *separator;
+};
+
+static void render_port(void *context, const struct port_account *port)
+{
+    static const char *const fates[FATE_COUNT] = {"sent", "filtered", "elsewhere", "skipped",
+                                                  "expired"};
+    struct accounts_writer *writer = context;
+    buffer_printf(writer->out, "%s\"%s\":{", writer->separator, port->name);
+    for (int fate = 0; fate < FATE_COUNT; fate++) {
+        buffer_printf(writer->out, "\"%s\":", fates[fate]);
+        buffer_put_decimal(writer->out, port->account.fates[fate]);
+        buffer_put_char(writer->out, ',');
+    }
+    render_number(writer->out, "\"lag_messages\":", port->account.lag_messages);
+    render_number(writer->out, ",\"lag_ms\":", port->account.lag_ms);
+    buffer_printf(writer->out, ",\"state\":\"%s\"}",
+                  writer->link->paused ? "paused"
+                  : port->is_draining  ? "draining"
+                                       : "running");
+    writer->unexplained += accounts_unexplained(&port->account, writer->input);
+    writer->separator = ",";
+}
+
+void route_render_fields(struct buffer *out, struct slice name, struct slice rules, bool paused)
+{
+    buffer_printf(out, "{\"name\":\"%.*s\",", SLICE_PRINT(name));
+    buffer_put(out, (struct slice){rules.data + 1, rules.size - 2});
+    buffer_printf(out, ",\"paused\":%s", paused ? "true" : "false");
+}
+
+static void render_route(struct buffer *out, const struct broker *broker, const struct link *link)
+{
+    const struct topic *source = broker_topic(broker, link->source_id);
+    struct accounts_writer writer = {out, link, accounts_input(source, link), 0, ""};
+    route_render_fields(out, slice_of(link->name), link_current(link)->rules, link->paused);
+    render_number(out, ",\"accounts\":{\"input\":", writer.input);
+    buffer_put_text(out, ",\"ports\":{");
+    accounts_of_route(source, link, render_port, &writer);
+    render_number(out, "},\"unexplained\":", writer.unexplained);
+    buffer_put_text(out, "}}");
+}
+
+void route_reply(struct call *call, unsigned status, const struct link *link)
+{
+    render_route(&call->exchange->answer, call->api->broker, link);
+    call_reply_json(call, status);
+}
+
+const struct link *route_of_path(struct call *call)
+{
+    struct slice name;
+    if (!endpoint_operand(call, &name))
+        return NULL;
+    const struct link *link = catalogue_route(call->api->catalogue, name);
+    if (!link)
+        call_refuse(call, 404, "route not found",
+                    "there is no route \"%.*s\"; GET /v1/routes lists them", EXCERPT(name));
+    return link;
+}
+
+void handle_get_route(struct call *call, UNUSED const struct request *request)
+{
+    const struct link *link = route_of_path(call);
+    if (link)
+        route_reply(call, 200, link);
+}
+
+void handle_list_routes(struct call *call, const struct request *request)
+{
+    const struct sorted_set *routes = &call->api->catalogue->routes;
+    struct page page;
+    if (!page_cut(call, &request->query, routes, &page))
+        return;
+
+    struct buffer *out = &call->exchange->answer;
+    const struct link *last = NULL;
+    size_t next = page.first;
+    buffer_put_text(out, "{\"routes\":[");
+    while (next < page.end && out->size < PAGE_BYTES_MAX) {
+        buffer_put_text(out, last ? "," : "");
+        last = routes->members.items[next++];
+        render_route(out, call->api->broker, last);
+    }
+    buffer_printf(out, "],\"next_page_token\":\"%s\"}",
+                  last && next < routes->members.count ? last->name : "");
+    call_reply_json(call, 200);
+}

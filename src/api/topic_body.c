@@ -1,0 +1,105 @@
+#include "api/topic_body.h"
+
+#include "api/body.h"
+
+/* The settings come first, so that a field's index is its setting. Only a create has the last. */
+enum { SUBJECTS = TOPIC_SETTING_COUNT, NAME, OWNER, PARENT, DELAY, FIELD_COUNT };
+
+static void read_field(struct body *body, int field, struct topic_body *fields)
+{
+    struct slice ignored;
+    switch (field) {
+    case SUBJECTS:
+        fields->mask |= META_SUBJECTS;
+        if (!body_value(body, JSON_KIND_ARRAY, &fields->subjects))
+            fields->subjects = SLICE("");
+        break;
+    case NAME:
+        body_value(body, JSON_KIND_STRING, &fields->name);
+        break;
+    case OWNER:
+        body_value(body, JSON_KIND_STRING, &ignored);
+        break;
+    case PARENT:
+        body_value(body, JSON_KIND_STRING, &fields->parent);
+        break;
+    case DELAY:
+        body_integer(body, &fields->delay_ms);
+        break;
+    default:
+        if (body_integer(body, &fields->asked[field]))
+            fields->mask |= 1U << field;
+    }
+}
+
+bool topic_body_read(struct call *call, bool creating, struct topic_body *fields)
+{
+    const char *names[FIELD_COUNT + 1] = {
+        [SUBJECTS] = "subjects", creating ? "name" : NULL, "owner", "parent", "fanout_delay_ms"};
+    for (int setting = 0; setting < TOPIC_SETTING_COUNT; setting++)
+        names[setting] = topic_setting_name(setting);
+
+    *fields = (struct topic_body){0};
+    struct body body;
+    body_start(&body, call, call->exchange->request.body);
+    for (int field; (field = body_next_field(&body, names)) >= 0;)
+        read_field(&body, field, fields);
+    if (slice_is(fields->parent, "\"\"") || slice_is(fields->parent, "null"))
+        fields->parent = SLICE("");
+    return body_finish(&body);
+}
+
+static bool read_subjects(struct call *call, struct slice array, struct buffer *text)
+{
+    struct json_scanner scanner;
+    json_scan_start(&scanner, array);
+    json_scan_peek(&scanner);
+    json_scan_enter(&scanner);
+    for (size_t count = 1; json_scan_next_element(&scanner); count++) {
+        struct slice source;
+        if (count > TOPIC_SUBJECTS_MAX)
+            return call_refuse_invalid(call, "invalid argument: a topic may have %d subjects",
+                                       TOPIC_SUBJECTS_MAX);
+        if (json_scan_peek(&scanner) != JSON_KIND_STRING || !json_scan_value(&scanner, &source))
+            return call_refuse_invalid(call, "invalid argument: subjects must be strings");
+        struct slice pattern = json_scan_unquote(source, &call->api->text);
+        struct error error;
+        if (!subject_pattern_check(pattern, &error))
+            return call_refuse_invalid(call, "invalid argument: subject \"%.*s\": %s",
+                                       EXCERPT(pattern), error.text);
+        if (text->size)
+            buffer_put_char(text, ' ');
+        buffer_put(text, pattern);
+    }
+    return true;
+}
+
+bool topic_body_resolve(struct call *call, const struct topic_body *fields, struct buffer *text,
+                        struct topic_config *topic)
+{
+    struct error error;
+    for (int setting = 0; setting < TOPIC_SETTING_COUNT; setting++) {
+        if (fields->mask & 1U << setting &&
+            !topic_setting_resolve(&call->api->options.topics, setting, fields->asked[setting],
+                                   &topic->settings[setting], &error))
+            return call_refuse_invalid(call, "invalid argument: %s", error.text);
+    }
+    if (fields->subjects.size && !read_subjects(call, fields->subjects, text))
+        return false;
+    topic->subjects = buffer_slice(text);
+    return true;
+}
+
+bool topic_body_name(struct call *call, const char *field, struct slice source,
+                     char name[TOPIC_NAME_MAX + 1])
+{
+    bool is_string = source.size && source.data[0] == '"';
+    struct slice text = is_string ? json_scan_unquote(source, &call->api->text) : SLICE("");
+    struct error error;
+    if (!topic_name_check(text, &error))
+        return call_refuse_invalid(call, "invalid argument: %s%s%s", field, *field ? " " : "",
+                                   error.text);
+    memcpy(name, text.data, text.size);
+    name[text.size] = '\0';
+    return true;
+}

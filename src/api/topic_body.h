@@ -1,0 +1,25 @@
+/* topic_body.h: reads the body that creates or changes a topic. */
+#ifndef LEAT_API_TOPIC_BODY_H
+#define LEAT_API_TOPIC_BODY_H
+#include "api/call.h"
+
+struct topic_body {
+    /* Source text, which is empty for one that is left out. */
+    struct slice name;
+    struct slice parent;
+    struct slice subjects;
+
+    int64_t asked[TOPIC_SETTING_COUNT];
+    uint32_t mask; /* As in a command. */
+    int64_t delay_ms;
+};
+
+bool topic_body_read(struct call *call, bool creating, struct topic_body *fields);
+/* Checks the settings and subjects that were given, and puts them in `topic`. The subjects are
+ * kept in `text`. */
+bool topic_body_resolve(struct call *call, const struct topic_body *fields, struct buffer *text,
+                        struct topic_config *topic);
+/* Checks the name in a string's source text, and copies it. `field` is what an error calls it. */
+bool topic_body_name(struct call *call, const char *field, struct slice source,
+                     char name[TOPIC_NAME_MAX + 1]);
+#endif

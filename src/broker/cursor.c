@@ -1,0 +1,152 @@
+#include "broker/cursor.h"
+
+#include "base/memory.h"
+#include "broker/broker.h"
+
+static int compare_port(const void *port_id, const void *cursor)
+{
+    return COMPARE(*(const uint64_t *)port_id, ((const struct cursor *)cursor)->port_id);
+}
+
+void cursors_init(struct partition *partition)
+{
+    partition->cursors.compare = compare_port;
+}
+
+void cursor_halt(struct cursor *cursor)
+{
+    struct broker *broker = cursor->source->topic->broker;
+    list_remove(&cursor->ready);
+    timers_cancel(&broker->timers, &cursor->gate);
+    timers_cancel(&broker->wall_timers, &cursor->wall_gate);
+}
+
+static void free_cursor(struct cursor *cursor)
+{
+    cursor_halt(cursor);
+    list_remove(&cursor->unsynced);
+    ARRAY_FREE(&cursor->plans);
+    free(cursor);
+}
+
+void cursors_free(struct partition *partition)
+{
+    ARRAY_EACH (cursor, &partition->cursors.members)
+        free_cursor(*cursor);
+    sorted_set_free(&partition->cursors);
+}
+
+struct cursor *cursor_find(const struct partition *partition, uint64_t port_id)
+{
+    return sorted_set_find(&partition->cursors, &port_id);
+}
+
+struct cursor *cursor_ensure(struct partition *partition, uint64_t port_id)
+{
+    struct cursor *cursor = cursor_find(partition, port_id);
+    if (!cursor) {
+        cursor = NEW(struct cursor);
+        cursor->source = partition;
+        cursor->port_id = port_id;
+        sorted_set_put(&partition->cursors, &port_id, cursor);
+    }
+    return cursor;
+}
+
+void cursor_remove(struct cursor *cursor)
+{
+    sorted_set_remove(&cursor->source->cursors, &cursor->port_id);
+    free_cursor(cursor);
+}
+
+static void drop_finished_plans(struct cursor *cursor)
+{
+    size_t kept = 0;
+    ARRAY_EACH (plan, &cursor->plans) {
+        if (plan->end > MAX(plan->first, cursor->durable.offset))
+            cursor->plans.items[kept++] = *plan;
+    }
+    cursor->plans.count = kept;
+}
+
+void cursor_add_plan(struct cursor *cursor, struct plan plan)
+{
+    if (cursor->plans.count) {
+        struct plan *last = ARRAY_LAST(&cursor->plans);
+        last->end = CLAMP(plan.first, last->first, last->end);
+        plan.first = MAX(plan.first, last->end);
+    }
+    if (plan.version_id)
+        *ARRAY_PUSH(&cursor->plans) = plan;
+    drop_finished_plans(cursor);
+}
+
+const struct plan *cursor_open_plan(const struct cursor *cursor)
+{
+    const struct plan *last = cursor->plans.count ? ARRAY_LAST(&cursor->plans) : NULL;
+    return last && last->end == PLAN_OPEN ? last : NULL;
+}
+
+const struct plan *cursor_next_plan(const struct cursor *cursor)
+{
+    ARRAY_EACH (plan, &cursor->plans) {
+        if (plan->end > cursor->written.offset)
+            return plan;
+    }
+    return NULL;
+}
+
+uint64_t cursor_furthest_offset(const struct cursor *cursor)
+{
+    const struct plan *open = cursor_open_plan(cursor);
+    uint64_t offset = MAX(cursor->written.offset, cursor->copied_end);
+    return open ? MAX(offset, open->first) : offset;
+}
+
+struct change cursor_change(const struct cursor *cursor)
+{
+    uint64_t copied_end = cursor->copied_end > cursor->written.offset ? cursor->copied_end : 0;
+    return (struct change){
+        CHANGE_CURSOR, cursor->source->log.id,
+        .cursor = {cursor->port_id, .progress = cursor->written, .copied_end = copied_end}};
+}
+
+void cursor_restore(struct cursor *cursor, const struct change *change)
+{
+    if (change->kind == CHANGE_PLAN) {
+        cursor_add_plan(cursor, change->cursor.plan);
+        return;
+    }
+    cursor->written = cursor->durable = change->cursor.progress;
+    cursor->copied_end = change->cursor.copied_end;
+    drop_finished_plans(cursor);
+}
+
+void cursor_write(struct cursor *cursor, const struct progress *progress, uint64_t now_ms)
+{
+    struct broker *broker = cursor->source->topic->broker;
+    cursor->written = *progress;
+    struct change change = cursor_change(cursor);
+    journal_buffer_add_lingering(&broker->journal, &change, now_ms);
+    broker_mark_changed(broker, cursor->source);
+
+    cursor->written_sequence = broker->journal.last_sequence;
+    if (!list_is_linked(&cursor->unsynced) ||
+        cursor->syncing_sequence == cursor->written_sequence) {
+        cursor->syncing = cursor->written;
+        cursor->syncing_sequence = cursor->written_sequence;
+    }
+    list_append_once(&broker->links.unsynced, &cursor->unsynced);
+}
+
+void cursor_commit(struct cursor *cursor, uint64_t sequence)
+{
+    if (cursor->syncing_sequence > sequence)
+        return;
+    cursor->durable = cursor->syncing;
+    drop_finished_plans(cursor);
+    if (cursor->syncing_sequence == cursor->written_sequence)
+        list_remove(&cursor->unsynced);
+    cursor->syncing = cursor->written;
+    cursor->syncing_sequence = cursor->written_sequence;
+}

@@ -1,0 +1,59 @@
+/* cursor.h: one port's place in one partition of its source, and the plans that lie ahead of it.
+ *
+ * A plan says which version of the link applies to a range of offsets. All ports of a route change
+ * plans at the same offset, so each message meets one version, however far apart the ports are. */
+#ifndef LEAT_BROKER_CURSOR_H
+#define LEAT_BROKER_CURSOR_H
+#include "broker/topic.h"
+#include "meta/link.h"
+
+struct cursor {
+    struct partition *source;
+    uint64_t port_id;
+    const struct link *link;  /* NULL while the catalogue does not know the port. */
+    uint64_t ended_at;        /* Orders those that have no link. */
+    ARRAY(struct plan) plans; /* By offset. What lies between them is other ports' business. */
+    uint64_t copied_end;
+
+    /* Progress moves from `written`, which is in the journal buffer, to `durable`. */
+    struct progress written;
+    uint64_t written_sequence;
+    struct progress syncing;
+    uint64_t syncing_sequence;
+    struct progress durable;
+
+    struct list ready; /* Links in the broker's lists. */
+    struct list unsynced;
+    struct timer gate; /* It sleeps on one of these while the next record is not due. */
+    struct timer wall_gate;
+
+    uint64_t known_time_ms; /* Of a record at or before the oldest that it has to send. */
+    bool wants_time;        /* A read that is under way may tell a better one. */
+};
+
+void cursors_init(struct partition *partition);
+void cursors_free(struct partition *partition);
+/* NULL if there is none. */
+struct cursor *cursor_find(const struct partition *partition, uint64_t port_id);
+struct cursor *cursor_ensure(struct partition *partition, uint64_t port_id);
+void cursor_remove(struct cursor *cursor);
+/* Takes it out of the queue, and off its timers. */
+void cursor_halt(struct cursor *cursor);
+
+/* Ends the open plan where this one starts. */
+void cursor_add_plan(struct cursor *cursor, struct plan plan);
+/* The plan that has no end yet, or NULL. */
+const struct plan *cursor_open_plan(const struct cursor *cursor);
+/* The first that it has not finished writing, or NULL. */
+const struct plan *cursor_next_plan(const struct cursor *cursor);
+/* No offset from here on has been decided on. */
+uint64_t cursor_furthest_offset(const struct cursor *cursor);
+
+/* Its written progress, as a CHANGE_CURSOR. */
+struct change cursor_change(const struct cursor *cursor);
+void cursor_restore(struct cursor *cursor, const struct change *change);
+/* Moves it on, and tells the journal. */
+void cursor_write(struct cursor *cursor, const struct progress *progress, uint64_t now_ms);
+/* Takes in that the journal is durable up to `sequence`. */
+void cursor_commit(struct cursor *cursor, uint64_t sequence);
+#endif

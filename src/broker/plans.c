@@ -1,0 +1,134 @@
+#include "broker/plans.h"
+
+#include "broker/broker.h"
+#include "broker/cursor.h"
+
+/* Should stale metadata bring a link back, it goes on where it stood, and copies nothing twice. */
+#define ENDED_CURSORS_KEPT 128
+
+static void bind_cursors(struct partition *partition, const struct link *link)
+{
+    uint64_t start = link_start_offset(link, partition->log.id.index);
+    /* Only after damage. Offsets that the link has seen are never given again. */
+    if (start > partition->log.next_offset)
+        partition->log.next_offset = partition->log.high_watermark = start;
+
+    ARRAY_EACH (version, &link->versions) {
+        for (size_t i = 0; i < (*version)->port_count; i++) {
+            struct cursor *cursor = cursor_ensure(partition, (*version)->ports[i].id);
+            cursor->link = link;
+            if (cursor->written.offset < start)
+                cursor->written.offset = cursor->durable.offset = start;
+        }
+    }
+}
+
+/* The new version starts at the first message that no port has decided on. */
+static uint64_t switch_offset(const struct partition *partition, const struct link *link)
+{
+    uint64_t offset = link_start_offset(link, partition->log.id.index);
+    ARRAY_EACH (version, &link->versions) {
+        for (size_t i = 0; i < (*version)->port_count; i++) {
+            const struct cursor *cursor = cursor_find(partition, (*version)->ports[i].id);
+            const struct plan *open = cursor_open_plan(cursor);
+            if (open && open->version_id == link_current(link)->id)
+                return open->first;
+            if (open)
+                offset = MAX(offset, cursor_furthest_offset(cursor));
+        }
+    }
+    return offset;
+}
+
+/* The version that the cursor's open plan should have, or 0 for a port that was removed. */
+static uint64_t wanted_version(const struct cursor *cursor)
+{
+    const struct link_version *current = link_current(cursor->link);
+    return link_port_index(current, cursor->port_id) >= 0 ? current->id : 0;
+}
+
+static bool is_up_to_date(const struct cursor *cursor)
+{
+    const struct plan *open = cursor_open_plan(cursor);
+    return wanted_version(cursor) == (open ? open->version_id : 0);
+}
+
+static void switch_plans(struct partition *partition, const struct link *link)
+{
+    struct broker *broker = partition->topic->broker;
+    uint64_t first = switch_offset(partition, link);
+    bool has_begun = false;
+    ARRAY_EACH (version, &link->versions) {
+        for (size_t i = 0; i < (*version)->port_count; i++) {
+            struct cursor *cursor = cursor_find(partition, (*version)->ports[i].id);
+            if (is_up_to_date(cursor))
+                continue;
+            /* Some ports end, and others begin. A crash must leave all of that, or none. */
+            if (!has_begun)
+                journal_buffer_keep_together(&broker->journal, 2 * ROUTE_PORTS_MAX, 0);
+            has_begun = true;
+
+            struct change change = {
+                CHANGE_PLAN, partition->log.id,
+                .cursor = {cursor->port_id, {wanted_version(cursor), first, PLAN_OPEN}}};
+            cursor_add_plan(cursor, change.cursor.plan);
+            journal_buffer_add(&broker->journal, &change);
+            broker_mark_changed(broker, partition);
+        }
+    }
+}
+
+static void drop_old_ended_cursors(struct partition *partition)
+{
+    for (;;) {
+        struct cursor *oldest = NULL;
+        size_t count = 0;
+        ARRAY_EACH (member, &partition->cursors.members) {
+            struct cursor *cursor = *member;
+            count += !cursor->link;
+            if (!cursor->link && (!oldest || cursor->ended_at < oldest->ended_at))
+                oldest = cursor;
+        }
+        if (count <= ENDED_CURSORS_KEPT)
+            return;
+        cursor_remove(oldest);
+    }
+}
+
+static void follow_partition(struct partition *partition, const link_list *links)
+{
+    uint64_t now = ++partition->topic->broker->links.changes;
+    ARRAY_EACH (member, &partition->cursors.members) {
+        struct cursor *cursor = *member;
+        cursor_halt(cursor);
+        if (cursor->link)
+            cursor->ended_at = now;
+        cursor->link = NULL;
+    }
+    ARRAY_EACH (link, links) {
+        bind_cursors(partition, *link);
+        switch_plans(partition, *link);
+    }
+    drop_old_ended_cursors(partition);
+    links_wake(partition);
+}
+
+void plans_follow(struct topic *topic)
+{
+    ARRAY_EACH (partition, &topic->partitions)
+        follow_partition(*partition, &topic_entry_of(topic->config)->outgoing);
+}
+
+bool plans_need_version(const struct topic *topic, const struct link_version *version)
+{
+    ARRAY_EACH (partition, &topic->partitions) {
+        for (size_t i = 0; i < version->port_count; i++) {
+            const struct cursor *cursor = cursor_find(*partition, version->ports[i].id);
+            ARRAY_EACH (plan, &cursor->plans) {
+                if (plan->version_id == version->id)
+                    return true;
+            }
+        }
+    }
+    return false;
+}

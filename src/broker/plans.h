@@ -1,0 +1,11 @@
+/* plans.h: keeps a topic's cursors in step with the links that the catalogue gives it. */
+#ifndef LEAT_BROKER_PLANS_H
+#define LEAT_BROKER_PLANS_H
+#include "broker/topic.h"
+#include "meta/link.h"
+
+/* Call it after any change to the topic or its links. It is the same at a start. */
+void plans_follow(struct topic *topic);
+/* Whether a message may still be sent under that version, also after a crash. */
+bool plans_need_version(const struct topic *topic, const struct link_version *version);
+#endif

@@ -1,0 +1,162 @@
+#include "meta/check.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+bool check_refuse(struct meta_refusal *refusal, enum meta_result result, const char *advice,
+                  const char *error, ...)
+{
+    refusal->result = result;
+    refusal->advice = advice;
+    va_list arguments;
+    va_start(arguments, error);
+    (void)vsnprintf(refusal->error.text, sizeof refusal->error.text, error, arguments);
+    va_end(arguments);
+    return false;
+}
+
+bool check_no_topic(struct meta_refusal *refusal)
+{
+    return check_refuse(refusal, META_NOT_FOUND, "it was deleted meanwhile", "topic not found");
+}
+
+static bool check_room(size_t topics, uint64_t partitions, struct meta_refusal *refusal)
+{
+    return (topics <= CATALOGUE_TOPICS_MAX && partitions <= CATALOGUE_PARTITIONS_MAX) ||
+           check_refuse(refusal, META_LIMIT, "delete topics that are not needed",
+                        "too many topics or partitions: there may be %zu topics, with %" PRIu64
+                        " partitions in all",
+                        CATALOGUE_TOPICS_MAX, CATALOGUE_PARTITIONS_MAX);
+}
+
+static bool check_subjects(const struct catalogue *catalogue, const struct meta_command *command,
+                           struct meta_refusal *refusal)
+{
+    for (struct slice rest = command->topic.subjects; command->mask & META_SUBJECTS && rest.size;) {
+        struct slice pattern = slice_cut(&rest, ' ');
+        if (!subject_pattern_check(pattern, &refusal->error))
+            return check_refuse(refusal, META_CONFLICT, "", "a subject pattern is not valid");
+        uint64_t rival = subject_tree_find_overlap(&catalogue->claims, pattern, command->topic.id);
+        if (rival)
+            return check_refuse(refusal, META_CONFLICT,
+                                "each subject belongs to one topic; narrow one of the two patterns",
+                                "subjects overlap: \"%.*s\" overlaps a subject of the topic \"%s\"",
+                                SLICE_PRINT(pattern),
+                                catalogue_entry(catalogue, rival)->config.name);
+    }
+    return true;
+}
+
+static bool check_create(const struct catalogue *catalogue, const struct meta_command *command,
+                         struct meta_refusal *refusal)
+{
+    const struct topic_config *topic = &command->topic;
+    struct slice name = slice_of(topic->name);
+    const struct topic_config *rival = sorted_set_find(&catalogue->by_folded_name, &name);
+    if (rival && !slice_is(name, rival->name))
+        return check_refuse(refusal, META_CASE_CLASH, "use that topic, or choose another name",
+                            "topic \"%s\" differs only in letter case from the topic \"%s\"",
+                            topic->name, rival->name);
+    if (rival || catalogue_entry(catalogue, topic->id))
+        return check_refuse(refusal, META_EXISTS, "PATCH changes its settings",
+                            "topic already exists");
+    return check_room(catalogue->by_id.members.count + 1,
+                      catalogue->partition_count + topic->settings[TOPIC_PARTITIONS], refusal) &&
+           check_subjects(catalogue, command, refusal) &&
+           (!command->link.source_id || check_attach(catalogue, command, NULL, refusal));
+}
+
+static bool check_retention(const struct topic_entry *entry, uint64_t retention_ms,
+                            struct meta_refusal *refusal)
+{
+    uint64_t longest_ms = 0;
+    ARRAY_EACH (link, &entry->outgoing) {
+        const struct link_version *version = link_current(*link);
+        for (size_t i = 0; i < version->port_count; i++)
+            longest_ms = MAX(longest_ms, version->ports[i].delay_ms);
+    }
+    return check_delay(&entry->config, retention_ms, longest_ms, refusal);
+}
+
+static bool check_growth(const struct catalogue *catalogue, const struct topic_entry *entry,
+                         uint64_t partitions, struct meta_refusal *refusal)
+{
+    uint64_t before = entry->config.settings[TOPIC_PARTITIONS];
+    if (partitions <= before)
+        return check_refuse(
+            refusal, META_NOT_MORE_PARTITIONS, "",
+            "invalid argument: partitions must be above the current count, %" PRIu64, before);
+    uint64_t added = partitions - before;
+    return check_room(0, catalogue->partition_count + added, refusal) &&
+           check_cursor_count(catalogue->cursor_count + added * entry->port_count, refusal);
+}
+
+static bool check_update(const struct catalogue *catalogue, const struct topic_entry *entry,
+                         const struct meta_command *command, struct meta_refusal *refusal)
+{
+    const uint64_t *settings = command->topic.settings;
+    return (!(command->mask & 1U << TOPIC_RETENTION_MS) ||
+            check_retention(entry, settings[TOPIC_RETENTION_MS], refusal)) &&
+           (!(command->mask & 1U << TOPIC_PARTITIONS) ||
+            check_growth(catalogue, entry, settings[TOPIC_PARTITIONS], refusal)) &&
+           check_subjects(catalogue, command, refusal);
+}
+
+static bool check_unrouted(const struct topic_entry *entry, const link_list *links,
+                           struct meta_refusal *refusal)
+{
+    ARRAY_EACH (link, links) {
+        if (link_is_route(*link))
+            return check_refuse(refusal, META_CONFLICT, "delete or change that route first",
+                                "topic is in use: the route \"%s\" names \"%s\"", (*link)->name,
+                                entry->config.name);
+    }
+    return true;
+}
+
+static bool check_topic_change(const struct catalogue *catalogue,
+                               const struct meta_command *command, struct meta_refusal *refusal)
+{
+    const struct topic_entry *entry = catalogue_entry(catalogue, command->topic.id);
+    if (!entry)
+        return check_no_topic(refusal);
+    switch (command->kind) {
+    case META_UPDATE_TOPIC:
+        return check_update(catalogue, entry, command, refusal);
+    case META_DELETE_TOPIC:
+        return check_unrouted(entry, &entry->outgoing, refusal) &&
+               check_unrouted(entry, &entry->incoming, refusal);
+    case META_ATTACH:
+        return check_attach(catalogue, command, entry, refusal);
+    default:
+        return (entry->parent && entry->parent->source_id == command->link.source_id) ||
+               check_refuse(refusal, META_NO_LINK, "GET the parent's children to see its links",
+                            "not found: \"%s\" is not a child of that topic", entry->config.name);
+    }
+}
+
+static bool passes(const struct catalogue *catalogue, const struct meta_command *command,
+                   struct meta_refusal *refusal)
+{
+    switch (command->kind) {
+    case META_CREATE_TOPIC:
+        return check_create(catalogue, command, refusal);
+    case META_PUT_ROUTE:
+        return check_route(catalogue, command, refusal);
+    case META_PAUSE_ROUTE:
+    case META_DELETE_ROUTE:
+        return catalogue_route(catalogue, command->link.name) ||
+               check_refuse(refusal, META_NO_LINK, "it was deleted meanwhile", "route not found");
+    case META_SET_MAPPINGS:
+        return true;
+    default:
+        return check_topic_change(catalogue, command, refusal);
+    }
+}
+
+enum meta_result check_command(const struct catalogue *catalogue,
+                               const struct meta_command *command, struct meta_refusal *refusal)
+{
+    return passes(catalogue, command, refusal) ? META_OK : refusal->result;
+}
