@@ -66,7 +66,7 @@ void broker_follow(struct broker *broker, struct catalogue *catalogue);
 uint64_t broker_poll(struct broker *broker);
 /* Ends long polls, and lets no more wait. */
 void broker_drain(struct broker *broker);
-/* The disk has failed: ends every open command, and accepts no more records. */
+/* The disk has failed: ends every open command, and every later one. */
 void broker_fail(struct broker *broker);
 /* Takes back a read from cold_take_read. */
 void broker_read_done(struct broker *broker, struct cold_read *read);

@@ -19,12 +19,11 @@ static void describe_range(struct buffer *out, const struct share *share, enum c
 static void describe_share(struct buffer *out, const struct share *share)
 {
     uint64_t described = 0;
-    ARRAY_EACH (lease, &share->leases.entries) {
-        if (lease->state == LEASE_SETTLED)
-            continue;
-        describe_range(out, share, CHANGE_SETTLED, described, lease->offset, 0);
-        described = lease->offset + 1;
-        describe_range(out, share, CHANGE_DELIVERED, lease->offset, described, lease->deliveries);
+    for (struct run owed; leases_owed_from(&share->leases, described, &owed);
+         described = owed.end) {
+        describe_range(out, share, CHANGE_SETTLED, described, owed.first, 0);
+        if (owed.deliveries)
+            describe_range(out, share, CHANGE_DELIVERED, owed.first, owed.end, owed.deliveries);
     }
     describe_range(out, share, CHANGE_SETTLED, described, share->leases.next, 0);
 }

@@ -51,7 +51,7 @@ struct cold {
 enum lookup {
     LOOKUP_FOUND,
     LOOKUP_ON_DISK,
-    LOOKUP_LOST,       /* For good: damaged, or in a gap. */
+    LOOKUP_LOST,       /* Damaged, or in no file. */
     LOOKUP_UNREADABLE, /* For now: reading just failed. */
 };
 

@@ -23,7 +23,7 @@ enum broker_result {
     BROKER_NO_SPACE, /* The disk is full, and nothing was stored. */
     BROKER_BUSY,     /* Too much waits for the disk already, and nothing was stored. */
     BROKER_AGED_OUT, /* Retention removed that offset. */
-    BROKER_LOST,     /* That offset can never be read. */
+    BROKER_LOST,     /* That offset is damaged or missing. */
     BROKER_FAILED,   /* The disk failed. A produce may have been stored. */
 };
 

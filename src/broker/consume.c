@@ -46,8 +46,8 @@ static void on_time_up(struct timer *timer)
 void broker_consume(struct broker *broker, struct consume_command *command)
 {
     struct topic *topic = broker_topic(broker, command->topic_id);
-    if (!topic) {
-        command->done(command, BROKER_NO_TOPIC);
+    if (!topic || broker->failed) {
+        command->done(command, topic ? BROKER_FAILED : BROKER_NO_TOPIC);
         return;
     }
     INVARIANT(command->max >= 1 && command->max <= CONSUME_MESSAGES_MAX);

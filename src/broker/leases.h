@@ -2,12 +2,16 @@
  *
  * Offsets are handed out in order, so the state is a mark, `next`, and the offsets below it that
  * are still open. All others below it are settled. Memory follows the open ones, never the backlog,
- * and a slow message holds up no other. */
+ * and a slow message holds up no other.
+ *
+ * Offsets that cannot be read are skipped. This process then treats them as settled, but nothing
+ * on disk says so: the next one finds a gap below the mark, and offers it again. */
 #ifndef LEAT_BROKER_LEASES_H
 #define LEAT_BROKER_LEASES_H
 #include <stdbool.h>
 
 #include "base/pair_heap.h"
+#include "broker/runs.h"
 
 enum lease_state { LEASE_READY, LEASE_HELD, LEASE_SETTLED };
 
@@ -29,6 +33,9 @@ struct leases {
     /* Both heaps may hold pairs that no longer apply; `entries` decides. */
     pair_heap ready;     /* (offset, 0) */
     pair_heap deadlines; /* (deadline, offset) */
+
+    struct runs gaps; /* Below the mark and open, but never delivered, so without an entry. */
+    struct runs skipped;
 };
 
 struct lease_caps {
@@ -50,13 +57,17 @@ struct lease *leases_find_held(struct leases *leases, uint64_t offset, uint64_t 
 void leases_extend(struct leases *leases, struct lease *lease, uint64_t deadline_ms);
 void leases_release(struct leases *leases, struct lease *lease);
 /* Settles every offset from `first` up to `end`, leased or not. Returns how many were not settled
- * before. Offsets between `next` and `first` become open. */
+ * or skipped before. */
 uint64_t leases_settle(struct leases *leases, uint64_t first, uint64_t end);
+/* Skips those from `first` up to `end` that could be leased. Returns how many. */
+uint64_t leases_skip(struct leases *leases, uint64_t first, uint64_t end);
 
 /* Releases the leases that ran out. Returns when to call again, or NEVER. */
 uint64_t leases_expire(struct leases *leases, uint64_t now_ms);
 /* Recalls a delivery from before a restart: the offset is open and ready, unless it is settled. */
 void leases_restore(struct leases *leases, uint64_t offset, uint32_t deliveries);
+/* The first offsets from `offset` up to the mark that a restart must not take for settled. */
+bool leases_owed_from(const struct leases *leases, uint64_t offset, struct run *owed);
 
 /* The lowest offset that is not settled. */
 uint64_t leases_frontier(const struct leases *leases);

@@ -22,7 +22,7 @@ struct change log_prepare(const struct log *log, char *batch, uint64_t wall_ms,
         .append = {log->next_offset, FILE_HEADER_SIZE, {batch, header.size}},
     };
     const struct segment_summary *active = active_segment(log);
-    if (active && active->size < limits.size &&
+    if (active && !ARRAY_LAST(&log->segments)->may_be_replaced && active->size < limits.size &&
         header.time_ms - active->first_time_ms < limits.age_ms) {
         change.append.segment_base = active->base_offset;
         change.append.position = active->size;

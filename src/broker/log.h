@@ -9,6 +9,7 @@ struct segment {
     struct segment_summary summary; /* Counts the batches of the tail too. */
     bool unsynced;                  /* Written to since the last checkpoint. */
     bool name_unsynced;             /* Made since the last checkpoint. */
+    bool may_be_replaced;           /* By a better copy of its file, so it takes no more. */
 };
 
 struct tail_batch {

@@ -14,7 +14,7 @@ struct offer {
     uint64_t offsets[CONSUME_MESSAGES_MAX];        /* Scratch. */
 };
 
-/* Leases nothing, but skips what can never be read. `partition` may be ANY_PARTITION. */
+/* Leases nothing, but skips what is damaged or missing. `partition` may be ANY_PARTITION. */
 void offer_gather(struct offer *offer, struct group *group, uint32_t partition, size_t max);
 bool offer_is_full(const struct offer *offer);
 #endif

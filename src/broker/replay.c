@@ -43,8 +43,8 @@ void broker_replay(struct broker *broker, struct replay_command *command)
 {
     struct topic *topic = broker_topic(broker, command->topic_id);
     command->link = (struct list){0};
-    if (!topic) {
-        finish(command, BROKER_NO_TOPIC, NULL);
+    if (!topic || broker->failed) {
+        finish(command, topic ? BROKER_FAILED : BROKER_NO_TOPIC, NULL);
         return;
     }
     INVARIANT(command->partition < topic->partitions.count);

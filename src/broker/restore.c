@@ -5,10 +5,6 @@
 #include "broker/produce.h"
 #include "broker/retention.h"
 
-/* A range that starts further than this beyond a group's mark follows lost history. Leaving it out
- * only delivers again; taking it in would cost memory for every offset on the way. */
-#define LEASE_GAP_MAX ((uint64_t)65536)
-
 static struct partition *partition_of(struct broker *broker, struct partition_id id)
 {
     struct topic *topic = broker_ensure_topic(broker, id.topic_id);
@@ -23,13 +19,14 @@ static void restore_append(struct partition *partition, const struct change *cha
     struct journal_buffer *journal = &partition->topic->broker->journal;
     produce_append(partition, change, journal_buffer_keep(journal, change->append.batch));
     log_commit(&partition->log, journal->durable_sequence);
+    ARRAY_LAST(&partition->log.segments)->may_be_replaced = true;
 }
 
 static void restore_range(struct leases *leases, const struct change *change)
 {
     uint64_t first = change->range.first;
     uint64_t end = first + change->range.count;
-    if (change->range.group != DEFAULT_GROUP_ID || first > leases->next + LEASE_GAP_MAX)
+    if (change->range.group != DEFAULT_GROUP_ID)
         return;
     if (change->kind == CHANGE_SETTLED) {
         leases_settle(leases, first, end);
@@ -74,6 +71,7 @@ void restore_change(struct broker *broker, const struct change *change)
         break;
     case CHANGE_SEGMENT:
         log_add_segment(&partition->log, &change->segment);
+        ARRAY_LAST(&partition->log.segments)->may_be_replaced = true;
         break;
     case CHANGE_DROP:
         broker_forget_topic(broker, partition->topic);
@@ -92,16 +90,33 @@ const struct segment_summary *restore_known_segment(struct broker *broker,
     return segment && segment->summary.base_offset == id->base_offset ? &segment->summary : NULL;
 }
 
-void restore_found_segment(struct broker *broker, struct partition_id id,
+bool restore_segment_is_complete(struct broker *broker, const struct segment_id *id)
+{
+    const struct segment_summary *known = restore_known_segment(broker, id);
+    return known &&
+           restore_known_segment(broker, &(struct segment_id){id->partition, known->end_offset});
+}
+
+void restore_file_size(struct broker *broker, const struct segment_id *id, uint64_t size)
+{
+    struct log *log = &partition_of(broker, id->partition)->log;
+    struct segment *last = log->segments.count ? ARRAY_LAST(&log->segments) : NULL;
+    /* Once the journal was replayed into it, its size no longer shows whether it was there. */
+    if (last && last->summary.base_offset == id->base_offset)
+        last->may_be_replaced = last->unsynced || size < last->summary.size;
+}
+
+bool restore_found_segment(struct broker *broker, struct partition_id id,
                            const struct segment_summary *summary)
 {
     struct partition *partition = partition_of(broker, id);
     if (summary->end_offset <= partition->log.start_offset) {
         flush_dispose(broker, DISPOSE_SEGMENT, (struct segment_id){id, summary->base_offset});
-        return;
+        return false;
     }
     log_add_segment(&partition->log, summary);
     broker_mark_changed(broker, partition);
+    return true;
 }
 
 static void finish_partition(struct partition *partition)
@@ -123,5 +138,16 @@ void restore_finish(struct broker *broker)
         struct topic *topic = *member;
         ARRAY_EACH (partition, &topic->partitions)
             finish_partition(*partition);
+    }
+}
+
+void restore_commit(struct broker *broker)
+{
+    LIST_EACH (link, &broker->changed[0]) {
+        const struct log *log = &CONTAINER_OF(link, struct partition, changed)->log;
+        struct change change = {CHANGE_COMMITTED, log->id,
+                                .range = {.first = log->next_offset - 1, .count = 1}};
+        if (log->segments.count && ARRAY_LAST(&log->segments)->unsynced)
+            journal_buffer_add(&broker->journal, &change);
     }
 }

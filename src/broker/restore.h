@@ -9,9 +9,17 @@ void restore_change(struct broker *broker, const struct change *change);
 /* The known segment with that id, or NULL. */
 const struct segment_summary *restore_known_segment(struct broker *broker,
                                                     const struct segment_id *id);
-/* Takes in a segment, or a longer one, that was found by searching the disk. */
-void restore_found_segment(struct broker *broker, struct partition_id id,
+/* Whether a known segment starts where this one ends, so that its file can hold nothing more. */
+bool restore_segment_is_complete(struct broker *broker, const struct segment_id *id);
+/* A log goes on in its last segment only if this finds the file whole. Otherwise putting the real
+ * file back would destroy what was written meanwhile. */
+void restore_file_size(struct broker *broker, const struct segment_id *id, uint64_t size);
+/* Takes in a segment, or a longer one, that was found by searching the disk. False if retention has
+ * passed it. */
+bool restore_found_segment(struct broker *broker, struct partition_id id,
                            const struct segment_summary *summary);
 /* Makes logs and leases agree, once everything is in. */
 void restore_finish(struct broker *broker);
+/* Tells the journal that the appends which it gave back are committed. */
+void restore_commit(struct broker *broker);
 #endif

@@ -74,9 +74,8 @@ void share_grant(struct share *share, const struct message *message, uint64_t no
 void share_skip_damaged(struct share *share, uint64_t first, uint64_t end)
 {
     struct host *host = broker_of(share)->host;
-    uint64_t skipped = leases_settle(&share->leases, first, end);
+    uint64_t skipped = leases_skip(&share->leases, first, end);
     share->skipped_damaged += skipped;
-    journal_range(share, first, end - first, 0, host_steady_ms(host));
     LOG(host->logger, ERROR, "skipped damaged messages",
         LOG_TEXT("topic", share->group->topic->config->name),
         LOG_NUMBER("partition", share->partition->log.id.index), LOG_NUMBER("offset", first),

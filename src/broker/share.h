@@ -9,7 +9,7 @@ void share_free(struct share *share);
 
 /* Leases a message that leases_offer listed. */
 void share_grant(struct share *share, const struct message *message, uint64_t now_ms);
-/* Passes over offsets that can never be read. */
+/* Passes over offsets that cannot be read, until the next start. */
 void share_skip_damaged(struct share *share, uint64_t first, uint64_t end);
 
 /* Notes the time of the oldest unacked message, if that is in memory. True if it is known. */

@@ -60,8 +60,10 @@ static void begin_stop(struct server *server, uint64_t grace_ms)
     if (server->api.phase == API_STOPPING)
         return;
     api_stop(&server->api);
-    if (server->api.recovered)
+    if (server->api.recovered) {
         broker_drain(&server->node.broker);
+        store_expect_stop(&server->node.store, grace_ms);
+    }
     if (server->api_port)
         http_server_close(server->api_port, grace_ms, on_api_port_closed, server);
 }

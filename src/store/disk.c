@@ -14,11 +14,15 @@ bool disk_is_full(const struct disk *disk)
     return disk->error.code == ENOSPC || disk->error.code == EDQUOT;
 }
 
-bool disk_may_retry(const struct disk *disk)
+bool disk_lacks_resources(const struct disk *disk)
 {
     int code = disk->error.code;
-    return disk_is_full(disk) || code == EMFILE || code == ENFILE || code == ENOMEM ||
-           code == ENOTEMPTY;
+    return code == EMFILE || code == ENFILE || code == ENOMEM;
+}
+
+bool disk_may_retry(const struct disk *disk)
+{
+    return disk_is_full(disk) || disk_lacks_resources(disk);
 }
 
 static bool check(struct disk *disk, int status, const char *doing, const char *path)
@@ -31,8 +35,10 @@ static bool check_sync(struct disk *disk, int status, const char *path)
     if (check(disk, status, "the sync of", path))
         return true;
     /* A directory is opened for its sync, and may fail before that. */
-    if (status != EMFILE && status != ENFILE)
+    if (status != EMFILE && status != ENFILE) {
         disk->error.code = EIO;
+        disk->sync_failed = true;
+    }
     return false;
 }
 

@@ -11,6 +11,7 @@ struct disk {
     struct fs *fs;
     struct logger *logger;
     struct error error;
+    bool sync_failed; /* Ever. */
 };
 
 struct file {
@@ -20,6 +21,8 @@ struct file {
 
 bool disk_is_missing(const struct disk *disk);
 bool disk_is_full(const struct disk *disk);
+/* Descriptors or memory. */
+bool disk_lacks_resources(const struct disk *disk);
 /* Whether the same work may be tried again. A failed sync never may: the kernel can have dropped
  * the pages, and would report the next sync as a success. */
 bool disk_may_retry(const struct disk *disk);

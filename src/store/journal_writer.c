@@ -58,6 +58,16 @@ static void take_spare(struct journal_writer *writer)
     ARRAY_REMOVE(&writer->spares, 0, 1);
 }
 
+static bool make_spare_now(struct journal_writer *writer)
+{
+    struct store *store = writer->writing.store;
+    if (!journal_file_make(&store->disk, writer->next_number, writer->salt,
+                           store->limits.journal_file_bytes, &writer->prepared))
+        return false;
+    file_prepared(&writer->preparing);
+    return true;
+}
+
 bool journal_writer_open(struct journal_writer *writer, const struct journal_listing *listing,
                          const struct journal_end *end, uint64_t first_number)
 {
@@ -75,12 +85,8 @@ bool journal_writer_open(struct journal_writer *writer, const struct journal_lis
             return false;
         *ARRAY_PUSH(&writer->spares) = writer->prepared;
     }
-    if (writer->spares.count == 0) {
-        if (!journal_file_make(&store->disk, writer->next_number, writer->salt,
-                               store->limits.journal_file_bytes, &writer->prepared))
-            return false;
-        file_prepared(&writer->preparing);
-    }
+    if (writer->spares.count == 0 && !make_spare_now(writer))
+        return false;
     take_spare(writer);
     writer->position = end->position;
     return true;
@@ -104,6 +110,38 @@ static bool find_room(struct journal_writer *writer, size_t size)
     return true;
 }
 
+/* False if it must wait for a file. */
+static bool place_unit(struct journal_writer *writer, const struct journal_unit *unit)
+{
+    struct host *host = writer->writing.store->host;
+    writer->unit = (struct slice){unit->bytes, ROUND_UP(unit->header.size, UNIT_ALIGNMENT)};
+    writer->blocked = !find_room(writer, writer->unit.size);
+    if (writer->blocked)
+        return false;
+    unit_seal(unit->bytes, &unit->header,
+              &(struct unit_place){writer->salt, writer->current.number, writer->position});
+    writer->started_us = host->steady_us(host);
+    return true;
+}
+
+bool journal_writer_run_now(struct journal_writer *writer)
+{
+    struct store *store = writer->writing.store;
+    for (const struct journal_unit *unit;
+         (unit = journal_buffer_peek(&store->broker->journal, 0));) {
+        while (!place_unit(writer, unit)) {
+            if (!make_spare_now(writer))
+                return false;
+        }
+        if (!write_unit(&writer->writing)) {
+            store->disk.error = writer->writing.disk.error;
+            return false;
+        }
+        unit_written(&writer->writing);
+    }
+    return true;
+}
+
 static void poll_writing(struct journal_writer *writer)
 {
     struct store *store = writer->writing.store;
@@ -116,14 +154,8 @@ static void poll_writing(struct journal_writer *writer)
         store_is_due(store, buffer->write_by_ms);
         return;
     }
-    writer->unit = (struct slice){unit->bytes, ROUND_UP(unit->header.size, UNIT_ALIGNMENT)};
-    writer->blocked = !find_room(writer, writer->unit.size);
-    if (writer->blocked)
+    if (!place_unit(writer, unit))
         return;
-
-    unit_seal(unit->bytes, &unit->header,
-              &(struct unit_place){writer->salt, writer->current.number, writer->position});
-    writer->started_us = store->host->steady_us(store->host);
     if (fits(writer, writer->unit.size))
         lane_start_write(&writer->writing, &writer->current.file, writer->position, writer->unit);
     else

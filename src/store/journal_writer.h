@@ -30,6 +30,8 @@ void journal_writer_init(struct journal_writer *writer, struct store *store);
 bool journal_writer_open(struct journal_writer *writer, const struct journal_listing *listing,
                          const struct journal_end *end, uint64_t first_number);
 void journal_writer_poll(struct journal_writer *writer);
+/* Writes what is due on this thread, for recovery. */
+bool journal_writer_run_now(struct journal_writer *writer);
 /* Whether only a checkpoint can give it another file. */
 bool journal_writer_is_starved(const struct journal_writer *writer);
 /* Whether every change so far is on disk. */

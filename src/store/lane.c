@@ -44,7 +44,8 @@ static void done(struct job *job)
     if (lane->succeeded) {
         lane->stalled = lane->lacks_space = false;
         lane->finish(lane);
-    } else if (disk_may_retry(&lane->disk)) {
+    } else if (disk_may_retry(&lane->disk) &&
+               host_steady_ms(lane->store->host) < lane->store->retry_until_ms) {
         stall(lane);
     } else {
         store_fail(lane->store, &lane->disk.error);

@@ -6,14 +6,18 @@
 /* A failed read is the business of those who asked for it, and no reason to stop the node. */
 static bool read_span(struct lane *lane)
 {
-    (void)segment_read(&lane->disk, CONTAINER_OF(lane, struct reader, lane)->read);
+    struct reader *reader = CONTAINER_OF(lane, struct reader, lane);
+    reader->failed = !segment_read(&lane->disk, reader->read);
     return true;
 }
 
 static void span_read(struct lane *lane)
 {
-    struct cold_read *read = CONTAINER_OF(lane, struct reader, lane)->read;
-    if (!read->span) {
+    struct reader *reader = CONTAINER_OF(lane, struct reader, lane);
+    struct cold_read *read = reader->read;
+    /* Otherwise retention or a deletion may have taken the file meanwhile. */
+    bool is_kept = read->partition && read->offset >= read->partition->log.start_offset;
+    if (reader->failed && is_kept) {
         lane->store->stats.failed_reads++;
         LOG(lane->disk.logger, ERROR, "reading messages failed",
             LOG_TEXT("error", lane->disk.error.text));

@@ -7,6 +7,7 @@
 struct reader {
     struct lane lane;
     struct cold_read *read;
+    bool failed;
 };
 
 void reader_init(struct reader *reader, struct store *store);

@@ -10,7 +10,7 @@ struct recovery {
     struct buffer checkpoints[CHECKPOINT_SLOTS];
     struct journal_listing listing;
     struct journal_end end;
-    bool history_lost; /* The checkpoint and the journal may not account for every record. */
+    struct salvage salvage;
     bool disk_full;
 };
 
@@ -98,17 +98,28 @@ static bool lacks_journal_file(const struct journal_listing *listing, uint64_t n
     return needed > 0 || listing->numbers.count > 0;
 }
 
+/* The last file after `needed` that does not follow its neighbour, or 0. */
+static uint64_t file_after_gap(const struct journal_listing *listing, uint64_t needed)
+{
+    const uint64_t *numbers = listing->numbers.items;
+    for (size_t i = listing->numbers.count; i > 1 && numbers[i - 1] > needed; i--) {
+        if (numbers[i - 1] != numbers[i - 2] + 1)
+            return numbers[i - 1];
+    }
+    return 0;
+}
+
 static bool replay_journal(struct recovery *recovery)
 {
     struct store *store = recovery->store;
     struct journal_listing *listing = &recovery->listing;
     struct checkpoint_mark mark = checkpointer_newer_file(&store->checkpointer)->mark;
-    if (lacks_journal_file(listing, mark.journal_file)) {
+    uint64_t after_gap = listing->has_salt ? file_after_gap(listing, mark.journal_file) : 0;
+    if (after_gap || lacks_journal_file(listing, mark.journal_file)) {
         LOG(store->disk.logger, ERROR,
-            "the journal is damaged or does not reach back to a checkpoint; searching the "
-            "segments");
+            "the journal is damaged or lacks a file; searching the segments");
         store->stats.damaged_journal_units++;
-        recovery->history_lost = true;
+        recovery->salvage.history_lost = true;
     }
     if (!listing->has_salt) {
         /* Without it no unit can be read, and none that is written to these files could be. */
@@ -124,7 +135,12 @@ static bool replay_journal(struct recovery *recovery)
     if (!journal_scan(&store->disk, listing, &mark, &visitor, &recovery->end) || !flush(recovery))
         return false;
     store->stats.damaged_journal_units += recovery->end.damaged_units;
-    recovery->history_lost |= recovery->end.damaged_units > 0;
+    recovery->salvage.history_lost |= recovery->end.damaged_units > 0;
+    /* So that the next checkpoint leaves the gap behind. */
+    if (recovery->end.file_number < after_gap) {
+        recovery->end.file_number = after_gap;
+        recovery->end.position = JOURNAL_FIRST_UNIT;
+    }
 
     /* Two recoveries that see the same journal must still not share a generation, or the remains of
      * two torn units could add up to a whole one. */
@@ -150,15 +166,28 @@ static bool checkpoint_twice(struct recovery *recovery)
     return true;
 }
 
+/* Until a later unit exists, damage to the last one would pass for a torn write. On a full disk
+ * that unit is written as soon as there is room. */
+static bool seal(struct store *store)
+{
+    restore_commit(store->broker);
+    return journal_writer_run_now(&store->journal) || disk_is_full(&store->disk);
+}
+
 static bool restore_messages(struct recovery *recovery)
 {
     struct store *store = recovery->store;
-    bool salvaged = false;
+    struct salvage *salvage = &recovery->salvage;
     if (!restore_checkpoint(recovery) || !replay_journal(recovery) ||
-        !salvage_topics(&store->disk, store->broker, !recovery->history_lost, &salvaged))
+        !salvage_topics(&store->disk, store->broker, salvage))
         return false;
+    if (salvage->journal_fell_short) {
+        LOG(store->disk.logger, ERROR,
+            "the journal has lost its end; what the segments hold is kept");
+        store->stats.damaged_journal_units++;
+    }
     restore_finish(store->broker);
-    return !(salvaged || recovery->history_lost) || checkpoint_twice(recovery);
+    return salvage->found || salvage->history_lost ? checkpoint_twice(recovery) : seal(store);
 }
 
 static bool restore_metadata(struct recovery *recovery)

@@ -7,9 +7,12 @@
 static bool salvage_segment(struct disk *disk, struct broker *broker, const struct segment_id *id,
                             bool *found)
 {
+    if (restore_segment_is_complete(broker, id))
+        return true;
     struct segment_cursor cursor;
     if (!segment_cursor_open(&cursor, disk, id, UINT64_MAX, broker->limits.read_bytes))
         return false;
+    restore_file_size(broker, id, cursor.end);
     const struct segment_summary *known = restore_known_segment(broker, id);
     struct segment_summary summary =
         known ? *known
@@ -27,44 +30,55 @@ static bool salvage_segment(struct disk *disk, struct broker *broker, const stru
         summary.last_time_ms = header.time_ms;
     }
     segment_cursor_close(&cursor);
-    if (summary.size > known_size) {
-        restore_found_segment(broker, id->partition, &summary);
+    if (summary.size > known_size && restore_found_segment(broker, id->partition, &summary))
         *found = true;
-    }
     return !cursor.failed;
 }
 
-static bool salvage_topic(struct disk *disk, struct broker *broker, uint64_t topic_id, bool *found)
+static bool search_folder(struct disk *disk, struct broker *broker, uint64_t topic_id, bool *found)
 {
-    /* Even an empty folder gets state, so that the catalogue decides its fate. */
-    broker_ensure_topic(broker, topic_id);
     struct buffer names = {0};
-    bool found_here = false;
     bool ok = disk_list(disk, layout_topic(topic_id).text, &names);
     for (struct slice rest = buffer_slice(&names); ok && rest.size;) {
         struct segment_id segment;
         if (layout_parse_segment(slice_cut(&rest, '\0'), topic_id, &segment))
-            ok = salvage_segment(disk, broker, &segment, &found_here);
+            ok = salvage_segment(disk, broker, &segment, found);
     }
     buffer_free(&names);
-    if (!ok || !found_here)
-        return ok;
+    return ok;
+}
 
-    *found = true;
+static bool salvage_topic(struct disk *disk, struct broker *broker, uint64_t topic_id,
+                          struct salvage *salvage)
+{
+    bool is_accounted_for = !salvage->history_lost && broker_knows_topic(broker, topic_id);
+    /* Even an empty folder gets state, so that the catalogue decides its fate. */
+    broker_ensure_topic(broker, topic_id);
+    bool found = false;
+    if (!search_folder(disk, broker, topic_id, &found)) {
+        if (!is_accounted_for)
+            return false;
+        LOG(disk->logger, ERROR, "a topic's files cannot be read; starting all the same",
+            LOG_TEXT("error", disk->error.text));
+    }
+    if (!found)
+        return true;
+
+    salvage->found = true;
+    salvage->journal_fell_short |= is_accounted_for;
     LOG(disk->logger, WARN, "took in records that only segment files held",
         LOG_TEXT("topic_id", topic_id_format(topic_id).digits));
     return topic_folder_sync(disk, topic_id);
 }
 
-bool salvage_topics(struct disk *disk, struct broker *broker, bool only_unknown, bool *found)
+bool salvage_topics(struct disk *disk, struct broker *broker, struct salvage *salvage)
 {
     struct buffer names = {0};
     bool ok = disk_list(disk, LAYOUT_TOPICS, &names);
     for (struct slice rest = buffer_slice(&names); ok && rest.size;) {
         uint64_t id;
-        if (topic_id_parse(slice_cut(&rest, '\0'), &id) &&
-            !(only_unknown && broker_knows_topic(broker, id)))
-            ok = salvage_topic(disk, broker, id, found);
+        if (topic_id_parse(slice_cut(&rest, '\0'), &id))
+            ok = salvage_topic(disk, broker, id, salvage);
     }
     buffer_free(&names);
     return ok;

@@ -6,9 +6,16 @@
 #include "broker/broker.h"
 #include "store/disk.h"
 
-/* Looks at every topic's folder, or with `only_unknown` at those that the broker has no state for.
- * What it takes in is synced. Sets `*found` if there was anything. */
-bool salvage_topics(struct disk *disk, struct broker *broker, bool only_unknown, bool *found);
+struct salvage {
+    bool history_lost; /* Set by the caller: the checkpoint and the journal are known to lack some.
+                        */
+    bool found;
+    bool journal_fell_short; /* It looked whole, and was not. */
+};
+
+/* Lists every topic's folder, and measures each partition's last segment. Only synced units are
+ * ever flushed, so whatever is valid there was accepted. What it takes in is synced. */
+bool salvage_topics(struct disk *disk, struct broker *broker, struct salvage *salvage);
 /* Reads the segment's copy of a batch that is damaged in the journal. False unless it is intact. */
 bool salvage_batch(struct disk *disk, const struct change *append, struct buffer *copy);
 #endif

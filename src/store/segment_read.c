@@ -9,12 +9,15 @@ static bool collect(struct segment_cursor *cursor, struct cold_read *read, struc
     for (const char *batch; (batch = segment_cursor_next(cursor));) {
         struct batch_header header = batch_header_of(batch);
         uint64_t end_offset = header.base_offset + header.count;
-        if (end_offset <= wanted || end_offset > read->segment_end_offset ||
-            header.time_ms < read->time_ms)
+        if (end_offset <= wanted || end_offset > read->segment_end_offset)
             continue;
+        /* Retention goes by this, so it moves only past what was seen to be old. */
+        if (header.time_ms < read->time_ms) {
+            span->first_offset = end_offset;
+            continue;
+        }
         if (span->starts.count == 0) {
-            span->first_offset =
-                read->time_ms ? header.base_offset : MIN(header.base_offset, read->offset);
+            span->first_offset = MIN(header.base_offset, span->first_offset);
             buffer_reserve(&span->bytes, cursor->window.size);
         }
         *ARRAY_PUSH(&span->starts) = span->bytes.size;
@@ -32,8 +35,7 @@ static bool collect(struct segment_cursor *cursor, struct cold_read *read, struc
 
 bool segment_read(struct disk *disk, struct cold_read *read)
 {
-    struct span span = {.first_offset = read->time_ms ? read->segment_end_offset : read->offset,
-                        .end_offset = read->segment_end_offset};
+    struct span span = {.first_offset = read->offset, .end_offset = read->segment_end_offset};
     struct segment_cursor cursor;
     bool ok =
         segment_cursor_open(&cursor, disk, &read->segment, read->segment_size, read->size_wanted);
@@ -43,11 +45,9 @@ bool segment_read(struct disk *disk, struct cold_read *read)
         ok = (read->position || index_seek(&cursor, read->offset, read->time_ms)) &&
              collect(&cursor, read, &span);
         segment_cursor_close(&cursor);
-    } else {
-        ok = disk_is_missing(disk);
     }
 
-    if (ok) {
+    if (ok || disk_is_missing(disk)) {
         read->span = NEW(struct span);
         *read->span = span;
     } else {

@@ -5,6 +5,6 @@
 #include "store/disk.h"
 
 /* Sets the read's result. Damage and a missing file are results too: the span then covers offsets
- * that none of its batches holds. */
+ * that none of its batches holds. False if the file is missing, or there is no result. */
 bool segment_read(struct disk *disk, struct cold_read *read);
 #endif

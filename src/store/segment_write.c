@@ -63,8 +63,12 @@ bool segments_flush(struct disk *disk, const struct flush_plan *plan)
 {
     /* First, since on a full disk they are what makes room for the writes. */
     ARRAY_EACH (disposal, &plan->disposals) {
-        if (!dispose(disk, disposal))
+        if (dispose(disk, disposal))
+            continue;
+        if (disk->sync_failed || disk_lacks_resources(disk))
             return false;
+        LOG(disk->logger, ERROR, "files that should go are left until the next start",
+            LOG_TEXT("error", disk->error.text));
     }
     ARRAY_EACH (run, &plan->runs) {
         if (!write_run(disk, run, &plan->batches.items[run->first_batch]))

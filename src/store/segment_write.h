@@ -5,8 +5,8 @@
 #include "broker/flush.h"
 #include "store/disk.h"
 
-/* Removals are durable when it returns. Writes are not: the journal holds them until a checkpoint.
- */
+/* Removals are durable when it returns, or logged and left for the next start to find. Writes are
+ * not durable: the journal holds them until a checkpoint. */
 bool segments_flush(struct disk *disk, const struct flush_plan *plan);
 /* Makes the segments that a checkpoint names durable. */
 bool segments_sync(struct disk *disk, const struct checkpoint_plan *plan);

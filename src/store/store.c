@@ -2,8 +2,11 @@
 
 #include "base/invariant.h"
 
+#define STOP_PATIENCE_MS 2000
+
 void store_init(struct store *store)
 {
+    store->retry_until_ms = NEVER;
     journal_writer_init(&store->journal, store);
     flusher_init(&store->flusher, store);
     checkpointer_init(&store->checkpointer, store);
@@ -66,8 +69,15 @@ void store_fail(struct store *store, const struct error *error)
     consensus_abandon(store->consensus);
 }
 
+void store_expect_stop(struct store *store, uint64_t within_ms)
+{
+    uint64_t until_ms = host_steady_ms(store->host) + within_ms + STOP_PATIENCE_MS;
+    store->retry_until_ms = MIN(store->retry_until_ms, until_ms);
+}
+
 void store_stop(struct store *store)
 {
+    store_expect_stop(store, 0);
     store->stopping = true;
 }
 

@@ -44,8 +44,9 @@ struct store {
 
     struct file lock;
     bool locked;
-    uint64_t now_ms;  /* Of this poll. */
-    uint64_t wake_ms; /* Of the next. */
+    uint64_t now_ms;         /* Of this poll. */
+    uint64_t wake_ms;        /* Of the next. */
+    uint64_t retry_until_ms; /* From then on, work that is held up counts as failed. */
     bool stopping;
     bool failed;
     struct error failure;
@@ -58,6 +59,9 @@ void store_close(struct store *store);
 
 /* Starts the jobs that are due. Call it after each round of inputs. Returns when to call again. */
 uint64_t store_poll(struct store *store);
+/* A stop is due within this time. Disk work that is still held up soon after that fails the store,
+ * which ends the commands that wait for it. */
+void store_expect_stop(struct store *store, uint64_t within_ms);
 /* Starts to write out everything, and a last checkpoint. No more commands may come. */
 void store_stop(struct store *store);
 /* Whether it has stopped or failed, and no job is running. */

@@ -4,6 +4,7 @@
 #include "store/disk.h"
 
 bool topic_folder_sync(struct disk *disk, uint64_t topic_id);
+/* Goes on after a failure, so that all the space which can be freed is. */
 bool topic_folder_remove(struct disk *disk, uint64_t topic_id);
 /* Moves it out of the way, and leaves it to the operator. */
 bool topic_folder_set_aside(struct disk *disk, uint64_t topic_id);

@@ -1,6 +1,7 @@
 /* scenarios_crash.c: the process or the power ends, at any moment. A torn write is part of every
  * power cut, so these also show that it is dropped without an error. */
 #include "sim/audit.h"
+#include "sim/clients.h"
 #include "sim/scenarios.h"
 
 /* Enough for the first boot, new journal files, checkpoints and a recycled file. */
@@ -85,6 +86,11 @@ static void expect_stop_at_failed_sync(struct world *world)
     while (sim_disk_counts(machine->disk).failed_syncs == failed_before)
         world_run(world, 1);
     world_rest(world, 0);
+    struct ledger_topic *topic = clients_pick_topic(world);
+    if (topic) {
+        clients_consume(world, topic, ANY_PARTITION, 1, 0);
+        clients_replay(world, topic, 0, 0);
+    }
     EXPECT(store_has_ended(&machine->node->store) && world->open_requests == 0,
            "the node goes on after a failed sync");
     EXPECT(

@@ -3,42 +3,8 @@
 #include "sim/audit.h"
 #include "sim/clients.h"
 #include "sim/files.h"
+#include "sim/harm.h"
 #include "sim/scenarios.h"
-
-/* Both checkpoints then cover everything, and the journal repairs nothing. */
-static struct world *stopped_world(uint64_t seed)
-{
-    struct world *world = world_in_use(seed);
-    world_stop(world);
-    world_boot(world);
-    world_stop(world);
-    return world;
-}
-
-static struct world *settled_world(uint64_t seed)
-{
-    struct world *world = world_in_use(seed);
-    world_await_answers(world);
-    world_settle(world);
-    return world;
-}
-
-static struct world *crashed_world(uint64_t seed)
-{
-    struct world *world = settled_world(seed);
-    world_cut_power(world);
-    return world;
-}
-
-/* Damage that was met once must not do more harm later. */
-static void live_on(struct world *world)
-{
-    audit_logs(world);
-    world_run(world, world_draw(world, 500));
-    world_end_somehow(world);
-    world_boot(world);
-    audit_and_end(world);
-}
 
 /* Damages the payload of an unacked message, and nothing else. Returns its serial, or 0. */
 static uint64_t damage_a_payload(struct world *world, const char *part)
@@ -113,8 +79,16 @@ void the_newest_batch_is_destroyed(uint64_t seed)
     uint64_t serial = world->ledger.messages.count + 1;
     world_await_answers(world);
     clients_produce(world, topic);
-    world_settle(world);
-    world_kill(world);
+    if (seed % 2) {
+        world_settle(world);
+        world_kill(world);
+    } else {
+        /* No unit follows it, unless recovery writes one. */
+        world_await_answers(world);
+        world_kill(world);
+        world_boot(world);
+        world_cut_power(world);
+    }
 
     struct stored_file file = {0};
     size_t position;
@@ -210,18 +184,6 @@ void an_index_or_a_checkpoint_is_lost(uint64_t seed)
         ruin_a_file(world, ".index");
     world_boot(world);
     audit_silence(world);
-    live_on(world);
-}
-
-void only_the_segments_are_left(uint64_t seed)
-{
-    struct world *world = stopped_world(seed);
-    if (seed % 3 != 0)
-        files_delete_all(world, LAYOUT_CHECKPOINTS);
-    if (seed % 3 != 1)
-        files_delete_all(world, ".journal");
-    ledger_excuse_acks(&world->ledger);
-    world_boot(world);
     live_on(world);
 }
 

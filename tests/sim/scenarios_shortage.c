@@ -98,3 +98,13 @@ void file_descriptors_run_out(uint64_t seed)
     world_boot(world);
     audit_and_end(world);
 }
+
+void a_stop_meets_a_lasting_shortage(uint64_t seed)
+{
+    struct world *world = world_in_use(seed);
+    sim_disk_fail_opens(world->machine.disk, UINT64_MAX);
+    world_run(world, world_draw(world, 1000));
+    world_stop(world);
+    world_boot(world);
+    audit_and_end(world);
+}

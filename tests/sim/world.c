@@ -5,6 +5,7 @@
 #include "sim/clients.h"
 
 #define ACKS_LAST_AFTER_MS 100
+#define STOP_GRACE_MS 10000
 /* Far more rounds than any wait needs: beyond them, the node is stuck. */
 #define ROUNDS_MAX 100000
 
@@ -167,6 +168,7 @@ void world_stop(struct world *world)
     struct machine *machine = &world->machine;
     if (machine_is_well(machine)) {
         broker_drain(&machine->node->broker);
+        store_expect_stop(&machine->node->store, STOP_GRACE_MS);
         world_await_answers(world);
         store_stop(&machine->node->store);
     }

@@ -8,6 +8,7 @@ import pytest
 
 from harness.files import await_in_segment
 from harness.raw import RawConnection, encode_request
+from harness.server import SANITIZER
 from harness.system import cpu_time_s, require_program
 
 LIMIT = 256
@@ -63,3 +64,24 @@ def test_the_server_raises_its_soft_limit(limited_server):
         for _ in range(LIMIT + 100):
             connection = crowd.enter_context(RawConnection(server.address))
             connection.send(encode_request("GET", "/healthz")).response().expect(200)
+
+
+@pytest.mark.skipif(bool(SANITIZER), reason="a sanitizer needs descriptors of its own")
+def test_a_stop_ends_although_storage_is_held_up_for_good(new_server):
+    server = new_server(env={"LEAT_HTTP_SHUTDOWN_GRACE": "300ms",
+                             "LEAT_HTTP_MAX_CONSUME_WAIT": "300ms"}).start()
+    topic = server.client().create_topic(partitions=1)
+    payload, accepted = "x" * 1_000_000, 0
+    with RawConnection(server.address) as producer:
+        producer.send(encode_request("GET", "/healthz")).response().expect(200)
+        resource.prlimit(server.pid, resource.RLIMIT_NOFILE, (3, 3))
+        producer.socket.settimeout(1)
+        with pytest.raises(TimeoutError):
+            for accepted in range(100):
+                producer.send(encode_request("POST", f"{topic.path}/produce", payload.encode()))
+                producer.response().expect(202)
+        server.process.terminate()
+        assert server.wait() == 1
+    assert "Too many open files" in server.log().splitlines()[-1]
+    server.start()
+    assert len(topic.drain()) >= accepted

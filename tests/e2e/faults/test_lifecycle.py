@@ -1,5 +1,6 @@
 """Starts that must be refused, and the graceful stop."""
 
+import resource
 import signal
 import struct
 
@@ -128,3 +129,19 @@ def test_a_stop_waits_no_longer_than_its_grace(new_server):
     with RawConnection(server.address) as stalled:
         stalled.send(head).response().expect(100)
         server.stop()
+
+
+@pytest.mark.parametrize("query", ["", "partition=0&offset=0"], ids=["consume", "replay"])
+def test_a_read_after_the_disk_failed_does_not_hold_up_the_exit(own_server, query):
+    topic = own_server.client().create_topic(partitions=1)
+    topic.put("cold")
+    own_server.restart()
+    head = encode_head("GET", f"{topic.path}/consume?{query}",
+                       ["Content-Length: 1", "Expect: 100-continue"])
+    with RawConnection(own_server.address) as late:
+        late.send(head).response().expect(100)
+        resource.prlimit(own_server.pid, resource.RLIMIT_FSIZE, (4096, 4096))
+        topic.produce("unpromised").expect(500)
+        late.send(b"x")
+        assert b" 200 " not in late.read_to_end()
+    assert own_server.wait() == 1

@@ -13,6 +13,7 @@ struct world {
     struct prng *prng;
     struct leases leases;
     struct lease model[OFFSET_COUNT];
+    bool skipped[OFFSET_COUNT]; /* These are LEASE_SETTLED in `model`. */
     uint64_t now_ms;
     uint64_t last_nonce;
 };
@@ -33,14 +34,23 @@ static uint64_t model_frontier(const struct world *world)
     return offset;
 }
 
+static bool has_gap(const struct world *world)
+{
+    for (uint64_t offset = 0; offset < world->leases.next; offset++) {
+        if (world->model[offset].state == LEASE_READY && world->model[offset].deliveries == 0)
+            return true;
+    }
+    return false;
+}
+
 static size_t model_offer(const struct world *world, uint64_t end, struct lease_caps caps,
                           uint64_t *offsets, size_t max)
 {
     uint64_t frontier = model_frontier(world);
     uint64_t held = count_in(world, LEASE_HELD);
     /* At that cap only the frontier is offered, since settling it is the one way to get below. */
-    bool is_capped =
-        caps.acked_ahead && count_in(world, LEASE_SETTLED) - frontier >= caps.acked_ahead;
+    bool is_capped = caps.acked_ahead && !has_gap(world) &&
+                     count_in(world, LEASE_SETTLED) - frontier >= caps.acked_ahead;
     size_t count = 0;
     for (uint64_t offset = 0; offset < end; offset++) {
         if (world->model[offset].state == LEASE_READY && count < max &&
@@ -93,8 +103,38 @@ static void settle(struct world *world, uint64_t first, uint64_t end)
     for (uint64_t offset = first; offset < end; offset++) {
         newly += world->model[offset].state != LEASE_SETTLED;
         world->model[offset].state = LEASE_SETTLED;
+        world->skipped[offset] = false;
     }
     assert_int_equal(leases_settle(&world->leases, first, end), newly);
+}
+
+static void skip_some(struct world *world)
+{
+    uint64_t first = some_offset(world);
+    uint64_t end = first + 1 + prng_below(world->prng, MIN(OFFSET_COUNT - first, 8));
+    uint64_t newly = 0;
+    for (uint64_t offset = first; offset < end; offset++) {
+        if (world->model[offset].state != LEASE_READY)
+            continue;
+        world->model[offset].state = LEASE_SETTLED;
+        world->skipped[offset] = true;
+        newly++;
+    }
+    assert_int_equal(leases_skip(&world->leases, first, end), newly);
+}
+
+static void expect_owed(const struct world *world)
+{
+    struct run owed = {0};
+    for (uint64_t offset = 0; offset < world->leases.next; offset++) {
+        if (offset == owed.end && !leases_owed_from(&world->leases, offset, &owed))
+            owed.first = owed.end = NEVER;
+        const struct lease *expected = &world->model[offset];
+        assert_int_equal(offset >= owed.first,
+                         expected->state != LEASE_SETTLED || world->skipped[offset]);
+        if (offset >= owed.first)
+            assert_int_equal(owed.deliveries, expected->deliveries);
+    }
 }
 
 static void use_handle(struct world *world)
@@ -136,7 +176,7 @@ static void expire(struct world *world)
 static void restore(struct world *world)
 {
     uint64_t offset = some_offset(world);
-    uint32_t deliveries = (uint32_t)prng_below(world->prng, 9);
+    uint32_t deliveries = 1 + (uint32_t)prng_below(world->prng, 9);
     if (world->model[offset].state == LEASE_READY)
         world->model[offset].deliveries = deliveries;
     leases_restore(&world->leases, offset, deliveries);
@@ -160,6 +200,9 @@ static void take_step(struct world *world)
         uint64_t end = MIN(offset + 8, OFFSET_COUNT);
         settle(world, prng_one_in(world->prng, 10) ? 0 : offset,
                end - prng_below(world->prng, end - offset));
+    } else if (choice == 10) {
+        skip_some(world);
+        expect_owed(world);
     } else {
         use_handle(world);
     }
@@ -226,11 +269,24 @@ TEST(settling_a_backlog_costs_no_memory)
     assert_int_equal(leases.entries.capacity, 0);
 }
 
+TEST(a_gap_costs_no_memory_and_passes_the_acked_ahead_cap)
+{
+    struct leases leases = {0};
+    leases_settle(&leases, INT32_MAX, INT64_MAX);
+    uint64_t offsets[OFFER_MAX];
+    struct lease_caps caps = {OFFER_MAX, 1};
+    assert_int_equal(leases_offer(&leases, INT64_MAX, caps, offsets, OFFER_MAX), OFFER_MAX);
+    assert_int_equal(leases_skip(&leases, 0, INT64_MAX), INT32_MAX);
+    assert_int_equal(leases.entries.capacity, 0);
+    leases_free(&leases);
+}
+
 TEST(the_acked_ahead_cap_does_not_offer_a_frontier_past_the_end)
 {
     struct leases leases = {0};
     leases_settle(&leases, 1, 2);
     uint64_t offset;
+    leases_restore(&leases, 0, 1);
     assert_int_equal(leases_offer(&leases, 0, (struct lease_caps){1, 1}, &offset, 1), 0);
     assert_int_equal(leases_offer(&leases, 1, (struct lease_caps){1, 1}, &offset, 1), 1);
     leases_free(&leases);
@@ -253,6 +309,7 @@ int main(void)
         cmocka_unit_test(one_slow_message_costs_no_memory_for_those_that_pass_it),
         cmocka_unit_test(extending_over_and_over_costs_no_memory),
         cmocka_unit_test(settling_a_backlog_costs_no_memory),
+        cmocka_unit_test(a_gap_costs_no_memory_and_passes_the_acked_ahead_cap),
         cmocka_unit_test(the_acked_ahead_cap_does_not_offer_a_frontier_past_the_end),
         cmocka_unit_test(the_delivery_count_stops_at_its_greatest_value),
     };

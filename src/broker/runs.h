@@ -1,0 +1,27 @@
+/* runs.h: a set of offsets, kept as ranges. */
+#ifndef LEAT_BROKER_RUNS_H
+#define LEAT_BROKER_RUNS_H
+#include <stdint.h>
+
+#include "base/array.h"
+
+struct run {
+    uint64_t first;
+    uint64_t end;
+    uint32_t deliveries; /* Of each of its offsets. */
+};
+
+/* A zeroed one is empty. */
+struct runs {
+    ARRAY(struct run) ranges; /* By offset. */
+    uint64_t offset_count;
+};
+
+/* Its offsets must not be in the set yet. It may be empty. */
+void runs_add(struct runs *runs, struct run run);
+/* Takes out the offsets from `first` up to `end`. Returns how many of them were in the set. */
+uint64_t runs_remove(struct runs *runs, uint64_t first, uint64_t end);
+/* The first run, without what lies below `offset`. If there is none, it starts at UINT64_MAX. */
+struct run runs_from(const struct runs *runs, uint64_t offset);
+void runs_free(struct runs *runs);
+#endif
