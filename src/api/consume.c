@@ -9,6 +9,8 @@
 /* A batch's answer stays within this, unless its first message alone does not. */
 #define ANSWER_BYTES_MAX (8 * MIB)
 #define BATCH_END "]}"
+/* A control character takes six bytes in JSON. */
+#define RENDERED_GROWTH_MAX 6
 
 static const char *topic_name(const struct call *call, uint64_t topic_id)
 {
@@ -23,9 +25,19 @@ static void reply(struct call *call, enum broker_result result)
         call_reply_empty(call, 204);
     else if (result == BROKER_NO_TOPIC)
         call_refuse_no_topic(call);
+    else if (result == BROKER_BUSY)
+        call_refuse(call, 503, "too many answers are unsent; retry later",
+                    "nothing was leased; other clients are slow to read what they asked for");
     else
         call_refuse(call, 500, "consume failed",
                     "the disk could not be read; see the server's log");
+}
+
+static bool has_room_for(const struct call *call, const struct message *message)
+{
+    const struct record *record = &message->record;
+    size_t size = record->payload.size + record->key.size + record->headers.size;
+    return http_answer_may_grow(call->exchange, RENDERED_GROWTH_MAX * size);
 }
 
 static size_t take_messages(struct consume_command *command, const struct message *messages,
@@ -34,12 +46,14 @@ static size_t take_messages(struct consume_command *command, const struct messag
     struct call *call = CONTAINER_OF(command, struct call, consume.command);
     struct buffer *out = &call->exchange->answer;
     const char *name = topic_name(call, command->topic_id);
+    if (!has_room_for(call, messages))
+        return 0;
     if (!call->consume.is_batch) {
         render_message(out, name, messages);
         return 1;
     }
     size_t taken = 0;
-    for (; taken < count; taken++) {
+    for (; taken < count && (taken == 0 || has_room_for(call, &messages[taken])); taken++) {
         size_t size_before = out->size;
         buffer_put_text(out, taken ? "," : "{\"messages\":[");
         render_message(out, name, &messages[taken]);
@@ -57,9 +71,11 @@ static void on_consumed(struct consume_command *command, enum broker_result resu
     reply(CONTAINER_OF(command, struct call, consume.command), result);
 }
 
-static void cancel(struct call *call)
+/* One that has closed only its sending side may still read, so it gets what is there. */
+static void on_hangup(struct call *call)
 {
-    broker_cancel_consume(&call->consume.command);
+    if (call->exchange->client_is_gone || call->consume.command.wait_ms)
+        broker_cancel_consume(&call->consume.command);
 }
 
 static void on_replayed(struct replay_command *command, enum broker_result result,
@@ -74,6 +90,8 @@ static void on_replayed(struct replay_command *command, enum broker_result resul
     } else if (result == BROKER_LOST) {
         error_set(&error, "offset %" PRIu64 " is unreadable", command->offset);
         call_refuse(call, 410, error.text, "it is damaged or missing; go on with the next offset");
+    } else if (message && !has_room_for(call, message)) {
+        reply(call, BROKER_BUSY);
     } else {
         if (message)
             render_message(&call->exchange->answer, topic_name(call, command->topic_id), message);
@@ -162,12 +180,13 @@ void handle_consume(struct call *call, const struct request *request)
         .topic_id = request->topic->id,
         .partition = partition,
         .max = (uint32_t)max,
-        /* One that has closed its side may still read, so it gets what is there, but never waits.
-         */
         .wait_ms = call->exchange->client_left ? 0 : clamp_wait(call, wait_ns),
         .take = take_messages,
         .done = on_consumed,
     };
-    call->on_hangup = call->consume.command.wait_ms ? cancel : NULL;
-    broker_consume(call->api->broker, &call->consume.command);
+    call->on_hangup = on_hangup;
+    if (call->exchange->client_is_gone) /* While it waited for the recovery. */
+        reply(call, BROKER_EMPTY);
+    else
+        broker_consume(call->api->broker, &call->consume.command);
 }

@@ -21,7 +21,7 @@ enum broker_result {
     BROKER_EMPTY,    /* No message. */
     BROKER_NO_TOPIC, /* It was deleted meanwhile. */
     BROKER_NO_SPACE, /* The disk is full, and nothing was stored. */
-    BROKER_BUSY,     /* Too much waits for the disk already, and nothing was stored. */
+    BROKER_BUSY,     /* Too much is held already, and nothing was stored or leased. */
     BROKER_AGED_OUT, /* Retention removed that offset. */
     BROKER_LOST,     /* That offset is damaged or missing. */
     BROKER_FAILED,   /* The disk failed. A produce may have been stored. */
@@ -55,7 +55,7 @@ struct consume_command {
     uint32_t max;
     uint64_t wait_ms;
     /* Gets the messages on offer, borrowed for the call. Returns how many it takes, from the first
-     * on and at least one. Only those are leased. */
+     * on. Only those are leased, and taking none ends it with BROKER_BUSY. */
     size_t (*take)(struct consume_command *command, const struct message *messages, size_t count);
     void (*done)(struct consume_command *command, enum broker_result result);
 

@@ -84,7 +84,11 @@ static void deliver(struct consume_command *command, struct offer *offer)
         messages[i].handle.nonce = host->random(host) >> 1 | 1;
 
     size_t taken = command->take(command, messages, offer->count);
-    INVARIANT(taken >= 1 && taken <= offer->count);
+    INVARIANT(taken <= offer->count);
+    if (taken == 0) {
+        finish(command, BROKER_BUSY, WAIT_CANCELLED);
+        return;
+    }
     uint64_t now_ms = host_steady_ms(host);
     for (size_t i = 0; i < taken; i++)
         share_grant(group->shares.items[messages[i].handle.partition], &messages[i], now_ms);

@@ -38,14 +38,15 @@ bool http_budget_charge_body(struct http_budget *budget, struct http_charge *cha
 
 void http_budget_charge_answer(struct http_budget *budget, struct http_charge *charge, size_t bytes)
 {
-    budget->unsent_bytes = budget->unsent_bytes - charge->unsent_bytes + bytes;
-    charge->unsent_bytes = bytes;
+    atomic_fetch_add(&budget->unsent_bytes, bytes);
+    charge->unsent_bytes += bytes;
 }
 
 void http_budget_release(struct http_budget *budget, struct http_charge *charge)
 {
     budget->small_bytes -= charge->small_bytes;
-    budget->unsent_bytes -= charge->unsent_bytes;
+    if (charge->unsent_bytes)
+        atomic_fetch_sub(&budget->unsent_bytes, charge->unsent_bytes);
     if (charge->large_bytes)
         atomic_fetch_sub(budget->large_bytes, charge->large_bytes);
     if (budget->favoured == charge)

@@ -3,7 +3,7 @@
  *     what                  beyond its limit
  *     bodies up to 1 MiB    their senders wait, but for one, so that some body always finishes
  *     larger bodies         they are refused
- *     unsent answers        new requests wait
+ *     unsent answers        new requests wait, and those that have begun get no large answer
  */
 #ifndef LEAT_NET_HTTP_BUDGET_H
 #define LEAT_NET_HTTP_BUDGET_H
@@ -16,6 +16,8 @@
 #define HTTP_SMALL_BODY_BYTES_MAX MIB
 /* This much of a body never waits, so that large senders do not hold up ordinary ones. */
 #define HTTP_FREE_BODY_BYTES (16 * KIB)
+/* An answer of this size is always allowed, and counts only if its client does not take it. */
+#define HTTP_FREE_ANSWER_BYTES (16 * KIB)
 
 /* One request's part. A zeroed one is empty. */
 struct http_charge {
@@ -24,11 +26,12 @@ struct http_charge {
     size_t unsent_bytes;
 };
 
-/* For one thread, except that all threads share `large_bytes`. */
+/* For one thread, except that all threads share `large_bytes`, and that the handler's thread reads
+ * and raises `unsent_bytes`. */
 struct http_budget {
     size_t small_bytes;
     size_t small_bytes_max;
-    size_t unsent_bytes;
+    atomic_size_t unsent_bytes;
     size_t unsent_bytes_max;
     atomic_size_t *large_bytes;
     size_t large_bytes_max;             /* 0 is no limit. */
@@ -49,6 +52,6 @@ bool http_budget_is_relieved(const struct http_budget *budget);
 
 static inline bool http_budget_admits_requests(const struct http_budget *budget)
 {
-    return budget->unsent_bytes <= budget->unsent_bytes_max;
+    return atomic_load(&budget->unsent_bytes) <= budget->unsent_bytes_max;
 }
 #endif

@@ -58,7 +58,6 @@ void http_call_give_back(struct http_call_pool *pool, struct http_call *call)
     trim(pool, call);
     http_parser_reset(&call->parser);
     call->exchange.answer.size = call->header_lines.size = call->response_head.size = 0;
-    call->hangup_reported = false;
     call->next_free = pool->free;
     pool->free = call;
     pool->free_count++;

@@ -24,15 +24,15 @@ struct http_call {
     const char *content_type;
     struct buffer header_lines;
     struct http_return_path return_path;
+    struct http_budget *budget;
+    struct http_charge charge;
 
     /* These are always the connection's thread's. */
     struct http_connection *connection;
     struct http_parser parser;
-    struct http_charge charge;
     struct buffer response_head;
     struct slice unsent_head;
     struct slice unsent_body;
-    bool hangup_reported;
     unsigned loans; /* Messages about it that another thread has yet to send back. */
     size_t spare_bytes;
     struct http_call *next_free;

@@ -24,6 +24,12 @@ void http_add_header(struct http_exchange *exchange, const char *name, struct sl
     buffer_put(lines, SLICE("\r\n"));
 }
 
+bool http_answer_may_grow(const struct http_exchange *exchange, size_t bytes)
+{
+    return exchange->answer.size + bytes <= HTTP_FREE_ANSWER_BYTES ||
+           http_budget_admits_requests(CONTAINER_OF(exchange, struct http_call, exchange)->budget);
+}
+
 void http_respond(struct http_exchange *exchange, unsigned status, const char *content_type)
 {
     struct http_call *call = CONTAINER_OF(exchange, struct http_call, exchange);
@@ -32,5 +38,8 @@ void http_respond(struct http_exchange *exchange, unsigned status, const char *c
     call->is_open = false;
     call->status = status;
     call->content_type = content_type;
+    /* Here and not at the socket, which may be another thread's and many answers behind. */
+    if (exchange->answer.size > HTTP_FREE_ANSWER_BYTES)
+        http_budget_charge_answer(call->budget, &call->charge, exchange->answer.size);
     call->return_path.on_answer(call->return_path.context, call);
 }

@@ -35,6 +35,7 @@ struct http_exchange {
     const char *fault_cause; /* Static words, for HTTP_FAULT_MALFORMED. */
     const char *peer;        /* The client's IP address. */
     bool client_left;        /* It closed its side; set before on_hangup, or from the start. */
+    bool client_is_gone;     /* Likewise, if no answer can reach it any more. */
     struct buffer answer;    /* The handler writes the response body here. Starts empty. */
     void *state;             /* The handler's `state_size` bytes, not cleared. */
 };
@@ -44,6 +45,10 @@ const struct slice *http_find_header(const struct http_request *request, struct 
 
 /* Adds a response header. `name` is a token; control characters in `value` become spaces. */
 void http_add_header(struct http_exchange *exchange, const char *name, struct slice value);
+
+/* Whether the budget for unsent answers allows for that much more. It is checked before a request
+ * is read, so only a handler that makes large answers later has to ask. */
+bool http_answer_may_grow(const struct http_exchange *exchange, size_t bytes);
 
 /* Ends the exchange: exactly once, during on_request or any time later. It adds Content-Length,
  * Date and Connection, and leaves out the body for HEAD. `content_type` is static, or NULL.

@@ -20,8 +20,15 @@ struct http_relay {
     struct http_shard *shard;
 };
 
-/* A hang-up can cross its call's answer on the way. So the request and the hang-up each lend the
- * call to the home loop, and it moves on only when both have come back. */
+/* A hang-up can cross its call's answer on the way. So the request and every hang-up lend the
+ * call to the home loop, and it moves on only when all have come back. */
+static void away_lend(struct http_relay *relay, struct http_call *call,
+                      void (*deliver)(void *context, const struct mail *mail))
+{
+    call->loans++;
+    mailbox_post(&relay->to_home, (struct mail){deliver, .pointer = call});
+}
+
 static void away_take_back(UNUSED void *context, const struct mail *mail)
 {
     struct http_call *call = mail->pointer;
@@ -44,25 +51,36 @@ static void home_request(void *context, const struct mail *mail)
 static void away_request(void *context, struct http_call *call)
 {
     struct http_relay *relay = context;
-    call->loans++;
     call->return_path = (struct http_return_path){relay, home_give_back};
-    mailbox_post(&relay->to_home, (struct mail){home_request, .pointer = call});
+    away_lend(relay, call, home_request);
 }
 
-static void home_hangup(void *context, const struct mail *mail)
+static void home_half_close(void *context, const struct mail *mail)
 {
     struct http_relay *relay = context;
     struct http_call *call = mail->pointer;
     if (call->is_open)
-        relay->owner.on_hangup(relay->owner.context, call);
+        relay->owner.on_half_close(relay->owner.context, call);
     home_give_back(relay, call);
 }
 
-static void away_hangup(void *context, struct http_call *call)
+static void home_gone(void *context, const struct mail *mail)
 {
     struct http_relay *relay = context;
-    call->loans++;
-    mailbox_post(&relay->to_home, (struct mail){home_hangup, .pointer = call});
+    struct http_call *call = mail->pointer;
+    if (call->is_open)
+        relay->owner.on_gone(relay->owner.context, call);
+    home_give_back(relay, call);
+}
+
+static void away_half_close(void *context, struct http_call *call)
+{
+    away_lend(context, call, home_half_close);
+}
+
+static void away_gone(void *context, struct http_call *call)
+{
+    away_lend(context, call, home_gone);
 }
 
 static void away_adopt(void *context, const struct mail *mail)
@@ -145,8 +163,8 @@ static void *away_run(void *context)
 {
     struct http_relay *relay = context;
     pthread_setname_np(pthread_self(), "leat-socket");
-    struct http_shard_owner owner = {relay, away_request, away_hangup, away_socket_closed,
-                                     away_closed};
+    struct http_shard_owner owner = {relay,     away_request,       away_half_close,
+                                     away_gone, away_socket_closed, away_closed};
     relay->shard = http_shard_open(&relay->loop, &relay->options, &owner);
     uv_run(&relay->loop, UV_RUN_DEFAULT);
     return NULL;

@@ -41,11 +41,17 @@ static void on_own_request(void *context, struct http_call *call)
     on_relayed_request(context, call);
 }
 
-static void on_hangup(void *context, struct http_call *call)
+static void on_half_close(void *context, struct http_call *call)
 {
     struct http_server *server = context;
     call->exchange.client_left = true;
     server->handler.on_hangup(server->handler.context, &call->exchange);
+}
+
+static void on_gone(void *context, struct http_call *call)
+{
+    call->exchange.client_is_gone = true;
+    on_half_close(context, call);
 }
 
 static void on_accept(void *context, int fd)
@@ -108,7 +114,8 @@ static bool open_shards(struct http_server *server, uv_loop_t *loop,
     struct http_shard_owner owner = {
         .context = server,
         .on_request = options->socket_threads ? on_relayed_request : on_own_request,
-        .on_hangup = on_hangup,
+        .on_half_close = on_half_close,
+        .on_gone = on_gone,
         .on_socket_closed = on_socket_closed,
         .on_closed = on_shard_closed,
     };

@@ -18,7 +18,8 @@ struct http_handler {
     /* These two run on the thread of the loop given to http_server_open. A connection has one
      * exchange open at a time. */
     void (*on_request)(void *context, struct http_exchange *exchange);
-    /* The client closed its side while the exchange was open. It must still be answered. */
+    /* The client closed its side while the exchange was open, or is gone: it may be called for the
+     * one and then for the other. The exchange must still be answered. */
     void (*on_hangup)(void *context, struct http_exchange *exchange);
 };
 

@@ -12,8 +12,10 @@ struct http_shard_owner {
     void *context;
     /* Sets the call's return path, which must end in http_connection_answer. */
     void (*on_request)(void *context, struct http_call *call);
-    /* At most once for a call, between its request and its answer. */
-    void (*on_hangup)(void *context, struct http_call *call);
+    /* Each at most once for a call, between its request and its answer. After the first, the client
+     * may still read. */
+    void (*on_half_close)(void *context, struct http_call *call);
+    void (*on_gone)(void *context, struct http_call *call);
     /* Once for each socket that the shard was given. */
     void (*on_socket_closed)(void *context);
     /* After http_shard_close. The shard is freed by then. */

@@ -13,7 +13,7 @@ enum stream_result { STREAM_OK, STREAM_WOULD_BLOCK, STREAM_ENDED, STREAM_FAILED 
 struct stream {
     uv_poll_t poll;
     int fd;
-    int watched; /* UV_READABLE, UV_WRITABLE and UV_DISCONNECT. */
+    int watched; /* Of enum uv_poll_event. */
 };
 
 /* Owns `fd` from here on, unless it returns false. */

@@ -1,17 +1,20 @@
 """Clients that send slowly, never read, or hang up."""
 
+import fcntl
 import select
+import signal
 import socket
 import struct
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 
 import pytest
 
+from harness.files import SEGMENTS
 from harness.polls import ENDLESS_POLLS, waiting_polls
 from harness.raw import RawConnection, encode_head, encode_request
 from harness.server import SANITIZER
-from harness.system import open_sockets, resident_bytes
+from harness.system import open_sockets, peak_resident_bytes, resident_bytes
 from harness.waiting import eventually
 
 MIB = 1 << 20
@@ -106,6 +109,38 @@ def test_unread_answers_cost_bounded_memory(start):
         assert resident_bytes(server.pid) - before < 64 * MIB
 
 
+@contextmanager
+def reads_held_up(server):
+    """A lease on the first segment makes the server's open() wait."""
+    segment = min(server.data_dir.glob(SEGMENTS))
+    before = signal.signal(signal.SIGIO, signal.SIG_IGN)
+    try:
+        with segment.open("rb") as file:
+            fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_WRLCK)
+            yield
+    finally:
+        signal.signal(signal.SIGIO, before)
+
+
+@pytest.mark.parametrize("query", ["", "partition=0&offset=0"], ids=["consume", "replay"])
+def test_requests_that_waited_together_share_the_budget_for_answers(start, query):
+    server = start()
+    topic = server.client().create_topic(partitions=1)
+    topic.put(*[b"\1" * 1_000_000] * 80)  # Each is six times as large in JSON.
+    server.restart()
+    with ExitStack() as crowd:
+        with reads_held_up(server):
+            polls = crowd.enter_context(waiting_polls(server, topic, count=80, query=query))
+        assert all(eventually(lambda: has_ended(poll), "an answer") for poll in polls)
+        if not SANITIZER:
+            assert peak_resident_bytes(server.pid) < (256 + 64) * MIB
+        statuses = [poll.response().status for poll in polls]
+    assert set(statuses) == {200, 503}
+    if not query:
+        assert topic.take()["delivery_count"] == 1
+        assert server.metrics().total("leat_messages_consumed_total") == statuses.count(200) + 1
+
+
 @measures_memory
 def test_promised_bodies_cost_no_memory_until_they_come(start):
     server = start()
@@ -135,6 +170,56 @@ def test_polls_that_hang_up_take_nothing_and_leave_nothing(start, hang_up):
     eventually(lambda: open_sockets(server.pid) <= before, "the connections to be closed")
     topic.put_batch(range(10))
     assert [message["delivery_count"] for message in topic.drain()] == [1] * 10
+
+
+@pytest.mark.parametrize("half_closes_first", [False, True])
+def test_a_reset_during_a_read_takes_nothing(start, half_closes_first):
+    server = start()
+    topic = server.client().create_topic(partitions=1)
+    topic.put("cold")
+    server.restart()
+    with reads_held_up(server), waiting_polls(server, topic, query="") as [consumer]:
+        if half_closes_first:
+            consumer.socket.shutdown(socket.SHUT_WR)
+            topic.get().expect(200)
+        reset(consumer)
+    assert topic.take()["delivery_count"] == 1
+
+
+def test_a_reset_during_the_recovery_takes_nothing(new_server):
+    server = new_server(env={"LEAT_HTTP_SOCKET_THREADS": 0}).start()
+    topic = server.client().create_topic(partitions=1)
+    topic.put("cold")
+    server.stop()
+    server.args = ["--addr", server.address]
+
+    def is_alive():
+        with suppress(ConnectionError):
+            return server.client().get("/healthz").status == 200
+
+    with reads_held_up(server):
+        server.launch()
+        eventually(is_alive, "the port to open")
+        consumer = RawConnection(server.address)
+        consumer.send(encode_request("GET", f"{topic.path}/consume"))
+        assert is_alive()
+        reset(consumer)
+        assert is_alive()
+    topic.client.close()
+    assert topic.take()["delivery_count"] == 1
+
+
+def test_a_half_close_during_a_read_still_gets_the_message(start):
+    server = start()
+    topic = server.client().create_topic(partitions=1)
+    topic.put("cold")
+    server.restart()
+    with ExitStack() as stack:
+        with reads_held_up(server):
+            [consumer] = stack.enter_context(waiting_polls(server, topic, query=""))
+            consumer.socket.shutdown(socket.SHUT_WR)
+            topic.get().expect(200)
+        assert consumer.response().expect(200).json()["payload"] == "cold"
 
 
 def test_hanging_up_at_any_moment_loses_no_message(start):

@@ -43,6 +43,11 @@ def resident_bytes(pid):
     return int(_stat_fields(pid)[21]) * os.sysconf("SC_PAGE_SIZE")
 
 
+def peak_resident_bytes(pid):
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(status.split("VmHWM:")[1].split()[0]) * 1024
+
+
 def open_sockets(pid):
     def is_socket(link):
         try:
