@@ -46,6 +46,7 @@ static enum lookup look_in_span(struct cold *cold, struct span *span, uint64_t o
     if (index < span->starts.count)
         return look_in_batch(span->bytes.data + span->starts.items[index], offset, found);
     found->lost_end = span->end_offset;
+    found->lacks_file = span->lacks_file;
     return LOOKUP_LOST;
 }
 
@@ -53,6 +54,7 @@ enum lookup cold_look_up(struct cold *cold, struct partition *partition, uint64_
                          struct found *found)
 {
     const struct log *log = &partition->log;
+    found->lacks_file = false;
     const struct tail_batch *batch = log_tail_from(log, offset);
     if (batch && (batch != log->tail.items || offset >= batch_header_of(batch->bytes).base_offset))
         return look_in_batch(batch->bytes, offset, found);

@@ -11,6 +11,7 @@ struct span {
     uint64_t end_offset;
     struct buffer bytes;
     ARRAY(size_t) starts; /* Where each batch is in `bytes`. */
+    bool lacks_file;      /* It may yet come back. */
 
     /* The cache's own. */
     struct list in_partition;
@@ -59,6 +60,7 @@ struct found {
     struct record record; /* Valid until the next cold_evict, or the next flush. */
     uint64_t time_ms;
     uint64_t lost_end; /* With LOOKUP_LOST: the offsets up to here are lost too. */
+    bool lacks_file;   /* With LOOKUP_LOST. */
 };
 
 void cold_init(struct cold *cold, struct host *host, size_t budget_bytes, size_t read_bytes);

@@ -11,6 +11,9 @@
 
 #define SIGNAL_BYTES_MAX ((size_t)2 * TOPIC_NAME_MAX + 128)
 #define READ_RETRY_MS 100
+/* What a link skips is gone for its destination, so it gives a missing file time to come back. */
+#define MISSING_FILE_PATIENCE_MS 600000
+#define MISSING_FILE_RETRY_MS 2000
 #define KEPT_BYTES (512 * KIB)
 /* What a step costs beside its records. */
 #define STEP_WORK 512
@@ -134,27 +137,34 @@ static enum fate decide(struct step *step, size_t index)
     return FATE_SENT;
 }
 
-/* Returns as copier_step does. */
-static uint64_t meet_absence(struct step *step, enum lookup lookup, uint64_t lost_end)
+static void report(const struct step *step, const char *message, uint64_t lost_end)
 {
-    struct partition *source = step->cursor->source;
-    struct broker *broker = source->topic->broker;
-    if (lookup == LOOKUP_ON_DISK) {
-        cold_request(&broker->cold, source, step->progress.offset);
-        return NEVER;
-    }
-    if (lookup != LOOKUP_LOST)
-        return READ_RETRY_MS;
-    LOG(broker->host->logger, ERROR, "a link skips messages that cannot be read",
+    const struct partition *source = step->cursor->source;
+    LOG(source->topic->broker->host->logger, ERROR, message,
         LOG_TEXT("topic", source->topic->config->name),
         LOG_NUMBER("partition", source->log.id.index), LOG_NUMBER("offset", step->progress.offset),
         LOG_NUMBER("count", lost_end - step->progress.offset));
+}
+
+/* Returns as copier_step does. */
+static uint64_t meet_loss(struct step *step, const struct found *found, uint64_t end,
+                          uint64_t now_ms)
+{
+    struct cursor *cursor = step->cursor;
+    uint64_t lost_end = MIN(found->lost_end, end);
+    if (found->lacks_file && cursor->patient_until_ms == 0) {
+        report(step, "a link waits ten minutes for a missing segment", lost_end);
+        cursor->patient_until_ms = now_ms + MISSING_FILE_PATIENCE_MS;
+    }
+    if (found->lacks_file && now_ms < cursor->patient_until_ms)
+        return MISSING_FILE_RETRY_MS;
+    report(step, "a link skips messages that cannot be read", lost_end);
     pass_to(&step->progress, lost_end, FATE_SKIPPED);
     return 0;
 }
 
 /* Decides on records below `end`. Returns as copier_step does. */
-static uint64_t gather(struct step *step, uint64_t end, uint64_t wall_ms)
+static uint64_t gather(struct step *step, uint64_t end, const struct moment *now)
 {
     struct partition *source = step->cursor->source;
     const struct broker_limits *limits = &source->topic->broker->limits;
@@ -167,12 +177,18 @@ static uint64_t gather(struct step *step, uint64_t end, uint64_t wall_ms)
          index++) {
         const struct window_item *item = &window->items[index];
         enum lookup lookup = window_load(window, index);
+        if (lookup == LOOKUP_ON_DISK) {
+            cold_request(&source->topic->broker->cold, source, step->progress.offset);
+            return NEVER;
+        }
         if (lookup != LOOKUP_FOUND)
-            return meet_absence(step, lookup, MIN(item->found.lost_end, end));
+            return lookup == LOOKUP_LOST ? meet_loss(step, &item->found, end, now->steady_ms)
+                                         : READ_RETRY_MS;
+        step->cursor->patient_until_ms = 0;
         /* Times are cut to whole milliseconds, so one more is needed never to be early. */
-        if (delay_ms && wall_ms <= item->found.time_ms + delay_ms) {
+        if (delay_ms && now->wall_ms <= item->found.time_ms + delay_ms) {
             step->cursor->known_time_ms = item->found.time_ms;
-            return item->found.time_ms + delay_ms + 1 - wall_ms;
+            return item->found.time_ms + delay_ms + 1 - now->wall_ms;
         }
         pass_to(&step->progress, step->progress.offset + 1, decide(step, index));
         work += MAX(item->size, route_cost(step->version->route, item->size));
@@ -210,7 +226,7 @@ uint64_t copier_step(struct copier *copier, struct cursor *cursor, const struct 
     uint64_t end = MIN(plan->end, log->high_watermark);
     pass_to(&step.progress, MIN(plan->first, end), FATE_ELSEWHERE);
     pass_to(&step.progress, MIN(log->start_offset, end), FATE_EXPIRED);
-    uint64_t wait_ms = gather(&step, end, now->wall_ms);
+    uint64_t wait_ms = gather(&step, end, now);
     if (step.progress.offset > cursor->written.offset)
         commit(&step, now);
     copier->window.work += STEP_WORK;

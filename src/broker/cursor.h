@@ -26,6 +26,7 @@ struct cursor {
     struct list unsynced;
     struct timer gate; /* It sleeps on one of these while the next record is not due. */
     struct timer wall_gate;
+    uint64_t patient_until_ms; /* With a missing file; 0 while none is. */
 
     uint64_t known_time_ms; /* Of a record at or before the oldest that it has to send. */
     bool wants_time;        /* A read that is under way may tell a better one. */

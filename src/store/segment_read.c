@@ -50,6 +50,7 @@ bool segment_read(struct disk *disk, struct cold_read *read)
     if (ok || disk_is_missing(disk)) {
         read->span = NEW(struct span);
         *read->span = span;
+        read->span->lacks_file = !ok;
     } else {
         buffer_free(&span.bytes);
         ARRAY_FREE(&span.starts);

@@ -1,6 +1,7 @@
 #include "sim/audit.h"
 
 #include "sim/clients.h"
+#include "sim/copies.h"
 
 /* Longer than any lease in the simulation. */
 #define LEASES_END_MS 4000
@@ -22,6 +23,7 @@ void audit_catalogue(struct world *world)
         topic->presence = found ? PRESENCE_OWED : PRESENCE_BARRED;
         topic->is_changing = false;
     }
+    audit_links(world);
 }
 
 static void audit_partition(struct world *world, struct ledger_topic *topic, uint32_t partition)
@@ -94,6 +96,7 @@ void audit_deliveries(struct world *world)
 void audit_and_end(struct world *world)
 {
     audit_logs(world);
+    audit_copies(world);
     audit_deliveries(world);
     world_free(world);
 }
@@ -107,6 +110,7 @@ void audit_silence(struct world *world)
 void audit_silence_and_end(struct world *world)
 {
     audit_logs(world);
+    audit_copies(world);
     audit_deliveries(world);
     audit_silence(world);
     world_free(world);

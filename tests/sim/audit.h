@@ -9,7 +9,7 @@ void audit_catalogue(struct world *world);
 void audit_logs(struct world *world);
 /* Consumes and acks until nothing is left: every message must have come. */
 void audit_deliveries(struct world *world);
-/* Both, and then frees the world. */
+/* Both and the copies, and then frees the world. */
 void audit_and_end(struct world *world);
 /* No error was logged or counted. */
 void audit_silence(struct world *world);

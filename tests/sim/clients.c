@@ -1,6 +1,8 @@
 /* clients.c: what the clients do when left to themselves. */
 #include "sim/clients.h"
 
+#include "sim/copies.h"
+
 #define TOPICS_AT_ONCE 4
 #define REQUESTS_AT_ONCE 24
 
@@ -86,8 +88,10 @@ void clients_act(struct world *world)
         clients_produce(world, topic);
     else if (choice < 70)
         read_something(world, topic);
-    else if (choice < 94)
+    else if (choice < 89)
         settle_something(world);
+    else if (choice < 94)
+        clients_change_links(world, topic);
     else if (choice < 95)
         clients_hang_up(world);
     else if (world->changes_topics)

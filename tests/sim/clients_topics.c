@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "sim/clients.h"
+#include "sim/copies.h"
 
 struct topic_request {
     struct proposal proposal;
@@ -20,7 +21,9 @@ static void on_applied(struct proposal *proposal, enum meta_result result,
     if (request.world->machine.dying || result == META_NO_LEADER)
         return;
 
-    EXPECT(result == META_OK || (result == META_NO_SPACE && request.kind != META_DELETE_TOPIC),
+    bool needs_retention = result == META_CONFLICT && request.kind == META_UPDATE_TOPIC;
+    EXPECT(result == META_OK || needs_retention ||
+               (result == META_NO_SPACE && request.kind != META_DELETE_TOPIC),
            "a change to a topic was refused with %d", result);
     request.topic->is_changing = false;
     if (config)
@@ -70,6 +73,7 @@ void clients_update_topic(struct world *world, struct ledger_topic *topic,
 
 void clients_delete_topic(struct world *world, struct ledger_topic *topic)
 {
+    clients_delete_links(world, topic);
     topic->presence = PRESENCE_UNSURE;
     propose(world, topic, &(struct meta_command){META_DELETE_TOPIC, topic->config, .mask = 0});
 }

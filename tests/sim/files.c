@@ -38,10 +38,15 @@ bool files_find_payload(struct world *world, const char *part, uint64_t serial, 
 {
     path_list paths = list_files(world, part);
     struct slice payload = ledger_record(&world->ledger, serial).payload;
+    struct topic_id_text topic =
+        topic_id_format(ledger_message(&world->ledger, serial)->topic->config.id);
     struct buffer content = {0};
     const char *found = NULL;
     for (size_t i = 0; i < paths.count && !found; i++) {
         *path = paths.items[i];
+        /* Other topics' folders may hold copies. */
+        if (!strstr(path->text, ".journal") && !strstr(path->text, topic.digits))
+            continue;
         sim_disk_read_file(world->machine.disk, path->text, &content);
         found = memmem(buffer_text(&content), content.size, payload.data, payload.size);
         *position = found ? (size_t)(found - content.data) : 0;

@@ -41,7 +41,7 @@ struct record ledger_record(struct ledger *ledger, uint64_t serial)
 
     struct slice all = buffer_slice(bytes);
     return (struct record){.payload = slice_prefix(all, size),
-                           .key = slice_prefix(SLICE("key-of-some-size"), serial % 3 * 5),
+                           .key = slice_prefix(SLICE(LEDGER_KEY), serial % 3 * 5),
                            .headers = slice_after(all, size)};
 }
 
@@ -63,17 +63,21 @@ void ledger_place(struct ledger *ledger, uint64_t serial, uint64_t offset)
     message->presence = PRESENCE_OWED;
 }
 
+uint64_t ledger_identify(struct ledger *ledger, const struct record *record)
+{
+    EXPECT(record->payload.size >= LEDGER_PAYLOAD_MIN, "a payload that nobody produced");
+    uint64_t serial = get_u64(record->payload.data + MARK_SIZE);
+    struct record sent = ledger_record(ledger, serial);
+    EXPECT(slice_equal(record->payload, sent.payload) && slice_equal(record->key, sent.key) &&
+               slice_equal(record->headers, sent.headers),
+           "message %" PRIu64 " has changed", serial);
+    return serial;
+}
+
 uint64_t ledger_read(struct ledger *ledger, const struct ledger_topic *topic,
                      const struct message *message)
 {
-    const struct record *got = &message->record;
-    EXPECT(got->payload.size >= LEDGER_PAYLOAD_MIN, "a payload that nobody produced");
-    uint64_t serial = get_u64(got->payload.data + MARK_SIZE);
-    struct record sent = ledger_record(ledger, serial);
-    EXPECT(slice_equal(got->payload, sent.payload) && slice_equal(got->key, sent.key) &&
-               slice_equal(got->headers, sent.headers),
-           "message %" PRIu64 " has changed", serial);
-
+    uint64_t serial = ledger_identify(ledger, &message->record);
     struct ledger_message *known = ledger_message(ledger, serial);
     EXPECT(known->topic == topic && known->partition == message->handle.partition,
            "message %" PRIu64 " is in another partition", serial);

@@ -7,6 +7,8 @@
 
 #define LEDGER_PARTITIONS_MAX 4
 #define LEDGER_PAYLOAD_MIN 16
+/* A message's key is its first 0, 5 or 10 bytes. */
+#define LEDGER_KEY "key-of-some-size"
 /* Every payload starts with this and its serial, so that a scenario can find it on the disk. */
 #define LEDGER_PAYLOAD_MARK "payload:"
 
@@ -63,6 +65,8 @@ struct record ledger_record(struct ledger *ledger, uint64_t serial);
 
 /* The node has said that the message is at this offset, so it owes it from now on. */
 void ledger_place(struct ledger *ledger, uint64_t serial, uint64_t offset);
+/* The serial of a message or of its copy, which must be unchanged. */
+uint64_t ledger_identify(struct ledger *ledger, const struct record *record);
 /* Checks a message that was read, and returns its serial. */
 uint64_t ledger_read(struct ledger *ledger, const struct ledger_topic *topic,
                      const struct message *message);

@@ -2,6 +2,7 @@
 #include "format/unit.h"
 #include "sim/audit.h"
 #include "sim/clients.h"
+#include "sim/copies.h"
 #include "sim/files.h"
 #include "sim/harm.h"
 #include "sim/scenarios.h"
@@ -217,6 +218,7 @@ void the_metadata_is_lost(uint64_t seed)
     world_await_answers(world);
     world_end_somehow(world);
     harm_metadata(world, &earlier);
+    copies_excuse_metadata(world);
     buffer_free(&earlier.content);
 
     EXPECT(machine_boot(&world->machine), "recovery failed: %s", world->machine.boot_error.text);

@@ -1,6 +1,7 @@
 /* scenarios_loss.c: files of the journal or of the topics go missing, for good or for a while. */
 #include "sim/audit.h"
 #include "sim/clients.h"
+#include "sim/copies.h"
 #include "sim/files.h"
 #include "sim/harm.h"
 #include "sim/scenarios.h"
@@ -25,6 +26,7 @@ void the_end_of_the_journal_is_lost(uint64_t seed)
         sim_disk_delete(disk, file.path.text);
     buffer_free(&file.content);
     ledger_excuse_acks(&world->ledger);
+    copies_excuse_replaced_routes(world);
 
     world_boot(world);
     world_kill(world);
@@ -105,6 +107,7 @@ void only_the_segments_are_left(uint64_t seed)
     if (seed % 3 != 1)
         files_delete_all(world, ".journal");
     ledger_excuse_acks(&world->ledger);
+    copies_excuse_replaced_routes(world);
     world_boot(world);
     live_on(world);
 }

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "sim/audit.h"
 #include "sim/clients.h"
+#include "sim/copies.h"
 
 #define ACKS_LAST_AFTER_MS 100
 #define STOP_GRACE_MS 10000
@@ -73,6 +74,7 @@ struct world *world_new(uint64_t seed)
 void world_free(struct world *world)
 {
     machine_free(&world->machine);
+    copies_free(world);
     ledger_free(&world->ledger);
     ARRAY_FREE(&world->leased);
     free(world);

@@ -11,6 +11,7 @@ struct world {
     struct prng prng;
     struct machine machine;
     struct ledger ledger;
+    ARRAY(struct copies_link *) links;
 
     bool busy;            /* Whether clients act of their own accord. */
     bool changes_topics;  /* Whether they also create, change and delete topics. */
