@@ -104,6 +104,13 @@ static void put_part(struct buffer *out, const struct mapping_part *part, struct
     }
 }
 
+/* Whether it surely gives one valid token. */
+static bool is_safe(enum mapping_kind kind)
+{
+    return kind == MAPPING_LITERAL || kind == MAPPING_WILDCARD || kind == MAPPING_PARTITION ||
+           kind == MAPPING_RANDOM;
+}
+
 bool mapping_apply(const struct mapping *mapping, struct slice subject, uint64_t random,
                    struct buffer *out, struct error *error)
 {
@@ -113,13 +120,16 @@ bool mapping_apply(const struct mapping *mapping, struct slice subject, uint64_t
         input.tokens[i] = slice_cut(&rest, '.');
 
     size_t start = out->size;
+    bool is_all_safe = true;
     ARRAY_EACH (part, &mapping->parts) {
         if (part != mapping->parts.items)
             buffer_put_char(out, '.');
         put_part(out, part, &input);
+        is_all_safe &= is_safe(part->kind);
     }
     struct error why;
-    if (subject_check(slice_after(buffer_slice(out), start), &why))
+    struct slice result = slice_after(buffer_slice(out), start);
+    if ((is_all_safe && result.size <= SUBJECT_BYTES_MAX) || subject_check(result, &why))
         return true;
     out->size = start;
     return error_set(error, "the mapping of \"%s\" gives no valid subject: %s", mapping->source,

@@ -6,7 +6,7 @@
 #include "routing/subject_tree.h"
 
 /* For one question about a whole set of mappings. A step looks at one node of a tree. */
-#define SHAPE_STEPS_MAX 2000000
+#define SHAPE_STEPS_MAX 1000000
 
 /* A literal, a number, or else text of the publisher's choice. */
 struct shape_token {

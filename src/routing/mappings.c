@@ -74,7 +74,12 @@ static bool index_rules(struct mappings *mappings, struct fault_sink *sink)
             ok = mapping_fault(sink, source, "this source is given twice", "keep one of the two");
         subject_tree_put(&mappings->sources, source, i + 1);
     }
-    return ok;
+    if (subject_tree_steps(&mappings->sources) <= SUBJECT_TREE_STEPS_MAX)
+        return ok;
+    struct error error;
+    error_set(&error, "finding one subject's mapping could take %zu steps, and the limit is %d",
+              subject_tree_steps(&mappings->sources), SUBJECT_TREE_STEPS_MAX);
+    return set_fault(sink, error.text, "let the sources have their * in fewer different places");
 }
 
 struct mappings *mappings_parse(struct slice json, struct fault_sink *sink)

@@ -15,6 +15,7 @@ struct subject_node {
     ARRAY(struct subject_edge) literals; /* In byte order. */
     struct subject_node *any;            /* After `*`. */
     struct subject_node *rest;           /* After `>`. */
+    uint32_t literal_steps; /* The most nodes that one look-up can enter below a literal. */
     char token[];
 };
 

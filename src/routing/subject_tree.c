@@ -44,17 +44,46 @@ static struct subject_node *add_child(struct subject_node *node, struct slice to
     return child;
 }
 
+/* A look-up may try one literal child, and then the one after `*`. */
+static uint32_t steps_from(const struct subject_node *node)
+{
+    uint32_t steps = 0;
+    for (; node; node = node->any)
+        steps += 1 + node->literal_steps;
+    return steps;
+}
+
+size_t subject_tree_steps(const struct subject_tree *tree)
+{
+    return steps_from(tree->root);
+}
+
+static bool is_literal(struct slice token)
+{
+    return !slice_is(token, "*") && !slice_is(token, ">");
+}
+
+/* Returns the node at which `pattern` ends. */
+static struct subject_node *add_below(struct subject_node *node, struct slice pattern)
+{
+    if (pattern.size == 0)
+        return node;
+    struct slice token = slice_cut(&pattern, '.');
+    struct subject_node *child = child_of(node, token);
+    if (!child)
+        child = add_child(node, token);
+    struct subject_node *end = add_below(child, pattern);
+    if (is_literal(token))
+        node->literal_steps = MAX(node->literal_steps, steps_from(child));
+    return end;
+}
+
 void subject_tree_put(struct subject_tree *tree, struct slice pattern, uint64_t value)
 {
     INVARIANT(pattern.size && value);
     if (!tree->root)
         tree->root = NEW(struct subject_node);
-    struct subject_node *node = tree->root;
-    while (pattern.size) {
-        struct slice token = slice_cut(&pattern, '.');
-        struct subject_node *child = child_of(node, token);
-        node = child ? child : add_child(node, token);
-    }
+    struct subject_node *node = add_below(tree->root, pattern);
     tree->count += node->value == 0;
     node->value = value;
 }
@@ -82,6 +111,15 @@ static void remove_child(struct subject_node *node, struct subject_node *child, 
     free_node(child);
 }
 
+/* After a removal, which can only have lowered the count. */
+static void recount_steps(struct subject_node *node)
+{
+    uint32_t most = 0;
+    for (size_t i = node->literals.count; i > 0 && most < node->literal_steps; i--)
+        most = MAX(most, steps_from(node->literals.items[i - 1].node));
+    node->literal_steps = most;
+}
+
 /* Returns whether that leaves `node` without a pattern. */
 static bool remove_below(struct subject_node *node, struct slice pattern)
 {
@@ -92,6 +130,7 @@ static bool remove_below(struct subject_node *node, struct slice pattern)
         struct subject_node *child = child_of(node, token);
         if (child && remove_below(child, pattern))
             remove_child(node, child, token);
+        recount_steps(node);
     }
     return !node->value && !node->literals.count && !node->any && !node->rest;
 }

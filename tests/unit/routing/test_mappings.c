@@ -141,6 +141,31 @@ TEST(a_set_has_a_limit)
     buffer_free(&json);
 }
 
+/* Every mix of a and * over `count` tokens. */
+static void put_crossing_sources(struct buffer *json, unsigned count)
+{
+    json->size = 0;
+    for (unsigned mix = 0; mix < 1U << count; mix++) {
+        buffer_put_text(json, mix ? ",\"x" : "{\"x");
+        for (unsigned i = 0; i < count; i++)
+            buffer_put_text(json, mix >> i & 1 ? ".*" : ".a");
+        buffer_put_text(json, "\":\"b\"");
+    }
+    buffer_put_char(json, '}');
+}
+
+TEST(a_look_up_has_a_limit)
+{
+    struct buffer json = {0};
+    put_crossing_sources(&json, 9);
+    struct mappings *mappings = mappings_parse(buffer_slice(&json), NULL);
+    assert_int_equal(subject_tree_steps(&mappings->sources), SUBJECT_TREE_STEPS_MAX);
+    mappings_free(mappings);
+    put_crossing_sources(&json, 10);
+    expect_fault(buffer_text(&json), "could take 2048 steps");
+    buffer_free(&json);
+}
+
 TEST(the_most_specific_rule_is_applied_once)
 {
     struct mappings *mappings =
@@ -167,6 +192,7 @@ int main(void)
         cmocka_unit_test(every_fault_is_reported_once),
         cmocka_unit_test(a_destination_has_limits),
         cmocka_unit_test(a_set_has_a_limit),
+        cmocka_unit_test(a_look_up_has_a_limit),
         cmocka_unit_test(the_most_specific_rule_is_applied_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -50,11 +50,14 @@ static void expect_overlap(const struct subject_tree *tree, const struct model *
 static void expect_same(const struct subject_tree *tree, const struct model *model,
                         struct prng *prng)
 {
+    struct subject_tree fresh = {0};
     size_t count = 0;
     for (size_t i = 0; i < STEPS; i++) {
-        count += model->is_present[i];
-        if (model->is_present[i])
+        if (model->is_present[i]) {
+            count++;
             assert_int_equal(subject_tree_get(tree, slice_of(model->patterns[i].text)), i + 1);
+            subject_tree_put(&fresh, slice_of(model->patterns[i].text), i + 1);
+        }
         struct small_subject subject =
             small_subject(prng_below(prng, SMALL_SUBJECT_COUNT >> i % 4));
         assert_int_equal(subject_tree_find(tree, slice_of(subject.text)),
@@ -63,6 +66,8 @@ static void expect_same(const struct subject_tree *tree, const struct model *mod
         expect_overlap(tree, model, slice_of(pattern.text), i);
     }
     assert_int_equal(tree->count, count);
+    assert_int_equal(subject_tree_steps(tree), subject_tree_steps(&fresh));
+    subject_tree_free(&fresh);
 }
 
 PROPERTY(it_answers_as_a_list_of_its_patterns_would)
@@ -98,6 +103,8 @@ TEST(the_leftmost_token_decides_what_is_more_specific)
     assert_int_equal(subject_tree_find(&tree, SLICE("a.b.d")), 3);
     assert_int_equal(subject_tree_find(&tree, SLICE("x.b.c")), 1);
     assert_int_equal(subject_tree_find(&tree, SLICE("a")), 0);
+    /* The root, a, a.*, a.*.d, *, *.b and *.b.c. */
+    assert_int_equal(subject_tree_steps(&tree), 7);
     subject_tree_free(&tree);
 }
 
