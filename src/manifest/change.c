@@ -1,0 +1,198 @@
+#include "manifest/change.h"
+
+#include <inttypes.h>
+
+#include "base/json_put.h"
+#include "manifest/export.h"
+#include "manifest/toml_put.h"
+
+static struct change *add(struct changes *changes, const void *old, const void *new,
+                          const char *kind, const char *name)
+{
+    struct change *change = ARRAY_PUSH(&changes->list);
+    *change = (struct change){.action = CHANGE_UPDATE, .kind = kind, .name = name};
+    if (!old || !new)
+        change->action = old ? CHANGE_REMOVE : CHANGE_CREATE;
+    change->is_pruning = !new;
+    return change;
+}
+
+static void put_setting(struct buffer *details, const char *sign, const struct setup_topic *topic,
+                        enum topic_setting setting)
+{
+    buffer_put_text(details, sign);
+    export_setting(details, setting, topic->settings[setting]);
+    buffer_put_char(details, '\n');
+}
+
+static bool is_changed(const struct setup_topic *old, const struct setup_topic *new,
+                       enum topic_setting setting)
+{
+    return new->knows[setting] && (!old || old->settings[setting] != new->settings[setting]);
+}
+
+void change_topic(struct changes *changes, const struct setup_topic *old,
+                  const struct setup_topic *new)
+{
+    bool differs = !old || !new;
+    for (int setting = 0; !differs && setting < TOPIC_SETTING_COUNT; setting++)
+        differs = is_changed(old, new, setting);
+    if (!differs)
+        return;
+    struct change *change = add(changes, old, new, "topic", (new ? new : old)->name);
+    buffer_printf(&change->path, "/v1/topics%s%s", old ? "/" : "", old ? old->name : "");
+    if (!new) {
+        change->method = "DELETE";
+        return;
+    }
+    change->method = old ? "PATCH" : "POST";
+    buffer_put_char(&change->body, '{');
+    if (!old)
+        buffer_printf(&change->body, "\"name\":\"%s\"", new->name);
+    for (int setting = 0; setting < TOPIC_SETTING_COUNT; setting++) {
+        if (!is_changed(old, new, setting))
+            continue;
+        buffer_printf(&change->body, "%s\"%s\":%" PRIu64, change->body.size > 1 ? "," : "",
+                      topic_setting_name(setting), new->settings[setting]);
+        if (old)
+            put_setting(&change->details, "- ", old, setting);
+        put_setting(&change->details, "+ ", new, setting);
+    }
+    buffer_put_char(&change->body, '}');
+}
+
+void change_child(struct changes *changes, const struct setup_topic *old,
+                  const struct setup_topic *new)
+{
+    const struct setup_topic *child = new ? new : old;
+    const char *sign = new ? "+ " : "- ";
+    struct change *change = add(changes, old, new, "child", child->name);
+    change->method = new ? "POST" : "DELETE";
+    buffer_printf(&change->path, "/v1/topics/%s/children", child->parent);
+    if (new)
+        buffer_printf(&change->body, "{\"child\":\"%s\",\"delay_ms\":%" PRIu64 "}", child->name,
+                      child->delay_ms);
+    else
+        buffer_printf(&change->path, "/%s", child->name);
+    buffer_printf(&change->details, "%sparent = \"%s\"\n", sign, child->parent);
+    if (child->delay_ms) {
+        buffer_put_text(&change->details, sign);
+        toml_put_time_field(&change->details, "fanout_delay_ms", child->delay_ms);
+        buffer_put_char(&change->details, '\n');
+    }
+}
+
+static void put_lines_not_in(struct buffer *out, const char *sign, struct slice lines,
+                             struct slice others)
+{
+    while (lines.size) {
+        struct slice line = slice_cut(&lines, '\n');
+        bool is_shared = false;
+        for (struct slice rest = others; rest.size && !is_shared;)
+            is_shared = slice_equal(slice_cut(&rest, '\n'), line);
+        if (!is_shared)
+            buffer_printf(out, "%s%.*s\n", sign, SLICE_PRINT(line));
+    }
+}
+
+void change_step(struct changes *changes, const struct setup_step *old,
+                 const struct setup_step *new)
+{
+    if (old && new &&strcmp(old->body, new->body) == 0)
+        return;
+    struct change *change = add(changes, old, new, "step", (new ? new : old)->name);
+    change->method = new ? "PUT" : "DELETE";
+    buffer_printf(&change->path, "/v1/routes/%s", change->name);
+    struct buffer before = {0};
+    struct buffer after = {0};
+    if (old)
+        export_step_keys(&before, old);
+    if (new) {
+        export_step_keys(&after, new);
+        buffer_put_text(&change->body, new->body);
+    }
+    put_lines_not_in(&change->details, "- ", buffer_slice(&before), buffer_slice(&after));
+    put_lines_not_in(&change->details, "+ ", buffer_slice(&after), buffer_slice(&before));
+    buffer_free(&before);
+    buffer_free(&after);
+}
+
+static void put_subjects(struct buffer *details, const char *sign, const struct setup_topic *topic)
+{
+    if (!topic || topic->subject_count == 0)
+        return;
+    buffer_put_text(details, sign);
+    export_subjects(details, topic);
+    buffer_put_char(details, '\n');
+}
+
+void change_subjects(struct changes *changes, const struct setup_topic *old,
+                     const struct setup_topic *new)
+{
+    size_t old_count = old ? old->subject_count : 0;
+    bool differs = old_count != new->subject_count;
+    for (size_t i = 0; !differs && i < old_count; i++)
+        differs = !setup_has_subject(new, old->subjects[i].pattern);
+    if (!differs)
+        return;
+    struct change *change = add(changes, old_count ? old : NULL, new->subject_count ? new : NULL,
+                                "subjects", new->name);
+    /* A list that the manifest gives is a setting like any other, even an empty one. */
+    change->is_pruning = !toml_get(new->source, "subjects");
+    change->method = "PATCH";
+    buffer_printf(&change->path, "/v1/topics/%s", new->name);
+    buffer_put_text(&change->body, "{\"subjects\":[");
+    for (size_t i = 0; i < new->subject_count; i++) {
+        buffer_put_text(&change->body, i ? "," : "");
+        json_put_string(&change->body, slice_of(new->subjects[i].pattern));
+    }
+    buffer_put_text(&change->body, "]}");
+    put_subjects(&change->details, "- ", old);
+    put_subjects(&change->details, "+ ", new);
+}
+
+/* Returns whether a source of `setup` is missing from `other` altogether. */
+static bool put_mappings_not_in(struct buffer *details, const char *sign, const struct setup *setup,
+                                const struct setup *other)
+{
+    bool is_any_missing = false;
+    ARRAY_EACH (mapping, &setup->mappings) {
+        const struct setup_mapping *same = setup_mapping(other, mapping->pattern);
+        is_any_missing |= !same;
+        if (same && strcmp(same->destination, mapping->destination) == 0)
+            continue;
+        buffer_put_text(details, sign);
+        export_mapping(details, mapping);
+        buffer_put_char(details, '\n');
+    }
+    return is_any_missing;
+}
+
+void change_mappings(struct changes *changes, const struct setup *old, const struct setup *new,
+                     bool force)
+{
+    struct buffer details = {0};
+    bool is_pruning = put_mappings_not_in(&details, "- ", old, new);
+    put_mappings_not_in(&details, "+ ", new, old);
+    if (details.size == 0)
+        return;
+    struct change *change = add(changes, old->mappings.count ? old : NULL,
+                                new->mappings.count ? new : NULL, "mappings", "");
+    change->is_pruning = is_pruning;
+    change->details = details;
+    change->method = "PUT";
+    buffer_printf(&change->path, "/v1/mappings%s", force ? "?force=true" : "");
+    buffer_put_text(&change->body, "{\"mappings\":");
+    setup_put_mappings(&change->body, new->mappings.items, new->mappings.count);
+    buffer_put_char(&change->body, '}');
+}
+
+void changes_free(struct changes *changes)
+{
+    ARRAY_EACH (change, &changes->list) {
+        buffer_free(&change->path);
+        buffer_free(&change->body);
+        buffer_free(&change->details);
+    }
+    ARRAY_FREE(&changes->list);
+}

@@ -1,0 +1,41 @@
+/* change.h: one request to the API, and what it does in words for a person. */
+#ifndef LEAT_MANIFEST_CHANGE_H
+#define LEAT_MANIFEST_CHANGE_H
+#include "manifest/setup.h"
+
+enum change_action { CHANGE_CREATE, CHANGE_UPDATE, CHANGE_REMOVE };
+
+struct change {
+    enum change_action action;
+    const char *kind; /* "topic", "child", "step", "subjects" or "mappings". */
+    const char *name; /* Borrowed. Empty for the mappings. */
+    bool is_pruning;  /* It removes something, and so needs consent. */
+    const char *method;
+    struct buffer path; /* Valid names need no encoding. */
+    struct buffer body;
+    struct buffer details; /* Lines of a manifest, each after "+ " or "- ". */
+};
+
+struct changes {
+    ARRAY(struct change) list;
+};
+
+/* Each adds the change from `old` to `new`, if they differ. NULL is one that does not exist. */
+
+/* The topic itself and its settings. */
+void change_topic(struct changes *changes, const struct setup_topic *old,
+                  const struct setup_topic *new);
+/* Exactly one of the two is NULL, and the other has a parent. */
+void change_child(struct changes *changes, const struct setup_topic *old,
+                  const struct setup_topic *new);
+void change_step(struct changes *changes, const struct setup_step *old,
+                 const struct setup_step *new);
+/* `new` is not NULL. */
+void change_subjects(struct changes *changes, const struct setup_topic *old,
+                     const struct setup_topic *new);
+/* Neither is NULL. */
+void change_mappings(struct changes *changes, const struct setup *old, const struct setup *new,
+                     bool force);
+
+void changes_free(struct changes *changes);
+#endif

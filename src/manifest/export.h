@@ -1,0 +1,15 @@
+/* export.h: writes a set-up as a manifest. */
+#ifndef LEAT_MANIFEST_EXPORT_H
+#define LEAT_MANIFEST_EXPORT_H
+#include "manifest/setup.h"
+
+/* Appends lines that manifest_read turns into the same set-up. */
+void export_setup(struct buffer *out, const struct setup *setup);
+
+/* Its parts, for plans. None ends its line. */
+void export_setting(struct buffer *out, enum topic_setting setting, uint64_t value);
+void export_subjects(struct buffer *out, const struct setup_topic *topic);
+void export_mapping(struct buffer *out, const struct setup_mapping *mapping);
+/* A whole line for each key, with all the keys that lead to it: ports.all.to = "archive". */
+void export_step_keys(struct buffer *out, const struct setup_step *step);
+#endif

@@ -1,0 +1,87 @@
+#include "manifest/setup.h"
+
+#include "base/json_put.h"
+#include "base/memory.h"
+
+/* These suit every kind of entry, since each starts with its name. */
+#define SORT(items, count) ((count) ? qsort(items, count, sizeof *(items), by_name) : (void)0)
+#define FIND(items, count, name)                                                                   \
+    ((count) && (name) ? bsearch(&(name), items, count, sizeof *(items), by_name) : NULL)
+
+static int by_name(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void *setup_alloc(struct setup *setup, size_t count, size_t size)
+{
+    return *ARRAY_PUSH(&setup->memory) = memory_zeroed(MAX(count, 1), size);
+}
+
+const char *setup_keep(struct setup *setup, struct slice text)
+{
+    return *ARRAY_PUSH(&setup->memory) = slice_duplicate(text);
+}
+
+static void sort_subjects(struct setup_topic *topic)
+{
+    SORT(topic->subjects, topic->subject_count);
+    size_t kept = 0;
+    for (size_t i = 0; i < topic->subject_count; i++)
+        if (kept == 0 || by_name(&topic->subjects[kept - 1], &topic->subjects[i]) != 0)
+            topic->subjects[kept++] = topic->subjects[i];
+    topic->subject_count = kept;
+}
+
+void setup_sort(struct setup *setup)
+{
+    SORT(setup->topics.items, setup->topics.count);
+    SORT(setup->steps.items, setup->steps.count);
+    SORT(setup->mappings.items, setup->mappings.count);
+    ARRAY_EACH (topic, &setup->topics)
+        sort_subjects(topic);
+}
+
+void setup_free(struct setup *setup)
+{
+    ARRAY_EACH (block, &setup->memory)
+        free(*block);
+    ARRAY_FREE(&setup->memory);
+    ARRAY_FREE(&setup->topics);
+    ARRAY_FREE(&setup->steps);
+    ARRAY_FREE(&setup->mappings);
+    toml_tree_free(setup->document);
+    setup->document = NULL;
+}
+
+struct setup_topic *setup_topic(const struct setup *setup, const char *name)
+{
+    return FIND(setup->topics.items, setup->topics.count, name);
+}
+
+const struct setup_step *setup_step(const struct setup *setup, const char *name)
+{
+    return FIND(setup->steps.items, setup->steps.count, name);
+}
+
+const struct setup_mapping *setup_mapping(const struct setup *setup, const char *pattern)
+{
+    return FIND(setup->mappings.items, setup->mappings.count, pattern);
+}
+
+bool setup_has_subject(const struct setup_topic *topic, const char *pattern)
+{
+    return FIND(topic->subjects, topic->subject_count, pattern);
+}
+
+void setup_put_mappings(struct buffer *out, const struct setup_mapping *mappings, size_t count)
+{
+    buffer_put_char(out, '{');
+    for (size_t i = 0; i < count; i++) {
+        buffer_put_text(out, i ? "," : "");
+        json_put_string(out, slice_of(mappings[i].pattern));
+        buffer_put_char(out, ':');
+        json_put_string(out, slice_of(mappings[i].destination));
+    }
+    buffer_put_char(out, '}');
+}

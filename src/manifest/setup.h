@@ -1,0 +1,77 @@
+/* setup.h: topics, steps and mappings, as a manifest declares them or as a server runs them. */
+#ifndef LEAT_MANIFEST_SETUP_H
+#define LEAT_MANIFEST_SETUP_H
+#include "base/array.h"
+#include "base/buffer.h"
+#include "manifest/toml_value.h"
+#include "model/topic_config.h"
+
+/* In all of these, `source` is where a manifest declares it. It is NULL for what a server has. */
+
+struct setup_subject {
+    const char *pattern;
+    const struct toml_value *source;
+};
+
+struct setup_topic {
+    const char *name;
+    const struct toml_value *source;
+    uint64_t settings[TOPIC_SETTING_COUNT];
+    bool knows[TOPIC_SETTING_COUNT]; /* Else the setting is left to the server. */
+    const char *parent;              /* Or NULL. */
+    uint64_t delay_ms;
+    struct setup_subject *subjects; /* In byte order, each once. */
+    size_t subject_count;
+};
+
+struct setup_port {
+    const char *name;
+    const struct toml_value *source;
+    const char *to; /* NULL only after a fault. */
+    uint64_t delay_ms;
+    bool is_filtered;
+    bool carries_signal;
+};
+
+struct setup_step {
+    const char *name;
+    const struct toml_value *source;
+    const char *from; /* These two are NULL only after a fault. */
+    const char *body; /* As route_put writes it. */
+    const char *mode;
+    struct setup_port *ports;
+    size_t port_count;
+    uint64_t lag; /* Messages that a server's route has yet to deal with. */
+};
+
+struct setup_mapping {
+    const char *pattern;
+    const struct toml_value *source;
+    const char *destination;
+};
+
+/* A zeroed one is empty. Its lists are in byte order of their entries' first members. */
+struct setup {
+    ARRAY(struct setup_topic) topics;
+    ARRAY(struct setup_step) steps;
+    ARRAY(struct setup_mapping) mappings;
+    struct toml_value *document;
+    ARRAY(void *) memory; /* What the entries point to, unless they are another set-up's. */
+};
+
+/* Zeroed memory, and a terminated copy, that last as long as the set-up. */
+void *setup_alloc(struct setup *setup, size_t count, size_t size);
+const char *setup_keep(struct setup *setup, struct slice text);
+/* Brings the lists and each topic's subjects into order, after entries were added. */
+void setup_sort(struct setup *setup);
+void setup_free(struct setup *setup);
+
+/* NULL if there is none, or the name is NULL. */
+struct setup_topic *setup_topic(const struct setup *setup, const char *name);
+const struct setup_step *setup_step(const struct setup *setup, const char *name);
+const struct setup_mapping *setup_mapping(const struct setup *setup, const char *pattern);
+
+bool setup_has_subject(const struct setup_topic *topic, const char *pattern);
+/* Appends the mappings as a JSON object. */
+void setup_put_mappings(struct buffer *out, const struct setup_mapping *mappings, size_t count);
+#endif
