@@ -58,6 +58,28 @@ size_t subject_tree_steps(const struct subject_tree *tree)
     return steps_from(tree->root);
 }
 
+static uint32_t steps_from_both(const struct subject_node *node, const struct subject_node *added)
+{
+    if (!node || !added)
+        return steps_from(node ? node : added);
+    uint32_t most = node->literal_steps;
+    ARRAY_EACH (edge, &added->literals) {
+        uint32_t steps = steps_from_both(subject_node_literal(node, edge->token), edge->node);
+        most = MAX(most, steps);
+    }
+    return 1 + most + steps_from_both(node->any, added->any);
+}
+
+size_t subject_tree_steps_with(const struct subject_tree *tree, struct slice patterns)
+{
+    struct subject_tree added = {0};
+    while (patterns.size)
+        subject_tree_put(&added, slice_cut(&patterns, ' '), 1);
+    size_t steps = steps_from_both(tree->root, added.root);
+    subject_tree_free(&added);
+    return steps;
+}
+
 static bool is_literal(struct slice token)
 {
     return !slice_is(token, "*") && !slice_is(token, ">");

@@ -26,6 +26,8 @@ uint64_t subject_tree_find(const struct subject_tree *tree, struct slice subject
 /* The most nodes that one subject_tree_find can enter. It is kept up to date, so asking is cheap.
  */
 size_t subject_tree_steps(const struct subject_tree *tree);
+/* The same, if it also held these patterns, which spaces separate. */
+size_t subject_tree_steps_with(const struct subject_tree *tree, struct slice patterns);
 /* The value of a pattern that overlaps `pattern` and is not `ignored`, or 0. */
 uint64_t subject_tree_find_overlap(const struct subject_tree *tree, struct slice pattern,
                                    uint64_t ignored);

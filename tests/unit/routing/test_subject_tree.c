@@ -83,10 +83,13 @@ PROPERTY(it_answers_as_a_list_of_its_patterns_would)
         for (size_t i = 0; i < step; i++)
             model.is_present[i] &= !slice_is(pattern, model.patterns[i].text);
         model.is_present[step] = !prng_one_in(prng, 3);
-        if (model.is_present[step])
+        if (model.is_present[step]) {
+            size_t foretold = subject_tree_steps_with(&tree, pattern);
             subject_tree_put(&tree, pattern, step + 1);
-        else
+            assert_int_equal(subject_tree_steps(&tree), foretold);
+        } else {
             subject_tree_remove(&tree, pattern);
+        }
     }
     for (size_t i = 0; i < STEPS; i++)
         subject_tree_remove(&tree, slice_of(model.patterns[i].text));
@@ -97,6 +100,7 @@ TEST(the_leftmost_token_decides_what_is_more_specific)
 {
     struct subject_tree tree = {0};
     subject_tree_put(&tree, SLICE("*.b.c"), 1);
+    assert_int_equal(subject_tree_steps_with(&tree, SLICE("a.> a.*.d")), 7);
     subject_tree_put(&tree, SLICE("a.>"), 2);
     subject_tree_put(&tree, SLICE("a.*.d"), 3);
     assert_int_equal(subject_tree_find(&tree, SLICE("a.b.c")), 2);
