@@ -1,55 +1,18 @@
 """A disk that fills up: a small tmpfs in a mount namespace of its own."""
 
-import errno
-import subprocess
 from pathlib import Path
 
 import pytest
 
-from harness.system import require_program
+from faults.conftest import DISK_BYTES
 from harness.waiting import eventually
 
-DISK_BYTES = 64 << 20
 MESSAGE_BYTES = 256 << 10
 
 
-class SmallDisk:
-    """It lasts as long as the process that holds its namespace, so through any restart."""
-
-    def __init__(self, holder_pid, mount_point):
-        self.mount_point = mount_point
-        self.enter = ["nsenter", "--target", holder_pid, "--user", "--mount",
-                      "--preserve-credentials"]
-        self._foreign_file = Path(f"/proc/{holder_pid}/root{mount_point}/foreign")
-
-    def fill(self):
-        """Takes every free byte, as another program might."""
-        with self._foreign_file.open("ab", buffering=0) as file, pytest.raises(OSError) as full:
-            while True:
-                file.write(bytes(1 << 20))
-        assert full.value.errno == errno.ENOSPC
-
-    def free(self):
-        self._foreign_file.unlink()
-
-
 @pytest.fixture
-def disk(tmp_path):
-    require_program("unshare")
-    require_program("nsenter")
-    script = f'mount -t tmpfs -o size={DISK_BYTES} tmpfs "$0" && echo mounted && exec cat'
-    with subprocess.Popen(["unshare", "--map-root-user", "--mount", "sh", "-c", script, tmp_path],
-                          stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
-                          text=True) as holder:
-        said = holder.stdout.readline().strip()
-        if said != "mounted":
-            pytest.skip(f"cannot mount a tmpfs in a user namespace: {said}")
-        yield SmallDisk(holder.pid, tmp_path)
-
-
-@pytest.fixture
-def server(disk, new_server):
-    return new_server(wrapper=disk.enter, data_dir=disk.mount_point / "data").start()
+def server(server_on_disk):
+    return server_on_disk
 
 
 def large(number):

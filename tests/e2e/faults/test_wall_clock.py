@@ -1,7 +1,6 @@
 """A wall clock that jumps, through libfaketime; which also lets hours of retention pass."""
 
 import time
-from pathlib import Path
 
 import pytest
 
@@ -15,30 +14,9 @@ pytestmark = preloads_a_library
 HOUR_MS = 3_600_000
 
 
-class WallClock:
-    def __init__(self, path):
-        self.path = path
-        self.set(minutes=0)
-
-    def set(self, minutes):
-        """Puts the server's clock this far from the real one."""
-        draft = self.path.with_suffix(".new")
-        draft.write_text(f"{minutes * 60:+d}\n")
-        draft.replace(self.path)
-
-
 @pytest.fixture
-def clock(tmp_path):
-    return WallClock(tmp_path / "clock")
-
-
-@pytest.fixture
-def server(new_server, clock):
-    library = next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"), None)
-    if library is None:
-        pytest.skip("libfaketime is not installed")
-    return new_server(env={"LD_PRELOAD": library, "FAKETIME_TIMESTAMP_FILE": clock.path,
-                           "FAKETIME_NO_CACHE": 1, "DONT_FAKE_MONOTONIC": 1}).start()
+def server(server_on_clock):
+    return server_on_clock
 
 
 def await_oldest_offset(topic, offset):
