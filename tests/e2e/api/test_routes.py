@@ -38,7 +38,8 @@ def test_every_operator(client, topic):
                ({"field": "v", "op": "exists"}, [0, 1, 2, 3]),
                ({"any": [when("v", "exists", False), when("v", "==", 1)]}, [0, 4])]
     ends = [client.create_topic(partitions=1) for _ in filters]
-    route = new_route(topic, {end.name: to(end, when=test) for end, (test, _) in zip(ends, filters)})
+    ports = {end.name: to(end, when=test) for end, (test, _) in zip(ends, filters)}
+    route = new_route(topic, ports)
     topic.put_batch(sent)
     route.settled()
     assert [payloads(end) for end in ends] == [[sent[n] for n in kept] for _, kept in filters]

@@ -68,7 +68,8 @@ def test_json_keeps_every_digit_and_can_be_set_again(leat, client, topic):
     route = new_route(topic, {"p": to(client.create_topic(), when=when("id", "==", 2**70 + 1))})
     shown = leat("route", "info", route.name, "--json")
     assert shown.json() == route.get().json()
-    assert leat("route", "set", route.name, "-", "--json", stdin=shown.stdout).json() == shown.json()
+    again = leat("route", "set", route.name, "-", "--json", stdin=shown.stdout)
+    assert again.json() == shown.json()
 
 
 def test_pause_resume_rm(leat, client, topic):
