@@ -68,7 +68,7 @@ static bool split_path(const struct reading *reading, struct slice text, struct 
 /* As RFC 6901 has it: digits, with no sign and no leading zero. */
 static bool is_index(struct slice name, int64_t *index)
 {
-    return slice_to_int64(name, index) && (name.size == 1 || name.data[0] > '0');
+    return name.size && (name.size == 1 || name.data[0] > '0') && slice_to_int64(name, index);
 }
 
 static struct field_step *next_step(struct field_step *step, struct slice name)
@@ -95,10 +95,11 @@ static bool add_field(const struct reading *reading, enum field_origin origin, s
                       size_t *number)
 {
     *number = reading->set->fields.count;
-    if (*number == FIELDS_MAX)
-        return route_reader_fault(reading->reader, reading->key,
-                                  "share them out over several routes",
-                                  "a route reads at most %d different fields", FIELDS_MAX);
+    if (*number >= FIELDS_MAX) {
+        route_reader_fault(reading->reader, reading->key, "share them out over several routes",
+                           "a route reads at most %d different fields", FIELDS_MAX);
+        return false;
+    }
     *ARRAY_PUSH(&reading->set->fields) = (struct field){origin, slice_duplicate(header)};
     return true;
 }

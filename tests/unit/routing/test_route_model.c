@@ -131,7 +131,7 @@ static bool model_test(const char *op, const json_t *value, const json_t *given)
         return strncmp(text, json_string_value(given), json_string_length(given)) == 0;
     if (strcmp(op, "matches") == 0)
         return subject_matches(slice_of(json_string_value(given)), slice_of(text));
-    double order = text ? strcmp(text, json_string_value(given))
+    double order = text ? slice_compare(slice_of(text), slice_of(json_string_value(given)))
                         : json_real_value(value) - json_real_value(given);
     return order == 0 ? op[1] == '=' : (order < 0) == (op[0] == '<');
 }
