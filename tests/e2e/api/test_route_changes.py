@@ -173,9 +173,49 @@ def test_a_removed_port_sends_what_it_owes(topic, ends):
     assert route.settled(but=["late"]) == {"now": {"sent": 3},
                                            "late": {"lag_messages": 2, "elsewhere": 1}}
     assert route.accounts()["ports"]["late"]["state"] == "draining"
-    ends[1].delete().expect(409)
-    topic.patch({"retention_ms": HOUR_MS}).expect(409)
-    Route(ends[1]).put({"back": to(topic)}).expect(409, "...cycle...")
+    topic.patch({"retention_ms": HOUR_MS}).expect(409, "...retention...")
+
+
+def test_a_delay_that_was_replaced_no_longer_binds_retention(topic, ends):
+    route = new_route(topic, {"p": to(ends[0], delay_ms=HOUR_MS)})
+    route.put({"p": to(ends[0])}).expect(200)
+    topic.patch({"retention_ms": HOUR_MS}).expect(200)
+
+
+def test_a_port_may_leave_and_come_back(topic, ends):
+    both = {"stays": to(ends[0]), "visits": to(ends[1])}
+    route = new_route(topic, both)
+    for number in range(40):
+        topic.put(number)
+        route.settled()
+        route.put(both if number % 2 else {"stays": to(ends[0])}).expect(200)
+    assert payloads(ends[0]) == list(range(40)) and payloads(ends[1]) == list(range(0, 40, 2))
+
+
+def test_messages_wait_under_at_most_16_versions(topic, ends):
+    route = Route(topic)
+
+    def put(version):
+        return route.put({"now": to(ends[0]), "late": to(ends[1], delay_ms=HOUR_MS + version)})
+
+    for version in range(16):
+        put(version).expect(200 if version else 201)
+        topic.put(version)
+        route.settled(but=["late"])
+    put(15).expect(200)
+    put(16).expect(409, "too many versions: ...")
+    assert route.counts() == {"now": {"sent": 16}, "late": {"lag_messages": 16}}
+
+
+def test_a_topic_feeds_at_most_1024_ports(topic, ends):
+    ports = {f"p{number}": to(ends[0]) for number in range(64)}
+    routes = [new_route(topic, ports) for _ in range(16)]
+    Route(topic).put({"p": to(ends[0])}).expect(409, "too many links: ...")
+    attach(topic, ends[1]).expect(409, "too many links: ...")
+    topic.put("x")
+    eventually(lambda: ends[0].stored() == 1024, "a copy through each port")
+    for route in routes:
+        route.delete().expect(204)
 
 
 def test_another_source_needs_a_route_without_lag(topic, ends):

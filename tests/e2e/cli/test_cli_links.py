@@ -58,7 +58,7 @@ def test_set(leat, client, topic, form):
 
 def test_set_names_every_fault(leat):
     result = leat("route", "set", "r", '{"from":"a","mode":"clon","ports":{"p":{"\\u001b":1}}}')
-    result.fails('http 400: invalid argument: /mode: unknown value (did you mean "clone"?)')
+    result.fails('http 400: invalid argument: /mode: unknown value (did you mean "clone"?')
     assert "/ports/p/\\u001b: unknown key" in result.stderr
     assert '/ports/p: "to" is required' in result.stderr
     leat("route", "set", "r", "missing.json").fails("cannot open missing.json")

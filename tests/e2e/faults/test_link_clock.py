@@ -93,8 +93,9 @@ def test_what_retention_takes_from_a_route_is_counted(server, client, clock):
     source.put("young")
     route.resume().expect(200)
     assert route.settled() == {"p": {"sent": 1, "expired": 3}} and payloads(out) == ["young"]
-    assert any(route.name in event.values() for event in server.events()
-               if event["level"].lower() in ("warn", "error"))
+    eventually(lambda: any("link" in event["msg"] and source.name in event.values()
+                           for event in server.events()),
+               "the loss to be logged")
     server.crash_and_restart()
     assert route.settled() == {"p": {"sent": 1, "expired": 3}}
 

@@ -88,6 +88,32 @@ def test_kills_under_load(new_server, journal_io, background):
     assert sorted(payload["n"] for payload in payloads(left) + payloads(right)) == stored_numbers
 
 
+def test_kills_between_replacements(own_server, background):
+    client = own_server.client()
+    source = client.create_topic(partitions=2)
+    ends = [client.create_topic(partitions=1) for _ in range(4)]
+    versions = [{"now": to(ends[0]), "late": to(ends[1], delay_ms=60)},
+                {"now": to(ends[2]), "other": to(ends[3], delay_ms=30)}]
+    route = new_route(source, versions[0])
+    numbers, accepted = itertools.count(), []
+    for turn in range(1, 7):
+        in_use = ends[0 if turn % 2 else 2]
+        before = in_use.stored()
+        producer = background.submit(produce_until_cut_off, own_server.client().topic(source.name),
+                                     numbers, accepted)
+        eventually(lambda: in_use.stored() > before, "the version to be used")
+        route.put(versions[turn % 2]).expect(200)
+        own_server.kill()
+        producer.result()
+        own_server.start()
+        assert route.get().json()["ports"] == versions[turn % 2]
+
+    route.settled()
+    first, first_late, second, second_late, stored = (
+        sorted(payload["n"] for payload in payloads(topic)) for topic in [*ends, source])
+    assert first == first_late and second == second_late and sorted(first + second) == stored
+
+
 def test_copies_wait_for_room_on_a_full_disk(server_on_disk, disk, end):
     client = server_on_disk.client()
     source, out = client.create_topic(partitions=1), client.create_topic(partitions=1)
