@@ -12,12 +12,12 @@ JOBS := $(shell getconf _NPROCESSORS_ONLN)
 INSTALL := sh scripts/install-packages.sh
 CONFIGURE := cmake -S . -G Ninja --log-level=WARNING -DLEAT_WERROR=$(WERROR)
 CTEST := ctest --parallel $(JOBS) --output-on-failure --no-tests=error
-C_FILES = $(shell find src tests bench -name '*.[ch]')
+C_FILES = $(shell find src tests bench -name '*.[ch]' -o -name '*.cpp')
 # GCC 12's sanitizers cannot start under the wider address randomisation of newer kernels.
 FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
 
 .PHONY: all run test sanitize sanitize-address sanitize-thread simulate fuzz lint format clean
-.PHONY: bench bench-programs bench-test
+.PHONY: bench bench-programs bench-test oracle
 .NOTPARALLEL:
 
 all:
@@ -49,6 +49,12 @@ sanitize-address sanitize-thread: sanitize-%:
 	$(FIXED_ADDRESSES) $(CTEST) --test-dir build/$*
 	LEAT_BINARY="$(CURDIR)/build/$*/leat" LEAT_SANITIZER=$* \
 	    $(FIXED_ADDRESSES) $(PYTHON) -m pytest tests/e2e $(PYTEST_ARGS)
+
+oracle:
+	@$(INSTALL) build test
+	@$(MAKE) --no-print-directory all
+	sh scripts/fetch-nats-server.sh build/deps/bin
+	$(PYTHON) -m pytest tests/oracle $(PYTEST_ARGS)
 
 simulate:
 	@$(INSTALL) build test
@@ -84,11 +90,11 @@ lint:
 	@echo clang-format && clang-format --dry-run --Werror $(C_FILES)
 	$(PYTHON) -m flake8 bench scripts tests
 	$(PYTHON) -m mypy bench scripts
-	shellcheck scripts/*.sh .ci/run
+	shellcheck scripts/*.sh examples/*/run.sh .ci/run
 	$(PYTHON) -m pytest -q tests/scripts
 	$(PYTHON) scripts/check_includes.py src
 	CC=clang $(CONFIGURE) -B build/lint -DLEAT_TESTS=ON -DLEAT_BENCH=ON -DLEAT_FUZZ=ON
-	@echo clang-tidy && printf '%s\n' $(filter %.c,$(C_FILES)) | \
+	@echo clang-tidy && printf '%s\n' $(filter %.c %.cpp,$(C_FILES)) | \
 	    xargs -n 4 -P $(JOBS) clang-tidy -p build/lint --quiet --extra-arg=-fno-caret-diagnostics
 
 format:

@@ -83,7 +83,7 @@ static void put_link(struct link_writer *writer)
 void link_metrics_put(struct exposition *exposition, const struct catalogue *catalogue,
                       const struct broker *broker)
 {
-    for (size_t metric = 0; metric < COUNT_OF(families); metric++) {
+    for (enum link_metric metric = 0; metric < COUNT_OF(families); metric++) {
         exposition_family(exposition, families[metric].name, families[metric].type,
                           families[metric].help);
         ARRAY_EACH (member, &catalogue->by_name.members) {

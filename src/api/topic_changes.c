@@ -3,6 +3,8 @@
 #include "api/link_draft.h"
 #include "api/render_topic.h"
 #include "api/topic_body.h"
+#include "broker/plans.h"
+#include "meta/check.h"
 
 static void reply_created(struct call *call, UNUSED const struct meta_command *command,
                           const struct topic_config *topic)
@@ -63,6 +65,17 @@ void handle_create_topic(struct call *call, UNUSED const struct request *request
     buffer_free(&subjects);
 }
 
+/* The catalogue cannot tell whether messages still wait under a route's earlier versions. */
+static bool covers_waiting_messages(struct call *call, const struct topic *topic,
+                                    const struct meta_command *command)
+{
+    struct meta_refusal refusal;
+    return !(command->mask & 1U << TOPIC_RETENTION_MS) ||
+           check_delay(topic->config, command->topic.settings[TOPIC_RETENTION_MS],
+                       plans_longest_delay_ms(topic), &refusal) ||
+           call_refuse(call, 409, refusal.error.text, "%s", refusal.advice);
+}
+
 void handle_update_topic(struct call *call, const struct request *request)
 {
     struct topic_body fields;
@@ -78,7 +91,8 @@ void handle_update_topic(struct call *call, const struct request *request)
         call_refuse(call, 400, "invalid argument: at least one field is required",
                     "set partitions, retention_ms, visibility_timeout_ms, subjects or one of the "
                     "two caps");
-    else if (topic_body_resolve(call, &fields, &subjects, &command.topic))
+    else if (topic_body_resolve(call, &fields, &subjects, &command.topic) &&
+             covers_waiting_messages(call, request->topic, &command))
         change_propose(call, &command, reply_updated);
     buffer_free(&subjects);
 }

@@ -35,7 +35,7 @@ static void describe_cursor(struct buffer *out, const struct cursor *cursor)
     change_put(out, &change);
     change.kind = CHANGE_PLAN;
     ARRAY_EACH (plan, &cursor->plans) {
-        change.cursor.plan = *plan;
+        change.cursor.plan = (struct planned_range){plan->version_id, plan->first, plan->end};
         change_put(out, &change);
     }
 }

@@ -140,7 +140,9 @@ static enum fate decide(struct step *step, size_t index)
 static void report(const struct step *step, const char *message, uint64_t lost_end)
 {
     const struct partition *source = step->cursor->source;
-    LOG(source->topic->broker->host->logger, ERROR, message,
+    LOG(source->topic->broker->host->logger, WARN, message,
+        LOG_TEXT("link", link_is_route(step->cursor->link) ? step->cursor->link->name
+                                                           : step->target->config->name),
         LOG_TEXT("topic", source->topic->config->name),
         LOG_NUMBER("partition", source->log.id.index), LOG_NUMBER("offset", step->progress.offset),
         LOG_NUMBER("count", lost_end - step->progress.offset));
@@ -225,7 +227,10 @@ uint64_t copier_step(struct copier *copier, struct cursor *cursor, const struct 
 
     uint64_t end = MIN(plan->end, log->high_watermark);
     pass_to(&step.progress, MIN(plan->first, end), FATE_ELSEWHERE);
-    pass_to(&step.progress, MIN(log->start_offset, end), FATE_EXPIRED);
+    uint64_t expired_end = MIN(log->start_offset, end);
+    if (expired_end > step.progress.offset)
+        report(&step, "retention removed messages before a link had read them", expired_end);
+    pass_to(&step.progress, expired_end, FATE_EXPIRED);
     uint64_t wait_ms = gather(&step, end, now);
     if (step.progress.offset > cursor->written.offset)
         commit(&step, now);

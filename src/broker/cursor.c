@@ -59,25 +59,32 @@ void cursor_remove(struct cursor *cursor)
     free_cursor(cursor);
 }
 
+bool cursor_has_finished(const struct cursor *cursor, const struct plan *plan)
+{
+    return plan->end <= MAX(plan->first, cursor->durable.offset) &&
+           plan->end_sequence <= cursor->source->topic->broker->journal.durable_sequence;
+}
+
 static void drop_finished_plans(struct cursor *cursor)
 {
     size_t kept = 0;
     ARRAY_EACH (plan, &cursor->plans) {
-        if (plan->end > MAX(plan->first, cursor->durable.offset))
+        if (!cursor_has_finished(cursor, plan))
             cursor->plans.items[kept++] = *plan;
     }
     cursor->plans.count = kept;
 }
 
-void cursor_add_plan(struct cursor *cursor, struct plan plan)
+void cursor_add_plan(struct cursor *cursor, struct planned_range range, uint64_t sequence)
 {
-    if (cursor->plans.count) {
-        struct plan *last = ARRAY_LAST(&cursor->plans);
-        last->end = CLAMP(plan.first, last->first, last->end);
-        plan.first = MAX(plan.first, last->end);
+    struct plan *last = cursor->plans.count ? ARRAY_LAST(&cursor->plans) : NULL;
+    if (last && last->end == PLAN_OPEN) {
+        last->end = MAX(range.first, last->first);
+        last->end_sequence = sequence;
     }
-    if (plan.version_id)
-        *ARRAY_PUSH(&cursor->plans) = plan;
+    uint64_t first = last ? MAX(range.first, last->end) : range.first;
+    if (range.version_id)
+        *ARRAY_PUSH(&cursor->plans) = (struct plan){range.version_id, first, range.end, 0};
     drop_finished_plans(cursor);
 }
 
@@ -90,7 +97,7 @@ const struct plan *cursor_open_plan(const struct cursor *cursor)
 const struct plan *cursor_next_plan(const struct cursor *cursor)
 {
     ARRAY_EACH (plan, &cursor->plans) {
-        if (plan->end > cursor->written.offset)
+        if (plan->end > MAX(plan->first, cursor->written.offset))
             return plan;
     }
     return NULL;
@@ -114,7 +121,7 @@ struct change cursor_change(const struct cursor *cursor)
 void cursor_restore(struct cursor *cursor, const struct change *change)
 {
     if (change->kind == CHANGE_PLAN) {
-        cursor_add_plan(cursor, change->cursor.plan);
+        cursor_add_plan(cursor, change->cursor.plan, 0);
         return;
     }
     cursor->written = cursor->durable = change->cursor.progress;

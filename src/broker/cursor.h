@@ -7,6 +7,13 @@
 #include "broker/topic.h"
 #include "meta/link.h"
 
+struct plan {
+    uint64_t version_id;
+    uint64_t first;
+    uint64_t end;
+    uint64_t end_sequence; /* Until that unit is durable, a crash would open it again. */
+};
+
 struct cursor {
     struct partition *source;
     uint64_t port_id;
@@ -41,8 +48,10 @@ void cursor_remove(struct cursor *cursor);
 /* Takes it out of the queue, and off its timers. */
 void cursor_halt(struct cursor *cursor);
 
-/* Ends the open plan where this one starts. */
-void cursor_add_plan(struct cursor *cursor, struct plan plan);
+/* Ends the open plan where this one starts. `sequence` is the unit that says so. */
+void cursor_add_plan(struct cursor *cursor, struct planned_range range, uint64_t sequence);
+/* Whether nothing will be read under it any more, even after a crash. */
+bool cursor_has_finished(const struct cursor *cursor, const struct plan *plan);
 /* The plan that has no end yet, or NULL. */
 const struct plan *cursor_open_plan(const struct cursor *cursor);
 /* The first that it has not finished writing, or NULL. */

@@ -71,8 +71,8 @@ static void switch_plans(struct partition *partition, const struct link *link)
             struct change change = {
                 CHANGE_PLAN, partition->log.id,
                 .cursor = {cursor->port_id, {wanted_version(cursor), first, PLAN_OPEN}}};
-            cursor_add_plan(cursor, change.cursor.plan);
             journal_buffer_add(&broker->journal, &change);
+            cursor_add_plan(cursor, change.cursor.plan, broker->journal.last_sequence);
             broker_mark_changed(broker, partition);
         }
     }
@@ -125,10 +125,38 @@ bool plans_need_version(const struct topic *topic, const struct link_version *ve
         for (size_t i = 0; i < version->port_count; i++) {
             const struct cursor *cursor = cursor_find(*partition, version->ports[i].id);
             ARRAY_EACH (plan, &cursor->plans) {
-                if (plan->version_id == version->id)
+                if (plan->version_id == version->id && !cursor_has_finished(cursor, plan))
                     return true;
             }
         }
     }
     return false;
+}
+
+static bool port_awaits(const struct topic *topic, uint64_t port_id, uint64_t version_id)
+{
+    ARRAY_EACH (partition, &topic->partitions) {
+        const struct cursor *cursor = cursor_find(*partition, port_id);
+        ARRAY_EACH (plan, &cursor->plans) {
+            if (plan->version_id == version_id &&
+                plan->end > MAX(plan->first, cursor->durable.offset))
+                return true;
+        }
+    }
+    return false;
+}
+
+uint64_t plans_longest_delay_ms(const struct topic *topic)
+{
+    uint64_t longest_ms = 0;
+    ARRAY_EACH (link, &topic_entry_of(topic->config)->outgoing) {
+        ARRAY_EACH (version, &(*link)->versions) {
+            for (size_t i = 0; i < (*version)->port_count; i++) {
+                const struct link_port *port = &(*version)->ports[i];
+                if (port->delay_ms > longest_ms && port_awaits(topic, port->id, (*version)->id))
+                    longest_ms = port->delay_ms;
+            }
+        }
+    }
+    return longest_ms;
 }

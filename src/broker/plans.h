@@ -8,4 +8,6 @@
 void plans_follow(struct topic *topic);
 /* Whether a message may still be sent under that version, also after a crash. */
 bool plans_need_version(const struct topic *topic, const struct link_version *version);
+/* Among the ports that have messages to read, or will have; those of replaced routes too. */
+uint64_t plans_longest_delay_ms(const struct topic *topic);
 #endif

@@ -130,6 +130,12 @@ bool restore_segment_is_complete(struct broker *broker, const struct segment_id 
            restore_known_segment(broker, &(struct segment_id){id->partition, known->end_offset});
 }
 
+bool restore_segment_was_replayed(struct broker *broker, const struct segment_id *id)
+{
+    const struct segment_summary *known = restore_known_segment(broker, id);
+    return known && CONTAINER_OF(known, struct segment, summary)->unsynced;
+}
+
 void restore_file_size(struct broker *broker, const struct segment_id *id, uint64_t size)
 {
     struct log *log = &partition_of(broker, id->partition)->log;

@@ -11,6 +11,8 @@ const struct segment_summary *restore_known_segment(struct broker *broker,
                                                     const struct segment_id *id);
 /* Whether a known segment starts where this one ends, so that its file can hold nothing more. */
 bool restore_segment_is_complete(struct broker *broker, const struct segment_id *id);
+/* Whether the journal had a batch for it. */
+bool restore_segment_was_replayed(struct broker *broker, const struct segment_id *id);
 /* A log goes on in its last segment only if this finds the file whole. Otherwise putting the real
  * file back would destroy what was written meanwhile. */
 void restore_file_size(struct broker *broker, const struct segment_id *id, uint64_t size);

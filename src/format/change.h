@@ -41,7 +41,7 @@ struct progress {
     uint64_t fates[FATE_COUNT]; /* Of all messages from the link's start up to there. */
 };
 
-struct plan {
+struct planned_range {
     uint64_t version_id; /* 0 only ends the open plan at `first`. */
     uint64_t first;
     uint64_t end;
@@ -78,9 +78,9 @@ struct change {
         struct segment_summary segment;
         struct {
             uint64_t port_id;
-            struct plan plan;         /* For CHANGE_PLAN. */
-            struct progress progress; /* For CHANGE_CURSOR, as is the next. */
-            uint64_t copied_end;      /* Copies below it exist, wherever the cursor stands. */
+            struct planned_range plan; /* For CHANGE_PLAN. */
+            struct progress progress;  /* For CHANGE_CURSOR, as is the next. */
+            uint64_t copied_end;       /* Copies below it exist, wherever the cursor stands. */
         } cursor;
     };
 };

@@ -33,7 +33,10 @@ static bool check_room(size_t topics, uint64_t partitions, struct meta_refusal *
 static bool check_subjects(const struct catalogue *catalogue, const struct meta_command *command,
                            struct meta_refusal *refusal)
 {
-    for (struct slice rest = command->topic.subjects; command->mask & META_SUBJECTS && rest.size;) {
+    struct slice subjects = command->topic.subjects;
+    if (!(command->mask & META_SUBJECTS) || subjects.size == 0)
+        return true;
+    for (struct slice rest = subjects; rest.size;) {
         struct slice pattern = slice_cut(&rest, ' ');
         if (!subject_pattern_check(pattern, &refusal->error))
             return check_refuse(refusal, META_CONFLICT, "", "a subject pattern is not valid");
@@ -45,7 +48,12 @@ static bool check_subjects(const struct catalogue *catalogue, const struct meta_
                                 SLICE_PRINT(pattern),
                                 catalogue_entry(catalogue, rival)->config.name);
     }
-    return true;
+    /* A snapshot has another order, but no part of a set takes more steps than the whole. */
+    return subject_tree_steps_with(&catalogue->claims, subjects) <= SUBJECT_TREE_STEPS_MAX ||
+           check_refuse(refusal, META_LIMIT,
+                        "let the topics' patterns have their * in fewer different places",
+                        "too many wildcards: finding a subject's topic could take over %d steps",
+                        SUBJECT_TREE_STEPS_MAX);
 }
 
 static bool check_create(const struct catalogue *catalogue, const struct meta_command *command,

@@ -4,6 +4,19 @@
 #include "store/segment_cursor.h"
 #include "store/topic_folder.h"
 
+/* What the journal lost may lie before what it gave back, and only the file tells whose copies
+ * those were. */
+static bool search_origins(struct disk *disk, struct broker *broker, const struct segment_id *id)
+{
+    struct segment_cursor cursor;
+    if (!segment_cursor_open(&cursor, disk, id, UINT64_MAX, broker->limits.read_bytes))
+        return false;
+    for (const char *batch; (batch = segment_cursor_next(&cursor));)
+        restore_note_origin(broker, batch);
+    segment_cursor_close(&cursor);
+    return !cursor.failed;
+}
+
 static bool salvage_segment(struct disk *disk, struct broker *broker, const struct segment_id *id,
                             bool *found)
 {
@@ -36,14 +49,18 @@ static bool salvage_segment(struct disk *disk, struct broker *broker, const stru
     return !cursor.failed;
 }
 
-static bool search_folder(struct disk *disk, struct broker *broker, uint64_t topic_id, bool *found)
+static bool search_folder(struct disk *disk, struct broker *broker, uint64_t topic_id,
+                          bool history_lost, bool *found)
 {
     struct buffer names = {0};
     bool ok = disk_list(disk, layout_topic(topic_id).text, &names);
     for (struct slice rest = buffer_slice(&names); ok && rest.size;) {
         struct segment_id segment;
-        if (layout_parse_segment(slice_cut(&rest, '\0'), topic_id, &segment))
-            ok = salvage_segment(disk, broker, &segment, found);
+        if (!layout_parse_segment(slice_cut(&rest, '\0'), topic_id, &segment))
+            continue;
+        bool may_have_gaps = history_lost && restore_segment_was_replayed(broker, &segment);
+        ok = (!may_have_gaps || search_origins(disk, broker, &segment)) &&
+             salvage_segment(disk, broker, &segment, found);
     }
     buffer_free(&names);
     return ok;
@@ -56,7 +73,7 @@ static bool salvage_topic(struct disk *disk, struct broker *broker, uint64_t top
     /* Even an empty folder gets state, so that the catalogue decides its fate. */
     broker_ensure_topic(broker, topic_id);
     bool found = false;
-    if (!search_folder(disk, broker, topic_id, &found)) {
+    if (!search_folder(disk, broker, topic_id, salvage->history_lost, &found)) {
         if (!is_accounted_for)
             return false;
         LOG(disk->logger, ERROR, "a topic's files cannot be read; starting all the same",

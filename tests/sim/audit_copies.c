@@ -170,7 +170,7 @@ static uint64_t check_message(const struct survey *survey, uint64_t serial, size
     return is_owed ? fewest : 0;
 }
 
-static void check_messages(const struct survey *survey, bool has_all_sinks)
+static uint64_t check_messages(const struct survey *survey)
 {
     uint64_t missing = 0;
     for (size_t partition = 0; partition < LEDGER_PARTITIONS_MAX; partition++) {
@@ -181,13 +181,13 @@ static void check_messages(const struct survey *survey, bool has_all_sinks)
             missing +=
                 serials->items[offset] ? check_message(survey, serials->items[offset], &least) : 0;
     }
-    EXPECT(missing <= survey->lost_copies || !has_all_sinks, "%" PRIu64 " copies are missing",
-           missing - survey->lost_copies);
+    return missing;
 }
 
 struct tally {
     uint64_t input;
     uint64_t lag;
+    uint64_t skipped;
     uint64_t unexplained;
     uint64_t sent[COPIES_PORTS];
 };
@@ -200,6 +200,7 @@ static struct tally tally_of(const struct world *world, const struct copies_link
     ARRAY_EACH (version, &served->versions) {
         for (size_t i = 0; i < (*version)->port_count; i++) {
             struct account account = accounts_of_port(source, (*version)->ports[i].id);
+            tally.skipped += account.fates[FATE_SKIPPED];
             tally.lag += account.lag_messages;
             tally.unexplained += accounts_unexplained(&account, tally.input);
             for (int sink = 0; sink < COPIES_PORTS; sink++) {
@@ -222,11 +223,14 @@ static void catch_up(struct world *world, struct copies_link *link)
     }
 }
 
-static void check_accounts(const struct survey *survey)
+static void check_accounts(const struct survey *survey, uint64_t missing)
 {
     const struct copies_link *link = survey->link;
     struct tally tally = tally_of(survey->world, link);
     EXPECT(tally.unexplained == 0, "a link's accounts do not balance");
+    /* Only a fault that the scenario made can leave a link without a message to read. */
+    uint64_t skipped = survey->world->machine.error_count ? tally.skipped : 0;
+    EXPECT(missing <= survey->lost_copies + skipped, "%" PRIu64 " copies are missing", missing);
     /* A port that was removed and added again may have begun a new count. */
     for (int sink = 0; sink < COPIES_PORTS && link->versions.count <= 2; sink++)
         EXPECT(tally.sent[sink] == survey->copies[sink] || survey->lost_copies,
@@ -254,9 +258,9 @@ void audit_copies(struct world *world)
         bool has_all_sinks = true;
         for (int sink = 0; sink < COPIES_PORTS; sink++)
             has_all_sinks &= read_sink(&survey, sink);
-        check_messages(&survey, has_all_sinks);
+        uint64_t missing = check_messages(&survey);
         if (is_served && has_all_sinks)
-            check_accounts(&survey);
+            check_accounts(&survey, missing);
         free(survey.sightings);
     }
 }
