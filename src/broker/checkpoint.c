@@ -43,7 +43,7 @@ static void describe_cursor(struct buffer *out, const struct cursor *cursor)
 static void describe_partition(struct checkpoint_plan *plan, struct partition *partition)
 {
     struct log *log = &partition->log;
-    if (log->next_offset == 0)
+    if (log->next_offset == 0 && partition->cursors.members.count == 0)
         return;
     change_put(&plan->changes, &(struct change){CHANGE_RESET, log->id,
                                                 .bounds = {log->start_offset, log->next_offset,

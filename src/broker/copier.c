@@ -137,15 +137,20 @@ static enum fate decide(struct step *step, size_t index)
     return FATE_SENT;
 }
 
-static void report(const struct step *step, const char *message, uint64_t lost_end)
+static void report(const struct step *step, enum log_level level, const char *message, uint64_t end)
 {
+    const struct link *link = step->cursor->link;
     const struct partition *source = step->cursor->source;
-    LOG(source->topic->broker->host->logger, WARN, message,
-        LOG_TEXT("link", link_is_route(step->cursor->link) ? step->cursor->link->name
-                                                           : step->target->config->name),
+    struct logger *logger = source->topic->broker->host->logger;
+    const struct log_field fields[] = {
+        LOG_TEXT("link", link_is_route(link) ? link->name : step->target->config->name),
         LOG_TEXT("topic", source->topic->config->name),
-        LOG_NUMBER("partition", source->log.id.index), LOG_NUMBER("offset", step->progress.offset),
-        LOG_NUMBER("count", lost_end - step->progress.offset));
+        LOG_NUMBER("partition", source->log.id.index),
+        LOG_NUMBER("offset", step->progress.offset),
+        LOG_NUMBER("count", end - step->progress.offset),
+        {0},
+    };
+    logger->emit(logger, level, message, fields);
 }
 
 /* Returns as copier_step does. */
@@ -155,12 +160,12 @@ static uint64_t meet_loss(struct step *step, const struct found *found, uint64_t
     struct cursor *cursor = step->cursor;
     uint64_t lost_end = MIN(found->lost_end, end);
     if (found->lacks_file && cursor->patient_until_ms == 0) {
-        report(step, "a link waits ten minutes for a missing segment", lost_end);
+        report(step, LOG_LEVEL_ERROR, "a link waits ten minutes for a missing segment", lost_end);
         cursor->patient_until_ms = now_ms + MISSING_FILE_PATIENCE_MS;
     }
     if (found->lacks_file && now_ms < cursor->patient_until_ms)
         return MISSING_FILE_RETRY_MS;
-    report(step, "a link skips messages that cannot be read", lost_end);
+    report(step, LOG_LEVEL_ERROR, "a link skips messages that cannot be read", lost_end);
     pass_to(&step->progress, lost_end, FATE_SKIPPED);
     return 0;
 }
@@ -229,7 +234,8 @@ uint64_t copier_step(struct copier *copier, struct cursor *cursor, const struct 
     pass_to(&step.progress, MIN(plan->first, end), FATE_ELSEWHERE);
     uint64_t expired_end = MIN(log->start_offset, end);
     if (expired_end > step.progress.offset)
-        report(&step, "retention removed messages before a link had read them", expired_end);
+        report(&step, LOG_LEVEL_WARN, "retention removed messages before a link had read them",
+               expired_end);
     pass_to(&step.progress, expired_end, FATE_EXPIRED);
     uint64_t wait_ms = gather(&step, end, now);
     if (step.progress.offset > cursor->written.offset)

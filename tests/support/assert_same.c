@@ -28,6 +28,8 @@ void assert_same_change(const struct change *actual, const struct change *expect
         assert_memory_equal(&actual->bounds, &expected->bounds, sizeof actual->bounds);
     } else if (kind == CHANGE_SEGMENT) {
         assert_memory_equal(&actual->segment, &expected->segment, sizeof actual->segment);
+    } else if (kind == CHANGE_PLAN || kind == CHANGE_CURSOR) {
+        assert_memory_equal(&actual->cursor, &expected->cursor, sizeof actual->cursor);
     }
 }
 
@@ -41,6 +43,7 @@ void assert_same_topic(const struct topic_config *actual, const struct topic_con
     assert_int_equal(actual->id, expected->id);
     assert_int_equal(actual->created_at_ms, expected->created_at_ms);
     assert_memory_equal(actual->settings, expected->settings, sizeof actual->settings);
+    ASSERT_SLICE(actual->subjects, expected->subjects);
 }
 
 static void assert_same_topics(const struct sorted_set *actual, const struct sorted_set *expected)

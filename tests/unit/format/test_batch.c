@@ -36,6 +36,40 @@ TEST(its_bytes_do_not_change)
     buffer_free(&out);
 }
 
+TEST(its_origin_is_read_whole_or_not_at_all)
+{
+    const struct batch_origin origin = {1, {2, 3}, 4};
+    struct buffer out = {0};
+    struct batch_builder builder;
+    batch_begin(&builder, &out, 7);
+    batch_set_origin(&builder, &origin);
+    batch_add(&builder, &three[0]);
+    batch_end(&builder);
+    batch_stamp(out.data, &stamp, &place);
+    assert_true(batch_header_is_valid(buffer_slice(&out), &place));
+    assert_hex((struct slice){out.data + 8, 4}, "0100 0100");
+    assert_hex((struct slice){out.data + BATCH_HEADER_SIZE, 28},
+               "0100000000000000 0200000000000000 03000000 0400000000000000");
+
+    struct batch_origin read;
+    struct record record;
+    for (size_t at = BATCH_HEADER_SIZE; at < BATCH_HEADER_SIZE + 32; at++) {
+        out.data[at] ^= 1;
+        assert_false(batch_origin(out.data, &read));
+        assert_true(batch_record(out.data, 0, &record));
+        assert_same_record(&record, &three[0]);
+        out.data[at] ^= 1;
+    }
+    assert_true(batch_origin(out.data, &read));
+    assert_true(read.port_id == 1 && read.source.topic_id == 2 && read.source.index == 3 &&
+                read.end_offset == 4);
+    buffer_free(&out);
+
+    out = batch_of_three(7);
+    assert_false(batch_origin(out.data, &read));
+    buffer_free(&out);
+}
+
 PROPERTY(it_reads_back_wherever_in_a_buffer_it_was_built)
 {
     struct record records[50];
@@ -149,6 +183,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(its_bytes_do_not_change),
+        cmocka_unit_test(its_origin_is_read_whole_or_not_at_all),
         PROPERTY_TEST(it_reads_back_wherever_in_a_buffer_it_was_built, 200),
         cmocka_unit_test(a_flip_costs_the_header_or_just_the_records_that_it_touches),
         cmocka_unit_test(a_whole_header_is_valid_without_the_rest),

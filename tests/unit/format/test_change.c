@@ -30,6 +30,25 @@ TEST(its_bytes_do_not_change)
     expect_bytes((struct change){.kind = CHANGE_DROP}, "06 bc0a000000000000 02");
     expect_bytes((struct change){CHANGE_COMMITTED, .range = {0, 2, 3, 0}},
                  "07 bc0a000000000000 02 00 02 03 00");
+    expect_bytes((struct change){CHANGE_PLAN, .cursor = {1, .plan = {2, 3, 4}}},
+                 "08 bc0a000000000000 02 0100000000000000 0200000000000000 03 04");
+    expect_bytes((struct change){CHANGE_CURSOR, .cursor = {1, .progress = {2, {3, 4, 5, 6, 7}}, 8}},
+                 "09 bc0a000000000000 02 0100000000000000 02 03 04 05 06 07 08");
+}
+
+TEST(its_fields_never_outgrow_their_bound)
+{
+    for (enum change_kind kind = 0; kind < CHANGE_KIND_COUNT; kind++) {
+        struct change change;
+        /* Every number then takes the most bytes that a valid one can. */
+        memset(&change, 0x7f, sizeof change);
+        change.kind = kind;
+        change.partition.index = TOPIC_PARTITIONS_MAX - 1;
+        struct buffer out = {0};
+        change_put(&out, &change);
+        assert_in_range(out.size, 1, CHANGE_FIELDS_SIZE_MAX);
+        buffer_free(&out);
+    }
 }
 
 static struct buffer bytes_of(const struct change *change)
@@ -104,6 +123,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(its_bytes_do_not_change),
+        cmocka_unit_test(its_fields_never_outgrow_their_bound),
         PROPERTY_TEST(it_reads_back_only_when_it_is_whole, 200),
         cmocka_unit_test(an_append_needs_just_the_batch_that_was_stamped_for_its_place),
         cmocka_unit_test(numbers_out_of_range_are_refused),
