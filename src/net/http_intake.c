@@ -1,5 +1,4 @@
-/* http_intake.c: a connection that is READING, from its first byte until the handler has the call.
- */
+/* http_intake.c: a connection that is READING, until the handler has the call. */
 #include "base/invariant.h"
 #include "net/http_connection_parts.h"
 
