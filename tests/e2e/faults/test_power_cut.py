@@ -4,6 +4,7 @@ import fcntl
 import os
 import struct
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -13,6 +14,7 @@ from harness.system import require_program
 DISK_BYTES = 512 << 20
 EXT4_IOC_SHUTDOWN = 0x8004587d
 WITHOUT_FLUSHING_THE_LOG = 2
+FLUSHES_IN_BLOCK_STAT = 15
 
 
 class LoopDisk:
@@ -31,6 +33,11 @@ class LoopDisk:
     def mount(self):
         return subprocess.run([*self.enter, "mount", "-o", "loop", self._image, self.mount_point],
                               capture_output=True, text=True)
+
+    def cache_flushes(self):
+        device = os.stat(self._outside_path).st_dev
+        stat = Path(f"/sys/dev/block/{os.major(device)}:{os.minor(device)}/stat").read_text()
+        return int(stat.split()[FLUSHES_IN_BLOCK_STAT])
 
     def cut_power(self):
         root = os.open(self._outside_path, os.O_RDONLY)
@@ -71,3 +78,13 @@ def test_power_cuts_under_load(disk, new_server, journal_io, background):
     disk.cut_power()
     server.start()
     load.assert_nothing_lost()
+
+
+def test_the_device_flushes_its_cache_before_each_202(disk, new_server, journal_io):
+    """A loop device keeps even an unsynced direct write, so no cut would show this."""
+    server = new_server(env=journal_io, wrapper=disk.enter, data_dir=disk.mount_point / "data")
+    topic = server.start().client().create_topic()
+    for number in range(50):
+        before = disk.cache_flushes()
+        topic.put(number)
+        assert disk.cache_flushes() > before
