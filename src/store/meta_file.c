@@ -41,8 +41,12 @@ bool meta_file_secure(struct disk *disk, const struct meta_file *file)
         ok = disk_replace(disk, LAYOUT_METASTORE, LAYOUT_METADATA_LOG ".damaged",
                           buffer_slice(&content));
     } else if (ok && file->end && file->end <= content.size) {
+        /* An empty frame takes the place of a torn one, which zeros added later could complete. */
+        size_t size = MIN(content.size, file->end + FRAME_HEADER_SIZE);
+        content.size = file->end;
+        frame_put(&content, SLICE(""), 0, 0);
         /* Written again, since after a failed sync the kernel no longer knows that it is dirty. */
-        struct slice last = {content.data + file->last_write, file->end - file->last_write};
+        struct slice last = {content.data + file->last_write, size - file->last_write};
         ok = disk_write_synced(disk, LAYOUT_METADATA_LOG, file->last_write, last);
     }
     buffer_free(&content);

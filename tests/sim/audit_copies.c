@@ -164,7 +164,8 @@ static uint64_t check_message(const struct survey *survey, uint64_t serial, size
     const struct ledger_message *message = ledger_message(&world->ledger, serial);
     bool is_owed =
         !link->was_ended && !message->excused && !ledger_may_have_aged(&world->ledger, message);
-    *least = is_owed && !survey->lost_copies ? first_whole : first_fit;
+    bool may_lack = !is_owed || survey->lost_copies || world->machine.error_count;
+    *least = may_lack ? first_fit : first_whole;
     if (is_owed && fewest && seeds_are_traced())
         print_message("message %" PRIu64 " lacks a copy\n", serial);
     return is_owed ? fewest : 0;

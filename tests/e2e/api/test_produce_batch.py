@@ -8,6 +8,7 @@ import pytest
 import zstandard
 
 from harness.client import payload_of
+from harness.system import peak_resident_bytes
 
 MIB = 1 << 20
 GOOD = {"payload": "good"}
@@ -190,3 +191,16 @@ def test_other_encodings(topic, encoding):
     answer = topic.produce_batch([GOOD], {"Content-Encoding": encoding})
     answer.expect(415, "unsupported Content-Encoding: want zstd, gzip or none")
     assert topic.stored() == 0
+
+
+def test_a_repeated_list_replaces_the_one_before_and_its_memory(own_server):
+    topic = own_server.client().create_topic()
+    full = '"messages":' + json.dumps([{"payload": 1}] * 1000)
+    body = "{" + ",".join([full] * 60 + ['"messages":[{"payload":"last"}]']) + "}"
+    before = peak_resident_bytes(own_server.pid)
+    answer = own_server.client().post(f"/v1/topics/{topic.name}/produce/batch", body.encode(),
+                                      headers={"X-Leat-Header-a": "x" * 8000})
+    assert answer.expect(202).json() == {"accepted": 1}
+    assert [message["payload"] for message in topic.drain()] == ["last"]
+    # Each list's messages hold 8 MB of headers.
+    assert peak_resident_bytes(own_server.pid) - before < 200 * MIB

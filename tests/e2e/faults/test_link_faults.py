@@ -2,8 +2,10 @@
 
 import http.client
 import itertools
+import shutil
 import time
 
+from harness.files import SEGMENTS
 from harness.links import (HOUR_MS, await_children, by_key, detach, everything, lags, new_child,
                            new_route, payloads, to, when)
 from harness.waiting import eventually
@@ -133,3 +135,21 @@ def test_copies_wait_for_room_on_a_full_disk(server_on_disk, disk, end):
     disk.free()
     assert route.settled() == {"p": {"sent": len(sent)}}
     assert payloads(out) == sent
+
+
+def test_a_link_waits_for_a_segment_that_is_away(own_server, tmp_path):
+    client = own_server.client()
+    source, out = (client.create_topic(partitions=1) for _ in range(2))
+    route = new_route(source, {"all": to(out)})
+    route.pause().expect(200)
+    source.put({"n": 1}, {"n": 2})
+    own_server.stop()
+    [segment] = own_server.data_dir.glob(SEGMENTS)
+    shutil.move(segment, tmp_path / "away")
+    own_server.start()
+    route.resume().expect(200)
+    eventually(lambda: any("waits ten minutes" in event["msg"] for event in own_server.events()),
+               "the link to miss the file")
+    shutil.move(tmp_path / "away", segment)
+    assert route.settled() == {"all": {"sent": 2}}
+    assert payloads(out) == [{"n": 1}, {"n": 2}]

@@ -82,3 +82,19 @@ def test_the_name_is_free_for_a_new_topic_meanwhile(own_server):
     new.delete().expect(204)
     own_server.restart()
     assert files_holding(own_server.data_dir, "set-aside/*/*.segment", PAYLOADS[-1])
+
+
+def test_a_torn_change_does_not_become_whole_later(own_server):
+    own_server.client().create_topic("earlier")
+    own_server.client().create_topic(NAME)
+    own_server.kill()
+    log = own_server.data_dir / "metastore" / "log"
+    content = log.read_bytes()
+    # The command ends in zeros, which the file's next spare room would give back.
+    log.write_bytes(content[:content.index(bytes(8), content.index(NAME.encode())) + 4])
+    for _ in range(2):
+        own_server.start()
+        eventually(lambda: log.stat().st_size > 100_000, "the spare room")
+        topics = own_server.client().get("/v1/topics").expect(200).json()["topics"]
+        assert [topic["name"] for topic in topics] == ["earlier"]
+        own_server.kill()
