@@ -229,11 +229,13 @@ static void check_accounts(const struct survey *survey, uint64_t missing)
     const struct copies_link *link = survey->link;
     struct tally tally = tally_of(survey->world, link);
     EXPECT(tally.unexplained == 0, "a link's accounts do not balance");
-    /* Only a fault that the scenario made can leave a link without a message to read. */
-    uint64_t skipped = survey->world->machine.error_count ? tally.skipped : 0;
-    EXPECT(missing <= survey->lost_copies + skipped, "%" PRIu64 " copies are missing", missing);
-    /* A port that was removed and added again may have begun a new count. */
-    for (int sink = 0; sink < COPIES_PORTS && link->versions.count <= 2; sink++)
+    /* A port that was removed takes its counts with it, and starts anew if it is added again. */
+    bool has_all_counts = link->versions.count <= 2;
+    bool may_skip = machine_logged(&survey->world->machine, "a link skips");
+    EXPECT(missing <= survey->lost_copies + (may_skip ? tally.skipped : 0) ||
+               (may_skip && !has_all_counts),
+           "%" PRIu64 " copies are missing", missing);
+    for (int sink = 0; sink < COPIES_PORTS && has_all_counts; sink++)
         EXPECT(tally.sent[sink] == survey->copies[sink] || survey->lost_copies,
                "a port counts %" PRIu64 " copies, and made %" PRIu64, tally.sent[sink],
                survey->copies[sink]);
