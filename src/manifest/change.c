@@ -34,8 +34,8 @@ static bool is_changed(const struct setup_topic *old, const struct setup_topic *
 void change_topic(struct changes *changes, const struct setup_topic *old,
                   const struct setup_topic *new)
 {
-    bool differs = !old || !new;
-    for (int setting = 0; !differs && setting < TOPIC_SETTING_COUNT; setting++)
+    bool differs = !old != !new;
+    for (int setting = 0; new && !differs &&setting < TOPIC_SETTING_COUNT; setting++)
         differs = is_changed(old, new, setting);
     if (!differs)
         return;
@@ -98,7 +98,7 @@ static void put_lines_not_in(struct buffer *out, const char *sign, struct slice 
 void change_step(struct changes *changes, const struct setup_step *old,
                  const struct setup_step *new)
 {
-    if (old && new &&strcmp(old->body, new->body) == 0)
+    if (old && new ? strcmp(old->body, new->body) == 0 : old == new)
         return;
     struct change *change = add(changes, old, new, "step", (new ? new : old)->name);
     change->method = new ? "PUT" : "DELETE";

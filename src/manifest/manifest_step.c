@@ -137,7 +137,9 @@ void manifest_read_step(struct setup *setup, const struct toml_value *table,
         return;
     struct step_reader reader = {
         .sink = {report_route_fault},
-        .step = {table->key.data, table, topic_named_by(toml_get(table, "from"))},
+        .step = {.name = table->key.data,
+                 .source = table,
+                 .from = topic_named_by(toml_get(table, "from"))},
         .dispatch = keys_expect(toml_get(table, "dispatch"), TOML_KIND_TABLE, all),
         .ports = keys_expect(toml_get(table, "ports"), TOML_KIND_TABLE, all),
         .all = all};
