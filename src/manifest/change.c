@@ -6,14 +6,14 @@
 #include "manifest/export.h"
 #include "manifest/toml_put.h"
 
-static struct change *add(struct changes *changes, const void *old, const void *new,
+static struct change *add(struct changes *changes, const void *old, const void *next,
                           const char *kind, const char *name)
 {
     struct change *change = ARRAY_PUSH(&changes->list);
     *change = (struct change){.action = CHANGE_UPDATE, .kind = kind, .name = name};
-    if (!old || !new)
+    if (!old || !next)
         change->action = old ? CHANGE_REMOVE : CHANGE_CREATE;
-    change->is_pruning = !new;
+    change->is_pruning = !next;
     return change;
 }
 
@@ -25,51 +25,51 @@ static void put_setting(struct buffer *details, const char *sign, const struct s
     buffer_put_char(details, '\n');
 }
 
-static bool is_changed(const struct setup_topic *old, const struct setup_topic *new,
+static bool is_changed(const struct setup_topic *old, const struct setup_topic *next,
                        enum topic_setting setting)
 {
-    return new->knows[setting] && (!old || old->settings[setting] != new->settings[setting]);
+    return next->knows[setting] && (!old || old->settings[setting] != next->settings[setting]);
 }
 
 void change_topic(struct changes *changes, const struct setup_topic *old,
-                  const struct setup_topic *new)
+                  const struct setup_topic *next)
 {
-    bool differs = !old != !new;
-    for (int setting = 0; new && !differs &&setting < TOPIC_SETTING_COUNT; setting++)
-        differs = is_changed(old, new, setting);
+    bool differs = !old != !next;
+    for (int setting = 0; next && !differs && setting < TOPIC_SETTING_COUNT; setting++)
+        differs = is_changed(old, next, setting);
     if (!differs)
         return;
-    struct change *change = add(changes, old, new, "topic", (new ? new : old)->name);
+    struct change *change = add(changes, old, next, "topic", (next ? next : old)->name);
     buffer_printf(&change->path, "/v1/topics%s%s", old ? "/" : "", old ? old->name : "");
-    if (!new) {
+    if (!next) {
         change->method = "DELETE";
         return;
     }
     change->method = old ? "PATCH" : "POST";
     buffer_put_char(&change->body, '{');
     if (!old)
-        buffer_printf(&change->body, "\"name\":\"%s\"", new->name);
+        buffer_printf(&change->body, "\"name\":\"%s\"", next->name);
     for (int setting = 0; setting < TOPIC_SETTING_COUNT; setting++) {
-        if (!is_changed(old, new, setting))
+        if (!is_changed(old, next, setting))
             continue;
         buffer_printf(&change->body, "%s\"%s\":%" PRIu64, change->body.size > 1 ? "," : "",
-                      topic_setting_name(setting), new->settings[setting]);
+                      topic_setting_name(setting), next->settings[setting]);
         if (old)
             put_setting(&change->details, "- ", old, setting);
-        put_setting(&change->details, "+ ", new, setting);
+        put_setting(&change->details, "+ ", next, setting);
     }
     buffer_put_char(&change->body, '}');
 }
 
 void change_child(struct changes *changes, const struct setup_topic *old,
-                  const struct setup_topic *new)
+                  const struct setup_topic *next)
 {
-    const struct setup_topic *child = new ? new : old;
-    const char *sign = new ? "+ " : "- ";
-    struct change *change = add(changes, old, new, "child", child->name);
-    change->method = new ? "POST" : "DELETE";
+    const struct setup_topic *child = next ? next : old;
+    const char *sign = next ? "+ " : "- ";
+    struct change *change = add(changes, old, next, "child", child->name);
+    change->method = next ? "POST" : "DELETE";
     buffer_printf(&change->path, "/v1/topics/%s/children", child->parent);
-    if (new)
+    if (next)
         buffer_printf(&change->body, "{\"child\":\"%s\",\"delay_ms\":%" PRIu64 "}", child->name,
                       child->delay_ms);
     else
@@ -96,20 +96,20 @@ static void put_lines_not_in(struct buffer *out, const char *sign, struct slice 
 }
 
 void change_step(struct changes *changes, const struct setup_step *old,
-                 const struct setup_step *new)
+                 const struct setup_step *next)
 {
-    if (old && new ? strcmp(old->body, new->body) == 0 : old == new)
+    if (old && next ? strcmp(old->body, next->body) == 0 : old == next)
         return;
-    struct change *change = add(changes, old, new, "step", (new ? new : old)->name);
-    change->method = new ? "PUT" : "DELETE";
+    struct change *change = add(changes, old, next, "step", (next ? next : old)->name);
+    change->method = next ? "PUT" : "DELETE";
     buffer_printf(&change->path, "/v1/routes/%s", change->name);
     struct buffer before = {0};
     struct buffer after = {0};
     if (old)
         export_step_keys(&before, old);
-    if (new) {
-        export_step_keys(&after, new);
-        buffer_put_text(&change->body, new->body);
+    if (next) {
+        export_step_keys(&after, next);
+        buffer_put_text(&change->body, next->body);
     }
     put_lines_not_in(&change->details, "- ", buffer_slice(&before), buffer_slice(&after));
     put_lines_not_in(&change->details, "+ ", buffer_slice(&after), buffer_slice(&before));
@@ -127,28 +127,28 @@ static void put_subjects(struct buffer *details, const char *sign, const struct 
 }
 
 void change_subjects(struct changes *changes, const struct setup_topic *old,
-                     const struct setup_topic *new)
+                     const struct setup_topic *next)
 {
     size_t old_count = old ? old->subject_count : 0;
-    bool differs = old_count != new->subject_count;
+    bool differs = old_count != next->subject_count;
     for (size_t i = 0; !differs && i < old_count; i++)
-        differs = !setup_has_subject(new, old->subjects[i].pattern);
+        differs = !setup_has_subject(next, old->subjects[i].pattern);
     if (!differs)
         return;
-    struct change *change = add(changes, old_count ? old : NULL, new->subject_count ? new : NULL,
-                                "subjects", new->name);
+    struct change *change = add(changes, old_count ? old : NULL, next->subject_count ? next : NULL,
+                                "subjects", next->name);
     /* A list that the manifest gives is a setting like any other, even an empty one. */
-    change->is_pruning = !toml_get(new->source, "subjects");
+    change->is_pruning = !toml_get(next->source, "subjects");
     change->method = "PATCH";
-    buffer_printf(&change->path, "/v1/topics/%s", new->name);
+    buffer_printf(&change->path, "/v1/topics/%s", next->name);
     buffer_put_text(&change->body, "{\"subjects\":[");
-    for (size_t i = 0; i < new->subject_count; i++) {
+    for (size_t i = 0; i < next->subject_count; i++) {
         buffer_put_text(&change->body, i ? "," : "");
-        json_put_string(&change->body, slice_of(new->subjects[i].pattern));
+        json_put_string(&change->body, slice_of(next->subjects[i].pattern));
     }
     buffer_put_text(&change->body, "]}");
     put_subjects(&change->details, "- ", old);
-    put_subjects(&change->details, "+ ", new);
+    put_subjects(&change->details, "+ ", next);
 }
 
 /* Returns whether a source of `setup` is missing from `other` altogether. */
@@ -168,22 +168,22 @@ static bool put_mappings_not_in(struct buffer *details, const char *sign, const 
     return is_any_missing;
 }
 
-void change_mappings(struct changes *changes, const struct setup *old, const struct setup *new,
+void change_mappings(struct changes *changes, const struct setup *old, const struct setup *next,
                      bool force)
 {
     struct buffer details = {0};
-    bool is_pruning = put_mappings_not_in(&details, "- ", old, new);
-    put_mappings_not_in(&details, "+ ", new, old);
+    bool is_pruning = put_mappings_not_in(&details, "- ", old, next);
+    put_mappings_not_in(&details, "+ ", next, old);
     if (details.size == 0)
         return;
     struct change *change = add(changes, old->mappings.count ? old : NULL,
-                                new->mappings.count ? new : NULL, "mappings", "");
+                                next->mappings.count ? next : NULL, "mappings", "");
     change->is_pruning = is_pruning;
     change->details = details;
     change->method = "PUT";
     buffer_printf(&change->path, "/v1/mappings%s", force ? "?force=true" : "");
     buffer_put_text(&change->body, "{\"mappings\":");
-    setup_put_mappings(&change->body, new->mappings.items, new->mappings.count);
+    setup_put_mappings(&change->body, next->mappings.items, next->mappings.count);
     buffer_put_char(&change->body, '}');
 }
 

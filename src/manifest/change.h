@@ -20,21 +20,21 @@ struct changes {
     ARRAY(struct change) list;
 };
 
-/* Each adds the change from `old` to `new`, if they differ. NULL is one that does not exist. */
+/* Each adds the change from `old` to `next`, if they differ. NULL is one that does not exist. */
 
 /* The topic itself and its settings. */
 void change_topic(struct changes *changes, const struct setup_topic *old,
-                  const struct setup_topic *new);
+                  const struct setup_topic *next);
 /* Exactly one of the two is NULL, and the other has a parent. */
 void change_child(struct changes *changes, const struct setup_topic *old,
-                  const struct setup_topic *new);
+                  const struct setup_topic *next);
 void change_step(struct changes *changes, const struct setup_step *old,
-                 const struct setup_step *new);
-/* `new` is not NULL. */
+                 const struct setup_step *next);
+/* `next` is not NULL. */
 void change_subjects(struct changes *changes, const struct setup_topic *old,
-                     const struct setup_topic *new);
+                     const struct setup_topic *next);
 /* Neither is NULL. */
-void change_mappings(struct changes *changes, const struct setup *old, const struct setup *new,
+void change_mappings(struct changes *changes, const struct setup *old, const struct setup *next,
                      bool force);
 
 void changes_free(struct changes *changes);

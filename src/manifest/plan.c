@@ -5,9 +5,9 @@
 
 /* The topic with a retention that covers both its old delays and its new ones. */
 static struct setup_topic before_shrinking(const struct setup_topic *old,
-                                           const struct setup_topic *new)
+                                           const struct setup_topic *next)
 {
-    struct setup_topic topic = *new;
+    struct setup_topic topic = *next;
     uint64_t *retention_ms = &topic.settings[TOPIC_RETENTION_MS];
     uint64_t old_ms = old ? old->settings[TOPIC_RETENTION_MS] : *retention_ms;
     if (*retention_ms && (old_ms == 0 || old_ms > *retention_ms))
@@ -55,9 +55,9 @@ static void shrink_topics(struct plan *plan)
 static struct setup_topic after_release(struct plan *plan, const struct setup_topic *old,
                                         const struct subject_tree *claims)
 {
-    const struct setup_topic *new = setup_topic(&plan->goal, old->name);
-    uint64_t own = new ? (uint64_t)(new - plan->goal.topics.items) + 1 : 0;
-    struct setup_topic topic = {.name = old->name, .source = new ? new->source : NULL};
+    const struct setup_topic *next = setup_topic(&plan->goal, old->name);
+    uint64_t own = next ? (uint64_t)(next - plan->goal.topics.items) + 1 : 0;
+    struct setup_topic topic = {.name = old->name, .source = next ? next->source : NULL};
     topic.subjects = setup_alloc(&plan->goal, old->subject_count, sizeof *topic.subjects);
     for (size_t i = 0; i < old->subject_count; i++)
         if (!subject_tree_find_overlap(claims, slice_of(old->subjects[i].pattern), own))
@@ -65,10 +65,10 @@ static struct setup_topic after_release(struct plan *plan, const struct setup_to
     return topic;
 }
 
-static bool gains_subjects(const struct setup_topic *old, const struct setup_topic *new)
+static bool gains_subjects(const struct setup_topic *old, const struct setup_topic *next)
 {
-    for (size_t i = 0; i < new->subject_count; i++)
-        if (!old || !setup_has_subject(old, new->subjects[i].pattern))
+    for (size_t i = 0; i < next->subject_count; i++)
+        if (!old || !setup_has_subject(old, next->subjects[i].pattern))
             return true;
     return false;
 }
@@ -110,6 +110,12 @@ bool plan_make(struct plan *plan, const struct setup *wanted, const struct setup
     plan_links(plan, all);
     plan_subjects(plan, !is_covered);
     shrink_topics(plan);
+    /* An empty file is what a failed export leaves. */
+    if (wanted->document->count == 0 && plan->changes.list.count) {
+        diagnostics_fault(all, NULL,
+                          "the file declares nothing, so --prune would remove everything");
+        diagnostics_fix(all, "if you mean that, write the line [topics] in it");
+    }
     return all->fault_count == fault_count;
 }
 

@@ -30,5 +30,5 @@ void plan_goal(struct plan *plan, const struct setup *wanted, struct diagnostics
 void plan_links(struct plan *plan, struct diagnostics *all);
 
 /* Whether both are the same parent's child with the same delay, or neither is a child. */
-bool plan_keeps_parent(const struct setup_topic *old, const struct setup_topic *new);
+bool plan_keeps_parent(const struct setup_topic *old, const struct setup_topic *next);
 #endif

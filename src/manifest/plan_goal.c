@@ -6,11 +6,11 @@
 #include "base/memory.h"
 #include "manifest/keys.h"
 
-bool plan_keeps_parent(const struct setup_topic *old, const struct setup_topic *new)
+bool plan_keeps_parent(const struct setup_topic *old, const struct setup_topic *next)
 {
     const char *before = old ? old->parent : NULL;
-    const char *after = new ? new->parent : NULL;
-    return before && after ? strcmp(before, after) == 0 && old->delay_ms == new->delay_ms
+    const char *after = next ? next->parent : NULL;
+    return before && after ? strcmp(before, after) == 0 && old->delay_ms == next->delay_ms
                            : before == after;
 }
 

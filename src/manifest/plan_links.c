@@ -68,13 +68,13 @@ static size_t *order_topics(const struct plan *plan)
 
 /* Whether its old ports would outlast the turn of their source, and lead against the order. */
 static bool is_in_the_way(const struct linker *linker, const struct setup_step *old,
-                          const struct setup_step *new)
+                          const struct setup_step *next)
 {
     size_t turn = state_of(linker, old->from)->turn;
     bool leads_back = false;
     for (size_t i = 0; i < old->port_count; i++)
         leads_back |= state_of(linker, old->ports[i].to)->turn > turn;
-    return leads_back && turn < state_of(linker, new->from)->turn;
+    return leads_back && turn < state_of(linker, next->from)->turn;
 }
 
 static void restart_moved_steps(struct linker *linker, struct diagnostics *all)

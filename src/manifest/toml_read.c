@@ -40,8 +40,17 @@ static struct slice text_of(const struct reading *reading, const struct toml_sta
     return slice_after(slice_prefix(reading->original, statement->end), statement->start);
 }
 
+static const char *character_fix(const char *problem)
+{
+    if (strstr(problem, "after '\\r'"))
+        return "end each line with LF or CRLF";
+    return strstr(problem, "expected space or tab") ? "put a plain space in its place" : NULL;
+}
+
 static const char *likely_fix(const char *problem, struct slice statement)
 {
+    if (character_fix(problem))
+        return character_fix(problem);
     if (strstr(problem, "cannot redefine") || strstr(problem, "cannot insert"))
         return "it is given twice: remove one, or merge the two";
     if (slice_starts_with(statement, SLICE("[")))
@@ -104,7 +113,8 @@ static bool report_and_blank(struct reading *reading, struct toml_syntax_fault *
     diagnostics_fault_at(reading->all, fault->place, "not valid TOML: %s",
                          words ? words + 2 : fault->text);
     if (!statement || reading->text[statement->start] == ' ') {
-        diagnostics_fix(reading->all, "remove the character");
+        const char *fix = character_fix(fault->text);
+        diagnostics_fix(reading->all, "%s", fix ? fix : "remove the character");
         return false;
     }
     diagnostics_fix(reading->all, "%s", likely_fix(fault->text, text_of(reading, statement)));

@@ -134,6 +134,7 @@ def test_what_is_left_out_stays_until_it_is_pruned_with_consent(site):
 def test_what_the_server_rules_out_is_found_before_anything_changes(site):
     site.apply(PIPELINE)
     fresh = topics("a-new-one")
+    site.refuses("", "declares nothing", "--prune")
     site.refuses(fresh + "[topics.b]\nretension = 1", "unknown key")
     site.refuses(fresh + "[topics.in]\npartitions = 1", "can only grow", "--prune")
     site.refuses(fresh + topics("MID"), "letter case")

@@ -168,6 +168,8 @@ def children(count):
     (STEP.encode("utf-16"), "UTF-16"),
     (STEP.encode("utf-16-be"), "UTF-16"),
     (b"\n\n# caf\xe9", "m.toml:3:1: error: this line is not UTF-8"),
+    ("# old\r[topics.a]\r", "end each line with LF or CRLF"),
+    ("[topics.a]\npartitions\u00a0= 1", "a plain space"),
     ("a = " + "[" * 100_000, "more than 100 deep"),
     ("a = " + "{a=" * 100_000, "more than 100 deep"),
     ("[" + "a." * 1_000_000 + "a]", "more than 100 deep"),
@@ -179,8 +181,8 @@ def children(count):
     (STEP + "".join(f'ports.p{n}.to = "b"\n' for n in range(64)), "at most 64 ports"),
     (STEP + "ports.p.when = " + "{not=" * 20 + "{}" + "}" * 20, "16"),
     (STEP + 'ports.p.delay = "7d"', "(7d by default)"),
-], ids=range(14))
-def test_what_passes_a_limit_is_refused_by_name(offline, text, words):
+], ids=range(16))
+def test_an_odd_encoding_or_a_passed_limit_is_refused_by_name(offline, text, words):
     assert words in validate(offline, text).fails("m.toml").stderr
 
 
