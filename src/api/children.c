@@ -6,6 +6,7 @@
 #include "api/render_topic.h"
 #include "api/topic_body.h"
 #include "broker/accounts.h"
+#include "broker/plans.h"
 
 void handle_list_children(struct call *call, const struct request *request)
 {
@@ -53,6 +54,21 @@ static bool read_attach(struct call *call, char name[TOPIC_NAME_MAX + 1], int64_
            link_draft_check_delay(call, "delay_ms", *delay_ms);
 }
 
+/* The catalogue knows the routes that lead there now, but not those that still have a backlog. */
+static bool is_unrouted(struct call *call, const struct topic *child)
+{
+    ARRAY_EACH (member, &call->api->catalogue->routes.members) {
+        const struct link *link = *member;
+        if (!plans_lead_to(call->api->broker, link, child->id))
+            continue;
+        struct error error;
+        error_set(&error, "fan-out role conflict: the route \"%s\" has messages for \"%s\"",
+                  link->name, child->config->name);
+        return call_refuse(call, 409, error.text, "a delay child takes only its parent's messages");
+    }
+    return true;
+}
+
 static void reply_attached(struct call *call, const struct meta_command *command,
                            UNUSED const struct topic_config *child)
 {
@@ -70,7 +86,7 @@ void handle_attach(struct call *call, const struct request *request)
     const struct topic *child = link_draft_find(call, slice_of(name));
     if (child == request->topic)
         call_refuse_invalid(call, "invalid argument: a topic cannot be its own child");
-    else if (child)
+    else if (child && (delay_ms == 0 || is_unrouted(call, child)))
         link_draft_propose_child(call, &(struct meta_command){META_ATTACH, .topic.id = child->id},
                                  request->topic, (uint64_t)delay_ms, reply_attached);
 }

@@ -19,8 +19,9 @@ struct put {
 static void reply_route(struct call *call, const struct meta_command *command,
                         UNUSED const struct topic_config *topic)
 {
-    route_reply(call, call->change.creates ? 201 : 200,
-                catalogue_route(call->api->catalogue, command->link.name));
+    const struct link *link = catalogue_route(call->api->catalogue, command->link.name);
+    /* Another request may have made it meanwhile. */
+    route_reply(call, call->change.creates && link->versions.count == 1 ? 201 : 200, link);
 }
 
 static bool add_ports(struct call *call, struct put *put)

@@ -37,7 +37,8 @@ static uint64_t end_of_batch(const struct span *span, size_t index)
 static enum lookup look_in_span(struct cold *cold, struct span *span, uint64_t offset,
                                 struct found *found)
 {
-    span->used = true;
+    /* Those who wait for a missing file must not keep it from being looked for. */
+    span->used |= !span->lacks_file;
     list_remove(&span->in_cache);
     list_append(&cold->spans, &span->in_cache);
 

@@ -176,7 +176,7 @@ static uint64_t gather(struct step *step, uint64_t end, const struct moment *now
     struct partition *source = step->cursor->source;
     const struct broker_limits *limits = &source->topic->broker->limits;
     struct window *window = &step->copier->window;
-    uint64_t delay_ms = step->version->ports[step->port].delay_ms;
+    uint64_t delay_ms = step->target ? step->version->ports[step->port].delay_ms : 0;
     window_move(window, source, step->progress.offset);
 
     for (size_t index = 0, work = 0;

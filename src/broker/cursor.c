@@ -34,6 +34,7 @@ void cursors_free(struct partition *partition)
     ARRAY_EACH (cursor, &partition->cursors.members)
         free_cursor(*cursor);
     sorted_set_free(&partition->cursors);
+    ARRAY_FREE(&partition->linked_cursors);
 }
 
 struct cursor *cursor_find(const struct partition *partition, uint64_t port_id)

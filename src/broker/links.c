@@ -38,20 +38,20 @@ void links_free(struct links *links)
 
 static void wake(struct cursor *cursor)
 {
-    if (cursor->link && !cursor->link->paused && !cursor->gate.place && !cursor->wall_gate.place &&
+    if (!cursor->link->paused && !cursor->gate.place && !cursor->wall_gate.place &&
         cursor->written.offset < cursor->source->log.high_watermark && cursor_next_plan(cursor))
         list_append_once(&cursor->source->topic->broker->links.ready, &cursor->ready);
 }
 
 void links_wake(struct partition *partition)
 {
-    ARRAY_EACH (cursor, &partition->cursors.members)
+    ARRAY_EACH (cursor, &partition->linked_cursors)
         wake(*cursor);
 }
 
 void links_read_done(struct partition *partition)
 {
-    ARRAY_EACH (cursor, &partition->cursors.members)
+    ARRAY_EACH (cursor, &partition->linked_cursors)
         accounts_read_done(*cursor);
     links_wake(partition);
 }

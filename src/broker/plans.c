@@ -1,5 +1,6 @@
 #include "broker/plans.h"
 
+#include "base/invariant.h"
 #include "broker/broker.h"
 #include "broker/cursor.h"
 
@@ -16,6 +17,8 @@ static void bind_cursors(struct partition *partition, const struct link *link)
     ARRAY_EACH (version, &link->versions) {
         for (size_t i = 0; i < (*version)->port_count; i++) {
             struct cursor *cursor = cursor_ensure(partition, (*version)->ports[i].id);
+            if (!cursor->link)
+                *ARRAY_PUSH(&partition->linked_cursors) = cursor;
             cursor->link = link;
             if (cursor->written.offset < start)
                 cursor->written.offset = cursor->durable.offset = start;
@@ -70,7 +73,7 @@ static void switch_plans(struct partition *partition, const struct link *link)
 
             struct change change = {
                 CHANGE_PLAN, partition->log.id,
-                .cursor = {cursor->port_id, {wanted_version(cursor), first, PLAN_OPEN}}};
+                .cursor = {cursor->port_id, .plan = {wanted_version(cursor), first, PLAN_OPEN}}};
             journal_buffer_add(&broker->journal, &change);
             cursor_add_plan(cursor, change.cursor.plan, broker->journal.last_sequence);
             broker_mark_changed(broker, partition);
@@ -80,17 +83,15 @@ static void switch_plans(struct partition *partition, const struct link *link)
 
 static void drop_old_ended_cursors(struct partition *partition)
 {
-    for (;;) {
+    while (partition->cursors.members.count >
+           partition->linked_cursors.count + ENDED_CURSORS_KEPT) {
         struct cursor *oldest = NULL;
-        size_t count = 0;
         ARRAY_EACH (member, &partition->cursors.members) {
             struct cursor *cursor = *member;
-            count += !cursor->link;
             if (!cursor->link && (!oldest || cursor->ended_at < oldest->ended_at))
                 oldest = cursor;
         }
-        if (count <= ENDED_CURSORS_KEPT)
-            return;
+        INVARIANT(oldest);
         cursor_remove(oldest);
     }
 }
@@ -98,13 +99,12 @@ static void drop_old_ended_cursors(struct partition *partition)
 static void follow_partition(struct partition *partition, const link_list *links)
 {
     uint64_t now = ++partition->topic->broker->links.changes;
-    ARRAY_EACH (member, &partition->cursors.members) {
-        struct cursor *cursor = *member;
-        cursor_halt(cursor);
-        if (cursor->link)
-            cursor->ended_at = now;
-        cursor->link = NULL;
+    ARRAY_EACH (cursor, &partition->linked_cursors) {
+        cursor_halt(*cursor);
+        (*cursor)->ended_at = now;
+        (*cursor)->link = NULL;
     }
+    partition->linked_cursors.count = 0;
     ARRAY_EACH (link, links) {
         bind_cursors(partition, *link);
         switch_plans(partition, *link);
@@ -159,4 +159,17 @@ uint64_t plans_longest_delay_ms(const struct topic *topic)
         }
     }
     return longest_ms;
+}
+
+bool plans_lead_to(const struct broker *broker, const struct link *link, uint64_t topic_id)
+{
+    ARRAY_EACH (version, &link->versions) {
+        for (size_t i = 0; i < (*version)->port_count; i++) {
+            const struct link_port *port = &(*version)->ports[i];
+            if (port->target_id == topic_id &&
+                port_awaits(broker_topic(broker, link->source_id), port->id, (*version)->id))
+                return true;
+        }
+    }
+    return false;
 }

@@ -20,6 +20,8 @@ struct partition {
     struct log log;
     struct timer retention;    /* On the wall clock. */
     struct sorted_set cursors; /* Of the ports that read it, by port id. */
+    /* Those that have a link, one link after another: neighbours share a route's decisions. */
+    ARRAY(struct cursor *) linked_cursors;
 
     struct list spans;   /* Cold batches in memory, newest last. */
     struct list reads;   /* Cold reads that are asked for. */

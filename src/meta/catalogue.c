@@ -137,6 +137,7 @@ static void delete_topic(struct catalogue *catalogue, struct topic_entry *entry)
     sorted_set_remove(&catalogue->by_id, &entry->config.id);
     catalogue->partition_count -= entry->config.settings[TOPIC_PARTITIONS];
     notify(catalogue, entry->config.id, NULL);
+    graph_lose_target(catalogue, entry->config.id);
     free_entry(entry);
 }
 

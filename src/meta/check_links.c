@@ -142,8 +142,8 @@ static bool check_route_room(const struct catalogue *catalogue, const struct met
     }
     if (versions > LINK_VERSIONS_MAX)
         return check_refuse(refusal, META_LIMIT,
-                            "wait for its ports to catch up, or delete it and make it anew",
-                            "too many versions: messages still wait under %d versions of \"%s\"",
+                            "retry once its ports have caught up, or delete it and make it anew",
+                            "too many versions: %d versions of \"%s\" are still in use",
                             LINK_VERSIONS_MAX, replaced->name);
     return (bytes <= CATALOGUE_RULE_BYTES_MAX &&
             catalogue->routes.members.count + !replaced <= CATALOGUE_ROUTES_MAX) ||

@@ -84,6 +84,21 @@ void graph_remove(struct catalogue *catalogue, struct link *link)
     link_free(link);
 }
 
+void graph_lose_target(const struct catalogue *catalogue, uint64_t topic_id)
+{
+    ARRAY_EACH (member, &catalogue->routes.members) {
+        const struct link *link = *member;
+        bool led_there = false;
+        for (size_t i = 0; i + 1 < link->versions.count; i++) {
+            const struct link_version *version = link->versions.items[i];
+            for (size_t port = 0; port < version->port_count; port++)
+                led_there |= version->ports[port].target_id == topic_id;
+        }
+        if (led_there)
+            catalogue_notify(catalogue, catalogue_entry(catalogue, link->source_id));
+    }
+}
+
 static bool leads_to(const struct link_command *command, uint64_t topic_id)
 {
     struct link_port port;

@@ -174,6 +174,28 @@ def test_a_removed_port_sends_what_it_owes(topic, ends):
                                            "late": {"lag_messages": 2, "elsewhere": 1}}
     assert route.accounts()["ports"]["late"]["state"] == "draining"
     topic.patch({"retention_ms": HOUR_MS}).expect(409, "...retention...")
+    attach(ends[0].client.create_topic(), ends[1], delay_ms=1).expect(409, "...has messages for...")
+
+
+def test_a_backlog_for_a_deleted_topic_holds_nothing_up(topic, ends):
+    route = new_route(topic, {"now": to(ends[0]), "p": to(ends[1], delay_ms=HOUR_MS)})
+    topic.put(1)
+    route.settled(but=["p"])
+    route.put({"now": to(ends[0]), "p": to(ends[2])}).expect(200)
+    topic.put(2)
+    topic.client.request("DELETE", ends[1].path).expect(204)
+    assert route.settled() == {"now": {"sent": 2}, "p": {"sent": 1, "skipped": 1}}
+    assert payloads(ends[2]) == [2]
+
+
+def test_one_of_many_puts_at_once_creates_it(server, topic, ends, background):
+    name = fresh_name()
+
+    def put(delay_ms):
+        route = Route(server.client().topic(topic.name), name)
+        return route.put({"p": to(ends[0], delay_ms=delay_ms)}).status
+
+    assert sorted(background.map(put, range(12))) == [200] * 11 + [201]
 
 
 def test_a_delay_that_was_replaced_no_longer_binds_retention(topic, ends):

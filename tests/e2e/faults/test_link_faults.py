@@ -137,19 +137,26 @@ def test_copies_wait_for_room_on_a_full_disk(server_on_disk, disk, end):
     assert payloads(out) == sent
 
 
-def test_a_link_waits_for_a_segment_that_is_away(own_server, tmp_path):
+def test_links_wait_for_a_segment_that_is_away(own_server, tmp_path):
     client = own_server.client()
     source, out = (client.create_topic(partitions=1) for _ in range(2))
-    route = new_route(source, {"all": to(out)})
-    route.pause().expect(200)
-    source.put({"n": 1}, {"n": 2})
+    routes = [new_route(source, {"all": to(out)}) for _ in range(3)]
+    for route in routes:
+        route.pause().expect(200)
+    source.put(1, 2)
     own_server.stop()
     [segment] = own_server.data_dir.glob(SEGMENTS)
     shutil.move(segment, tmp_path / "away")
     own_server.start()
-    route.resume().expect(200)
+    for route in routes:
+        route.resume().expect(200)
     eventually(lambda: any("waits ten minutes" in event["msg"] for event in own_server.events()),
-               "the link to miss the file")
+               "the links to miss the file")
     shutil.move(tmp_path / "away", segment)
-    assert route.settled() == {"all": {"sent": 2}}
-    assert payloads(out) == [{"n": 1}, {"n": 2}]
+
+    def are_done():
+        routes[0].resume().expect(200)  # Makes them all ask again, however often that is.
+        return all(route.counts() == {"all": {"sent": 2}} for route in routes)
+
+    eventually(are_done, "the links to find the file")
+    assert sorted(payloads(out)) == [1, 1, 1, 2, 2, 2]
