@@ -13,9 +13,9 @@ function(add_test_program name)
     add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
 
-# First, so that the longest test starts first.
+# First, so that the longest test starts first. It has one thread, so TSan could only slow it down.
 file(GLOB simulation_sources CONFIGURE_DEPENDS sim/*.c)
-if(simulation_sources)
+if(NOT LEAT_SANITIZE STREQUAL "thread")
     add_test_program(simulation ${simulation_sources})
 endif()
 

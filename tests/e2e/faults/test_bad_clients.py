@@ -124,7 +124,7 @@ def reads_held_up(server):
 
 @pytest.mark.parametrize("query", ["", "partition=0&offset=0"], ids=["consume", "replay"])
 def test_requests_that_waited_together_share_the_budget_for_answers(start, query):
-    server = start()
+    server = start(**ENDLESS_POLLS)
     topic = server.client().create_topic(partitions=1)
     topic.put(*[b"\1" * 1_000_000] * 80)  # Each is six times as large in JSON.
     server.restart()

@@ -15,6 +15,7 @@ _ROOT = Path(__file__).resolve().parents[3]
 BINARY = Path(os.environ.get("LEAT_BINARY") or _ROOT / "build" / "leat").resolve()
 SANITIZER = os.environ.get("LEAT_SANITIZER", "")
 
+_TSAN_OPTIONS = f"suppressions='{Path(__file__).with_name('tsan.supp')}'"
 _SANITIZER_REPORT = re.compile(r"(ERROR|WARNING|SUMMARY|FATAL): \w+Sanitizer|: runtime error: ")
 
 
@@ -70,7 +71,7 @@ class Server:
         assert self.process is None
         self._runs += 1
         self._log_path = self.folder / f"run-{self._runs}.log"
-        env = {**clean_environment(), **self.env}
+        env = {"TSAN_OPTIONS": _TSAN_OPTIONS, **clean_environment(), **self.env}
         command = [*self.wrapper, BINARY, "serve", "--addr", "127.0.0.1:0",
                    "--data-dir", self.data_dir, *self.args]
         with self._log_path.open("wb") as log:
