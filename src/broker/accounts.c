@@ -53,7 +53,7 @@ static uint64_t lag_ms_of(struct cursor *cursor)
         return 0;
     /* One that waits for that message to be due knows its time already. */
     bool is_waiting = cursor->gate.place || cursor->wall_gate.place;
-    if (!is_waiting && learn_time(cursor, offset) == LOOKUP_ON_DISK) {
+    if (learn_time(cursor, offset) == LOOKUP_ON_DISK && !is_waiting) {
         cursor->wants_time = true;
         cold_request(&broker->cold, source, offset);
     }

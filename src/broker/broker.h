@@ -18,6 +18,9 @@ struct broker_limits {
     uint64_t segment_bytes; /* From which on a segment is closed. */
     size_t copy_bytes;      /* A link reads no more in one step, unless one record is larger. */
     size_t copy_records;
+    /* Where a topic has this many links or more, each rests between steps, for up to this long. */
+    size_t linger_links;
+    uint64_t linger_ms;
 };
 
 struct broker {

@@ -31,7 +31,7 @@ struct cursor {
 
     struct list ready; /* Links in the broker's lists. */
     struct list unsynced;
-    struct timer gate; /* It sleeps on one of these while the next record is not due. */
+    struct timer gate; /* It sleeps on one of these while it lingers, or nothing is due. */
     struct timer wall_gate;
     uint64_t patient_until_ms; /* With a missing file; 0 while none is. */
 

@@ -91,6 +91,20 @@ static void sleep_for(struct cursor *cursor, uint64_t wait_ms, const struct mome
                    ROUND_UP(now->steady_ms + wait_ms, GATE_TICK_MS));
 }
 
+/* One message copied a hundred times costs far more than its share of a batch would. The links
+ * rest until different moments, which spreads their writes. */
+static void linger(struct cursor *cursor, uint64_t now_ms)
+{
+    struct broker *broker = cursor->source->topic->broker;
+    uint64_t period_ms = broker->limits.linger_ms;
+    size_t link_count = topic_entry_of(cursor->source->topic->config)->outgoing.count;
+    if (period_ms == 0 || link_count < broker->limits.linger_links)
+        return;
+    uint64_t phase_ms = (now_ms + link_current(cursor->link)->id) % period_ms;
+    cursor->gate.fire = on_gate;
+    timers_set(&broker->timers, &cursor->gate, now_ms + period_ms - phase_ms);
+}
+
 /* A producer waits for the copies in its unit and in the one before. So a round is small beside
  * small produces, and grows with them, or when there are none. */
 static size_t round_size(const struct broker *broker, uint64_t now_ms)
@@ -130,7 +144,9 @@ static void take_turn(struct broker *broker, const struct moment *now)
         links->round_bytes += broker->journal.held_bytes - held_before;
         links->round_sequence = broker->journal.last_sequence;
     }
-    if (wait_ms == 0)
+    if (wait_ms == 0 && cursor->written.offset == cursor->source->log.high_watermark)
+        linger(cursor, now->steady_ms);
+    else if (wait_ms == 0)
         wake(cursor);
     else if (wait_ms != NEVER)
         sleep_for(cursor, wait_ms, now);

@@ -73,7 +73,7 @@ const struct setting settings_table[] = {
 
     {INTEGER(fanout.max_batch_records, "4096", 1, COUNT_MAX)},
     {INTEGER(fanout.max_batch_bytes, "4194304", 1, BYTES_MAX)},
-    {INTEGER(fanout.linger_ms, "25", 0, TIME_MS_MAX), .unused = true},
+    {INTEGER(fanout.linger_ms, "25", 0, TIME_MS_MAX)},
 
     {CHOICE(log.level, "info", "debug", "info", "warn", "error")},
     {CHOICE(log.format, "json", "json", "text")},

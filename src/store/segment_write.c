@@ -3,8 +3,10 @@
 #include "store/segment_index.h"
 #include "store/topic_folder.h"
 
-/* Smaller writes are left for the kernel to gather. */
-#define WRITEBACK_BYTES_MIN (64 * KIB)
+/* A journal write waits for all that the disk was given before it. So segments go there in a steady
+ * trickle: each after this many bytes, and at a checkpoint a few at a time. */
+#define WRITEBACK_BYTES (128 * KIB)
+#define SYNCED_AT_ONCE 8
 
 static bool open_for_writing(struct disk *disk, const struct segment_id *segment, struct file *file)
 {
@@ -23,6 +25,14 @@ static bool write_header(struct disk *disk, const struct file *file)
     return disk_write(disk, file, 0, (struct slice){header, sizeof header});
 }
 
+/* Partitions that fill in step must not all be due together. */
+static bool is_due_for_writeback(const struct batch_place *start, uint64_t end)
+{
+    const struct partition_id *id = &start->segment.partition;
+    uint64_t shift = (id->topic_id + id->index * (WRITEBACK_BYTES * 5 / 8 + 1)) % WRITEBACK_BYTES;
+    return (start->position + shift) / WRITEBACK_BYTES != (end + shift) / WRITEBACK_BYTES;
+}
+
 static bool write_run(struct disk *disk, const struct flush_run *run, const struct slice *batches)
 {
     struct file file;
@@ -37,8 +47,7 @@ static bool write_run(struct disk *disk, const struct flush_run *run, const stru
         index_add(&index, batches[i].data, position);
         position += batches[i].size;
     }
-    /* Started now, the checkpoint's sync finds little left to hold the journal up with. */
-    if (ok && position - run->place.position >= WRITEBACK_BYTES_MIN)
+    if (ok && is_due_for_writeback(&run->place, position))
         disk->fs->start_writeback(disk->fs, file.handle);
     disk_close(disk, &file);
 
@@ -88,12 +97,14 @@ static void start_writeback(struct disk *disk, const struct segment_id *segment)
 
 bool segments_sync(struct disk *disk, const struct checkpoint_plan *plan)
 {
-    /* With all under way at once, the first sync commits the file system's journal for most. */
-    ARRAY_EACH (segment, &plan->segments)
-        start_writeback(disk, &segment->id);
-
     uint64_t synced_topic_id = 0;
-    ARRAY_EACH (segment, &plan->segments) {
+    for (size_t i = 0, started = 0; i < plan->segments.count; i++) {
+        const struct unsynced_segment *segment = &plan->segments.items[i];
+        /* With several under way, the first sync commits the file system's journal for all. */
+        if (i == started) {
+            for (; started < MIN(i + SYNCED_AT_ONCE, plan->segments.count); started++)
+                start_writeback(disk, &plan->segments.items[started].id);
+        }
         if (!disk_sync_file(disk, layout_segment(&segment->id).text))
             return false;
         if (!segment->is_new || segment->id.partition.topic_id == synced_topic_id)
