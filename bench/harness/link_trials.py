@@ -12,8 +12,9 @@ from .trials import (FILL_BATCH, WARM_UP_SECONDS, ServerTrial, Setup, fill, time
 
 # Requests in flight at a fixed rate. A relay has as many waiting consumers again.
 PACED_CONNECTIONS = 128
-# Longer than Leat keeps new messages in memory.
-REST_SECONDS = 2
+HOUR_MS = 3_600_000
+# Longer than Leat keeps new messages, and the buffers that held them, in memory.
+REST_SECONDS = 4
 # Between the timed messages and the backlog, so that their consumers have left when it comes due.
 GAP_SECONDS = 3
 
@@ -168,7 +169,7 @@ class DelayedBacklog(AtFixedRate):
         count = whole_batches(setup.scaled(self.messages))
         # Twice what the warm-up suggests, for the backlog must be in before anything is due.
         fill_seconds = 2 * (time.monotonic() - began) * count / first
-        delay_ms = int(1000 * (setup.seconds + GAP_SECONDS + fill_seconds + 2 * REST_SECONDS))
+        delay_ms = int(1000 * (setup.seconds + GAP_SECONDS + fill_seconds + REST_SECONDS))
         links.add_children(server, 1, delay_ms)
         timed_count = max(1, int(self.rate * setup.seconds))
         backlog = range(first + timed_count, first + timed_count + count)
@@ -178,33 +179,37 @@ class DelayedBacklog(AtFixedRate):
             links.await_count(server, 0, backlog.start)
             time.sleep(GAP_SECONDS)
             load.run(server, "produce", first=backlog.start, messages=count, batch=FILL_BATCH)
-            resident_mib = _resting_mib(server)
             if links.stored(server, 1):
                 raise BenchError(f"a message came due, with a delay of {delay_ms} ms, before the "
-                                 "backlog was loaded and measured")
+                                 "backlog was loaded")
             figures = load.finish(relaying)
 
         _await_children(server)
         links.await_count(server, 1, backlog.stop - first)
         links.check_content(server, 1, backlog)
-        return {**figures, "resident_mib": resident_mib, "delay_ms": delay_ms}
+        return {**figures, "delay_ms": delay_ms}
 
 
 @dataclass(frozen=True)
 class RestingBacklog(ServerTrial):
-    """The backlog of DelayedBacklog, without the child."""
+    """The two kinds differ only in the child, so that no connection of a client counts."""
 
     messages: int
+    has_delay_child: bool
     repeats = False
 
     def __str__(self) -> str:
-        return "a backlog at rest"
+        return "a backlog at rest" + (", with a delay child" if self.has_delay_child else "")
 
     def measure(self, server: Server, setup: Setup) -> Figures:
         first = _warm_up(server, setup)
         count = whole_batches(setup.scaled(self.messages))
+        if self.has_delay_child:
+            links.add_children(server, 1, HOUR_MS)
         load.run(server, "produce", first=first, messages=count, batch=FILL_BATCH)
         resident_mib = _resting_mib(server)
+        if links.children_lag(server) != count * self.has_delay_child:
+            raise BenchError("the backlog does not wait for the delay child")
         links.await_count(server, 0, first + count)
         return {"resident_mib": resident_mib}
 

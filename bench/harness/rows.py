@@ -92,7 +92,8 @@ ROWS: dict[str, list[Line]] = {
     ],
     "delay": [
         Line("memory with a backlog in a delay child, beside no child", "resident_mib",
-             DELAYED_BACKLOG, RestingBacklog(LEAT, DELAYED_BACKLOG.messages), ratio_max=1.05),
+             RestingBacklog(LEAT, DELAYED_BACKLOG.messages, has_delay_child=True),
+             RestingBacklog(LEAT, DELAYED_BACKLOG.messages, has_delay_child=False), ratio_max=1.05),
         Line("delayed messages, none early: the latest", "total_max_us", DELAYED_BACKLOG,
              figure_max=50_000),
     ],

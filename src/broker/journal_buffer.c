@@ -244,3 +244,8 @@ void journal_buffer_shrink(struct journal_buffer *journal)
     if (list_is_empty(&journal->blocks))
         free_blocks(&journal->spare_blocks);
 }
+
+bool journal_buffer_is_shrunk(const struct journal_buffer *journal)
+{
+    return list_is_empty(&journal->blocks) && list_is_empty(&journal->spare_blocks);
+}

@@ -66,4 +66,5 @@ void journal_buffer_written(struct journal_buffer *journal);
 void journal_buffer_release(struct journal_buffer *journal, uint64_t sequence);
 /* Gives unused memory back, if the buffer is idle. */
 void journal_buffer_shrink(struct journal_buffer *journal);
+bool journal_buffer_is_shrunk(const struct journal_buffer *journal);
 #endif

@@ -13,6 +13,7 @@
 
 /* After a failure, just long enough for the last answers to leave. */
 #define FAILURE_GRACE_MS 500
+#define BURST_BYTES (16 * MIB)
 
 static const int stop_signals[] = {SIGTERM, SIGINT};
 
@@ -28,6 +29,7 @@ struct server {
     struct http_server *api_port; /* Each is NULL once it has closed. */
     struct http_server *metrics_port;
     size_t connections_max;
+    uint64_t bytes_at_trim;
 
     uv_prepare_t before_waiting;
     uv_timer_t alarm;
@@ -105,6 +107,17 @@ static void wake_at(struct server *server, uint64_t deadline_ms)
 
 /* Runs once for each pass of the loop, after all its inputs: so what arrived together shares one
  * journal write. */
+/* The allocator keeps what lies between live blocks, so it is told when a burst is over. */
+static void give_memory_back(struct server *server)
+{
+    const struct broker *broker = &server->node.broker;
+    if (broker->reserved_bytes - server->bytes_at_trim < BURST_BYTES ||
+        !journal_buffer_is_shrunk(&broker->journal))
+        return;
+    server->bytes_at_trim = broker->reserved_bytes;
+    (void)malloc_trim(0);
+}
+
 static void before_waiting(uv_prepare_t *handle)
 {
     struct server *server = handle->data;
@@ -120,6 +133,7 @@ static void before_waiting(uv_prepare_t *handle)
         if (drained)
             store_stop(store);
         wake_at(server, node_poll(&server->node));
+        give_memory_back(server);
     }
     if (drained && (!server->recovered || store_has_ended(store)))
         finish(server);

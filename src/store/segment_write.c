@@ -68,9 +68,8 @@ static bool dispose(struct disk *disk, const struct disposal *disposal)
            disk_sync_directory(disk, layout_topic(topic_id).text);
 }
 
-bool segments_flush(struct disk *disk, const struct flush_plan *plan)
+bool segments_dispose(struct disk *disk, const struct flush_plan *plan)
 {
-    /* First, since on a full disk they are what makes room for the writes. */
     ARRAY_EACH (disposal, &plan->disposals) {
         if (dispose(disk, disposal))
             continue;
@@ -79,7 +78,14 @@ bool segments_flush(struct disk *disk, const struct flush_plan *plan)
         LOG(disk->logger, ERROR, "files that should go are left until the next start",
             LOG_TEXT("error", disk->error.text));
     }
-    ARRAY_EACH (run, &plan->runs) {
+    return true;
+}
+
+bool segments_write(struct disk *disk, const struct flush_plan *plan, size_t first_run,
+                    size_t end_run)
+{
+    for (size_t i = first_run; i < end_run; i++) {
+        const struct flush_run *run = &plan->runs.items[i];
         if (!write_run(disk, run, &plan->batches.items[run->first_batch]))
             return false;
     }

@@ -52,7 +52,7 @@ bool store_is_due(struct store *store, uint64_t deadline_ms)
 
 bool store_lacks_space(const struct store *store)
 {
-    return store->journal.writing.lacks_space || store->flusher.lane.lacks_space ||
+    return store->journal.writing.lacks_space || flusher_lacks_space(&store->flusher) ||
            store->checkpointer.lane.lacks_space ||
            (store->journal.blocked && store->journal.preparing.lacks_space);
 }

@@ -11,7 +11,7 @@
 #include "store/space.h"
 
 #define STORE_READERS 3
-#define STORE_LANES (6 + STORE_READERS)
+#define STORE_LANES (5 + FLUSHER_LANES + STORE_READERS)
 /* The most that it has open at once: two for each lane, the journal's, and the lock. */
 #define STORE_FILES_MAX (2 * STORE_LANES + 8)
 
