@@ -112,7 +112,7 @@ static size_t round_size(const struct broker *broker, uint64_t now_ms)
     const struct broker_limits *limits = &broker->limits;
     size_t wanted = now_ms < broker->links.producers_until_ms
                         ? BYTES_PER_PRODUCED_BYTE * broker->open_produce_bytes
-                        : limits->block_bytes;
+                        : SIZE_MAX;
     return MIN(MAX(wanted, limits->block_bytes / 8), limits->buffer_bytes / 8);
 }
 
