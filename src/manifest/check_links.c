@@ -18,13 +18,12 @@ struct checker {
     struct diagnostics *all;
 };
 
-static void put_link(struct buffer *out, const struct flow *flow, const struct flow_edge *edge)
+/* A step, or else the link to `child`. */
+static void put_link(struct buffer *out, bool is_declared, const struct setup_step *step,
+                     const struct setup_topic *child)
 {
-    buffer_put_text(out, edge->source ? "the " : "the server's ");
-    if (edge->step)
-        buffer_printf(out, "step \"%s\"", edge->step->name);
-    else
-        buffer_printf(out, "child \"%s\"", flow_topic(flow, edge->to)->name);
+    buffer_put_text(out, is_declared ? "the " : "the server's ");
+    buffer_printf(out, step ? "step \"%s\"" : "child \"%s\"", step ? step->name : child->name);
 }
 
 static void report_cycle(struct flow_cycle_sink *sink, const struct flow_edge *const *edges,
@@ -37,7 +36,7 @@ static void report_cycle(struct flow_cycle_sink *sink, const struct flow_edge *c
     for (size_t i = 0; i < MIN(count, CYCLE_SHOWN_MAX); i++) {
         buffer_printf(&path, "%s -> ", flow_topic(flow, edges[i]->from)->name);
         buffer_put_text(&links, i ? ", " : "");
-        put_link(&links, flow, edges[i]);
+        put_link(&links, edges[i]->source != NULL, edges[i]->step, flow_topic(flow, edges[i]->to));
     }
     if (count > CYCLE_SHOWN_MAX)
         buffer_printf(&path, "(%zu more) -> ", count - CYCLE_SHOWN_MAX);
@@ -81,31 +80,47 @@ static void check_role(const struct flow *flow, const struct flow_edge *edge,
         diagnostics_fix(all, "%s", edge->source && other ? fix : CHECK_PRUNE_FIX);
 }
 
-static void check_delay(const struct flow *flow, const struct flow_edge *edge,
+/* Of a step's port, or else of a child. */
+static void check_delay(const struct setup *setup, const struct setup_step *step,
+                        const struct setup_port *port, const struct setup_topic *child,
                         struct diagnostics *all)
 {
-    const struct setup_topic *from = flow_topic(flow, edge->from);
+    const struct setup_topic *from = setup_topic(setup, step ? step->from : child->parent);
+    uint64_t delay_ms = step ? port->delay_ms : child->delay_ms;
+    if (!from)
+        return;
     bool is_known = from->knows[TOPIC_RETENTION_MS];
     uint64_t retention_ms = is_known ? from->settings[TOPIC_RETENTION_MS] : RETENTION_USUAL_MS;
-    if (retention_covers_delay(retention_ms, edge->delay_ms) ||
+    if (retention_covers_delay(retention_ms, delay_ms) ||
         (!is_known && from->source->may_lack_keys))
         return;
     const struct toml_value *delay =
-        edge->step ? keys_find(edge->port->source, "delay_ms")
-                   : keys_find(flow_topic(flow, edge->to)->source, "fanout_delay_ms");
+        step ? keys_find(port->source, "delay_ms") : keys_find(child->source, "fanout_delay_ms");
+    bool is_declared = step ? port->source != NULL : toml_get(child->source, "parent") != NULL;
     struct buffer text = {0};
-    put_link(&text, flow, edge);
+    put_link(&text, is_declared, step, child);
     buffer_put_text(&text, " has a delay of ");
-    toml_put_duration(&text, edge->delay_ms);
+    toml_put_duration(&text, delay_ms);
     buffer_printf(&text, ", beyond what the retention of \"%s\" covers (", from->name);
     toml_put_duration(&text, retention_ms);
     diagnostics_fault(all, either(delay, keys_find(from->source, "retention_ms")), "%s%s)",
                       buffer_text(&text), is_known ? "" : " by default");
     text.size = 0;
-    toml_put_duration(&text, edge->delay_ms + DELAY_MARGIN_MS);
+    toml_put_duration(&text, delay_ms + DELAY_MARGIN_MS);
     diagnostics_fix(all, "give \"%s\" retention = \"%s\" or more, or shorten the delay", from->name,
                     buffer_text(&text));
     buffer_free(&text);
+}
+
+/* Not by the flow's edges: a port's delay is a fault of its own even if its topic is one too. */
+static void check_delays(const struct setup *setup, struct diagnostics *all)
+{
+    ARRAY_EACH (topic, &setup->topics)
+        check_delay(setup, NULL, NULL, topic, all);
+    ARRAY_EACH (step, &setup->steps) {
+        for (size_t i = 0; i < step->port_count; i++)
+            check_delay(setup, step, &step->ports[i], NULL, all);
+    }
 }
 
 static void check_breadth(const struct flow *flow, size_t topic, struct diagnostics *all)
@@ -130,10 +145,9 @@ void check_links(const struct setup *setup, struct diagnostics *all)
 {
     struct checker checker = {.sink = {report_cycle}, .all = all};
     flow_init(&checker.flow, setup, &checker.sink);
-    ARRAY_EACH (edge, &checker.flow.edges) {
+    ARRAY_EACH (edge, &checker.flow.edges)
         check_role(&checker.flow, edge, all);
-        check_delay(&checker.flow, edge, all);
-    }
+    check_delays(setup, all);
     for (size_t topic = 0; topic < setup->topics.count; topic++)
         check_breadth(&checker.flow, topic, all);
     flow_free(&checker.flow);

@@ -49,6 +49,7 @@ to = "late"                     #! a delay child => give the port a delay
 delay = "1d"                    #! a delay of 1d => "1d1h"
 [steps.split.ports.extra]       #! does not list this port => add "extra"
 to = "alrts"                    #! "alrts" is not declared => did you mean "alerts"?
+delay = "3h"                    #! a delay of 3h => "4h"
 when = { all = [
   { field = "x", op = "=", value = 1 },           #! when.all[0].op: unknown value => "=="
   { field = "x", op = "<", value = 2020-01-01 },  #! no dates => double quotes
