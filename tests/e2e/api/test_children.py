@@ -273,3 +273,33 @@ def test_metrics(server, client):
         assert metrics.types[f"leat_fanout_{name}"] == ("gauge" if labels else "counter")
     detach(parent, late).expect(204)
     assert not server.metrics().select("leat_fanout_lag_messages", child=late.name)
+
+
+@pytest.mark.parametrize("count, lingers", [(15, False), (16, True)])
+def test_only_many_children_linger(new_server, count, lingers):
+    server = new_server(env={"LEAT_FANOUT_LINGER_MS": str(HOUR_MS)}).start()
+    parent = server.client().create_topic(partitions=1)
+    for _ in range(count):
+        new_child(parent)
+    parent.put(1)
+    await_children(parent)
+    parent.put(2)
+    if lingers:
+        parent.put(3)
+        parent.put(4)
+        # Each rests until a moment of its own within the hour.
+        assert list(lags(parent).values()).count(3) >= count - 2
+    else:
+        await_children(parent)
+
+
+@pytest.mark.parametrize("setting",
+                         ["LEAT_FANOUT_MAX_BATCH_RECORDS", "LEAT_FANOUT_MAX_BATCH_BYTES"])
+def test_a_setting_bounds_the_batches_of_copies(new_server, setting):
+    parent = new_server(env={setting: "1"}).start().client().create_topic(partitions=1)
+    child = new_child(parent)
+    parent.produce_batch([{"payload": n} for n in range(100)]).expect(202)
+    await_children(parent)
+    [stats] = child.client.get(child.path).json()["partition_stats"]
+    assert payloads(child) == list(range(100))
+    assert stats["size_bytes"] > 100 * 36  # A batch's header for each.

@@ -182,12 +182,12 @@ static void record(struct logger *logger, UNUSED enum log_level level, const cha
 TEST(unused_settings_are_logged_by_name_only)
 {
     struct settings settings =
-        accepted(ENVIRONMENT(OPEN, "LEAT_FANOUT_LINGER_MS=25", "NARAD_FANOUT_LINGER_MS=5",
+        accepted(ENVIRONMENT(OPEN, "LEAT_HTTP_PPROF_ADDR=:6060", "NARAD_HTTP_PPROF_ADDR=:6061",
                              "NARAD_CLUSTER_SECRET=hush", "LEAT_LOG_LEVEL=debug"));
     struct recorder recorder = {.logger.emit = record};
     settings_log_unused(&settings, &recorder.logger);
     assert_string_equal(buffer_text(&recorder.lines),
-                        "setting has no effect fanout.linger_ms;"
+                        "setting has no effect http.pprof_addr;"
                         "setting has no effect security.cluster_secret;");
     buffer_free(&recorder.lines);
     settings_free(&settings);
