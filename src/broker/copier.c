@@ -142,8 +142,9 @@ static void report(const struct step *step, enum log_level level, const char *me
     const struct link *link = step->cursor->link;
     const struct partition *source = step->cursor->source;
     struct logger *logger = source->topic->broker->host->logger;
+    bool is_child = step->target && !link_is_route(link);
     const struct log_field fields[] = {
-        LOG_TEXT("link", link_is_route(link) ? link->name : step->target->config->name),
+        LOG_TEXT("link", is_child ? step->target->config->name : link->name),
         LOG_TEXT("topic", source->topic->config->name),
         LOG_NUMBER("partition", source->log.id.index),
         LOG_NUMBER("offset", step->progress.offset),

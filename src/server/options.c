@@ -37,8 +37,9 @@ struct store_limits options_for_store(const struct settings *settings, uint64_t 
 {
     struct store_limits limits = store_limits_for(disk_bytes);
     limits.broker.copy_records =
-        MIN(limits.broker.copy_records, settings->fanout.max_batch_records);
-    limits.broker.copy_bytes = MIN(limits.broker.copy_bytes, settings->fanout.max_batch_bytes);
+        MIN(limits.broker.copy_records, (size_t)settings->fanout.max_batch_records);
+    limits.broker.copy_bytes =
+        MIN(limits.broker.copy_bytes, (size_t)settings->fanout.max_batch_bytes);
     limits.broker.linger_ms = settings->fanout.linger_ms;
     return limits;
 }
