@@ -55,7 +55,7 @@ bool meta_command_parse(struct slice bytes, struct meta_command *command)
     uint64_t partitions = command->topic.settings[TOPIC_PARTITIONS];
     if (codec.failed || name.size > TOPIC_NAME_MAX || command->link.name.size > TOPIC_NAME_MAX ||
         partitions > TOPIC_PARTITIONS_MAX ||
-        (command->kind == META_CREATE_TOPIC && partitions == 0))
+        (command->kind == META_CREATE_TOPIC && (partitions == 0 || command->topic.id == 0)))
         return false;
     memcpy(command->topic.name, name.data, name.size);
     return true;
