@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from faults.conftest import DISK_BYTES
+from harness.metrics import Metrics
 from harness.waiting import eventually
 
 MESSAGE_BYTES = 256 << 10
@@ -59,10 +60,15 @@ def test_filled_by_produce(server, client, topic):
 
 
 def test_the_room_of_a_deleted_topic_comes_back_every_time(server, client):
+    def sees_room():
+        metrics = Metrics(client.get("/metrics").expect(200).body.decode())
+        return metrics.total("leat_data_dir_available_bytes") > DISK_BYTES // 2
+
     counts = []
     for _ in range(3):
         topic = client.create_topic(partitions=1)
-        await_room(topic)
+        # One produce would prove nothing: it may fit in what was left before the deletion.
+        eventually(sees_room, "the server to measure the disk")
         counts.append(produce_until_refused(topic))
         topic.delete().expect(204)
         folder = Path(f"/proc/{server.pid}/root{server.data_dir}/topics/{topic.created['id']}")
