@@ -44,3 +44,15 @@ void json_put_string(struct buffer *out, struct slice text)
     }
     buffer_put_char(out, '"');
 }
+
+void json_put_pointer_step(struct buffer *out, struct slice key)
+{
+    buffer_put_char(out, '/');
+    for (size_t i = 0; i < key.size; i++) {
+        char c = key.data[i];
+        if (c == '~' || c == '/')
+            buffer_put_text(out, c == '~' ? "~0" : "~1");
+        else
+            buffer_put_char(out, c);
+    }
+}

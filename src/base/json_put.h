@@ -5,4 +5,6 @@
 
 /* Appends `text` quoted and escaped. A byte that is not valid UTF-8 becomes U+FFFD. */
 void json_put_string(struct buffer *out, struct slice text);
+/* Appends a slash and `key`, escaped as one step of a JSON Pointer. */
+void json_put_pointer_step(struct buffer *out, struct slice key);
 #endif

@@ -3,7 +3,6 @@
 #include "base/invariant.h"
 #include "base/memory.h"
 
-#define READ_RETRY_MS 100
 /* Tiny spans are charged as if they were larger, which bounds their number. */
 #define SPANS_MAX 512
 /* A read that does not follow the last one takes this fraction of the usual size. */
@@ -152,7 +151,7 @@ void cold_finish_read(struct cold *cold, struct cold_read *read)
         partition->after_last_read = (struct batch_place){read->segment, read->next_position};
         partition->offset_after_last_read = span->end_offset;
     } else if (partition) {
-        partition->unreadable_until_ms = host_steady_ms(cold->host) + READ_RETRY_MS;
+        partition->unreadable_until_ms = host_steady_ms(cold->host) + COLD_RETRY_MS;
     } else if (span) {
         free_span(span);
     }

@@ -5,6 +5,9 @@
 #include "base/host.h"
 #include "broker/topic.h"
 
+/* How long a partition stays LOOKUP_UNREADABLE after a read has failed. */
+#define COLD_RETRY_MS 100
+
 /* Batches from one segment. An offset in its range that none of them holds is lost. */
 struct span {
     uint64_t first_offset;

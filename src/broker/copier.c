@@ -10,7 +10,6 @@
 #include "broker/window.h"
 
 #define SIGNAL_BYTES_MAX ((size_t)2 * TOPIC_NAME_MAX + 128)
-#define READ_RETRY_MS 100
 /* What a link skips is gone for its destination, so it gives a missing file time to come back. */
 #define MISSING_FILE_PATIENCE_MS 600000
 #define MISSING_FILE_RETRY_MS 2000
@@ -191,7 +190,7 @@ static uint64_t gather(struct step *step, uint64_t end, const struct moment *now
         }
         if (lookup != LOOKUP_FOUND)
             return lookup == LOOKUP_LOST ? meet_loss(step, &item->found, end, now->steady_ms)
-                                         : READ_RETRY_MS;
+                                         : COLD_RETRY_MS;
         step->cursor->patient_until_ms = 0;
         /* Times are cut to whole milliseconds, so one more is needed never to be early. */
         if (delay_ms && now->wall_ms <= item->found.time_ms + delay_ms) {

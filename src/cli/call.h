@@ -11,7 +11,6 @@ enum call_status {
     CALL_NO_ANSWER = 0,
     CALL_NO_CONTENT = 204,
     CALL_NOT_FOUND = 404,
-    CALL_CONFLICT = 409,
     CALL_GONE = 410,
 };
 

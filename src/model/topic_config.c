@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "base/fnv.h"
+
 #define HEX_DIGITS "0123456789abcdef"
 #define ID_DIGITS 16
 
@@ -88,8 +90,5 @@ bool topic_id_parse(struct slice text, uint64_t *id)
 
 uint32_t topic_partition_of_key(struct slice key, uint32_t partition_count)
 {
-    uint32_t hash = 2166136261U;
-    for (size_t i = 0; i < key.size; i++)
-        hash = (hash ^ (unsigned char)key.data[i]) * 16777619U;
-    return hash % partition_count;
+    return fnv1a(FNV_OFFSET_BASIS, key) % partition_count;
 }

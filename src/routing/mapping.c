@@ -1,5 +1,6 @@
 #include "routing/mapping.h"
 
+#include "base/json_put.h"
 #include "base/utf8.h"
 #include "routing/mapping_token.h"
 
@@ -20,14 +21,7 @@ bool mapping_fault(struct fault_sink *sink, struct slice source, const char *pro
     if (!sink)
         return false;
     struct buffer pointer = {0};
-    buffer_put_char(&pointer, '/');
-    for (size_t i = 0; i < source.size; i++) {
-        char c = source.data[i];
-        if (c == '~' || c == '/')
-            buffer_put_text(&pointer, c == '~' ? "~0" : "~1");
-        else
-            buffer_put_char(&pointer, c);
-    }
+    json_put_pointer_step(&pointer, source);
     sink->report(sink, &(struct fault){buffer_text(&pointer), problem, fix});
     buffer_free(&pointer);
     return false;

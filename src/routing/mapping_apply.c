@@ -1,21 +1,12 @@
 /* mapping_apply.c: what each function of a destination makes of a subject. */
+#include "base/fnv.h"
 #include "routing/mapping.h"
-
-#define FNV_OFFSET_BASIS 2166136261U
-#define FNV_PRIME 16777619U
 
 struct input {
     struct slice subject;
     struct slice tokens[SUBJECT_TOKENS_MAX];
     uint64_t random;
 };
-
-static uint32_t fnv1a(uint32_t hash, struct slice bytes)
-{
-    for (size_t i = 0; i < bytes.size; i++)
-        hash = (hash ^ (unsigned char)bytes.data[i]) * FNV_PRIME;
-    return hash;
-}
 
 static uint32_t partition_hash(const struct mapping_part *part, const struct input *input)
 {

@@ -4,18 +4,13 @@
 #include <stdio.h>
 
 #include "base/error.h"
+#include "base/json_put.h"
 #include "base/nearest.h"
 
 size_t route_reader_enter(struct route_reader *reader, struct slice key)
 {
     size_t mark = reader->pointer.size;
-    buffer_put_char(&reader->pointer, '/');
-    for (size_t i = 0; i < key.size; i++) {
-        if (key.data[i] == '~' || key.data[i] == '/')
-            buffer_put_text(&reader->pointer, key.data[i] == '~' ? "~0" : "~1");
-        else
-            buffer_put_char(&reader->pointer, key.data[i]);
-    }
+    json_put_pointer_step(&reader->pointer, key);
     return mark;
 }
 

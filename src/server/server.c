@@ -105,8 +105,6 @@ static void wake_at(struct server *server, uint64_t deadline_ms)
     uv_timer_start(&server->alarm, on_alarm, deadline_ms > now_ms ? deadline_ms - now_ms : 0, 0);
 }
 
-/* Runs once for each pass of the loop, after all its inputs: so what arrived together shares one
- * journal write. */
 /* The allocator keeps what lies between live blocks, so it is told when a burst is over. */
 static void give_memory_back(struct server *server)
 {
@@ -118,6 +116,8 @@ static void give_memory_back(struct server *server)
     (void)malloc_trim(0);
 }
 
+/* Runs once for each pass of the loop, after all its inputs: so what arrived together shares one
+ * journal write. */
 static void before_waiting(uv_prepare_t *handle)
 {
     struct server *server = handle->data;
