@@ -3,6 +3,7 @@
 
 WERROR ?= OFF
 FUZZ_SECONDS ?= 30
+FUZZ_SEED ?= 0
 SIMULATE_SEEDS ?= 5000
 PYTHON ?= /usr/bin/python3
 LEAT_SUITES ?= $(abspath ../shared/suites)
@@ -64,7 +65,8 @@ simulate:
 
 fuzz:
 	@$(INSTALL) build fuzz
-	CC=clang $(CONFIGURE) -B build/fuzz -DLEAT_FUZZ=ON -DLEAT_FUZZ_SECONDS=$(FUZZ_SECONDS)
+	CC=clang $(CONFIGURE) -B build/fuzz -DLEAT_FUZZ=ON -DLEAT_FUZZ_SECONDS=$(FUZZ_SECONDS) \
+	    -DLEAT_FUZZ_SEED=$(FUZZ_SEED)
 	cmake --build build/fuzz --target fuzz_programs
 	$(FIXED_ADDRESSES) $(CTEST) --test-dir build/fuzz
 

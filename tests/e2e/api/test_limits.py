@@ -84,7 +84,7 @@ def test_the_budget_for_large_batch_bodies(new_server):
 
     with RawConnection(server.address) as holder:
         holder.send(head).response().expect(100)
-        holder.send(body[:-1])
+        holder.send(body[:-1]).wait_until_read()
         assert produce_large().expect(503).headers["Retry-After"] == "1"
         assert topic.stored() == 0
         topic.put_batch(["a small batch needs no budget"])

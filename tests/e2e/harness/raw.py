@@ -2,9 +2,10 @@
 
 import http.client
 import socket
+from pathlib import Path
 
 from harness.client import Response
-from harness.waiting import PATIENCE_S
+from harness.waiting import PATIENCE_S, eventually
 
 
 def encode_head(method, target, headers=(), version="HTTP/1.1"):
@@ -44,6 +45,20 @@ class RawConnection:
 
     def send(self, data):
         self.socket.sendall(data)
+        return self
+
+    def wait_until_read(self):
+        """Waits until the server has taken all that was sent out of the kernel's queues."""
+        ours, theirs = (f":{end[1]:04X}" for end in (self.socket.getsockname(),
+                                                     self.socket.getpeername()))
+
+        def queued(local, remote, queue):
+            rows = (line.split() for line in Path("/proc/net/tcp").read_text().splitlines()[1:])
+            return [int(row[4].split(":")[queue], 16) for row in rows
+                    if row[1].endswith(local) and row[2].endswith(remote) and row[3] == "01"]
+
+        eventually(lambda: queued(ours, theirs, 0) == [0] and queued(theirs, ours, 1) == [0],
+                   "the server to read what was sent")
         return self
 
     def response(self, to_head=False):
