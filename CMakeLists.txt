@@ -1,7 +1,8 @@
 cmake_minimum_required(VERSION 3.22)
 project(leat VERSION 0.1.0 LANGUAGES C)
 
-# One file is C++. Sanitizers and link-time optimisation need both compilers from one family.
+# The shims for toml++ and RE2 are C++. Sanitizers and link-time optimisation need both compilers
+# from one family.
 if(CMAKE_C_COMPILER_ID STREQUAL "Clang" AND NOT CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
     set(CMAKE_CXX_COMPILER clang++)
 endif()

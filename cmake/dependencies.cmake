@@ -2,7 +2,8 @@
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(SYSTEM REQUIRED IMPORTED_TARGET
-                  libuv liburing libisal jansson libzstd zlib libcurl tomlplusplus)
+                  libuv liburing libisal jansson libzstd zlib libcurl tomlplusplus
+                  openssl libsodium re2 libidn2)
 
 add_library(leat_dependencies INTERFACE)
 target_link_libraries(leat_dependencies INTERFACE PkgConfig::SYSTEM Threads::Threads m)

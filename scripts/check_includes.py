@@ -5,15 +5,15 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-CORE = ["base", "model", "format", "routing", "meta", "cluster", "broker"]
-LAYERS = CORE + ["store", "work", "net", "api", "server", "manifest", "cli"]
+CORE = ["base", "model", "format", "schema", "routing", "meta", "cluster", "broker"]
+LAYERS = CORE + ["store", "work", "auth", "net", "api", "server", "manifest", "cli"]
 
 # A list of what is allowed, so that a header which nobody thought of is refused.
 CORE_HEADERS = {
     "assert.h", "ctype.h", "emmintrin.h", "endian.h", "errno.h", "float.h", "inttypes.h",
     "limits.h", "math.h", "stdalign.h", "stdarg.h", "stdatomic.h", "stdbool.h", "stddef.h",
     "stdint.h", "stdio.h", "stdlib.h", "string.h", "strings.h",
-    "isa-l/crc.h", "jansson.h", "raft.h", "zlib.h", "zstd.h",
+    "idn2.h", "isa-l/crc.h", "jansson.h", "raft.h", "re2/re2.h", "sodium.h", "zlib.h", "zstd.h",
 }
 # The core needs <stdio.h> for snprintf and <stdlib.h> for free, but not for these.
 OUTSIDE_WORLD = re.compile(

@@ -7,10 +7,11 @@ packages_of() {
     case $1 in
     build)
         echo gcc g++ libc6-dev cmake ninja-build pkgconf libuv1-dev liburing-dev libisal-dev \
-            libjansson-dev libzstd-dev zlib1g-dev libcurl4-openssl-dev libtomlplusplus-dev
+            libjansson-dev libzstd-dev zlib1g-dev libcurl4-openssl-dev libtomlplusplus-dev \
+            libssl-dev libsodium-dev libre2-dev libidn2-dev
         ;;
     run) echo curl ;; # For the README's first commands.
-    test) echo libcmocka-dev python3-pytest python3-zstandard faketime fiu-utils curl ;;
+    test) echo libcmocka-dev python3-pytest python3-zstandard faketime fiu-utils curl openssl ;;
     fuzz) echo clang libclang-rt-dev ;;
     bench) echo python3 redis-tools ;;
     format) echo clang-format ;;

@@ -6,8 +6,8 @@
 
 #include "base/json_put.h"
 #include "base/json_scan.h"
+#include "base/scalar.h"
 #include "manifest/toml_put.h"
-#include "routing/scalar.h"
 
 /* With the fewest digits that read back as `real`. Both formats take the result. */
 static void put_real(struct buffer *out, double real)

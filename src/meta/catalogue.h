@@ -4,6 +4,7 @@
 #define LEAT_META_CATALOGUE_H
 #include "base/sorted_set.h"
 #include "meta/link.h"
+#include "meta/schema_history.h"
 #include "routing/mappings.h"
 
 #define CATALOGUE_TOPICS_MAX ((size_t)100000)
@@ -36,6 +37,7 @@ struct topic_entry {
     link_list outgoing; /* Its children and the routes from it, oldest first. */
     link_list incoming; /* Its parent's link, and a route for each current port that leads here. */
     struct link *parent;
+    struct schema_history schemas;
     size_t child_count;
     size_t port_count; /* Of the current versions in `outgoing`. */
 };

@@ -2,8 +2,8 @@
  * Every `source` is the text of one valid JSON value, or empty for a member that is absent. */
 #ifndef LEAT_ROUTING_ROUTE_READER_H
 #define LEAT_ROUTING_ROUTE_READER_H
+#include "base/scalar.h"
 #include "routing/fault.h"
-#include "routing/scalar.h"
 
 #define ROUTE_FAULTS_MAX 500  /* Later ones are not reported. */
 #define ROUTE_VALUES_MAX 4096 /* In all of a route's matches and filters. */

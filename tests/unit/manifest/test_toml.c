@@ -1,10 +1,10 @@
 #include "base/json_put.h"
+#include "base/scalar.h"
 #include "base/utf8.h"
 #include "manifest/toml_json.h"
 #include "manifest/toml_outline.h"
 #include "manifest/toml_read.h"
 #include "manifest/toml_value.h"
-#include "routing/scalar.h"
 #include "support/property.h"
 
 static void put_random_string(struct buffer *json, struct prng *prng)

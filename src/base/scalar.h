@@ -1,6 +1,7 @@
-/* scalar.h: a JSON value as routes compare it. Numbers stay decimal, so no digit is lost. */
-#ifndef LEAT_ROUTING_SCALAR_H
-#define LEAT_ROUTING_SCALAR_H
+/* scalar.h: a JSON value as routes and schemas compare it. Numbers stay decimal, so no digit is
+ * lost. */
+#ifndef LEAT_BASE_SCALAR_H
+#define LEAT_BASE_SCALAR_H
 #include "base/array.h"
 #include "base/json_scan.h"
 

@@ -1,4 +1,4 @@
-#include "routing/scalar.h"
+#include "base/scalar.h"
 
 #include <inttypes.h>
 

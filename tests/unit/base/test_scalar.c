@@ -1,5 +1,5 @@
 /* JSON values, compared and written exactly. */
-#include "routing/scalar.h"
+#include "base/scalar.h"
 #include "support/assert_slice.h"
 #include "support/property.h"
 
