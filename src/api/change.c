@@ -14,9 +14,9 @@ bool change_check(struct call *call, const struct meta_command *command)
         return call_refuse(call, 409, refusal.error.text, "\"%s\" is taken; %s",
                            command->topic.name, refusal.advice);
     case META_NOT_FOUND:
-    case META_NO_LINK:
+    case META_ABSENT:
         return call_refuse(call, 404, refusal.error.text, "%s", refusal.advice);
-    case META_NOT_MORE_PARTITIONS:
+    case META_INVALID:
         return call_refuse_invalid(call, "%s", refusal.error.text);
     default:
         return call_refuse(call, 409, refusal.error.text, "%s", refusal.advice);

@@ -70,3 +70,20 @@ char *slice_duplicate(struct slice slice)
     copy[slice.size] = '\0';
     return copy;
 }
+
+struct slice slice_copy(struct slice slice)
+{
+    return (struct slice){slice.size ? slice_duplicate(slice) : NULL, slice.size};
+}
+
+void slice_replace(struct slice *owner, struct slice bytes)
+{
+    struct slice old = *owner;
+    *owner = slice_copy(bytes);
+    slice_free(old);
+}
+
+void slice_free(struct slice owner)
+{
+    free((char *)owner.data);
+}

@@ -71,4 +71,9 @@ struct slice slice_trim(struct slice slice);
 bool slice_to_int64(struct slice text, int64_t *value);
 /* A terminated copy, which the caller frees. */
 char *slice_duplicate(struct slice slice);
+
+/* A slice that owns a copy of the bytes, until slice_free. A zeroed one owns nothing. */
+struct slice slice_copy(struct slice slice);
+void slice_replace(struct slice *owner, struct slice bytes);
+void slice_free(struct slice owner);
 #endif

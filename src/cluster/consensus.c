@@ -170,9 +170,12 @@ bool consensus_start(struct consensus *consensus, struct slice records, bool dam
     return true;
 }
 
+/* A change to a user may take a right or a leaked password away, which must not wait for room. */
 static bool is_removal(enum meta_command_kind kind)
 {
-    return kind == META_DELETE_TOPIC || kind == META_DETACH || kind == META_DELETE_ROUTE;
+    return kind == META_DELETE_TOPIC || kind == META_DETACH || kind == META_DELETE_ROUTE ||
+           kind == META_DELETE_NAMESPACE || kind == META_UPDATE_USER || kind == META_DELETE_USER ||
+           kind == META_REVOKE_TOKEN;
 }
 
 void consensus_propose(struct consensus *consensus, const struct meta_command *command,

@@ -3,6 +3,8 @@
 #include "base/memory.h"
 #include "meta/check.h"
 #include "meta/graph.h"
+#include "meta/namespaces.h"
+#include "meta/schemas.h"
 
 static struct slice name_of(const void *topic)
 {
@@ -37,6 +39,8 @@ void catalogue_init(struct catalogue *catalogue)
         .by_id.compare = compare_id,
         .routes.compare = compare_route,
     };
+    namespaces_init(catalogue);
+    users_init(&catalogue->users);
 }
 
 static void free_entry(struct topic_entry *entry)
@@ -45,7 +49,8 @@ static void free_entry(struct topic_entry *entry)
         link_free(*link);
     ARRAY_FREE(&entry->outgoing);
     ARRAY_FREE(&entry->incoming);
-    free((char *)entry->config.subjects.data);
+    schema_history_free(&entry->schemas);
+    slice_free(entry->config.subjects);
     free(entry);
 }
 
@@ -59,6 +64,8 @@ void catalogue_free(struct catalogue *catalogue)
     sorted_set_free(&catalogue->routes);
     subject_tree_free(&catalogue->claims);
     mappings_free(catalogue->mappings);
+    namespaces_free(catalogue);
+    users_free(&catalogue->users);
     ARRAY_FREE(&catalogue->tombstones);
 }
 
@@ -77,9 +84,7 @@ static void claim(struct catalogue *catalogue, struct topic_config *topic, struc
 {
     for (struct slice rest = topic->subjects; rest.size;)
         subject_tree_remove(&catalogue->claims, slice_cut(&rest, ' '));
-    free((char *)topic->subjects.data);
-    topic->subjects =
-        (struct slice){subjects.size ? slice_duplicate(subjects) : NULL, subjects.size};
+    slice_replace(&topic->subjects, subjects);
     for (struct slice rest = topic->subjects; rest.size;)
         subject_tree_put(&catalogue->claims, slice_cut(&rest, ' '), topic->id);
 }
@@ -87,17 +92,26 @@ static void claim(struct catalogue *catalogue, struct topic_config *topic, struc
 static void update_topic(struct catalogue *catalogue, struct topic_entry *entry,
                          const struct meta_command *command)
 {
-    uint64_t *settings = entry->config.settings;
-    uint64_t partitions_before = settings[TOPIC_PARTITIONS];
+    struct topic_config *topic = &entry->config;
+    uint64_t partitions_before = topic->settings[TOPIC_PARTITIONS];
     for (unsigned setting = 0; setting < TOPIC_SETTING_COUNT; setting++) {
         if (command->mask & 1U << setting)
-            settings[setting] = command->topic.settings[setting];
+            topic->settings[setting] = command->topic.settings[setting];
     }
-    uint64_t added = settings[TOPIC_PARTITIONS] - partitions_before;
+    topic->own_mask = (topic->own_mask & ~command->mask) | (command->topic.own_mask & command->mask);
+    topic->lent_mask =
+        (topic->lent_mask & ~command->mask) | (command->topic.lent_mask & command->mask);
+    if (entry->space)
+        namespace_lend_defaults(&entry->space->config, command->mask, topic);
+
+    uint64_t added = topic->settings[TOPIC_PARTITIONS] - partitions_before;
+    if (entry->space)
+        entry->space->partition_count += added;
     catalogue->partition_count += added;
     catalogue->cursor_count += added * entry->port_count;
     if (command->mask & META_SUBJECTS)
-        claim(catalogue, &entry->config, command->topic.subjects);
+        claim(catalogue, topic, command->topic.subjects);
+    schemas_apply(catalogue, command, entry);
     catalogue_notify(catalogue, entry);
 }
 
@@ -106,11 +120,13 @@ static void create_topic(struct catalogue *catalogue, const struct meta_command 
     struct topic_entry *entry = NEW(struct topic_entry);
     entry->config.id = command->topic.id;
     entry->config.created_at_ms = command->topic.created_at_ms;
+    entry->config.owner_id = command->topic.owner_id;
     memcpy(entry->config.name, command->topic.name, sizeof entry->config.name);
     struct slice name = name_of(entry);
     sorted_set_put(&catalogue->by_name, &name, entry);
     sorted_set_put(&catalogue->by_folded_name, &name, entry);
     sorted_set_put(&catalogue->by_id, &entry->config.id, entry);
+    namespace_add_topic(namespaces_find(catalogue, namespace_of_topic(name)), entry);
     update_topic(catalogue, entry, command);
     if (command->link.source_id)
         graph_put(catalogue, command);
@@ -136,6 +152,8 @@ static void delete_topic(struct catalogue *catalogue, struct topic_entry *entry)
     sorted_set_remove(&catalogue->by_folded_name, &name);
     sorted_set_remove(&catalogue->by_id, &entry->config.id);
     catalogue->partition_count -= entry->config.settings[TOPIC_PARTITIONS];
+    catalogue->schema_bytes -= entry->schemas.bytes;
+    namespace_remove_topic(entry);
     notify(catalogue, entry->config.id, NULL);
     graph_lose_target(catalogue, entry->config.id);
     free_entry(entry);
@@ -145,6 +163,21 @@ static void set_mappings(struct catalogue *catalogue, struct slice rules)
 {
     mappings_free(catalogue->mappings);
     catalogue->mappings = mappings_parse(rules, NULL);
+}
+
+static void notify_principal(const struct catalogue *catalogue, uint64_t id, bool is_gone)
+{
+    const struct principal_observer *observer = &catalogue->principal_observer;
+    if (observer->on_change)
+        observer->on_change(observer->context, id, is_gone);
+}
+
+static void change_namespace(struct catalogue *catalogue, const struct meta_command *command)
+{
+    const struct namespace_entry *space = namespaces_find(catalogue, command->space.name);
+    uint64_t id = space ? space->config.id : command->space.id;
+    namespaces_apply(catalogue, command);
+    notify_principal(catalogue, id, command->kind == META_DELETE_NAMESPACE);
 }
 
 static void change(struct catalogue *catalogue, const struct meta_command *command)
@@ -162,6 +195,9 @@ static void change(struct catalogue *catalogue, const struct meta_command *comma
         delete_topic(catalogue, entry);
         break;
     case META_ATTACH:
+        schemas_apply(catalogue, command, entry);
+        graph_put(catalogue, command);
+        break;
     case META_PUT_ROUTE:
         graph_put(catalogue, command);
         break;
@@ -177,6 +213,18 @@ static void change(struct catalogue *catalogue, const struct meta_command *comma
         break;
     case META_SET_MAPPINGS:
         set_mappings(catalogue, command->rules);
+        break;
+    case META_PUT_NAMESPACE:
+    case META_DELETE_NAMESPACE:
+        change_namespace(catalogue, command);
+        break;
+    case META_CREATE_USER:
+    case META_UPDATE_USER:
+    case META_DELETE_USER:
+    case META_ADD_TOKEN:
+    case META_REVOKE_TOKEN:
+        users_apply(&catalogue->users, command);
+        notify_principal(catalogue, command->user.id, command->kind == META_DELETE_USER);
         break;
     case META_COMMAND_KIND_COUNT:
         break;

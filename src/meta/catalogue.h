@@ -1,10 +1,11 @@
-/* catalogue.h: which topics, links and mappings exist. A deterministic state machine: only commands
- * change it. What it gives out is valid until the next command. */
+/* catalogue.h: which topics, links, mappings, namespaces and users exist. A deterministic state
+ * machine: only commands change it. What it gives out is valid until the next command. */
 #ifndef LEAT_META_CATALOGUE_H
 #define LEAT_META_CATALOGUE_H
-#include "base/sorted_set.h"
+#include "base/list.h"
 #include "meta/link.h"
 #include "meta/schema_history.h"
+#include "meta/users.h"
 #include "routing/mappings.h"
 
 #define CATALOGUE_TOPICS_MAX ((size_t)100000)
@@ -16,20 +17,6 @@
 /* At least this many deletions are remembered. */
 #define CATALOGUE_TOMBSTONES_KEPT ((size_t)16384)
 
-enum meta_result {
-    META_OK,
-    META_NOT_FOUND, /* The topic. */
-    META_NO_LINK,
-    META_EXISTS,
-    META_CASE_CLASH,
-    META_NOT_MORE_PARTITIONS,
-    META_LIMIT,
-    META_CONFLICT,
-    /* The rest come from consensus. */
-    META_NO_LEADER, /* The command may still be applied. */
-    META_NO_SPACE,  /* It never will be. */
-};
-
 typedef ARRAY(struct link *) link_list;
 
 struct topic_entry {
@@ -38,6 +25,8 @@ struct topic_entry {
     link_list incoming; /* Its parent's link, and a route for each current port that leads here. */
     struct link *parent;
     struct schema_history schemas;
+    struct namespace_entry *space; /* NULL if its namespace has no rules. */
+    struct list space_link;
     size_t child_count;
     size_t port_count; /* Of the current versions in `outgoing`. */
 };
@@ -49,6 +38,12 @@ struct catalogue_observer {
     void *context;
 };
 
+struct principal_observer {
+    /* The user or the namespace with that id has changed, or is gone. */
+    void (*on_change)(void *context, uint64_t id, bool is_gone);
+    void *context;
+};
+
 struct catalogue {
     struct sorted_set by_name; /* Of struct topic_config, in byte order. The key is a slice. */
     struct sorted_set by_folded_name;
@@ -56,11 +51,15 @@ struct catalogue {
     struct sorted_set routes;   /* Of struct link, in byte order. The key is a slice. */
     struct subject_tree claims; /* Of topic ids. */
     struct mappings *mappings;  /* NULL for none. */
+    struct sorted_set namespaces; /* Of struct namespace_entry. The key is a slice. */
+    struct users users;
     uint64_t partition_count;
     uint64_t cursor_count;
     size_t rule_bytes;
+    size_t schema_bytes;
     ARRAY(uint64_t) tombstones; /* Deleted ids, oldest first. */
     struct catalogue_observer observer;
+    struct principal_observer principal_observer;
 };
 
 void catalogue_init(struct catalogue *catalogue);
@@ -86,7 +85,7 @@ static inline const struct topic_entry *topic_entry_of(const struct topic_config
     return CONTAINER_OF(config, struct topic_entry, config);
 }
 
-static inline const struct topic_entry *catalogue_child_of(const struct catalogue *catalogue,
+static inline struct topic_entry *catalogue_child_of(const struct catalogue *catalogue,
                                                            const struct link *link)
 {
     return catalogue_entry(catalogue, link_current(link)->ports[0].target_id);

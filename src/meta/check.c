@@ -1,30 +1,19 @@
 #include "meta/check.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
 
-bool check_refuse(struct meta_refusal *refusal, enum meta_result result, const char *advice,
-                  const char *error, ...)
-{
-    refusal->result = result;
-    refusal->advice = advice;
-    va_list arguments;
-    va_start(arguments, error);
-    (void)vsnprintf(refusal->error.text, sizeof refusal->error.text, error, arguments);
-    va_end(arguments);
-    return false;
-}
+#include "meta/namespaces.h"
+#include "meta/schemas.h"
 
 bool check_no_topic(struct meta_refusal *refusal)
 {
-    return check_refuse(refusal, META_NOT_FOUND, "it was deleted meanwhile", "topic not found");
+    return meta_refuse(refusal, META_NOT_FOUND, "it was deleted meanwhile", "topic not found");
 }
 
 static bool check_room(size_t topics, uint64_t partitions, struct meta_refusal *refusal)
 {
     return (topics <= CATALOGUE_TOPICS_MAX && partitions <= CATALOGUE_PARTITIONS_MAX) ||
-           check_refuse(refusal, META_LIMIT, "delete topics that are not needed",
+           meta_refuse(refusal, META_LIMIT, "delete topics that are not needed",
                         "too many topics or partitions: there may be %zu topics, with %" PRIu64
                         " partitions in all",
                         CATALOGUE_TOPICS_MAX, CATALOGUE_PARTITIONS_MAX);
@@ -39,10 +28,10 @@ static bool check_subjects(const struct catalogue *catalogue, const struct meta_
     for (struct slice rest = subjects; rest.size;) {
         struct slice pattern = slice_cut(&rest, ' ');
         if (!subject_pattern_check(pattern, &refusal->error))
-            return check_refuse(refusal, META_CONFLICT, "", "a subject pattern is not valid");
+            return meta_refuse(refusal, META_CONFLICT, "", "a subject pattern is not valid");
         uint64_t rival = subject_tree_find_overlap(&catalogue->claims, pattern, command->topic.id);
         if (rival)
-            return check_refuse(refusal, META_CONFLICT,
+            return meta_refuse(refusal, META_CONFLICT,
                                 "each subject belongs to one topic; narrow one of the two patterns",
                                 "subjects overlap: \"%.*s\" overlaps a subject of the topic \"%s\"",
                                 SLICE_PRINT(pattern),
@@ -50,32 +39,47 @@ static bool check_subjects(const struct catalogue *catalogue, const struct meta_
     }
     /* A snapshot has another order, but no part of a set takes more steps than the whole. */
     return subject_tree_steps_with(&catalogue->claims, subjects) <= SUBJECT_TREE_STEPS_MAX ||
-           check_refuse(refusal, META_LIMIT,
+           meta_refuse(refusal, META_LIMIT,
                         "let the topics' patterns have their * in fewer different places",
                         "too many wildcards: finding a subject's topic could take over %d steps",
                         SUBJECT_TREE_STEPS_MAX);
 }
 
-static bool check_create(const struct catalogue *catalogue, const struct meta_command *command,
+static struct meta_command with_defaults(const struct meta_command *given,
+                                         const struct namespace_entry *space)
+{
+    struct meta_command command = *given;
+    if (space)
+        namespace_lend_defaults(&space->config, command.mask, &command.topic);
+    return command;
+}
+
+static bool check_create(const struct catalogue *catalogue, const struct meta_command *given,
                          struct meta_refusal *refusal)
 {
-    const struct topic_config *topic = &command->topic;
+    const struct topic_config *topic = &given->topic;
     struct slice name = slice_of(topic->name);
     const struct topic_config *rival = sorted_set_find(&catalogue->by_folded_name, &name);
     if (rival && !slice_is(name, rival->name))
-        return check_refuse(refusal, META_CASE_CLASH, "use that topic, or choose another name",
+        return meta_refuse(refusal, META_CASE_CLASH, "use that topic, or choose another name",
                             "topic \"%s\" differs only in letter case from the topic \"%s\"",
                             topic->name, rival->name);
     if (rival || catalogue_entry(catalogue, topic->id))
-        return check_refuse(refusal, META_EXISTS, "PATCH changes its settings",
+        return meta_refuse(refusal, META_EXISTS, "PATCH changes its settings",
                             "topic already exists");
-    return check_room(catalogue->by_id.members.count + 1,
-                      catalogue->partition_count + topic->settings[TOPIC_PARTITIONS], refusal) &&
-           check_subjects(catalogue, command, refusal) &&
-           (!command->link.source_id || check_attach(catalogue, command, NULL, refusal));
+
+    const struct namespace_entry *space = namespaces_find(catalogue, namespace_of_topic(name));
+    struct meta_command command = with_defaults(given, space);
+    return check_topic_in_namespace(space, &command, NULL, refusal) &&
+           check_room(catalogue->by_id.members.count + 1,
+                      catalogue->partition_count + command.topic.settings[TOPIC_PARTITIONS],
+                      refusal) &&
+           check_subjects(catalogue, &command, refusal) &&
+           (!command.link.source_id || check_attach(catalogue, &command, NULL, refusal)) &&
+           schemas_check(catalogue, &command, NULL, refusal);
 }
 
-static bool check_retention(const struct topic_entry *entry, uint64_t retention_ms,
+bool check_retention(const struct topic_entry *entry, uint64_t retention_ms,
                             struct meta_refusal *refusal)
 {
     uint64_t longest_ms = 0;
@@ -92,8 +96,8 @@ static bool check_growth(const struct catalogue *catalogue, const struct topic_e
 {
     uint64_t before = entry->config.settings[TOPIC_PARTITIONS];
     if (partitions <= before)
-        return check_refuse(
-            refusal, META_NOT_MORE_PARTITIONS, "",
+        return meta_refuse(
+            refusal, META_INVALID, "",
             "invalid argument: partitions must be above the current count, %" PRIu64, before);
     uint64_t added = partitions - before;
     return check_room(0, catalogue->partition_count + added, refusal) &&
@@ -101,14 +105,17 @@ static bool check_growth(const struct catalogue *catalogue, const struct topic_e
 }
 
 static bool check_update(const struct catalogue *catalogue, const struct topic_entry *entry,
-                         const struct meta_command *command, struct meta_refusal *refusal)
+                         const struct meta_command *given, struct meta_refusal *refusal)
 {
-    const uint64_t *settings = command->topic.settings;
-    return (!(command->mask & 1U << TOPIC_RETENTION_MS) ||
+    struct meta_command command = with_defaults(given, entry->space);
+    const uint64_t *settings = command.topic.settings;
+    return (!(command.mask & 1U << TOPIC_RETENTION_MS) ||
             check_retention(entry, settings[TOPIC_RETENTION_MS], refusal)) &&
-           (!(command->mask & 1U << TOPIC_PARTITIONS) ||
+           (!(command.mask & 1U << TOPIC_PARTITIONS) ||
             check_growth(catalogue, entry, settings[TOPIC_PARTITIONS], refusal)) &&
-           check_subjects(catalogue, command, refusal);
+           check_topic_in_namespace(entry->space, &command, entry, refusal) &&
+           check_subjects(catalogue, &command, refusal) &&
+           schemas_check(catalogue, &command, entry, refusal);
 }
 
 static bool check_unrouted(const struct topic_entry *entry, const link_list *links,
@@ -116,7 +123,7 @@ static bool check_unrouted(const struct topic_entry *entry, const link_list *lin
 {
     ARRAY_EACH (link, links) {
         if (link_is_route(*link))
-            return check_refuse(refusal, META_CONFLICT, "delete or change that route first",
+            return meta_refuse(refusal, META_CONFLICT, "delete or change that route first",
                                 "topic is in use: the route \"%s\" names \"%s\"", (*link)->name,
                                 entry->config.name);
     }
@@ -136,10 +143,11 @@ static bool check_topic_change(const struct catalogue *catalogue,
         return check_unrouted(entry, &entry->outgoing, refusal) &&
                check_unrouted(entry, &entry->incoming, refusal);
     case META_ATTACH:
-        return check_attach(catalogue, command, entry, refusal);
+        return check_attach(catalogue, command, entry, refusal) &&
+               schemas_check(catalogue, command, entry, refusal);
     default:
         return (entry->parent && entry->parent->source_id == command->link.source_id) ||
-               check_refuse(refusal, META_NO_LINK, "GET the parent's children to see its links",
+               meta_refuse(refusal, META_ABSENT, "GET the parent's children to see its links",
                             "not found: \"%s\" is not a child of that topic", entry->config.name);
     }
 }
@@ -147,6 +155,10 @@ static bool check_topic_change(const struct catalogue *catalogue,
 static bool passes(const struct catalogue *catalogue, const struct meta_command *command,
                    struct meta_refusal *refusal)
 {
+    if (meta_command_is_about_user(command))
+        return users_check(&catalogue->users, command, refusal);
+    if (meta_command_is_about_namespace(command))
+        return check_namespace(catalogue, command, refusal);
     switch (command->kind) {
     case META_CREATE_TOPIC:
         return check_create(catalogue, command, refusal);
@@ -155,7 +167,7 @@ static bool passes(const struct catalogue *catalogue, const struct meta_command 
     case META_PAUSE_ROUTE:
     case META_DELETE_ROUTE:
         return catalogue_route(catalogue, command->link.name) ||
-               check_refuse(refusal, META_NO_LINK, "it was deleted meanwhile", "route not found");
+               meta_refuse(refusal, META_ABSENT, "it was deleted meanwhile", "route not found");
     case META_SET_MAPPINGS:
         return true;
     default:

@@ -3,19 +3,86 @@
 #include "format/codec.h"
 #include "format/file_header.h"
 
+static void code_numbers(struct codec *codec, uint64_t *numbers, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        codec_number(codec, &numbers[i]);
+}
+
+/* Those that are left out read as 0, so a later setting can be added. */
+static void code_settings(struct codec *codec, uint32_t mask, uint64_t *settings)
+{
+    for (unsigned setting = 0; setting < TOPIC_SETTING_COUNT; setting++) {
+        if (mask & 1U << setting)
+            codec_number(codec, &settings[setting]);
+    }
+    codec->failed |= settings[TOPIC_PARTITIONS] > TOPIC_PARTITIONS_MAX;
+}
+
 static void code_topic(struct codec *codec, struct meta_command *command, struct slice *name)
 {
-    codec_id(codec, &command->topic.id);
-    codec_number(codec, &command->topic.created_at_ms);
+    struct topic_config *topic = &command->topic;
+    codec_id(codec, &topic->id);
+    codec_number(codec, &topic->created_at_ms);
     codec_bytes(codec, name);
     command->mask = codec_below(codec, command->mask, UINT32_MAX);
     codec->failed |= (command->mask & ~(META_ALL_SETTINGS | META_SUBJECTS)) != 0;
-    for (unsigned setting = 0; setting < TOPIC_SETTING_COUNT; setting++) {
-        if (command->mask & 1U << setting)
-            codec_number(codec, &command->topic.settings[setting]);
-    }
+    code_settings(codec, command->mask, topic->settings);
     if (command->mask & META_SUBJECTS)
-        codec_bytes(codec, &command->topic.subjects);
+        codec_bytes(codec, &topic->subjects);
+    codec_number(codec, &topic->owner_id);
+    topic->own_mask = codec_below(codec, topic->own_mask, META_ALL_SETTINGS + 1);
+    topic->lent_mask = codec_below(codec, topic->lent_mask, META_ALL_SETTINGS + 1);
+}
+
+static void code_schema(struct codec *codec, struct schema_command *schema)
+{
+    codec_bytes(codec, &schema->text);
+    if (schema->text.size == 0)
+        return;
+    struct slice fingerprint = {(char *)schema->fingerprint.bytes, sizeof schema->fingerprint};
+    codec_bytes(codec, &fingerprint);
+    codec->failed |= fingerprint.size != sizeof schema->fingerprint;
+    if (!codec->failed)
+        memmove(schema->fingerprint.bytes, fingerprint.data, fingerprint.size);
+    codec_number(codec, &schema->base_version);
+}
+
+static void code_namespace(struct codec *codec, struct namespace_config *space)
+{
+    codec_id(codec, &space->id);
+    codec_bytes(codec, &space->name);
+    codec_bytes(codec, &space->team);
+    codec_bytes(codec, &space->name_pattern);
+    code_numbers(codec, space->limits, NAMESPACE_LIMIT_COUNT);
+    space->default_mask = codec_below(codec, space->default_mask, META_ALL_SETTINGS + 1);
+    code_settings(codec, space->default_mask, space->defaults);
+    codec->failed |=
+        space->default_mask & 1U << TOPIC_PARTITIONS && space->defaults[TOPIC_PARTITIONS] == 0;
+    code_numbers(codec, space->quota.limits, QUOTA_KINDS);
+}
+
+static void code_user(struct codec *codec, struct user_config *user)
+{
+    codec_id(codec, &user->id);
+    codec_bytes(codec, &user->name);
+    user->is_root = codec_below(codec, user->is_root, 2);
+    codec_number(codec, &user->created_at_ms);
+    codec_number(codec, &user->updated_at_ms);
+    codec_bytes(codec, &user->password_hash);
+    codec_bytes(codec, &user->grants);
+    code_numbers(codec, user->quota.limits, QUOTA_KINDS);
+}
+
+static void code_token(struct codec *codec, struct token_config *token)
+{
+    codec_id(codec, &token->id);
+    codec_bytes(codec, &token->name);
+    codec_bytes(codec, &token->digest);
+    codec_number(codec, &token->created_at_ms);
+    codec_number(codec, &token->expires_at_ms);
+    token->is_limited = codec_below(codec, token->is_limited, 2);
+    codec_bytes(codec, &token->grants);
 }
 
 static void code_link(struct codec *codec, struct link_command *link)
@@ -34,9 +101,20 @@ static void code_command(struct codec *codec, struct meta_command *command, stru
 {
     codec_below(codec, FORMAT_VERSION, FORMAT_VERSION + 1);
     command->kind = codec_below(codec, command->kind, META_COMMAND_KIND_COUNT);
+    if (meta_command_is_about_user(command)) {
+        command->mask = codec_below(codec, command->mask, 2 * META_QUOTA);
+        code_user(codec, &command->user);
+        code_token(codec, &command->token);
+        return;
+    }
     code_topic(codec, command, name);
+    if (meta_command_is_about_namespace(command)) {
+        code_namespace(codec, &command->space);
+        return;
+    }
     code_link(codec, &command->link);
     codec_bytes(codec, &command->rules);
+    code_schema(codec, &command->schema);
 }
 
 void meta_command_put(struct buffer *out, const struct meta_command *command)
@@ -54,10 +132,10 @@ bool meta_command_parse(struct slice bytes, struct meta_command *command)
     code_command(&codec, command, &name);
     uint64_t partitions = command->topic.settings[TOPIC_PARTITIONS];
     if (codec.failed || name.size > TOPIC_NAME_MAX || command->link.name.size > TOPIC_NAME_MAX ||
-        partitions > TOPIC_PARTITIONS_MAX ||
         (command->kind == META_CREATE_TOPIC && (partitions == 0 || command->topic.id == 0)))
         return false;
-    memcpy(command->topic.name, name.data, name.size);
+    if (name.size)
+        memcpy(command->topic.name, name.data, name.size);
     return true;
 }
 

@@ -2,11 +2,19 @@
  * id and time, so that applying it gives the same result anywhere. */
 #ifndef LEAT_META_COMMAND_H
 #define LEAT_META_COMMAND_H
-#include "base/buffer.h"
-#include "model/topic_config.h"
+#include "model/namespace_config.h"
+#include "model/user_config.h"
+#include "schema/compatibility.h"
 
+/* The mask of a command about a topic. Bit n sets setting n, and a create sets all. */
 #define META_ALL_SETTINGS ((1U << TOPIC_SETTING_COUNT) - 1)
 #define META_SUBJECTS (1U << 30)
+/* The mask of META_UPDATE_USER. */
+#define META_PASSWORD (1U << 0)
+#define META_GRANTS (1U << 1)
+#define META_QUOTA (1U << 2)
+
+#define SCHEMA_BASE_ANY UINT64_MAX
 
 /* Stored by number: add new ones at the end. */
 enum meta_command_kind {
@@ -19,6 +27,13 @@ enum meta_command_kind {
     META_PAUSE_ROUTE,
     META_DELETE_ROUTE,
     META_SET_MAPPINGS,
+    META_PUT_NAMESPACE, /* With these two, `topic` has the server's defaults. */
+    META_DELETE_NAMESPACE,
+    META_CREATE_USER,
+    META_UPDATE_USER,
+    META_DELETE_USER,
+    META_ADD_TOKEN,
+    META_REVOKE_TOKEN,
     META_COMMAND_KIND_COUNT,
 };
 
@@ -40,14 +55,35 @@ struct link_command {
     bool restores; /* From a snapshot: an old version may name topics that are gone. */
 };
 
-/* What is read points into the bytes. */
+/* The next version for a topic that is created or updated. */
+struct schema_command {
+    struct slice text; /* Of a vetted schema. Empty if the command has none. */
+    struct schema_fingerprint fingerprint;
+    uint64_t base_version; /* The one that it widens, or SCHEMA_BASE_ANY. */
+};
+
+/* What is read points into the bytes. All but a create name a topic or a user by its id. */
 struct meta_command {
     enum meta_command_kind kind;
-    struct topic_config topic; /* All but a create name the topic by its id. */
-    uint32_t mask;             /* Bit n: it sets setting n. A create sets all. */
+    struct topic_config topic;
+    uint32_t mask;
     struct link_command link;
     struct slice rules; /* A route or the mappings, as JSON. */
+    struct schema_command schema;
+    struct namespace_config space;
+    struct user_config user;
+    struct token_config token;
 };
+
+static inline bool meta_command_is_about_namespace(const struct meta_command *command)
+{
+    return command->kind == META_PUT_NAMESPACE || command->kind == META_DELETE_NAMESPACE;
+}
+
+static inline bool meta_command_is_about_user(const struct meta_command *command)
+{
+    return command->kind >= META_CREATE_USER && command->kind <= META_REVOKE_TOKEN;
+}
 
 void meta_command_put(struct buffer *out, const struct meta_command *command);
 bool meta_command_parse(struct slice bytes, struct meta_command *command);

@@ -19,6 +19,12 @@ struct schema_history {
     size_t bytes;
 };
 
+/* Retains the schema. */
+void schema_history_add(struct schema_history *history, const struct schema_version *version);
+/* Version by version, as JSON values. */
+bool schema_history_equal(const struct schema_history *a, const struct schema_history *b);
+void schema_history_free(struct schema_history *history);
+
 /* NULL for version 0, which takes anything, and for one that the history lacks. */
 static inline struct schema *schema_history_at(const struct schema_history *history, size_t version)
 {

@@ -1,5 +1,7 @@
 #include "meta/snapshot.h"
 
+#include "meta/namespaces.h"
+
 static void emit_link(const struct link *link, snapshot_emit *emit, void *context)
 {
     struct buffer offsets = {0};
@@ -41,22 +43,53 @@ static void emit_links(const struct catalogue *catalogue, bool routes, snapshot_
     }
 }
 
+static void emit_topic(const struct topic_entry *entry, snapshot_emit *emit, void *context)
+{
+    emit(context, &(struct meta_command){.kind = META_CREATE_TOPIC,
+                                         .topic = entry->config,
+                                         .mask = META_ALL_SETTINGS | META_SUBJECTS});
+    if (entry->parent)
+        return; /* It gets its schemas when it is attached. */
+    /* On any base, so that damage to one version does not cost the later ones. */
+    ARRAY_EACH (version, &entry->schemas.versions)
+        emit(context, &(struct meta_command){.kind = META_UPDATE_TOPIC,
+                                             .topic.id = entry->config.id,
+                                             .schema = {schema_text(version->schema),
+                                                        version->fingerprint, SCHEMA_BASE_ANY}});
+}
+
+static void emit_user(const struct user *user, snapshot_emit *emit, void *context)
+{
+    emit(context, &(struct meta_command){.kind = META_CREATE_USER, .user = user->config});
+    ARRAY_EACH (token, &user->tokens)
+        emit(context, &(struct meta_command){.kind = META_ADD_TOKEN,
+                                             .user.id = user->config.id,
+                                             .token = (*token)->config});
+}
+
+static void emit_mappings(const struct mappings *mappings, snapshot_emit *emit, void *context)
+{
+    struct buffer rules = {0};
+    mappings_put(&rules, mappings);
+    emit(context, &(struct meta_command){.kind = META_SET_MAPPINGS, .rules = buffer_slice(&rules)});
+    buffer_free(&rules);
+}
+
 void snapshot_catalogue(const struct catalogue *catalogue, snapshot_emit *emit, void *context)
 {
     ARRAY_EACH (id, &catalogue->tombstones)
         emit(context, &(struct meta_command){.kind = META_DELETE_TOPIC, .topic.id = *id});
-    ARRAY_EACH (member, &catalogue->by_name.members) {
-        const struct topic_config *topic = *member;
-        emit(context, &(struct meta_command){.kind = META_CREATE_TOPIC,
-                                             .topic = *topic,
-                                             .mask = META_ALL_SETTINGS | META_SUBJECTS});
+    ARRAY_EACH (topic, &catalogue->by_name.members)
+        emit_topic(*topic, emit, context);
+    /* After the topics, as some may be older than their namespace's limits. */
+    ARRAY_EACH (member, &catalogue->namespaces.members) {
+        const struct namespace_entry *space = *member;
+        emit(context, &(struct meta_command){.kind = META_PUT_NAMESPACE, .space = space->config});
     }
     emit_links(catalogue, false, emit, context);
     emit_links(catalogue, true, emit, context);
-    if (!catalogue->mappings)
-        return;
-    struct buffer rules = {0};
-    mappings_put(&rules, catalogue->mappings);
-    emit(context, &(struct meta_command){.kind = META_SET_MAPPINGS, .rules = buffer_slice(&rules)});
-    buffer_free(&rules);
+    if (catalogue->mappings)
+        emit_mappings(catalogue->mappings, emit, context);
+    ARRAY_EACH (user, &catalogue->users.by_name.members)
+        emit_user(*user, emit, context);
 }

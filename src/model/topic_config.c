@@ -16,6 +16,7 @@ static const struct {
     [TOPIC_VISIBILITY_MS] = {"visibility_timeout_ms", 1},
     [TOPIC_MAX_IN_FLIGHT] = {"max_in_flight_per_partition", 1},
     [TOPIC_MAX_ACKED_AHEAD] = {"max_acked_ahead_per_partition", 1},
+    [TOPIC_MAX_MESSAGE_BYTES] = {"max_message_bytes", 1},
 };
 
 const char *topic_setting_name(enum topic_setting setting)
@@ -23,12 +24,17 @@ const char *topic_setting_name(enum topic_setting setting)
     return rules[setting].name;
 }
 
+bool topic_setting_asks_default(enum topic_setting setting, int64_t asked)
+{
+    return asked == 0 && setting != TOPIC_RETENTION_MS;
+}
+
 bool topic_setting_resolve(const struct topic_policy *policy, enum topic_setting setting,
                            int64_t asked, uint64_t *value, struct error *error)
 {
     const char *name = rules[setting].name;
     if (asked == 0) {
-        *value = setting == TOPIC_RETENTION_MS ? 0 : policy->defaults[setting];
+        *value = topic_setting_asks_default(setting, asked) ? policy->defaults[setting] : 0;
         return true;
     }
     if (asked < 0)
@@ -38,33 +44,15 @@ bool topic_setting_resolve(const struct topic_policy *policy, enum topic_setting
                          rules[setting].least);
     if (setting == TOPIC_PARTITIONS && (uint64_t)asked > policy->partitions_max)
         return error_set(error, "%s must be at most %" PRIu64, name, policy->partitions_max);
+    if (setting == TOPIC_MAX_MESSAGE_BYTES && (uint64_t)asked > TOPIC_MESSAGE_BYTES_MAX)
+        return error_set(error, "%s must be at most %zu", name, TOPIC_MESSAGE_BYTES_MAX);
     *value = (uint64_t)asked;
     return true;
 }
 
-static bool is_name_character(char c)
-{
-    char lower = ascii_lower(c);
-    return (lower >= 'a' && lower <= 'z') || (c >= '0' && c <= '9') || c == '.' || c == '_' ||
-           c == '-';
-}
-
 bool topic_name_check(struct slice name, struct error *error)
 {
-    if (name.size == 0)
-        return error_set(error, "name is required");
-    if (name.size > TOPIC_NAME_MAX)
-        return error_set(error, "name is longer than %d characters", TOPIC_NAME_MAX);
-    if (slice_is(name, ".") || slice_is(name, ".."))
-        return error_set(error, "name must not be \".\" or \"..\"");
-    for (size_t i = 0; i < name.size; i++) {
-        if (!is_name_character(name.data[i]))
-            return error_set(error,
-                             "name may hold only A-Z a-z 0-9 . _ and -; character %zu is not "
-                             "one of them",
-                             i + 1);
-    }
-    return true;
+    return name_check(name, "name", TOPIC_NAME_MAX, error);
 }
 
 struct topic_id_text topic_id_format(uint64_t id)

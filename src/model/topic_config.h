@@ -1,13 +1,14 @@
 /* topic_config.h: what a topic is, and the rules for its name and settings. */
 #ifndef LEAT_MODEL_TOPIC_CONFIG_H
 #define LEAT_MODEL_TOPIC_CONFIG_H
-#include "base/error.h"
-#include "base/slice.h"
+#include "model/name.h"
 
 #define TOPIC_NAME_MAX 200
 #define TOPIC_PARTITIONS_MAX 1024 /* What the formats allow; a server sets a lower limit. */
 #define TOPIC_RETENTION_MS_MIN 3600000
 #define TOPIC_SUBJECTS_MAX 64
+#define TOPIC_MESSAGE_BYTES_DEFAULT MIB
+#define TOPIC_MESSAGE_BYTES_MAX (16 * MIB)
 
 /* Stored by number: add new ones at the end. */
 enum topic_setting {
@@ -16,6 +17,7 @@ enum topic_setting {
     TOPIC_VISIBILITY_MS,
     TOPIC_MAX_IN_FLIGHT,
     TOPIC_MAX_ACKED_AHEAD, /* 0 is no cap. */
+    TOPIC_MAX_MESSAGE_BYTES,
     TOPIC_SETTING_COUNT,
 };
 
@@ -25,6 +27,10 @@ struct topic_config {
     uint64_t settings[TOPIC_SETTING_COUNT];
     char name[TOPIC_NAME_MAX + 1];
     struct slice subjects; /* The patterns that it claims, with a space between them. */
+    uint64_t owner_id;     /* A user, who may be gone; or 0. */
+    /* Bit n: setting n was given for this topic, or is its namespace's. Else it is the server's. */
+    uint32_t own_mask;
+    uint32_t lent_mask;
 };
 
 /* What the server's own settings say about topics. */
@@ -39,6 +45,8 @@ struct topic_id_text {
 
 /* Its field in the API. */
 const char *topic_setting_name(enum topic_setting setting);
+/* Whether a number that a client asked for stands for the default. */
+bool topic_setting_asks_default(enum topic_setting setting, int64_t asked);
 /* Turns a number that a client asked for into the value to store, or says why not. */
 bool topic_setting_resolve(const struct topic_policy *policy, enum topic_setting setting,
                            int64_t asked, uint64_t *value, struct error *error);

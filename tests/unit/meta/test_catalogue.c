@@ -47,7 +47,7 @@ static enum meta_result model_apply(struct model *model, const struct meta_comma
     *topic = config;
     uint64_t partitions = command->topic.settings[TOPIC_PARTITIONS];
     if (partitions && partitions <= config->settings[TOPIC_PARTITIONS])
-        return META_NOT_MORE_PARTITIONS;
+        return META_INVALID;
     for (unsigned setting = 0; setting < TOPIC_SETTING_COUNT; setting++) {
         if (command->mask >> setting & 1)
             config->settings[setting] = command->topic.settings[setting];
