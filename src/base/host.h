@@ -18,4 +18,9 @@ static inline uint64_t host_steady_ms(struct host *host)
 {
     return host->steady_us(host) / 1000;
 }
+
+static inline uint64_t host_steady_ns(struct host *host)
+{
+    return host->steady_us(host) * 1000;
+}
 #endif
