@@ -1,6 +1,6 @@
 #include "api/api.h"
 
-#include "api/browser.h"
+#include "api/guard/browser.h"
 #include "api/drafts.h"
 #include "api/endpoints.h"
 

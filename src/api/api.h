@@ -1,7 +1,7 @@
 /* api.h: Leat's HTTP API, as a handler for a listener. It runs on the core thread. */
 #ifndef LEAT_API_API_H
 #define LEAT_API_API_H
-#include "api/identities.h"
+#include "api/guard/identities.h"
 #include "api/request_stats.h"
 #include "net/http_server.h"
 #include "store/store.h"

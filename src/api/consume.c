@@ -1,7 +1,7 @@
 /* consume.c: GET .../consume: leases, and replay by offset. */
 #include <inttypes.h>
 
-#include "api/browser.h"
+#include "api/guard/browser.h"
 #include "api/handlers.h"
 #include "api/render.h"
 #include "base/duration.h"

@@ -5,6 +5,7 @@
 
 #define NS_PER_US ((int64_t)1000)
 #define NS_PER_MS (1000 * NS_PER_US)
+#define NS_PER_S (1000 * NS_PER_MS)
 #define MS_PER_SECOND ((int64_t)1000)
 #define MS_PER_HOUR (3600 * MS_PER_SECOND)
 

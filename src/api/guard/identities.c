@@ -1,4 +1,4 @@
-#include "api/identities.h"
+#include "api/guard/identities.h"
 
 #include "base/macros.h"
 #include "base/memory.h"

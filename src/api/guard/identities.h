@@ -1,6 +1,6 @@
 /* identities.h: how much each client has in progress. */
-#ifndef LEAT_API_IDENTITIES_H
-#define LEAT_API_IDENTITIES_H
+#ifndef LEAT_API_GUARD_IDENTITIES_H
+#define LEAT_API_GUARD_IDENTITIES_H
 #include <stdbool.h>
 #include <stdint.h>
 

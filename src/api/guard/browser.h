@@ -1,8 +1,8 @@
 /* browser.h: keeps a foreign web page from acting through a visitor's browser. A page can send a
  * form or a plain GET anywhere, but cannot add a header or a JSON type without a CORS preflight,
  * which this server never approves. */
-#ifndef LEAT_API_BROWSER_H
-#define LEAT_API_BROWSER_H
+#ifndef LEAT_API_GUARD_BROWSER_H
+#define LEAT_API_GUARD_BROWSER_H
 #include "net/http_exchange.h"
 
 /* False for a POST, PUT or PATCH that a foreign page could have sent. */

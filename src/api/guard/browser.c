@@ -1,4 +1,4 @@
-#include "api/browser.h"
+#include "api/guard/browser.h"
 
 static bool is_from_browser(const struct http_request *request)
 {

@@ -1,0 +1,20 @@
+/* quota.h: holds the caller and the topic's namespace to their quotas. A request must pass both. */
+#ifndef LEAT_API_GUARD_QUOTA_H
+#define LEAT_API_GUARD_QUOTA_H
+#include "api/drafts.h"
+
+/* Counts the connection for the caller. One too many is closed after the refusal. */
+bool quota_count_user(struct call *call, struct refusal *refusal);
+
+/* Whether `bytes` more would pass now. Nothing is charged. `topic` may be NULL. */
+bool quota_admits(struct call *call, enum traffic_kind kind, const struct topic_config *topic,
+                  uint64_t bytes, struct refusal *refusal);
+/* Charges for all of the drafts, or for none. */
+bool quota_charge_produce(struct call *call, const struct drafts *drafts, struct refusal *refusal);
+/* How many bytes a consume may take now without overdrawing. */
+uint64_t quota_consume_room(struct call *call, const struct topic_config *topic);
+void quota_charge_consume(struct call *call, const struct topic_config *topic, uint64_t bytes);
+
+/* Adds up the sizes of its partitions. */
+uint64_t quota_measure_namespace(const struct api *api, const struct namespace_entry *space);
+#endif
