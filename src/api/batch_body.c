@@ -67,23 +67,24 @@ static bool decode(struct api *api, const struct fields *fields, int field,
     return true;
 }
 
-static bool address(struct api *api, struct slice source, struct draft *draft,
+static bool address(struct call *call, struct slice source, struct draft *draft,
                     struct refusal *refusal)
 {
-    return publish_address(api, source.size ? json_scan_unquote(source, &api->text) : source, draft,
+    return publish_address(call, source.size ? json_scan_unquote(source, &call->api->text) : source, draft,
                            refusal);
 }
 
-static bool add_message(struct api *api, struct topic *topic, const struct fields *fields,
+static bool add_message(struct call *call, struct topic *topic, const struct fields *fields,
                         struct refusal *refusal)
 {
+    struct api *api = call->api;
     if (fields->pinned && fields->partition < 0)
         return refusal_set(refusal, 400, NULL, "invalid partition: it must not be negative");
     struct draft draft = {.topic = topic};
     uint64_t partition = (uint64_t)fields->partition;
     return decode(api, fields, PAYLOAD, &draft.payload, refusal) &&
            decode(api, fields, KEY, &draft.key, refusal) &&
-           (topic || address(api, fields->source[PLACE], &draft, refusal)) &&
+           (topic || address(call, fields->source[PLACE], &draft, refusal)) &&
            drafts_add(api->drafts, draft, fields->source[HEADERS],
                       fields->pinned ? &partition : NULL, &api->text, refusal);
 }
@@ -92,10 +93,9 @@ static bool add_message(struct api *api, struct topic *topic, const struct field
  * but stops one past the limit. */
 static size_t read_messages(struct body *body, struct topic *topic, struct refusal *refusal)
 {
-    struct api *api = body->call->api;
     size_t count = 0;
     /* The field may be given again, and then the last list counts. */
-    drafts_clear(api->drafts);
+    drafts_clear(body->call->api->drafts);
     refusal->status = 0;
     if (!body_enter(body, JSON_KIND_ARRAY))
         return 0;
@@ -103,7 +103,7 @@ static size_t read_messages(struct body *body, struct topic *topic, struct refus
         struct fields fields;
         read_fields(body, !topic, &fields);
         if (!refusal->status)
-            add_message(api, topic, &fields, refusal);
+            add_message(body->call, topic, &fields, refusal);
     }
     return count;
 }
@@ -112,7 +112,7 @@ bool batch_body_read(struct call *call, struct topic *topic, struct slice text)
 {
     struct api *api = call->api;
     struct refusal refusal;
-    if (!drafts_begin(api->drafts, &call->exchange->request, &api->text, &refusal))
+    if (!drafts_begin(call, topic, &refusal))
         return call_refuse_as(call, &refusal);
 
     struct body body;
@@ -132,7 +132,9 @@ bool batch_body_read(struct call *call, struct topic *topic, struct slice text)
     if (!refusal.status)
         return true;
 
+    /* Clients match on all the words of a 403. */
     struct error cause = refusal.error;
-    error_set(&refusal.error, "message %zu: %s", api->drafts->count, cause.text);
+    if (refusal.status != 403)
+        error_set(&refusal.error, "message %zu: %s", api->drafts->count, cause.text);
     return call_refuse_as(call, &refusal);
 }

@@ -1,5 +1,9 @@
 #include "api/body.h"
 
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "api/guard/audit.h"
 #include "base/nearest.h"
 
 static const char *const kind_names[] = {
@@ -48,6 +52,41 @@ bool body_integer(struct body *body, int64_t *value)
     return fail_at(body, source.data);
 }
 
+void body_reject(struct body *body, const char *format, ...)
+{
+    if (body->failed || body->scanner.fault)
+        return;
+    body->failed = body->is_rejected = true;
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(body->error.text, sizeof body->error.text, format, arguments);
+    va_end(arguments);
+}
+
+bool body_count(struct body *body, uint64_t *value)
+{
+    int64_t number = 0;
+    bool is_given = body_integer(body, &number);
+    if (number < 0)
+        body_reject(body, "%s must not be negative", body->field);
+    *value = (uint64_t)number;
+    return is_given;
+}
+
+struct slice body_text(struct body *body)
+{
+    struct slice source;
+    return body_value(body, JSON_KIND_STRING, &source)
+               ? json_scan_unquote(source, &body->call->api->text)
+               : SLICE("");
+}
+
+void body_copy_text(struct body *body, struct buffer *text)
+{
+    text->size = 0;
+    buffer_put(text, body_text(body));
+}
+
 bool body_enter(struct body *body, enum json_kind kind)
 {
     struct slice other;
@@ -61,7 +100,7 @@ void body_start(struct body *body, struct call *call, struct slice text)
 {
     body->call = call;
     body->field = "the body";
-    body->failed = false;
+    body->failed = body->is_rejected = false;
     body->suggestion = NULL;
     json_scan_start(&body->scanner, text);
     if (json_scan_peek(&body->scanner) != JSON_KIND_NULL) {
@@ -110,7 +149,9 @@ bool body_finish(struct body *body)
     size_t column;
     json_scan_position(&body->scanner, &line, &column);
     struct error error;
-    error_set(&error, "invalid json: %s", body->failed ? body->error.text : body->scanner.fault);
+    if (!body->is_rejected)
+        audit_drop(body->call);
+    error_set(&error, "invalid %s: %s", body->is_rejected ? "argument" : "json", body->failed ? body->error.text : body->scanner.fault);
     if (body->suggestion)
         return call_refuse(body->call, 400, error.text,
                            "at line %zu, column %zu; the nearest known field is \"%s\"", line,

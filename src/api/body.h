@@ -10,6 +10,7 @@ struct body {
     struct json_scanner scanner;
     const char *field; /* The one that is being read. */
     bool failed;
+    bool is_rejected; /* The JSON is good, and a value is not. */
     struct error error;
     const char *suggestion;
 };
@@ -30,6 +31,15 @@ bool body_next_element(struct body *body);
 bool body_integer(struct body *body, int64_t *value);
 /* Gives its source text. */
 bool body_value(struct body *body, enum json_kind kind, struct slice *source);
+/* An integer from 0 up. */
+bool body_count(struct body *body, uint64_t *value);
 /* Any value, null too. */
 bool body_any(struct body *body, struct slice *source);
+/* A string's content, or empty for null. It is valid until the next field or text is read. */
+struct slice body_text(struct body *body);
+/* The same, but it overwrites `text`. */
+void body_copy_text(struct body *body, struct buffer *text);
+
+/* Makes what was just read the fault, unless there is one already. */
+PRINTF_LIKE(2) void body_reject(struct body *body, const char *format, ...);
 #endif

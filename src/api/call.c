@@ -5,6 +5,8 @@
 #include <stdio.h>
 
 #include "api/endpoints.h"
+#include "api/errand.h"
+#include "api/guard/brake.h"
 #include "base/json_put.h"
 
 #define STATUS_CLIENT_LEFT 499
@@ -26,12 +28,21 @@ struct call *call_begin(struct api *api, struct http_exchange *exchange)
     return call;
 }
 
+void call_await_body(struct call *call, size_t limit)
+{
+    call->api->stats.in_flight--;
+    http_accept_body(call->exchange, limit);
+}
+
 bool call_claim(struct call *call, enum traffic_kind kind, uint64_t weight)
 {
     struct api *api = call->api;
     uint64_t limit = api->options.in_flight_max[kind];
+    /* A copied name ends with a NUL. */
+    const char *identity =
+        call->caller.user ? call->caller.user->config.name.data : call->exchange->peer;
     if (limit == 0 ||
-        identities_claim(&api->identities, call->exchange->peer, kind, weight, limit, &call->claim))
+        identities_claim(&api->identities, identity, kind, weight, limit, &call->claim))
         return true;
 
     const char *name = kind == TRAFFIC_PRODUCE ? "produce" : "consume";
@@ -49,12 +60,18 @@ void call_reply_typed(struct call *call, unsigned status, const char *content_ty
 {
     struct api *api = call->api;
     struct http_exchange *exchange = call->exchange;
+    if (call->on_end)
+        call->on_end(call);
+    errand_free(call->errand);
+    audit_write(call, status);
+    list_remove(&call->link);
     identities_release(&api->identities, &call->claim);
     api->stats.in_flight--;
     request_stats_count(&api->stats, call->endpoint, exchange->request.method,
                         exchange->client_left ? STATUS_CLIENT_LEFT : status,
                         api->host->steady_us(api->host) - call->started_us);
-    http_respond(exchange, status, content_type);
+    if (!brake_holds(call, status, content_type))
+        http_respond(exchange, status, content_type);
 }
 
 void call_reply_empty(struct call *call, unsigned status)
@@ -100,6 +117,13 @@ bool call_refuse(struct call *call, unsigned status, const char *error, const ch
 
 bool call_refuse_as(struct call *call, const struct refusal *refusal)
 {
+    if (refusal->status == 401)
+        http_add_header(call->exchange, "WWW-Authenticate", SLICE("Basic realm=\"narad\""));
+    if (refusal->retry_after_s) {
+        char seconds[sizeof "18446744073709551615"];
+        (void)snprintf(seconds, sizeof seconds, "%" PRIu64, refusal->retry_after_s);
+        http_add_header(call->exchange, "Retry-After", slice_of(seconds));
+    }
     return refuse(call, refusal->status, refusal->error.text, refusal->detail);
 }
 
@@ -112,8 +136,10 @@ bool call_refuse_invalid(struct call *call, const char *error, ...)
 
 bool call_refuse_body_size(struct call *call, size_t limit)
 {
-    return call_refuse(call, 413, "request body too large", "this body may have at most %zu bytes",
-                       limit);
+    unsigned flags = call->endpoint->flags;
+    return call_refuse(call, flags & ENDPOINT_LARGE_IS_INVALID ? 400 : 413, "request body too large",
+                       "this body may have at most %zu bytes%s", limit,
+                       flags & ENDPOINT_TAKES_MESSAGE ? ", by the topic's max_message_bytes" : "");
 }
 
 bool call_refuse_unknown_topic(struct call *call, struct slice name)
@@ -124,7 +150,7 @@ bool call_refuse_unknown_topic(struct call *call, struct slice name)
 
 bool call_refuse_no_topic(struct call *call)
 {
-    return call_refuse_unknown_topic(call, endpoint_topic_part(call->exchange->request.path));
+    return call_refuse_unknown_topic(call, endpoint_resource(call));
 }
 
 bool call_refuse_no_space(struct call *call)
@@ -140,6 +166,7 @@ bool refusal_set(struct refusal *refusal, unsigned status, const char *detail, c
 {
     refusal->status = status;
     refusal->detail = detail;
+    refusal->retry_after_s = 0;
     FORMAT_ARGUMENTS(refusal->error.text, error);
     return false;
 }

@@ -16,11 +16,20 @@ struct call {
     struct api *api;
     struct http_exchange *exchange;
     const struct endpoint *endpoint; /* NULL if none matches. */
+    unsigned port; /* The ENDPOINT_ON_ flags of the listener that it came to. */
     uint64_t started_us;
+
+    struct login_attempt attempt;
+    void (*proceed)(struct call *call); /* Once that has passed. */
+    struct caller caller;               /* After any wait, it needs gate_renew. */
+    struct audit_line *audit;
+    struct errand *errand;
     struct identity_claim claim;
     void (*on_hangup)(struct call *call);
-    bool retried;     /* Its change met a topic that was gone, and was made anew. */
-    struct list link; /* In one of the api's queues. */
+    void (*on_end)(struct call *call); /* Frees what its handler keeps. */
+    bool retried;          /* Its change was overtaken by another, and was made anew. */
+    bool may_have_applied; /* Its change's fate is unknown. */
+    struct list link;      /* Among the early calls, or a user's consumes. */
 
     union {
         struct {
@@ -30,30 +39,34 @@ struct call {
             bool wants_receipts;
             size_t count;
             struct receipt *receipts;
-            struct decoding *decoding;
+            struct buffer batches; /* While its payloads are checked. */
         } produce;
         struct {
-            struct consume_command command;
+            union {
+                struct consume_command command;
+                struct replay_command replay;
+            };
+            uint64_t topic_id;
             bool is_batch;
+            bool is_refused; /* For the reason in the api's `late_refusal`. */
         } consume;
-        struct replay_command replay;
         struct {
             struct proposal proposal;
             struct buffer command;
             change_reply *reply;
             bool creates;
         } change;
+        struct {
+            struct timer timer;
+            unsigned status;
+            const char *content_type;
+        } held;
     };
 };
 
-/* An error that is not sent yet. */
-struct refusal {
-    unsigned status;
-    struct error error;
-    const char *detail; /* Static, or NULL. */
-};
-
 struct call *call_begin(struct api *api, struct http_exchange *exchange);
+/* Ends a call whose body is still to come, without an answer. It begins anew with its body. */
+void call_await_body(struct call *call, size_t limit);
 /* Counts the call against its client's cap, until it ends. */
 bool call_claim(struct call *call, enum traffic_kind kind, uint64_t weight);
 
@@ -76,8 +89,4 @@ bool call_refuse_body_size(struct call *call, size_t limit);
 bool call_refuse_no_topic(struct call *call);
 bool call_refuse_unknown_topic(struct call *call, struct slice name);
 bool call_refuse_no_space(struct call *call);
-
-PRINTF_LIKE(4)
-bool refusal_set(struct refusal *refusal, unsigned status, const char *detail, const char *error,
-                 ...);
 #endif

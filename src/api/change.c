@@ -1,6 +1,7 @@
 #include "api/change.h"
 
 #include "api/endpoints.h"
+#include "api/guard/gate.h"
 #include "base/invariant.h"
 #include "meta/check.h"
 
@@ -17,13 +18,13 @@ bool change_check(struct call *call, const struct meta_command *command)
     case META_ABSENT:
         return call_refuse(call, 404, refusal.error.text, "%s", refusal.advice);
     case META_INVALID:
-        return call_refuse_invalid(call, "%s", refusal.error.text);
+        return call_refuse(call, 400, refusal.error.text, "%s", refusal.advice);
     default:
         return call_refuse(call, 409, refusal.error.text, "%s", refusal.advice);
     }
 }
 
-/* The name may have a new life by now, so the request is read afresh, once. */
+/* The name may have a new life by now, or the topic a new schema, so the request is read afresh, once. */
 static void retry(struct call *call)
 {
     if (call->retried) {
@@ -32,7 +33,8 @@ static void retry(struct call *call)
         return;
     }
     call->retried = true;
-    endpoint_serve(call);
+    if (gate_renew_or_refuse(call))
+        endpoint_serve(call);
 }
 
 static void on_applied(struct proposal *proposal, enum meta_result result,
@@ -42,9 +44,10 @@ static void on_applied(struct proposal *proposal, enum meta_result result,
     struct buffer bytes = call->change.command;
     struct meta_command command;
     INVARIANT(meta_command_parse(buffer_slice(&bytes), &command));
+    call->may_have_applied = result == META_NO_LEADER;
     if (result == META_OK)
         call->change.reply(call, &command, topic);
-    else if (result == META_NOT_FOUND)
+    else if (result == META_NOT_FOUND || (result == META_STALE && !call->retried))
         retry(call);
     else if (result == META_NO_SPACE)
         call_refuse_no_space(call);

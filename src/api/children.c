@@ -1,5 +1,6 @@
 /* children.c: attaches, lists and detaches a topic's children. */
 #include "api/body.h"
+#include "api/guard/audit.h"
 #include "api/handlers.h"
 #include "api/link_draft.h"
 #include "api/render.h"
@@ -83,10 +84,11 @@ void handle_attach(struct call *call, const struct request *request)
     int64_t delay_ms = 0;
     if (!read_attach(call, name, &delay_ms))
         return;
+    audit_set_detail(call, slice_of(name));
     const struct topic *child = link_draft_find(call, slice_of(name));
     if (child == request->topic)
         call_refuse_invalid(call, "invalid argument: a topic cannot be its own child");
-    else if (child && (delay_ms == 0 || is_unrouted(call, child)))
+    else if (child && access_check(call, ACTION_ALTER, slice_of(name)) && (delay_ms == 0 || is_unrouted(call, child)))
         link_draft_propose_child(call, &(struct meta_command){META_ATTACH, .topic.id = child->id},
                                  request->topic, (uint64_t)delay_ms, reply_attached);
 }
@@ -97,6 +99,7 @@ void handle_detach(struct call *call, const struct request *request)
     struct slice name;
     if (!query_flag(call, &request->query, "force", &force) || !endpoint_operand(call, &name))
         return;
+    audit_set_detail(call, name);
     const struct topic *child = link_draft_find(call, name);
     if (child)
         change_propose(call,

@@ -1,7 +1,12 @@
 /* consume.c: GET .../consume: leases, and replay by offset. */
+#include "api/consume.h"
+
 #include <inttypes.h>
 
 #include "api/guard/browser.h"
+#include "api/guard/gate.h"
+#include "api/guard/quota.h"
+#include "api/guard/session.h"
 #include "api/handlers.h"
 #include "api/render.h"
 #include "base/duration.h"
@@ -12,14 +17,44 @@
 /* A control character takes six bytes in JSON. */
 #define RENDERED_GROWTH_MAX 6
 
-static const char *topic_name(const struct call *call, uint64_t topic_id)
+static const struct topic_config *topic_of(const struct call *call)
 {
-    return broker_topic(call->api->broker, topic_id)->config->name;
+    return broker_topic(call->api->broker, call->consume.topic_id)->config;
+}
+
+/* It may have waited since it was let in. */
+static bool still_has_right(struct call *call)
+{
+    const struct topic_config *topic = topic_of(call);
+    struct refusal *refusal = &call->api->late_refusal;
+    call->consume.is_refused =
+        !gate_renew(call, refusal) ||
+        !access_judge(call, ACTION_CONSUME, slice_of(topic->name), topic, refusal);
+    return !call->consume.is_refused;
+}
+
+static bool may_take(struct call *call)
+{
+    call->consume.is_refused =
+        !still_has_right(call) ||
+        !quota_admits(call, TRAFFIC_CONSUME, topic_of(call), 1, &call->api->late_refusal);
+    return !call->consume.is_refused;
+}
+
+void consume_review_waiting(struct meter *user)
+{
+    LIST_EACH (link, &user->consumes) {
+        struct call *call = CONTAINER_OF(link, struct call, link);
+        if (!still_has_right(call))
+            broker_cancel_consume(&call->consume.command);
+    }
 }
 
 static void reply(struct call *call, enum broker_result result)
 {
-    if (result == BROKER_OK)
+    if (call->consume.is_refused)
+        call_refuse_as(call, &call->api->late_refusal);
+    else if (result == BROKER_OK)
         call_reply_json(call, 200);
     else if (result == BROKER_EMPTY)
         call_reply_empty(call, 204);
@@ -33,42 +68,67 @@ static void reply(struct call *call, enum broker_result result)
                     "the disk could not be read; see the server's log");
 }
 
-static bool has_room_for(const struct call *call, const struct message *message)
+static size_t size_of(const struct message *message)
 {
     const struct record *record = &message->record;
-    size_t size = record->payload.size + record->key.size + record->headers.size;
-    return http_answer_may_grow(call->exchange, RENDERED_GROWTH_MAX * size);
+    return record->payload.size + record->key.size + record->headers.size;
+}
+
+static bool has_room_for(const struct call *call, const struct message *message)
+{
+    return http_answer_may_grow(call->exchange, RENDERED_GROWTH_MAX * size_of(message));
+}
+
+static void render_one(struct call *call, const struct message *message)
+{
+    const struct topic_config *topic = topic_of(call);
+    render_message(&call->exchange->answer, topic->name, message);
+    quota_charge_consume(call, topic, size_of(message));
+}
+
+/* It takes the first, whatever its size. */
+static size_t render_batch(struct call *call, const struct message *messages, size_t count)
+{
+    struct buffer *out = &call->exchange->answer;
+    const struct topic_config *topic = topic_of(call);
+    uint64_t quota_bytes = quota_consume_room(call, topic);
+    uint64_t bytes = 0;
+    size_t taken = 0;
+    for (const struct message *message = messages; taken < count; message++, taken++) {
+        if (taken && (bytes + size_of(message) > quota_bytes || !has_room_for(call, message)))
+            break;
+        size_t size_before = out->size;
+        buffer_put_text(out, taken ? "," : "{\"messages\":[");
+        render_message(out, topic->name, message);
+        if (taken && out->size + sizeof BATCH_END > ANSWER_BYTES_MAX) {
+            out->size = size_before;
+            break;
+        }
+        bytes += size_of(message);
+    }
+    buffer_put_text(out, BATCH_END);
+    quota_charge_consume(call, topic, bytes);
+    return taken;
 }
 
 static size_t take_messages(struct consume_command *command, const struct message *messages,
                             size_t count)
 {
     struct call *call = CONTAINER_OF(command, struct call, consume.command);
-    struct buffer *out = &call->exchange->answer;
-    const char *name = topic_name(call, command->topic_id);
-    if (!has_room_for(call, messages))
+    if (!may_take(call) || !has_room_for(call, messages))
         return 0;
-    if (!call->consume.is_batch) {
-        render_message(out, name, messages);
-        return 1;
-    }
-    size_t taken = 0;
-    for (; taken < count && (taken == 0 || has_room_for(call, &messages[taken])); taken++) {
-        size_t size_before = out->size;
-        buffer_put_text(out, taken ? "," : "{\"messages\":[");
-        render_message(out, name, &messages[taken]);
-        if (taken && out->size + sizeof BATCH_END > ANSWER_BYTES_MAX) {
-            out->size = size_before;
-            break;
-        }
-    }
-    buffer_put_text(out, BATCH_END);
-    return taken;
+    if (call->consume.is_batch)
+        return render_batch(call, messages, count);
+    render_one(call, messages);
+    return 1;
 }
 
 static void on_consumed(struct consume_command *command, enum broker_result result)
 {
-    reply(CONTAINER_OF(command, struct call, consume.command), result);
+    struct call *call = CONTAINER_OF(command, struct call, consume.command);
+    if (result == BROKER_EMPTY && !call->consume.is_refused && call->attempt.login.expires_at_ms)
+        still_has_right(call);
+    reply(call, result);
 }
 
 /* One that has closed only its sending side may still read, so it gets what is there. */
@@ -81,7 +141,7 @@ static void on_hangup(struct call *call)
 static void on_replayed(struct replay_command *command, enum broker_result result,
                         const struct message *message)
 {
-    struct call *call = CONTAINER_OF(command, struct call, replay);
+    struct call *call = CONTAINER_OF(command, struct call, consume.replay);
     struct error error;
     if (result == BROKER_AGED_OUT) {
         error_set(&error, "offset %" PRIu64 " aged out of retention (oldest retained: %" PRIu64 ")",
@@ -90,11 +150,11 @@ static void on_replayed(struct replay_command *command, enum broker_result resul
     } else if (result == BROKER_LOST) {
         error_set(&error, "offset %" PRIu64 " is unreadable", command->offset);
         call_refuse(call, 410, error.text, "it is damaged or missing; go on with the next offset");
-    } else if (message && !has_room_for(call, message)) {
+    } else if (message && (!may_take(call) || !has_room_for(call, message))) {
         reply(call, BROKER_BUSY);
     } else {
         if (message)
-            render_message(&call->exchange->answer, topic_name(call, command->topic_id), message);
+            render_one(call, message);
         reply(call, result);
     }
 }
@@ -116,6 +176,24 @@ static uint64_t clamp_wait(struct call *call, int64_t wait_ns)
     duration_put(used, (int64_t)most_ms * NS_PER_MS);
     http_add_header(call->exchange, "X-Narad-Wait-Clamped", buffer_slice(used));
     return most_ms;
+}
+
+/* A poll ends with its login. */
+static uint64_t cut_at_expiry(const struct call *call, uint64_t wait_ms)
+{
+    uint64_t expires_at_ms = call->attempt.login.expires_at_ms;
+    if (!expires_at_ms)
+        return wait_ms;
+    uint64_t now_ms = call->api->host->wall_ms(call->api->host);
+    return MIN(wait_ms, expires_at_ms - MIN(now_ms, expires_at_ms));
+}
+
+static bool admit(struct call *call, uint64_t weight)
+{
+    struct refusal refusal;
+    return call_claim(call, TRAFFIC_CONSUME, weight) &&
+           (quota_admits(call, TRAFFIC_CONSUME, topic_of(call), 1, &refusal) ||
+            call_refuse_as(call, &refusal));
 }
 
 static bool read_partition(struct call *call, const struct request *request, uint32_t *partition)
@@ -145,17 +223,17 @@ static bool read_max(struct call *call, struct slice text, uint64_t *max)
 static void replay(struct call *call, const struct request *request, uint32_t partition,
                    struct slice offset)
 {
-    call->replay = (struct replay_command){
+    call->consume.replay = (struct replay_command){
         .topic_id = request->topic->id, .partition = partition, .done = on_replayed};
-    if (!query_count(call, "offset", offset, &call->replay.offset))
+    if (!query_count(call, "offset", offset, &call->consume.replay.offset))
         return;
     if (query_get(&request->query, "max"))
         call_refuse_invalid(call, "max cannot be used with offset: a replay reads one message");
     else if (partition == ANY_PARTITION)
         call_refuse(call, 400, "partition required for replay-mode consume",
                     "an offset names a message only within its partition");
-    else if (call_claim(call, TRAFFIC_CONSUME, 1))
-        broker_replay(call->api->broker, &call->replay);
+    else if (admit(call, 1))
+        broker_replay(call->api->broker, &call->consume.replay);
 }
 
 void handle_consume(struct call *call, const struct request *request)
@@ -165,6 +243,8 @@ void handle_consume(struct call *call, const struct request *request)
     if (!read_wait(call, query_text(&request->query, "wait"), &wait_ns) ||
         !read_partition(call, request, &partition))
         return;
+    call->consume.topic_id = request->topic->id;
+    call->consume.is_refused = false;
     const struct slice *offset = query_get(&request->query, "offset");
     if (offset) {
         replay(call, request, partition, *offset);
@@ -172,7 +252,7 @@ void handle_consume(struct call *call, const struct request *request)
     }
     const struct slice *max_text = query_get(&request->query, "max");
     uint64_t max = 1;
-    if ((max_text && !read_max(call, *max_text, &max)) || !call_claim(call, TRAFFIC_CONSUME, max))
+    if ((max_text && !read_max(call, *max_text, &max)) || !admit(call, max))
         return;
 
     call->consume.is_batch = max_text != NULL;
@@ -180,12 +260,14 @@ void handle_consume(struct call *call, const struct request *request)
         .topic_id = request->topic->id,
         .partition = partition,
         .max = (uint32_t)max,
-        .wait_ms = call->exchange->client_left ? 0 : clamp_wait(call, wait_ns),
+        .wait_ms = call->exchange->client_left ? 0 : cut_at_expiry(call, clamp_wait(call, wait_ns)),
         .take = take_messages,
         .done = on_consumed,
     };
     call->on_hangup = on_hangup;
-    if (call->exchange->client_is_gone) /* While it waited for the recovery. */
+    if (call->caller.user)
+        list_append(&session_of(call->exchange)->user->consumes, &call->link);
+    if (call->exchange->client_is_gone) /* While it waited for the recovery or its login. */
         reply(call, BROKER_EMPTY);
     else
         broker_consume(call->api->broker, &call->consume.command);

@@ -1,5 +1,7 @@
 #include "api/drafts.h"
 
+#include <inttypes.h>
+
 #include "base/memory.h"
 
 #define KEPT_BYTES (256 * KIB)
@@ -16,15 +18,18 @@ void drafts_free(struct drafts *drafts)
     free(drafts);
 }
 
-bool drafts_begin(struct drafts *drafts, const struct http_request *request, struct buffer *scratch,
-                  struct refusal *refusal)
+bool drafts_begin(const struct call *call, const struct topic *topic, struct refusal *refusal)
 {
+    struct drafts *drafts = call->api->drafts;
+    const struct http_request *request = &call->exchange->request;
+    drafts->request_headers.takes_reserved = drafts->message_headers.takes_reserved =
+        topic && call->caller.user && caller_may(&call->caller, ACTION_REPLICATE, topic->config);
     /* Memory that the last produce used well is kept for the next, which is likely its like. */
     drafts->count = 0;
     buffer_reset(&drafts->text, MAX(KEPT_BYTES, 4 * request->body.size));
     buffer_reset(&drafts->packer.batches, MAX(KEPT_BYTES, 4 * request->body.size));
     headers_clear(&drafts->request_headers);
-    return headers_add_request(&drafts->request_headers, request, scratch, refusal);
+    return headers_add_request(&drafts->request_headers, request, &call->api->text, refusal);
 }
 
 void drafts_clear(struct drafts *drafts)
@@ -66,10 +71,14 @@ bool drafts_add(struct drafts *drafts, struct draft draft, struct slice headers,
 {
     if (draft.payload.size == 0)
         return refusal_set(refusal, 400, "a message has at least one byte", "message required");
-    if (draft.payload.size > PAYLOAD_BYTES_MAX || draft.key.size > KEY_BYTES_MAX)
-        return refusal_set(refusal, 413,
-                           "a payload, and a key, may each have at most 1048576 bytes",
-                           "message too large");
+    uint64_t bytes_max = draft.topic->config->settings[TOPIC_MAX_MESSAGE_BYTES];
+    if (draft.payload.size > bytes_max || draft.key.size > KEY_BYTES_MAX) {
+        error_set(&refusal->words,
+                  "a payload may have at most %" PRIu64
+                  " bytes, by the topic's max_message_bytes, and a key %zu",
+                  bytes_max, KEY_BYTES_MAX);
+        return refusal_set(refusal, 413, refusal->words.text, "message too large");
+    }
     if (partition && *partition >= draft.topic->config->settings[TOPIC_PARTITIONS])
         return refusal_set(refusal, 400, "partitions count from 0; GET the topic for their number",
                            "invalid argument: partition out of range");

@@ -6,7 +6,6 @@
 #include "broker/packer.h"
 
 #define PRODUCE_MESSAGES_MAX 1000
-#define PAYLOAD_BYTES_MAX MIB
 #define KEY_BYTES_MAX MIB
 
 /* Bytes that are borrowed, or with no `data` lie in the drafts' `text`, which may move. */
@@ -38,9 +37,8 @@ struct drafts {
 struct drafts *drafts_new(void);
 void drafts_free(struct drafts *drafts);
 
-/* Forgets the last produce, and takes this request's headers. */
-bool drafts_begin(struct drafts *drafts, const struct http_request *request, struct buffer *scratch,
-                  struct refusal *refusal);
+/* Forgets the last produce, and takes this request's headers. `topic` is NULL for a publish. */
+bool drafts_begin(const struct call *call, const struct topic *topic, struct refusal *refusal);
 /* Forgets the messages so far. */
 void drafts_clear(struct drafts *drafts);
 /* What was appended to `text` since it had the size `start`. */

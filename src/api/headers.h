@@ -8,6 +8,7 @@
 
 /* Start with headers_clear. It holds copies. */
 struct headers {
+    bool takes_reserved; /* The names that are the server's. It outlasts headers_clear. */
     size_t count;
     size_t size;
     struct {

@@ -2,6 +2,9 @@
 
 #include <inttypes.h>
 
+#include "broker/plans.h"
+#include "meta/check.h"
+
 struct topic *link_draft_find(struct call *call, struct slice name)
 {
     const struct topic_config *config = catalogue_find(call->api->catalogue, name);
@@ -15,6 +18,14 @@ bool link_draft_check_delay(struct call *call, const char *name, int64_t delay_m
     return (uint64_t)delay_ms <= DELAY_MS_MAX ||
            call_refuse_invalid(call, "invalid argument: %s must be from 0 to %" PRIu64 ", a year",
                                name, DELAY_MS_MAX);
+}
+
+bool link_draft_check_retention(struct call *call, const struct topic *topic, uint64_t retention_ms)
+{
+    struct meta_refusal refusal;
+    return retention_ms == topic->config->settings[TOPIC_RETENTION_MS] ||
+           check_delay(topic->config, retention_ms, plans_longest_delay_ms(topic), &refusal) ||
+           call_refuse(call, 409, refusal.error.text, "%s", refusal.advice);
 }
 
 void link_draft_add_port(struct link_draft *draft, struct call *call, uint64_t target_id,

@@ -1,4 +1,5 @@
 /* metrics.c: GET /metrics, and the metrics of the node as a whole. */
+#include "api/access_metrics.h"
 #include "api/handlers.h"
 #include "api/link_metrics.h"
 #include "api/topic_metrics.h"
@@ -77,11 +78,8 @@ static void put_errors(struct exposition *exposition, const struct store_stats *
 static uint64_t segment_bytes(const struct broker *broker)
 {
     uint64_t bytes = 0;
-    ARRAY_EACH (member, &broker->topics.members) {
-        const struct topic *topic = *member;
-        ARRAY_EACH (partition, &topic->partitions)
-            bytes += log_size_bytes(&(*partition)->log);
-    }
+    ARRAY_EACH (topic, &broker->topics.members)
+        bytes += topic_size_bytes(*topic);
     return bytes;
 }
 
@@ -114,6 +112,7 @@ void handle_metrics(struct call *call, UNUSED const struct request *request)
     put_gauge(&exposition, "partitions_total", "Partitions on this node.",
               api->catalogue->partition_count);
     put_requests(&exposition, api);
+    access_metrics_put(&exposition, api);
     put_raft(&exposition, api->consensus);
     put_storage(&exposition, api->store);
     topic_metrics_put(&exposition, api->broker);

@@ -1,7 +1,9 @@
 #include "api/produce.h"
 
 #include "api/drafts.h"
+#include "api/guard/quota.h"
 #include "api/handlers.h"
+#include "api/payload_check.h"
 #include "api/publish.h"
 #include "api/render.h"
 #include "base/memory.h"
@@ -46,8 +48,6 @@ static void on_produced(struct produce_command *command, enum broker_result resu
     struct buffer *out = &call->exchange->answer;
     if (result == BROKER_OK)
         end_answer(out, call);
-    free(call->produce.receipts);
-    free(command->base_offsets);
 
     if (result == BROKER_OK)
         (out->size ? call_reply_json : call_reply_empty)(call, 202);
@@ -64,7 +64,7 @@ static void on_produced(struct produce_command *command, enum broker_result resu
                     "the disk failed, and the node is stopping; this may or may not be stored");
 }
 
-bool produce_check_topic(struct topic *topic, struct refusal *refusal)
+static bool takes_produces(struct topic *topic, struct refusal *refusal)
 {
     if (topic_entry_delay_ms(topic_entry_of(topic->config)) == 0)
         return true;
@@ -73,23 +73,71 @@ bool produce_check_topic(struct topic *topic, struct refusal *refusal)
                        "direct produce to a delayed child topic is not allowed");
 }
 
+bool produce_check_topic(struct call *call, struct topic *topic, struct refusal *refusal)
+{
+    const struct topic_config *config = topic->config;
+    return access_judge(call, ACTION_PRODUCE, slice_of(config->name), config, refusal) &&
+           takes_produces(topic, refusal);
+}
+
+static void on_end(struct call *call)
+{
+    free(call->produce.receipts);
+    free(call->produce.command.base_offsets);
+    buffer_free(&call->produce.batches);
+}
+
 bool produce_begin(struct call *call, const struct request *request, bool is_batch)
 {
-    call->produce.command = (struct produce_command){.done = on_produced};
+    memset(&call->produce, 0, sizeof call->produce);
+    call->produce.command.done = on_produced;
     call->produce.topic_id = request->topic ? request->topic->id : 0;
     call->produce.is_batch = is_batch;
-    call->produce.receipts = NULL;
+    call->on_end = on_end;
     struct refusal refusal;
-    if (request->topic && !produce_check_topic(request->topic, &refusal))
+    if (request->topic && !takes_produces(request->topic, &refusal))
         return call_refuse_as(call, &refusal);
     return query_flag(call, &request->query, "receipt", &call->produce.wants_receipts);
+}
+
+/* A right may have gone while the payloads were checked. */
+static bool may_still_store(struct call *call)
+{
+    struct refusal refusal;
+    struct packed_batch packed;
+    for (size_t at = 0; packer_next_batch(&call->produce.batches, &at, &packed);) {
+        struct topic *topic = broker_topic(call->api->broker, packed.partition.topic_id);
+        if (topic && !produce_check_topic(call, topic, &refusal))
+            return call_refuse_as(call, &refusal);
+    }
+    return true;
+}
+
+static void store_checked(struct call *call)
+{
+    if (!payload_check_passed(call, call->errand) || !may_still_store(call))
+        return;
+    errand_free(errand_take(call));
+    struct buffer batches = call->produce.batches;
+    call->produce.batches = (struct buffer){0};
+    call->produce.command.batches = &batches;
+    broker_produce(call->api->broker, &call->produce.command);
+    buffer_free(&batches);
+}
+
+static bool admit(struct call *call, const struct drafts *drafts)
+{
+    struct refusal refusal;
+    return call_claim(call, TRAFFIC_PRODUCE, drafts->count) &&
+           (quota_charge_produce(call, drafts, &refusal) || call_refuse_as(call, &refusal));
 }
 
 void produce_submit(struct call *call)
 {
     struct drafts *drafts = call->api->drafts;
     struct produce_command *command = &call->produce.command;
-    if (!call_claim(call, TRAFFIC_PRODUCE, drafts->count))
+    struct errand *unchecked;
+    if (!admit(call, drafts) || !payload_check_quickly(call, &unchecked))
         return;
     call->produce.count = drafts->count;
     if (call->produce.wants_receipts) {
@@ -98,25 +146,51 @@ void produce_submit(struct call *call)
     }
     start_answer(&call->exchange->answer, call);
     command->batches = drafts_encode(drafts, call->produce.receipts);
-    broker_produce(call->api->broker, command);
+    if (!unchecked) {
+        broker_produce(call->api->broker, command);
+        return;
+    }
+    call->produce.batches = *command->batches;
+    *command->batches = (struct buffer){0};
+    unchecked->then = store_checked;
+    errand_start(call, unchecked, LINE_CHECKING);
 }
 
-void handle_produce(struct call *call, const struct request *request)
+/* `subject` is for a publish, and `partition` may be NULL. */
+static void produce_one(struct call *call, const struct request *request, struct slice subject,
+                        const uint64_t *partition)
 {
     struct api *api = call->api;
-    const struct slice *pinned = query_get(&request->query, "partition");
-    uint64_t partition = 0;
-    if (!produce_begin(call, request, false) ||
-        (pinned && !query_count(call, "partition", *pinned, &partition)))
-        return;
-
     struct draft draft = {.topic = request->topic,
                           .payload = draft_borrow(request->http->body),
                           .key = draft_borrow(query_text(&request->query, "key"))};
     struct refusal refusal;
-    if (drafts_begin(api->drafts, request->http, &api->text, &refusal) &&
-        drafts_add(api->drafts, draft, SLICE(""), pinned ? &partition : NULL, &api->text, &refusal))
+    if (!drafts_begin(call, request->topic, &refusal) ||
+        (!request->topic && !publish_address(call, subject, &draft, &refusal))) {
+        call_refuse_as(call, &refusal);
+        return;
+    }
+    size_t bytes_max = draft.topic->config->settings[TOPIC_MAX_MESSAGE_BYTES];
+    if (draft.payload.size > bytes_max)
+        call_refuse_body_size(call, bytes_max);
+    else if (drafts_add(api->drafts, draft, SLICE(""), partition, &api->text, &refusal))
         produce_submit(call);
     else
         call_refuse_as(call, &refusal);
+}
+
+void handle_produce(struct call *call, const struct request *request)
+{
+    const struct slice *pinned = query_get(&request->query, "partition");
+    uint64_t partition = 0;
+    if (produce_begin(call, request, false) &&
+        (!pinned || query_count(call, "partition", *pinned, &partition)))
+        produce_one(call, request, SLICE(""), pinned ? &partition : NULL);
+}
+
+void handle_publish(struct call *call, const struct request *request)
+{
+    struct slice subject;
+    if (produce_begin(call, request, false) && endpoint_operand(call, &subject))
+        produce_one(call, request, subject, NULL);
 }

@@ -5,8 +5,8 @@
 
 /* Sets the call up from its query. */
 bool produce_begin(struct call *call, const struct request *request, bool is_batch);
-/* Sends the api's drafts to the broker, and replies once they are synced. */
+/* Holds the api's drafts to quotas and schemas, stores them, and replies once they are synced. */
 void produce_submit(struct call *call);
-/* Whether it takes messages from clients. A refusal is counted. */
-bool produce_check_topic(struct topic *topic, struct refusal *refusal);
+/* Whether it takes messages from this caller. */
+bool produce_check_topic(struct call *call, struct topic *topic, struct refusal *refusal);
 #endif

@@ -1,12 +1,12 @@
 #include "api/publish.h"
 
-#include "api/handlers.h"
 #include "api/produce.h"
 #include "base/json_put.h"
 
-bool publish_address(struct api *api, struct slice subject, struct draft *draft,
+bool publish_address(struct call *call, struct slice subject, struct draft *draft,
                      struct refusal *refusal)
 {
+    struct api *api = call->api;
     struct drafts *drafts = api->drafts;
     struct error error;
     if (!subject_check(subject, &error))
@@ -30,7 +30,8 @@ bool publish_address(struct api *api, struct slice subject, struct draft *draft,
         return refusal_set(refusal, 404,
                            "nothing was stored; give a topic `subjects` that match it",
                            "no topic takes the subject \"%.*s\"", SLICE_PRINT(mapped));
-    return produce_check_topic(draft->topic, refusal);
+    bool is_checked = drafts->count && drafts->items[drafts->count - 1].topic == draft->topic;
+    return is_checked || produce_check_topic(call, draft->topic, refusal);
 }
 
 void publish_render(struct buffer *out, const struct drafts *drafts, bool is_batch)
@@ -44,22 +45,4 @@ void publish_render(struct buffer *out, const struct drafts *drafts, bool is_bat
         buffer_put_text(out, drafts->items[i].topic->config->name);
         buffer_put_text(out, !is_batch ? "\"" : i + 1 < drafts->count ? "\"}," : "\"}]");
     }
-}
-
-void handle_publish(struct call *call, const struct request *request)
-{
-    struct api *api = call->api;
-    struct slice subject;
-    if (!produce_begin(call, request, false) || !endpoint_operand(call, &subject))
-        return;
-
-    struct draft draft = {.payload = draft_borrow(request->http->body),
-                          .key = draft_borrow(query_text(&request->query, "key"))};
-    struct refusal refusal;
-    if (drafts_begin(api->drafts, request->http, &api->text, &refusal) &&
-        publish_address(api, subject, &draft, &refusal) &&
-        drafts_add(api->drafts, draft, SLICE(""), NULL, &api->text, &refusal))
-        produce_submit(call);
-    else
-        call_refuse_as(call, &refusal);
 }

@@ -8,6 +8,16 @@
 /* Go's parser stops at 10,000 levels, and a batch answer takes three of them. */
 #define EMBEDDED_DEPTH_MAX 9997
 
+void render_words(struct buffer *out, const char *prefix, struct slice words, char separator)
+{
+    buffer_put_text(out, prefix);
+    buffer_put_char(out, '[');
+    while (words.size) {
+        json_put_string(out, slice_cut(&words, separator));
+        buffer_put_char(out, words.size ? ',' : ']');
+    }
+}
+
 /* As a string if it is text; else in base64, followed by a field that says so. */
 static void render_bytes(struct buffer *out, struct slice bytes, const char *encoding_field)
 {

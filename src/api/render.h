@@ -1,4 +1,4 @@
-/* render.h: messages as JSON. */
+/* render.h: messages, and the small parts of every answer, as JSON. */
 #ifndef LEAT_API_RENDER_H
 #define LEAT_API_RENDER_H
 #include "broker/commands.h"
@@ -10,5 +10,15 @@ static inline void render_number(struct buffer *out, const char *prefix, uint64_
     buffer_put_decimal(out, value);
 }
 
+/* Appends a member. Its name needs no escapes. */
+static inline void render_field(struct buffer *out, const char *name, uint64_t value)
+{
+    buffer_put_char(out, '"');
+    buffer_put_text(out, name);
+    render_number(out, "\":", value);
+}
+
+/* Appends `prefix`, and an array of the words that `separator` divides. There must be one. */
+void render_words(struct buffer *out, const char *prefix, struct slice words, char separator);
 void render_message(struct buffer *out, const char *topic_name, const struct message *message);
 #endif

@@ -1,7 +1,6 @@
 #include "api/render_topic.h"
 
 #include "api/render.h"
-#include "base/json_put.h"
 
 static void render_child(struct buffer *out, const struct catalogue *catalogue,
                          const struct topic_entry *child)
@@ -31,25 +30,19 @@ static void render_parent(struct buffer *out, const struct catalogue *catalogue,
     buffer_put_char(out, ']');
 }
 
-static void render_subjects(struct buffer *out, struct slice subjects)
-{
-    buffer_put_text(out, ",\"subjects\":[");
-    while (subjects.size) {
-        json_put_string(out, slice_cut(&subjects, ' '));
-        buffer_put_char(out, subjects.size ? ',' : ']');
-    }
-}
-
 void render_topic_fields(struct buffer *out, const struct catalogue *catalogue,
                          const struct topic_config *topic, bool with_role)
 {
     buffer_printf(out, "{\"name\":\"%s\",\"id\":\"%s\"", topic->name,
                   topic_id_format(topic->id).digits);
     for (int setting = 0; setting < TOPIC_SETTING_COUNT; setting++) {
-        buffer_printf(out, ",\"%s\":", topic_setting_name(setting));
-        buffer_put_decimal(out, topic->settings[setting]);
+        buffer_put_char(out, ',');
+        render_field(out, topic_setting_name(setting), topic->settings[setting]);
     }
     render_number(out, ",\"created_at\":", topic->created_at_ms / 1000);
+    const struct user *owner = users_get(&catalogue->users, topic->owner_id);
+    if (owner)
+        buffer_printf(out, ",\"owner\":\"%.*s\"", SLICE_PRINT(owner->config.name));
 
     const struct topic_entry *entry = topic_entry_of(topic);
     if (entry->parent)
@@ -59,7 +52,7 @@ void render_topic_fields(struct buffer *out, const struct catalogue *catalogue,
     else if (with_role)
         buffer_put_text(out, ",\"role\":\"standalone\"");
     if (topic->subjects.size)
-        render_subjects(out, topic->subjects);
+        render_words(out, ",\"subjects\":", topic->subjects, ' ');
 }
 
 void render_topic_reply(struct call *call, unsigned status, const struct topic_config *topic,

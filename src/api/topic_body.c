@@ -2,8 +2,10 @@
 
 #include "api/body.h"
 
-/* The settings come first, so that a field's index is its setting. Only a create has the last. */
-enum { SUBJECTS = TOPIC_SETTING_COUNT, NAME, OWNER, PARENT, DELAY, FIELD_COUNT };
+/* The settings come first, so that a field's index is its setting. A create has those from NAME
+ * on, and a change has BASE_VERSION in their place. */
+enum { SUBJECTS = TOPIC_SETTING_COUNT, SCHEMA, NAME, OWNER, PARENT, DELAY, FIELD_COUNT };
+enum { BASE_VERSION = NAME };
 
 static void read_field(struct body *body, int field, struct topic_body *fields)
 {
@@ -13,6 +15,9 @@ static void read_field(struct body *body, int field, struct topic_body *fields)
         fields->mask |= META_SUBJECTS;
         if (!body_value(body, JSON_KIND_ARRAY, &fields->subjects))
             fields->subjects = SLICE("");
+        break;
+    case SCHEMA:
+        body_any(body, &fields->schema);
         break;
     case NAME:
         body_value(body, JSON_KIND_STRING, &fields->name);
@@ -35,15 +40,24 @@ static void read_field(struct body *body, int field, struct topic_body *fields)
 bool topic_body_read(struct call *call, bool creating, struct topic_body *fields)
 {
     const char *names[FIELD_COUNT + 1] = {
-        [SUBJECTS] = "subjects", creating ? "name" : NULL, "owner", "parent", "fanout_delay_ms"};
+        [SUBJECTS] = "subjects", "schema", "name", "owner", "parent", "fanout_delay_ms"};
+    if (!creating) {
+        names[BASE_VERSION] = "schema_base_version";
+        names[BASE_VERSION + 1] = NULL;
+    }
     for (int setting = 0; setting < TOPIC_SETTING_COUNT; setting++)
         names[setting] = topic_setting_name(setting);
 
-    *fields = (struct topic_body){0};
+    *fields = (struct topic_body){.schema_base_version = SCHEMA_BASE_ANY};
     struct body body;
     body_start(&body, call, call->exchange->request.body);
-    for (int field; (field = body_next_field(&body, names)) >= 0;)
-        read_field(&body, field, fields);
+    for (int field; (field = body_next_field(&body, names)) >= 0;) {
+        uint64_t version;
+        if (creating || field != BASE_VERSION)
+            read_field(&body, field, fields);
+        else if (body_count(&body, &version))
+            fields->schema_base_version = version;
+    }
     if (slice_is(fields->parent, "\"\"") || slice_is(fields->parent, "null"))
         fields->parent = SLICE("");
     return body_finish(&body);
@@ -79,10 +93,13 @@ bool topic_body_resolve(struct call *call, const struct topic_body *fields, stru
 {
     struct error error;
     for (int setting = 0; setting < TOPIC_SETTING_COUNT; setting++) {
-        if (fields->mask & 1U << setting &&
-            !topic_setting_resolve(&call->api->options.topics, setting, fields->asked[setting],
+        if (!(fields->mask & 1U << setting))
+            continue;
+        if (!topic_setting_resolve(&call->api->options.topics, setting, fields->asked[setting],
                                    &topic->settings[setting], &error))
             return call_refuse_invalid(call, "invalid argument: %s", error.text);
+        if (!topic_setting_asks_default(setting, fields->asked[setting]))
+            topic->own_mask |= 1U << setting;
     }
     if (fields->subjects.size && !read_subjects(call, fields->subjects, text))
         return false;

@@ -8,10 +8,12 @@ struct topic_body {
     struct slice name;
     struct slice parent;
     struct slice subjects;
+    struct slice schema;
 
     int64_t asked[TOPIC_SETTING_COUNT];
     uint32_t mask; /* As in a command. */
     int64_t delay_ms;
+    uint64_t schema_base_version; /* Or SCHEMA_BASE_ANY. */
 };
 
 bool topic_body_read(struct call *call, bool creating, struct topic_body *fields);

@@ -1,10 +1,11 @@
 /* topic_changes.c: creates, updates and deletes topics. */
+#include "api/guard/audit.h"
 #include "api/handlers.h"
 #include "api/link_draft.h"
 #include "api/render_topic.h"
+#include "api/schema_draft.h"
 #include "api/topic_body.h"
-#include "broker/plans.h"
-#include "meta/check.h"
+#include "meta/schemas.h"
 
 static void reply_created(struct call *call, UNUSED const struct meta_command *command,
                           const struct topic_config *topic)
@@ -16,6 +17,12 @@ static void reply_updated(struct call *call, UNUSED const struct meta_command *c
                           const struct topic_config *topic)
 {
     render_topic_reply(call, 200, topic, true);
+}
+
+static bool add_first_schema(struct call *call, const struct topic_body *fields,
+                             struct meta_command *command)
+{
+    return !fields->schema.size || schema_draft(call, fields->schema, NULL, &command->schema);
 }
 
 static void create_child(struct call *call, const struct topic_body *fields,
@@ -30,10 +37,12 @@ static void create_child(struct call *call, const struct topic_body *fields,
         return;
     }
     const struct topic *parent = link_draft_find(call, slice_of(name));
-    if (!parent)
+    if (!parent || !access_check(call, ACTION_ALTER, slice_of(name)) ||
+        !add_first_schema(call, fields, command))
         return;
     if (fields->asked[TOPIC_PARTITIONS] == 0)
         command->topic.settings[TOPIC_PARTITIONS] = parent->config->settings[TOPIC_PARTITIONS];
+    command->topic.own_mask |= 1U << TOPIC_PARTITIONS;
     link_draft_propose_child(call, command, parent, (uint64_t)fields->delay_ms, reply_created);
 }
 
@@ -43,7 +52,7 @@ static void create(struct call *call, const struct topic_body *fields, struct me
         create_child(call, fields, command);
     else if (fields->delay_ms)
         call_refuse_invalid(call, "invalid argument: fanout_delay_ms needs a parent");
-    else
+    else if (add_first_schema(call, fields, command))
         change_propose(call, command, reply_created);
 }
 
@@ -52,28 +61,48 @@ void handle_create_topic(struct call *call, UNUSED const struct request *request
     struct api *api = call->api;
     struct meta_command command = {
         .kind = META_CREATE_TOPIC,
-        .topic = {.id = change_new_id(call), .created_at_ms = api->host->wall_ms(api->host)},
+        .topic = {.id = change_new_id(call), .created_at_ms = api->host->wall_ms(api->host),
+ .owner_id = call->caller.user ? call->caller.user->config.id : 0},
         .mask = META_ALL_SETTINGS | META_SUBJECTS,
     };
     memcpy(command.topic.settings, api->options.topics.defaults, sizeof command.topic.settings);
     struct topic_body fields;
+    if (!topic_body_read(call, true, &fields) ||
+        !topic_body_name(call, "", fields.name, command.topic.name))
+        return;
+    struct slice name = slice_of(command.topic.name);
     struct buffer subjects = {0};
-    if (topic_body_read(call, true, &fields) &&
-        topic_body_name(call, "", fields.name, command.topic.name) &&
+    audit_set_target(call, name);
+    if (access_check(call, ACTION_CREATE, name) &&
         topic_body_resolve(call, &fields, &subjects, &command.topic))
         create(call, &fields, &command);
     buffer_free(&subjects);
 }
 
-/* The catalogue cannot tell whether messages still wait under a route's earlier versions. */
-static bool covers_waiting_messages(struct call *call, const struct topic *topic,
-                                    const struct meta_command *command)
+static bool add_next_schema(struct call *call, const struct topic_body *fields,
+                            const struct topic_entry *entry, struct meta_command *command)
 {
     struct meta_refusal refusal;
-    return !(command->mask & 1U << TOPIC_RETENTION_MS) ||
-           check_delay(topic->config, command->topic.settings[TOPIC_RETENTION_MS],
-                       plans_longest_delay_ms(topic), &refusal) ||
-           call_refuse(call, 409, refusal.error.text, "%s", refusal.advice);
+    if (!fields->schema.size)
+        return fields->schema_base_version == SCHEMA_BASE_ANY ||
+               call_refuse_invalid(call, "invalid argument: schema_base_version needs a schema");
+    if (!schemas_check_own(entry, &refusal) ||
+        !schemas_check_base(entry, fields->schema_base_version, &refusal))
+        return call_refuse(call, 409, refusal.error.text, "%s", refusal.advice);
+    return schema_draft(call, fields->schema, &entry->schemas, &command->schema);
+}
+
+static void update(struct call *call, const struct topic_body *fields, const struct topic *topic,
+                   struct meta_command *command)
+{
+    if ((command->mask & 1U << TOPIC_RETENTION_MS &&
+         !link_draft_check_retention(call, topic, command->topic.settings[TOPIC_RETENTION_MS])) ||
+        !add_next_schema(call, fields, topic_entry_of(topic->config), command))
+        return;
+    if (command->mask || command->schema.text.size)
+        change_propose(call, command, reply_updated);
+    else
+        reply_updated(call, command, topic->config);
 }
 
 void handle_update_topic(struct call *call, const struct request *request)
@@ -81,19 +110,20 @@ void handle_update_topic(struct call *call, const struct request *request)
     struct topic_body fields;
     if (!topic_body_read(call, false, &fields))
         return;
-    struct meta_command command = {
-        .kind = META_UPDATE_TOPIC, .topic.id = request->topic->id, .mask = fields.mask};
+    struct meta_command command = {.kind = META_UPDATE_TOPIC,
+                                   .topic = {.id = request->topic->id,
+                                             .own_mask = 1U << TOPIC_PARTITIONS},
+                                   .mask = fields.mask};
     /* Here 0 is no default, but too few. */
     if (fields.asked[TOPIC_PARTITIONS] == 0)
         fields.mask &= ~(1U << TOPIC_PARTITIONS);
     struct buffer subjects = {0};
-    if (command.mask == 0)
+    if (command.mask == 0 && fields.schema.size == 0)
         call_refuse(call, 400, "invalid argument: at least one field is required",
-                    "set partitions, retention_ms, visibility_timeout_ms, subjects or one of the "
-                    "two caps");
-    else if (topic_body_resolve(call, &fields, &subjects, &command.topic) &&
-             covers_waiting_messages(call, request->topic, &command))
-        change_propose(call, &command, reply_updated);
+                    "set partitions, retention_ms, visibility_timeout_ms, max_message_bytes, "
+                    "subjects, schema or one of the two caps");
+    else if (topic_body_resolve(call, &fields, &subjects, &command.topic))
+        update(call, &fields, request->topic, &command);
     buffer_free(&subjects);
 }
 

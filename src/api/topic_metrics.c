@@ -104,19 +104,29 @@ static void put_partitions(struct exposition *exposition, const struct topic *to
         put_partition(exposition, *share, metric);
 }
 
+static void put_rejections(struct exposition *exposition, const struct topic *topic,
+                           const char *reason, uint64_t count)
+{
+    if (count == 0)
+        return;
+    exposition_label(exposition, "topic", topic->config->name);
+    exposition_label(exposition, "reason", reason);
+    exposition_sample(exposition, count);
+}
+
 static void put_topic(struct exposition *exposition, const struct topic *topic, int metric)
 {
     const struct group *group = &topic->group;
-    if (metric == REJECTIONS && topic->refused_produces == 0)
+    if (metric == REJECTIONS) {
+        put_rejections(exposition, topic, "delayed_child", topic->refused_produces);
+        put_rejections(exposition, topic, "schema", topic->schema_refusals);
         return;
+    }
     if (metric != WAIT_TIME) {
         const uint64_t values[] = {[EMPTY_CONSUMES] = group->empty_consumes,
                                    [EXTENDS] = group->extends,
-                                   [NACKS] = group->nacks,
-                                   [REJECTIONS] = topic->refused_produces};
+                                   [NACKS] = group->nacks};
         exposition_label(exposition, "topic", topic->config->name);
-        if (metric == REJECTIONS)
-            exposition_label(exposition, "reason", "delayed_child");
         exposition_sample(exposition, values[metric]);
         return;
     }

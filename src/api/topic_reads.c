@@ -1,4 +1,4 @@
-/* topic_reads.c: GET /v1/topics and GET /v1/topics/{topic}. */
+/* topic_reads.c: lists topics, and shows one or its schemas. */
 #include "api/handlers.h"
 #include "api/page.h"
 #include "api/render.h"
@@ -16,9 +16,14 @@ void handle_list_topics(struct call *call, const struct request *request)
     struct buffer *out = &call->exchange->answer;
     const struct topic_config *last = page.has_more ? topics[page.end - 1] : NULL;
     buffer_printf(out, "{\"next_page_token\":\"%s\",\"topics\":[", last ? last->name : "");
+    const char *separator = "";
     for (size_t i = page.first; i < page.end; i++) {
+        if (!caller_may(&call->caller, ACTION_DESCRIBE, topics[i]))
+            continue;
+        buffer_put_text(out, separator);
         render_topic_fields(out, catalogue, topics[i], true);
-        buffer_put_text(out, i + 1 < page.end ? "}," : "}");
+        buffer_put_char(out, '}');
+        separator = ",";
     }
     buffer_put_text(out, "]}");
     call_reply_json(call, 200);
@@ -40,6 +45,44 @@ static void render_partition(struct buffer *out, const struct log *log, const ch
     buffer_put_text(out, ",\"status\":\"ok\"}");
 }
 
+static void render_sources(struct buffer *out, const struct topic_config *topic)
+{
+    for (int setting = 0; setting < TOPIC_SETTING_COUNT; setting++) {
+        buffer_printf(out, "%s\"%s\":", setting ? "," : ",\"effective\":{",
+                      topic_setting_name(setting));
+        render_number(out, "{\"value\":", topic->settings[setting]);
+        buffer_printf(out, ",\"source\":\"%s\"}",
+                      topic->own_mask & 1U << setting    ? "topic"
+                      : topic->lent_mask & 1U << setting ? "namespace"
+                                                         : "server");
+    }
+    buffer_put_char(out, '}');
+}
+
+static void render_version(struct buffer *out, const char *prefix,
+                           const struct schema_history *history, size_t version)
+{
+    render_number(out, prefix, version);
+    if (version == 0)
+        return;
+    buffer_put_text(out, ",\"schema\":");
+    buffer_put(out, schema_text(schema_history_at(history, version)));
+}
+
+void handle_get_schemas(struct call *call, const struct request *request)
+{
+    const struct schema_history *history = &topic_entry_of(request->topic->config)->schemas;
+    struct buffer *out = &call->exchange->answer;
+    buffer_printf(out, "{\"topic\":\"%s\",\"version\":%zu,\"versions\":[",
+                  request->topic->config->name, history->versions.count);
+    for (size_t version = 1; version <= history->versions.count; version++) {
+        render_version(out, version > 1 ? ",{\"version\":" : "{\"version\":", history, version);
+        buffer_put_char(out, '}');
+    }
+    buffer_put_text(out, "]}");
+    call_reply_json(call, 200);
+}
+
 void handle_get_topic(struct call *call, const struct request *request)
 {
     const struct topic *topic = request->topic;
@@ -51,10 +94,20 @@ void handle_get_topic(struct call *call, const struct request *request)
         return;
     }
     size_t end = only ? (size_t)first + 1 : topic->partitions.count;
+    const struct slice *view = query_get(&request->query, "view");
+    if (view && !slice_is(*view, "effective")) {
+        call_refuse_invalid(call, "invalid view: \"%.*s\"; the only one is effective",
+                            EXCERPT(*view));
+        return;
+    }
 
+    const struct schema_history *history = &topic_entry_of(topic->config)->schemas;
     struct buffer *out = &call->exchange->answer;
     render_topic_fields(out, call->api->catalogue, topic->config, true);
-    buffer_put_text(out, ",\"schema_version\":0,\"partition_stats\":[");
+    if (view)
+        render_sources(out, topic->config);
+    render_version(out, ",\"schema_version\":", history, history->versions.count);
+    buffer_put_text(out, ",\"partition_stats\":[");
     for (size_t i = (size_t)first; i < end; i++) {
         render_partition(out, &topic->partitions.items[i]->log, call->api->options.node_id);
         buffer_put_char(out, i + 1 < end ? ',' : ']');

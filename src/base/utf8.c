@@ -79,3 +79,10 @@ void utf8_put(struct buffer *out, uint32_t code_point)
         bytes[i] = (char)(0x80 | (code_point & CONTINUATION_MASK));
     bytes[0] = (char)(lead_marks[size] | code_point);
 }
+
+struct slice utf8_prefix(struct slice text, size_t count)
+{
+    while (count > 0 && count < text.size && utf8_is_continuation(text.data[count]))
+        count--;
+    return slice_prefix(text, count);
+}

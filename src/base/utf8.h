@@ -15,6 +15,8 @@ static inline bool utf8_is_continuation(char byte)
 size_t utf8_character_size(struct slice text);
 /* How many bytes at the start of `text` are valid characters other than ASCII. */
 size_t utf8_multibyte_run_size(struct slice text);
+/* At most the first `count` bytes, and no part of a character. */
+struct slice utf8_prefix(struct slice text, size_t count);
 bool utf8_is_valid(struct slice text);
 /* Appends a code point, which must be in range and no surrogate. */
 void utf8_put(struct buffer *out, uint32_t code_point);
