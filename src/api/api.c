@@ -1,19 +1,35 @@
 #include "api/api.h"
 
-#include "api/guard/browser.h"
+#include "api/consume.h"
 #include "api/drafts.h"
 #include "api/endpoints.h"
+#include "api/guard/browser.h"
+#include "api/guard/gate.h"
+#include "api/guard/session.h"
 
 void api_init(struct api *api)
 {
     list_init(&api->early_calls);
-    list_init(&api->undecoded_calls);
     identities_init(&api->identities);
+    meters_init(&api->meters);
+    api->decoding = (struct job_queue){.executor = api->executor, .running_max = API_DECODERS};
+    api->checking =
+        (struct job_queue){.executor = api->executor, .running_max = api->options.checks_at_once};
+    api->lines[LINE_DECODING] = &api->decoding;
+    api->lines[LINE_CHECKING] = &api->checking;
+    api->lines[LINE_HASHING] = &api->logins->passwords.hashing;
     api->drafts = drafts_new();
+    api->checker = schema_checker_new();
 }
 
 void api_free(struct api *api)
 {
+    timers_free(&api->timers);
+    job_queue_free(&api->decoding);
+    job_queue_free(&api->checking);
+    meters_free(&api->meters);
+    schema_checker_free(api->checker);
+    buffer_free(&api->resource_text);
     identities_free(&api->identities);
     request_stats_free(&api->stats);
     buffer_free(&api->query_text);
@@ -31,30 +47,42 @@ static void refuse_fault(struct call *call)
     case HTTP_FAULT_TIMEOUT:
         call_refuse(call, 408, "request timeout", "the request did not arrive whole in time");
         break;
-    case HTTP_FAULT_BODY_TOO_LARGE:
-        call_refuse_body_size(call, endpoint_body_limit(&call->exchange->request));
-        break;
-    case HTTP_FAULT_BUDGET_FULL:
-        call_refuse(call, 503, "too many large batches are being read; retry later",
-                    "nothing was stored; the limit is http.max_batch_body_bytes_in_flight");
-        break;
     default:
         call_refuse(call, 400, "malformed request", "%s", call->exchange->fault_cause);
     }
 }
 
+static void serve(struct call *call)
+{
+    if (!browser_may_change_state(&call->exchange->request))
+        call_refuse(call, 415,
+                    "state-changing requests must send Content-Type: application/json or "
+                    "application/octet-stream, or an X-Narad-Client header",
+                    "this request came from a browser, where another site could have made it");
+    else if (call->endpoint)
+        endpoint_serve(call);
+    else
+        endpoint_refuse(call);
+}
+
 static void dispatch(struct call *call)
 {
     struct api *api = call->api;
-    const struct endpoint *endpoint = call->endpoint;
-    if (!api->recovered && !(endpoint->flags & ENDPOINT_PROBE)) {
-        if (api->phase == API_STARTING)
-            list_append(&api->early_calls, &call->link);
-        else
-            call_refuse(call, 503, "shutting down", "nothing was changed");
-        return;
-    }
-    endpoint_serve(call);
+    if (api->recovered || (call->endpoint && call->endpoint->flags & ENDPOINT_PROBE))
+        gate_enter(call, serve);
+    else if (api->phase == API_STARTING)
+        list_append(&api->early_calls, &call->link);
+    else
+        call_refuse(call, 503, "shutting down", "nothing was changed");
+}
+
+static void refuse_host(struct call *call, struct slice host)
+{
+    audit_refusal(call, REFUSED_ACCESS, host, "a browser named a foreign host");
+    call_refuse(call, 403, "host not allowed",
+                "security is off, so a browser may not reach this node as \"%.*s\"; use localhost, "
+                "or add the name to http.allowed_hosts",
+                EXCERPT(host));
 }
 
 static void receive(struct api *api, struct http_exchange *exchange, bool on_metrics_port)
@@ -68,20 +96,14 @@ static void receive(struct api *api, struct http_exchange *exchange, bool on_met
         refuse_fault(call);
         return;
     }
-    unsigned port = on_metrics_port ? ENDPOINT_ON_METRICS_PORT
+    call->port = on_metrics_port ? ENDPOINT_ON_METRICS_PORT
                     : api->options.has_metrics_port
                         ? ENDPOINT_ON_API_PORT
                         : ENDPOINT_ON_API_PORT | ENDPOINT_ON_METRICS_PORT;
-    call->endpoint = endpoint_find(http, port);
-    if (!browser_may_change_state(http))
-        call_refuse(call, 415,
-                    "state-changing requests must send Content-Type: application/json or "
-                    "application/octet-stream, or an X-Narad-Client header",
-                    "this request came from a browser, where another site could have made it");
-    else if (!call->endpoint)
-        endpoint_refuse(call, port);
-    else if (exchange->fault != HTTP_FAULT_NONE)
-        refuse_fault(call);
+    call->endpoint = endpoint_find(http, call->port);
+    struct slice host;
+    if (!api->options.is_secured && browser_names_foreign_host(http, api->options.own_hosts, &host))
+        refuse_host(call, host);
     else
         dispatch(call);
 }
@@ -103,6 +125,38 @@ static void on_hangup(UNUSED void *api, struct http_exchange *exchange)
         call->on_hangup(call);
 }
 
+static void on_session_end(UNUSED void *api, void *session)
+{
+    session_free(session);
+}
+
+static void on_principal_change(void *context, uint64_t id, bool is_gone)
+{
+    struct api *api = context;
+    struct meter *meter = meters_find(&api->meters, id);
+    if (meter)
+        consume_review_waiting(meter);
+    if (is_gone) {
+        meters_remove(&api->meters, id);
+        passwords_forget(&api->logins->passwords, id);
+    }
+}
+
+uint64_t api_poll(struct api *api)
+{
+    struct issuer *issuer = &api->logins->issuer;
+    uint64_t key_changes = issuer->key_changes;
+    uint64_t issuer_ms = issuer_poll(issuer);
+    if (issuer->key_changes != key_changes) {
+        ARRAY_EACH (meter, &api->meters.by_id.members)
+            consume_review_waiting(*meter);
+    }
+    if (api->timers.heap.count)
+        timers_fire(&api->timers, host_steady_ms(api->host));
+    uint64_t timers_ms = timers_next_ms(&api->timers);
+    return MIN(issuer_ms, timers_ms);
+}
+
 static void dispatch_early_calls(struct api *api)
 {
     LIST_EACH (link, &api->early_calls) {
@@ -115,6 +169,7 @@ static void dispatch_early_calls(struct api *api)
 void api_start(struct api *api)
 {
     api->recovered = true;
+    api->catalogue->principal_observer = (struct principal_observer){on_principal_change, api};
     if (api->phase == API_STARTING)
         api->phase = API_SERVING;
     dispatch_early_calls(api);
@@ -129,7 +184,7 @@ void api_stop(struct api *api)
 struct http_handler api_handler(struct api *api)
 {
     return (struct http_handler){api, sizeof(struct call), endpoint_body_limit, on_api_request,
-                                 on_hangup};
+                                 on_hangup, on_session_end};
 }
 
 struct http_handler api_metrics_handler(struct api *api)

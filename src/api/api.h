@@ -1,12 +1,15 @@
 /* api.h: Leat's HTTP API, as a handler for a listener. It runs on the core thread. */
 #ifndef LEAT_API_API_H
 #define LEAT_API_API_H
-#include "api/guard/identities.h"
+#include "api/guard/audit.h"
+#include "api/guard/meters.h"
+#include "api/refusal.h"
 #include "api/request_stats.h"
+#include "auth/logins.h"
 #include "net/http_server.h"
 #include "store/store.h"
 
-/* How many compressed bodies are decoded at once. */
+/* A small body can decode to 16 MiB, so only this many are decoded at once. */
 #define API_DECODERS 2
 
 struct api_options {
@@ -16,6 +19,10 @@ struct api_options {
     const char *node_id;
     const char *metrics_prefix;
     bool has_metrics_port;
+    bool has_open_metrics;
+    bool is_secured;
+    struct slice own_hosts; /* What browsers may call it, with a space between them. */
+    unsigned checks_at_once; /* Of schemas and payloads. */
 };
 
 enum api_phase { API_STARTING, API_SERVING, API_STOPPING };
@@ -28,20 +35,32 @@ struct api {
     struct consensus *consensus;
     struct broker *broker;
     const struct store *store;
+    struct logins *logins;
     struct api_options options;
 
     enum api_phase phase;
     bool recovered;          /* Until then, only the probes may be answered. */
     struct list early_calls; /* Waiting for that. */
-    struct list undecoded_calls;
-    unsigned decoding_count;
+    struct timers timers;
+
+    struct job_queue decoding;
+    struct job_queue checking;
+    struct job_queue *lines[LINE_COUNT];
+    size_t unchecked_bytes;
+
     struct identities identities;
+    struct meters meters;
+    struct audit audit;
+    struct bucket brake;
     struct request_stats stats;
 
     /* Scratch, valid until a handler returns. */
     struct buffer query_text;
     struct buffer path_text;
+    struct buffer resource_text;
     struct buffer text;
+    struct schema_checker *checker;
+    struct refusal late_refusal;
     struct drafts *drafts;
 };
 
@@ -49,6 +68,8 @@ void api_init(struct api *api);
 void api_free(struct api *api);
 /* The node has recovered: serves the requests that came early, and all later ones. */
 void api_start(struct api *api);
+/* Call it before the node is polled. Returns when to call again. */
+uint64_t api_poll(struct api *api);
 /* The probes say so from now on. If it never started, the requests that came early get 503. */
 void api_stop(struct api *api);
 

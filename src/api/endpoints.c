@@ -1,58 +1,6 @@
 #include "api/endpoints.h"
 
-#include "api/handlers.h"
-
-#define TOPIC_PREFIX "/v1/topics/"
-#define TOPIC_PATH TOPIC_PREFIX "{topic}"
-#define CHILDREN_PATH TOPIC_PREFIX "{parent}/children"
-#define ROUTE_PATH "/v1/routes/{name}"
-/* This one takes the rest of the path, since a subject may hold a slash. */
-#define SUBJECT "{subject}"
-
-#define API ENDPOINT_ON_API_PORT
-#define METRICS (ENDPOINT_ON_METRICS_PORT | ENDPOINT_IGNORES_QUERY)
-#define PROBE (API | METRICS | ENDPOINT_PROBE)
-
-/* The busiest come first. Those of one path are in the order that Allow lists them in. */
-static const struct endpoint endpoints[] = {
-    {"POST", TOPIC_PATH "/produce", handle_produce, API, {"key", "partition", "receipt"}},
-    {"GET", TOPIC_PATH "/consume", handle_consume, API, {"wait", "partition", "max", "offset"}},
-    {"POST", TOPIC_PATH "/ack", handle_ack, API, {"receipt_handle", "extend"}},
-    {"POST",
-     TOPIC_PATH "/produce/batch",
-     handle_produce_batch,
-     API | ENDPOINT_TAKES_BATCH,
-     {"receipt"}},
-    {"POST", "/v1/publish/" SUBJECT, handle_publish, API, {"key", "receipt"}},
-    {"POST", "/v1/publish", handle_produce_batch, API | ENDPOINT_TAKES_BATCH, {"receipt"}},
-    {"DELETE", TOPIC_PATH, handle_delete_topic, API, {"force"}},
-    {"GET", TOPIC_PATH, handle_get_topic, API, {"partition"}},
-    {"PATCH", TOPIC_PATH, handle_update_topic, API, {NULL}},
-    {"GET", "/v1/topics", handle_list_topics, API, {"limit", "page_token"}},
-    {"POST", "/v1/topics", handle_create_topic, API, {NULL}},
-    {"GET", CHILDREN_PATH, handle_list_children, API, {"partitions"}},
-    {"POST", CHILDREN_PATH, handle_attach, API, {NULL}},
-    {"DELETE", CHILDREN_PATH "/{child}", handle_detach, API, {"force"}},
-    {"GET", "/v1/routes", handle_list_routes, API, {"limit", "page_token"}},
-    {"DELETE", ROUTE_PATH, handle_delete_route, API, {NULL}},
-    {"GET", ROUTE_PATH, handle_get_route, API, {NULL}},
-    {"PUT", ROUTE_PATH, handle_put_route, API, {"dry_run"}},
-    {"POST", ROUTE_PATH "/pause", handle_pause_route, API, {NULL}},
-    {"POST", ROUTE_PATH "/resume", handle_resume_route, API, {NULL}},
-    {"GET", "/v1/mappings", handle_get_mappings, API, {NULL}},
-    {"PUT", "/v1/mappings", handle_put_mappings, API, {"force", "dry_run"}},
-    {"GET", "/healthz", handle_health, PROBE, {NULL}},
-    {"GET", "/readyz", handle_readiness, PROBE, {NULL}},
-    {"GET", "/metrics", handle_metrics, METRICS, {NULL}},
-};
-
-struct slice endpoint_topic_part(struct slice path)
-{
-    if (!slice_starts_with(path, SLICE(TOPIC_PREFIX)))
-        return SLICE("");
-    struct slice rest = slice_after(path, strlen(TOPIC_PREFIX));
-    return slice_cut(&rest, '/');
-}
+#include "api/guard/quota.h"
 
 static bool has_topic(const struct endpoint *endpoint)
 {
@@ -71,7 +19,7 @@ static bool matches_path(const struct endpoint *endpoint, struct slice path, str
         if (!*pattern)
             return path.size == 0;
         struct slice rest = path;
-        *last = strcmp(pattern, SUBJECT) == 0 ? path : slice_cut(&rest, '/');
+        *last = strcmp(pattern, SUBJECT_NAME) == 0 ? path : slice_cut(&rest, '/');
         if (last->size == 0)
             return false;
         path = slice_after(path, last->size);
@@ -82,8 +30,7 @@ const struct endpoint *endpoint_find(const struct http_request *request, unsigne
 {
     struct slice method = slice_is(request->method, "HEAD") ? SLICE("GET") : request->method;
     struct slice last;
-    for (const struct endpoint *endpoint = endpoints; endpoint < endpoints + COUNT_OF(endpoints);
-         endpoint++) {
+    for (const struct endpoint *endpoint = endpoints; endpoint->method; endpoint++) {
         if (endpoint->flags & port && slice_is(method, endpoint->method) &&
             matches_path(endpoint, request->path, &last))
             return endpoint;
@@ -91,15 +38,14 @@ const struct endpoint *endpoint_find(const struct http_request *request, unsigne
     return NULL;
 }
 
-void endpoint_refuse(struct call *call, unsigned port)
+void endpoint_refuse(struct call *call)
 {
     struct slice path = call->exchange->request.path;
     struct buffer *allowed = &call->api->text;
     struct slice last;
     allowed->size = 0;
-    for (const struct endpoint *endpoint = endpoints; endpoint < endpoints + COUNT_OF(endpoints);
-         endpoint++) {
-        if (endpoint->flags & port && matches_path(endpoint, path, &last))
+    for (const struct endpoint *endpoint = endpoints; endpoint->method; endpoint++) {
+        if (endpoint->flags & call->port && matches_path(endpoint, path, &last))
             buffer_printf(allowed, "%s%s%s", allowed->size ? ", " : "", endpoint->method,
                           strcmp(endpoint->method, "GET") == 0 ? ", HEAD" : "");
     }
@@ -111,26 +57,75 @@ void endpoint_refuse(struct call *call, unsigned port)
     call_reply_text(call, 405, "Method Not Allowed");
 }
 
-static bool find_topic(struct call *call, struct request *request)
+struct slice endpoint_resource(struct call *call)
 {
-    struct api *api = call->api;
-    struct slice name;
-    api->text.size = 0;
-    const struct topic_config *config =
-        percent_decode_path(endpoint_topic_part(request->http->path), &api->text, &name)
-            ? catalogue_find(api->catalogue, name)
-            : NULL;
-    request->topic = config ? broker_topic(api->broker, config->id) : NULL;
-    return request->topic || call_refuse_no_topic(call);
+    const char *pattern = call->endpoint->pattern;
+    const char *brace = strchr(pattern, '{');
+    if (!brace)
+        return SLICE("");
+    struct slice rest = slice_after(call->exchange->request.path, (size_t)(brace - pattern));
+    struct slice sent = slice_cut(&rest, '/');
+    struct slice decoded;
+    call->api->resource_text.size = 0;
+    return percent_decode_path(sent, &call->api->resource_text, &decoded) ? decoded : sent;
+}
+
+static size_t body_limit(const struct endpoint *endpoint, const struct topic_config *topic)
+{
+    if (endpoint->flags & ENDPOINT_TAKES_MESSAGE)
+        return topic ? topic->settings[TOPIC_MAX_MESSAGE_BYTES] : TOPIC_MESSAGE_BYTES_MAX;
+    return endpoint->flags & ENDPOINT_TAKES_BATCH ? BATCH_BODY_BYTES_MAX : BODY_BYTES_MAX;
+}
+
+/* False too if the body is only read now. */
+static bool has_body(struct call *call, const struct topic_config *topic)
+{
+    const struct http_exchange *exchange = call->exchange;
+    size_t limit = body_limit(call->endpoint, topic);
+    if (exchange->fault == HTTP_FAULT_BODY_TOO_LARGE || exchange->declared_bytes > limit ||
+        exchange->request.body.size > limit)
+        return call_refuse_body_size(call, limit);
+    if (exchange->fault == HTTP_FAULT_BUDGET_FULL)
+        return call_refuse(call, 503, "too many large batches are being read; retry later",
+                           "nothing was stored; the limit is http.max_batch_body_bytes_in_flight");
+    if (!exchange->awaits_body)
+        return true;
+    /* Half, since a batch's JSON is larger than its messages. */
+    struct refusal refusal;
+    if (call->endpoint->flags & (ENDPOINT_TAKES_MESSAGE | ENDPOINT_TAKES_BATCH) &&
+        !quota_admits(call, TRAFFIC_PRODUCE, topic, exchange->declared_bytes / 2, &refusal))
+        return call_refuse_as(call, &refusal);
+    call_await_body(call, limit);
+    return false;
+}
+
+static bool is_dry_run(const struct request *request)
+{
+    for (size_t i = 0; i < QUERY_PARAMETERS_MAX && request->query.names[i]; i++) {
+        if (strcmp(request->query.names[i], "dry_run") == 0)
+            return slice_is(query_text(&request->query, "dry_run"), "true");
+    }
+    return false;
 }
 
 void endpoint_serve(struct call *call)
 {
     const struct endpoint *endpoint = call->endpoint;
     struct request request = {.http = &call->exchange->request};
-    if ((endpoint->flags & ENDPOINT_IGNORES_QUERY ||
-         query_parse(call, endpoint->parameters, &request.query)) &&
-        (!has_topic(endpoint) || find_topic(call, &request)))
+    bool wants_topic = has_topic(endpoint);
+    const struct topic_config *topic =
+        wants_topic ? catalogue_find(call->api->catalogue, endpoint_resource(call)) : NULL;
+    if (!access_check_endpoint(call, topic) ||
+        (!(endpoint->flags & ENDPOINT_IGNORES_QUERY) &&
+         !query_parse(call, endpoint->parameters, &request.query)) ||
+        !has_body(call, topic))
+        return;
+    if (endpoint->event && !is_dry_run(&request))
+        audit_change(call, endpoint_resource(call));
+    request.topic = topic ? broker_topic(call->api->broker, topic->id) : NULL;
+    if (wants_topic && !request.topic)
+        call_refuse_no_topic(call);
+    else
         endpoint->handle(call, &request);
 }
 
@@ -148,6 +143,5 @@ bool endpoint_operand(struct call *call, struct slice *operand)
 size_t endpoint_body_limit(const struct http_request *request)
 {
     const struct endpoint *endpoint = endpoint_find(request, ENDPOINT_ON_API_PORT);
-    return endpoint && endpoint->flags & ENDPOINT_TAKES_BATCH ? BATCH_BODY_BYTES_MAX
-                                                              : BODY_BYTES_MAX;
+    return endpoint ? body_limit(endpoint, NULL) : BODY_BYTES_MAX;
 }

@@ -1,8 +1,12 @@
-/* endpoints.h: the endpoint table. */
+/* endpoints.h: the endpoint table, and the way from a request to its handler. */
 #ifndef LEAT_API_ENDPOINTS_H
 #define LEAT_API_ENDPOINTS_H
-#include "api/call.h"
+#include "api/guard/access.h"
 #include "api/query.h"
+
+#define TOPIC_PREFIX "/v1/topics/"
+/* This name takes the rest of the path, since a subject may hold a slash. */
+#define SUBJECT_NAME "{subject}"
 
 #define BODY_BYTES_MAX MIB
 #define BATCH_BODY_BYTES_MAX (16 * MIB)
@@ -13,6 +17,8 @@ enum endpoint_flags {
     ENDPOINT_PROBE = 1 << 2,           /* Answers before the node has recovered. */
     ENDPOINT_IGNORES_QUERY = 1 << 3,
     ENDPOINT_TAKES_BATCH = 1 << 4,
+    ENDPOINT_TAKES_MESSAGE = 1 << 5,
+    ENDPOINT_LARGE_IS_INVALID = 1 << 6, /* The contract has 400 for its 413. */
 };
 
 /* What a handler gets beside its call. Valid only until the handler returns. */
@@ -25,21 +31,27 @@ struct request {
 struct endpoint {
     const char *method; /* GET serves HEAD too. */
     const char *pattern;
+    enum access access; /* Ahead of the handler, so that a row without one does not compile. */
     /* Replies, now or later. */
     void (*handle)(struct call *call, const struct request *request);
     unsigned flags;
+    const char *event; /* For the audit log, if it changes anything but messages. */
     const char *parameters[QUERY_PARAMETERS_MAX];
 };
+
+/* It ends with a zeroed one. */
+extern const struct endpoint endpoints[];
 
 /* `port` has the ENDPOINT_ON_ flags to look under. NULL if nothing matches. */
 const struct endpoint *endpoint_find(const struct http_request *request, unsigned port);
 /* Answers 404 or 405, for a request that endpoint_find did not match. */
-void endpoint_refuse(struct call *call, unsigned port);
-/* Reads the query, finds the topic, and calls the handler. */
+void endpoint_refuse(struct call *call);
+/* Checks the caller's right, the query, the topic and the body's size, and calls the handler. */
 void endpoint_serve(struct call *call);
 /* The decoded last name of the path. Valid until the handler returns. */
 bool endpoint_operand(struct call *call, struct slice *operand);
+/* The first name of the path, decoded if it can be; or empty. Valid until the handler returns. */
+struct slice endpoint_resource(struct call *call);
+/* The most that any topic and caller would allow. */
 size_t endpoint_body_limit(const struct http_request *request);
-/* The part of a matched path that stands for {topic}, as it was sent. */
-struct slice endpoint_topic_part(struct slice path);
 #endif

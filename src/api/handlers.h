@@ -3,33 +3,53 @@
 #define LEAT_API_HANDLERS_H
 #include "api/endpoints.h"
 
-void handle_produce(struct call *call, const struct request *request);
-void handle_produce_batch(struct call *call, const struct request *request);
-void handle_publish(struct call *call, const struct request *request);
-void handle_consume(struct call *call, const struct request *request);
-void handle_ack(struct call *call, const struct request *request);
+typedef void handler(struct call *call, const struct request *request);
 
-void handle_list_topics(struct call *call, const struct request *request);
-void handle_get_topic(struct call *call, const struct request *request);
-void handle_create_topic(struct call *call, const struct request *request);
-void handle_update_topic(struct call *call, const struct request *request);
-void handle_delete_topic(struct call *call, const struct request *request);
+handler handle_produce;
+handler handle_consume;
+handler handle_ack;
+handler handle_produce_batch;
+handler handle_publish;
 
-void handle_list_children(struct call *call, const struct request *request);
-void handle_attach(struct call *call, const struct request *request);
-void handle_detach(struct call *call, const struct request *request);
+handler handle_delete_topic;
+handler handle_get_topic;
+handler handle_update_topic;
+handler handle_get_schemas;
+handler handle_list_topics;
+handler handle_create_topic;
+handler handle_list_children;
+handler handle_attach;
+handler handle_detach;
 
-void handle_list_routes(struct call *call, const struct request *request);
-void handle_get_route(struct call *call, const struct request *request);
-void handle_put_route(struct call *call, const struct request *request);
-void handle_delete_route(struct call *call, const struct request *request);
-void handle_pause_route(struct call *call, const struct request *request);
-void handle_resume_route(struct call *call, const struct request *request);
+handler handle_list_routes;
+handler handle_delete_route;
+handler handle_get_route;
+handler handle_put_route;
+handler handle_pause_route;
+handler handle_resume_route;
+handler handle_skip_route;
+handler handle_get_mappings;
+handler handle_put_mappings;
 
-void handle_get_mappings(struct call *call, const struct request *request);
-void handle_put_mappings(struct call *call, const struct request *request);
+handler handle_list_namespaces;
+handler handle_delete_namespace;
+handler handle_get_namespace;
+handler handle_put_namespace;
 
-void handle_health(struct call *call, const struct request *request);
-void handle_readiness(struct call *call, const struct request *request);
-void handle_metrics(struct call *call, const struct request *request);
+handler handle_whoami;
+handler handle_list_users;
+handler handle_create_user;
+handler handle_delete_user;
+handler handle_get_user;
+handler handle_put_grants;
+handler handle_put_password;
+handler handle_get_quota;
+handler handle_put_quota;
+handler handle_list_tokens;
+handler handle_create_token;
+handler handle_revoke_token;
+
+handler handle_health;
+handler handle_readiness;
+handler handle_metrics;
 #endif

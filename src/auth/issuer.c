@@ -37,8 +37,7 @@ bool issuer_open(struct issuer *issuer, const struct issuer_options *options, st
 
 void issuer_close(struct issuer *issuer)
 {
-    if (issuer->keys)
-        jwt_keys_release(issuer->keys);
+    jwt_keys_release(issuer->keys);
     if (issuer->source)
         jwks_source_free(issuer->source);
     job_queue_free(&issuer->checking);
@@ -52,8 +51,7 @@ uint64_t issuer_poll(struct issuer *issuer)
     uint64_t next_ms = jwks_source_poll(issuer->source);
     struct jwt_keys *keys = jwks_source_keys(issuer->source);
     if (keys != issuer->keys) {
-        if (issuer->keys)
-            jwt_keys_release(issuer->keys);
+        jwt_keys_release(issuer->keys);
         issuer->keys = jwt_keys_retain(keys);
         issuer->key_changes++;
     }

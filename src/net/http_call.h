@@ -7,6 +7,8 @@
 #include "net/http_budget.h"
 #include "net/http_parser.h"
 
+#define HTTP_STATUS_CONTINUE 100
+
 struct http_connection;
 struct http_call;
 
@@ -21,6 +23,7 @@ struct http_call {
     struct http_exchange exchange;
     bool is_open;
     unsigned status;
+    size_t body_limit; /* With HTTP_STATUS_CONTINUE. */
     const char *content_type;
     struct buffer header_lines;
     struct http_return_path return_path;

@@ -12,7 +12,11 @@ static void free_if_unused(struct http_connection *connection)
 {
     if (!connection->stream_closed || connection->call)
         return;
+    const struct http_shard_owner *owner = &connection->shard->owner;
+    if (connection->session)
+        owner->on_session_end(owner->context, connection->session);
     http_shard_forget(connection->shard, &connection->shard_link);
+    stream_free(&connection->stream);
     free(connection);
 }
 
@@ -80,7 +84,7 @@ void http_connection_close_if_idle(struct http_connection *connection)
 
 static void finish_answer(struct http_connection *connection)
 {
-    bool more_may_come = connection->call->parser.fault || connection->unparsed.size ||
+    bool more_may_come = connection->call->parser.fault || connection->call->exchange.awaits_body || connection->unparsed.size ||
                          connection->stream.watched != WATCH_INPUT;
     release_call(connection);
     timeout_stop(&connection->review);
@@ -137,14 +141,19 @@ static const char *connection_header(const struct http_connection *connection)
 void http_connection_answer(struct http_call *call)
 {
     struct http_connection *connection = call->connection;
+    connection->session = call->exchange.session;
     if (connection->state == HTTP_CONNECTION_CLOSED) {
         release_call(connection);
         free_if_unused(connection);
         return;
     }
     INVARIANT(connection->state == HTTP_CONNECTION_HANDLING);
+    if (call->status == HTTP_STATUS_CONTINUE) {
+        http_connection_take_body(connection);
+        return;
+    }
     connection->state = HTTP_CONNECTION_WRITING;
-    connection->keep_alive &= !connection->shard->is_closing;
+    connection->keep_alive &= !connection->shard->is_closing && !call->exchange.closes;
 
     struct http_response response = {
         .status = call->status,
@@ -227,7 +236,7 @@ void http_connection_open(struct http_shard *shard, int fd)
 {
     struct http_connection *connection = NEW(struct http_connection);
     if (!address_of_peer(fd, connection->peer) ||
-        !stream_open(&connection->stream, shard->loop, fd)) {
+        !stream_open(&connection->stream, shard->loop, fd, shard->tls)) {
         close(fd);
         free(connection);
         shard->owner.on_socket_closed(shard->owner.context);

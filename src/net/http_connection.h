@@ -1,8 +1,9 @@
 /* http_connection.h: one client's socket, from request to answer and round again.
  *
  *     READING -> HANDLING -> WRITING -> LINGERING -> CLOSED
- *        ^----------------------'
+ *        ^---------'------------'
  *
+ * HANDLING goes back to READING when the handler has seen only a head, and wants the body. *
  * Any state can go straight to CLOSED. A connection frees itself once it is closed and the handler
  * has answered. */
 #ifndef LEAT_NET_HTTP_CONNECTION_H
@@ -29,6 +30,7 @@ struct http_connection {
     struct list queue_link; /* While ready, or held by the budget. */
     enum http_connection_state state;
     struct http_call *call;
+    void *session;
 
     struct buffer backlog; /* At most one read, of what came after the current request. */
     struct slice unparsed; /* The rest of the backlog. */
@@ -49,6 +51,8 @@ void http_connection_answer(struct http_call *call);
 
 /* The rest is for its shard. */
 
+/* The handler has accepted the body of its call. */
+void http_connection_take_body(struct http_connection *connection);
 void http_connection_resume(struct http_connection *connection);
 void http_connection_expire(struct timeout *deadline);
 void http_connection_review(struct timeout *review);

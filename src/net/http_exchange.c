@@ -43,3 +43,13 @@ void http_respond(struct http_exchange *exchange, unsigned status, const char *c
         http_budget_charge_answer(call->budget, &call->charge, exchange->answer.size);
     call->return_path.on_answer(call->return_path.context, call);
 }
+
+void http_accept_body(struct http_exchange *exchange, size_t limit)
+{
+    struct http_call *call = CONTAINER_OF(exchange, struct http_call, exchange);
+    INVARIANT(call->is_open && exchange->awaits_body);
+    call->is_open = false;
+    call->status = HTTP_STATUS_CONTINUE;
+    call->body_limit = limit;
+    call->return_path.on_answer(call->return_path.context, call);
+}

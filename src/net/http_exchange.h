@@ -34,6 +34,13 @@ struct http_exchange {
     enum http_fault fault;
     const char *fault_cause; /* Static words, for HTTP_FAULT_MALFORMED. */
     const char *peer;        /* The client's IP address. */
+    const char *certified_name; /* Of the client's verified certificate, or NULL. */
+    /* Only the head is here, and a body follows that is large, chunked, or waits to be asked for.
+     * The handler answers without it, or calls http_accept_body. */
+    bool awaits_body;
+    uint64_t declared_bytes; /* Of that body; 0 if it is chunked. */
+    void *session; /* The handler's, kept from one request of a connection to the next. */
+    bool closes;   /* The handler sets it to close the connection after this answer. */
     bool client_left;        /* It closed its side; set before on_hangup, or from the start. */
     bool client_is_gone;     /* Likewise, if no answer can reach it any more. */
     struct buffer answer;    /* The handler writes the response body here. Starts empty. */
@@ -49,6 +56,10 @@ void http_add_header(struct http_exchange *exchange, const char *name, struct sl
 /* Whether the budget for unsent answers allows for that much more. It is checked before a request
  * is read, so only a handler that makes large answers later has to ask. */
 bool http_answer_may_grow(const struct http_exchange *exchange, size_t bytes);
+
+/* Ends an exchange that awaits its body, in place of http_respond. The request comes again, with
+ * the body or with HTTP_FAULT_BODY_TOO_LARGE. */
+void http_accept_body(struct http_exchange *exchange, size_t limit);
 
 /* Ends the exchange: exactly once, during on_request or any time later. It adds Content-Length,
  * Date and Connection, and leaves out the body for HEAD. `content_type` is static, or NULL.

@@ -17,10 +17,10 @@ static bool can_keep_alive(const struct http_parser *parser)
     const struct http_framing *framing = &parser->head.framing;
     if (framing->asks_close || (framing->is_http_1_0 && !framing->asks_keep_alive))
         return false;
-    if (parser->fault == HTTP_FAULT_NONE)
+    if (parser->fault == HTTP_FAULT_NONE && parser->state == HTTP_PARSER_DONE)
         return true;
     /* A client that asked first may or may not go on to send its body. */
-    return (parser->fault == HTTP_FAULT_BODY_TOO_LARGE ||
+    return (parser->fault == HTTP_FAULT_NONE || parser->fault == HTTP_FAULT_BODY_TOO_LARGE ||
             parser->fault == HTTP_FAULT_BUDGET_FULL) &&
            !framing->chunked && !framing->expects_continue &&
            parser->body_bytes_left <= HTTP_DISCARD_BYTES_MAX;
@@ -42,6 +42,12 @@ static void hand_over(struct http_connection *connection)
     call->exchange.fault = call->parser.fault;
     call->exchange.fault_cause = call->parser.fault_cause;
     call->exchange.peer = connection->peer;
+    call->exchange.certified_name =
+        connection->stream.tls ? tls_certified_name(connection->stream.tls) : NULL;
+    call->exchange.awaits_body = call->parser.state == HTTP_PARSER_BODY;
+    call->exchange.declared_bytes = call->parser.head.framing.content_length;
+    call->exchange.session = connection->session;
+    call->exchange.closes = false;
     call->exchange.client_left = connection->client_left;
     call->exchange.client_is_gone = false;
     const struct http_shard_owner *owner = &connection->shard->owner;
@@ -68,20 +74,39 @@ static void discard_refused_body(struct http_connection *connection, struct slic
         set_deadline(connection, HTTP_LANE_IDLE);
 }
 
-static void feed_call(struct http_connection *connection, struct slice *input)
+/* Returns whether the handler should have the call: for it is whole, or for its head. So a client
+ * that would be refused gets no share of the memory for bodies. */
+static bool feed_call(struct http_connection *connection, struct slice *input)
 {
     struct http_shard *shard = connection->shard;
     struct http_parser *parser = &connection->call->parser;
     bool was_in_head = parser->state == HTTP_PARSER_HEAD;
     http_parser_feed(parser, input, &shard->limits);
-    if (parser->fault || parser->state == HTTP_PARSER_HEAD)
-        return;
-    if (!http_budget_charge_body(&shard->budget, &connection->call->charge, parser->body.size,
+    if (parser->state == HTTP_PARSER_HEAD)
+        return false;
+    if (!parser->fault &&
+        !http_budget_charge_body(&shard->budget, &connection->call->charge, parser->body.size,
                                  (size_t)parser->body_bytes_left))
         http_parser_fail(parser, HTTP_FAULT_BUDGET_FULL, NULL);
-    else if (was_in_head && parser->state == HTTP_PARSER_BODY &&
-             parser->head.framing.expects_continue)
+    const struct http_framing *framing = &parser->head.framing;
+    return parser->state == HTTP_PARSER_DONE ||
+           (was_in_head && (framing->chunked || framing->expects_continue ||
+                            framing->content_length > HTTP_FREE_BODY_BYTES));
+}
+
+void http_connection_take_body(struct http_connection *connection)
+{
+    struct http_parser *parser = &connection->call->parser;
+    connection->state = HTTP_CONNECTION_READING;
+    connection->discard_bytes = 0;
+    http_parser_limit_body(parser, connection->call->body_limit);
+    if (!parser->fault && parser->head.framing.expects_continue)
         send_continue(connection);
+    set_deadline(connection, HTTP_LANE_READ);
+    if (parser->fault || connection->unparsed.size)
+        http_shard_make_ready(connection->shard, &connection->queue_link);
+    else
+        watch(connection, WATCH_INPUT);
 }
 
 /* Takes at most one request from `input`, and keeps the rest. */
@@ -95,11 +120,11 @@ static void parse(struct http_connection *connection, struct slice input)
         connection->call->connection = connection;
         connection->call->budget = &connection->shard->budget;
     }
-    feed_call(connection, &input);
+    bool is_for_handler = feed_call(connection, &input);
     keep_unparsed(connection, input);
 
     const struct http_parser *parser = &connection->call->parser;
-    if (parser->state == HTTP_PARSER_DONE) {
+    if (is_for_handler) {
         hand_over(connection);
         return;
     }
@@ -124,6 +149,15 @@ static struct list *held_in(struct http_connection *connection)
 void http_connection_resume(struct http_connection *connection)
 {
     INVARIANT(connection->state == HTTP_CONNECTION_READING);
+    if (connection->call && connection->call->parser.fault) {
+        hand_over(connection);
+        return;
+    }
+    if (stream_is_shaking_hands(&connection->stream) && !connection->shard->may_shake_hands) {
+        http_shard_queue_handshake(connection->shard, &connection->queue_link);
+        watch(connection, 0);
+        return;
+    }
     struct list *held = held_in(connection);
     if (held) {
         list_append(held, &connection->queue_link);

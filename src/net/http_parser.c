@@ -15,6 +15,13 @@ static void finish(struct http_parser *parser)
     parser->head.request.body = parser->body.size ? buffer_slice(&parser->body) : SLICE("");
 }
 
+void http_parser_limit_body(struct http_parser *parser, size_t bytes_max)
+{
+    parser->body_bytes_max = MIN(parser->body_bytes_max, bytes_max);
+    if (parser->body.size + parser->body_bytes_left > parser->body_bytes_max)
+        http_parser_fail(parser, HTTP_FAULT_BODY_TOO_LARGE, NULL);
+}
+
 static void begin_body(struct http_parser *parser, const struct http_limits *limits)
 {
     parser->body_bytes_left = parser->head.framing.content_length;
@@ -23,9 +30,8 @@ static void begin_body(struct http_parser *parser, const struct http_limits *lim
         return;
     }
     parser->state = HTTP_PARSER_BODY;
-    parser->body_bytes_max = limits->body_limit(&parser->head.request);
-    if (parser->body_bytes_left > parser->body_bytes_max)
-        http_parser_fail(parser, HTTP_FAULT_BODY_TOO_LARGE, NULL);
+    parser->body_bytes_max = SIZE_MAX;
+    http_parser_limit_body(parser, limits->body_limit(&parser->head.request));
 }
 
 static void feed_head(struct http_parser *parser, struct slice *input,

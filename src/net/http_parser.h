@@ -28,6 +28,8 @@ struct http_parser {
 /* Copies bytes from the front of `input`. Once the state is DONE, the rest is the next request. */
 void http_parser_feed(struct http_parser *parser, struct slice *input,
                       const struct http_limits *limits);
+/* Lowers the limit of a body that has begun. */
+void http_parser_limit_body(struct http_parser *parser, size_t bytes_max);
 /* Ends the request with a fault, and drops its body. */
 void http_parser_fail(struct http_parser *parser, enum http_fault fault, const char *cause);
 /* False while it has seen nothing but empty lines. */

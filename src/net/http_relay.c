@@ -106,6 +106,18 @@ static void away_socket_closed(void *context)
     mailbox_post(&relay->to_home, (struct mail){.deliver = home_socket_closed});
 }
 
+static void home_session_end(void *context, const struct mail *mail)
+{
+    struct http_relay *relay = context;
+    relay->owner.on_session_end(relay->owner.context, mail->pointer);
+}
+
+static void away_session_end(void *context, void *session)
+{
+    struct http_relay *relay = context;
+    mailbox_post(&relay->to_home, (struct mail){home_session_end, .pointer = session});
+}
+
 static void home_handle_closed(uv_handle_t *handle)
 {
     struct http_relay *relay = handle->data;
@@ -164,7 +176,7 @@ static void *away_run(void *context)
     struct http_relay *relay = context;
     pthread_setname_np(pthread_self(), "leat-socket");
     struct http_shard_owner owner = {relay,     away_request,       away_half_close,
-                                     away_gone, away_socket_closed, away_closed};
+                                     away_gone, away_socket_closed, away_session_end, away_closed};
     relay->shard = http_shard_open(&relay->loop, &relay->options, &owner);
     uv_run(&relay->loop, UV_RUN_DEFAULT);
     return NULL;

@@ -70,6 +70,12 @@ static void on_socket_closed(void *context)
         listener_release(server->listener);
 }
 
+static void on_session_end(void *context, void *session)
+{
+    struct http_server *server = context;
+    server->handler.on_session_end(server->handler.context, session);
+}
+
 static void destroy(struct http_server *server)
 {
     void (*on_closed)(void *) = server->on_closed;
@@ -104,6 +110,7 @@ static struct http_shard_options shard_options_of(struct http_server *server,
                    .large_bytes = &server->large_body_bytes,
                    .large_bytes_max = options->large_body_budget},
         .state_size = server->handler.state_size,
+        .tls = options->tls,
     };
 }
 
@@ -117,6 +124,7 @@ static bool open_shards(struct http_server *server, uv_loop_t *loop,
         .on_half_close = on_half_close,
         .on_gone = on_gone,
         .on_socket_closed = on_socket_closed,
+        .on_session_end = on_session_end,
         .on_closed = on_shard_closed,
     };
     if (options->socket_threads == 0)

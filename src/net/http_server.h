@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/logger.h"
 #include "net/http_exchange.h"
+#include "net/tls.h"
 
 #define HTTP_SMALL_BODY_BUDGET_DEFAULT (64 * MIB)
 #define HTTP_ANSWER_BUDGET_DEFAULT (256 * MIB)
@@ -13,14 +14,16 @@
 struct http_handler {
     void *context;
     size_t state_size;
-    /* The largest body to take for this head. Pure: it may run on a socket thread. */
+    /* The largest body that this head could be allowed. Pure: it may run on a socket thread. */
     size_t (*body_limit)(const struct http_request *head);
-    /* These two run on the thread of the loop given to http_server_open. A connection has one
+    /* These three run on the thread of the loop given to http_server_open. A connection has one
      * exchange open at a time. */
     void (*on_request)(void *context, struct http_exchange *exchange);
     /* The client closed its side while the exchange was open, or is gone: it may be called for the
      * one and then for the other. The exchange must still be answered. */
     void (*on_hangup)(void *context, struct http_exchange *exchange);
+    /* The connection of a session that is not NULL has closed, and has no exchange open. */
+    void (*on_session_end)(void *context, void *session);
 };
 
 /* A timeout of 0 is none. */
@@ -36,6 +39,7 @@ struct http_server_options {
     size_t answer_budget;    /* Beyond it in unsent answers, new requests wait; 0 is the default. */
     unsigned socket_threads; /* Extra threads that read, parse and write; 0 uses the loop's own. */
     struct logger *logger;
+    struct tls_identity *tls; /* NULL for plain HTTP. It must outlive the server. */
 };
 
 struct http_server;

@@ -17,6 +17,8 @@ struct http_shard *http_shard_open(uv_loop_t *loop, const struct http_shard_opti
     shard->budget = options->budget;
     shard->calls.state_size = options->state_size;
     list_init(&shard->connections);
+    shard->tls = options->tls;
+    list_init(&shard->handshakes);
     list_init(&shard->ready);
     list_init(&shard->held_for_bodies);
     list_init(&shard->held_for_answers);
@@ -35,23 +37,32 @@ struct http_shard *http_shard_open(uv_loop_t *loop, const struct http_shard_opti
     return shard;
 }
 
+static void resume_first(struct list *queue)
+{
+    struct list *link = queue->next;
+    list_remove(link);
+    http_connection_resume(CONTAINER_OF(link, struct http_connection, queue_link));
+}
+
 /* Each connection gets one turn, so a long pipeline takes its turns among everyone else's. */
 static void run_ready(uv_idle_t *runner)
 {
     struct http_shard *shard = runner->data;
     /* Stopping one pass late keeps the loop from sleeping before the handler's own check and
      * prepare callbacks have seen the requests of the last pass. */
-    if (list_is_empty(&shard->ready)) {
+    if (list_is_empty(&shard->ready) && list_is_empty(&shard->handshakes)) {
         uv_idle_stop(runner);
         return;
     }
+    shard->may_shake_hands = !list_is_empty(&shard->handshakes);
+    if (shard->may_shake_hands)
+        resume_first(&shard->handshakes);
+    shard->may_shake_hands = false;
+
     struct list end_of_pass;
     list_append(&shard->ready, &end_of_pass);
-    while (shard->ready.next != &end_of_pass) {
-        struct list *link = shard->ready.next;
-        list_remove(link);
-        http_connection_resume(CONTAINER_OF(link, struct http_connection, queue_link));
-    }
+    while (shard->ready.next != &end_of_pass)
+        resume_first(&shard->ready);
     list_remove(&end_of_pass);
 }
 
@@ -59,6 +70,12 @@ void http_shard_make_ready(struct http_shard *shard, struct list *link)
 {
     list_remove(link);
     list_append(&shard->ready, link);
+    uv_idle_start(&shard->runner, run_ready);
+}
+
+void http_shard_queue_handshake(struct http_shard *shard, struct list *link)
+{
+    list_append(&shard->handshakes, link);
     uv_idle_start(&shard->runner, run_ready);
 }
 

@@ -3,9 +3,10 @@
 #define LEAT_NET_HTTP_SHARD_H
 #include "net/http_call.h"
 #include "net/http_response.h"
+#include "net/stream.h"
 #include "net/timeouts.h"
 
-#define HTTP_READ_BYTES_MAX (64 * KIB)
+#define HTTP_READ_BYTES_MAX STREAM_READ_BYTES_MIN
 
 /* Whom a shard reports to: the server, or a relay that carries the reports to the server. */
 struct http_shard_owner {
@@ -18,6 +19,7 @@ struct http_shard_owner {
     void (*on_gone)(void *context, struct http_call *call);
     /* Once for each socket that the shard was given. */
     void (*on_socket_closed)(void *context);
+    void (*on_session_end)(void *context, void *session);
     /* After http_shard_close. The shard is freed by then. */
     void (*on_closed)(void *context);
 };
@@ -29,6 +31,7 @@ struct http_shard_options {
     struct http_limits limits;
     struct http_budget budget;
     size_t state_size;
+    struct tls_identity *tls;
 };
 
 enum http_lane {
@@ -47,6 +50,7 @@ struct http_shard {
     struct http_limits limits;
     struct http_budget budget;
     struct http_call_pool calls;
+    struct tls_identity *tls;
     struct http_date date;
     struct timeouts timeouts;
 
@@ -54,7 +58,9 @@ struct http_shard {
     struct list ready;            /* Connections with work that no socket event will announce. */
     struct list held_for_bodies;  /* Connections that the budget keeps from reading. */
     struct list held_for_answers; /* Likewise. */
-    uv_idle_t runner;             /* Active while any are ready. */
+    struct list handshakes;       /* Connections that wait for their turn at one. */
+    bool may_shake_hands;         /* It is one's turn. */
+    uv_idle_t runner;             /* Active while any are ready, or wait for that turn. */
 
     bool is_closing;
     struct timeout grace;
@@ -72,6 +78,8 @@ void http_shard_close(struct http_shard *shard, uint64_t grace_ms);
 
 /* Has http_connection_resume called on the loop's next pass, for the connection of this link. */
 void http_shard_make_ready(struct http_shard *shard, struct list *link);
+/* The same, but one such connection has its turn in each pass, so that others are served between. */
+void http_shard_queue_handshake(struct http_shard *shard, struct list *link);
 /* Frees the charge, and wakes the connections that there is now room for. */
 void http_shard_release(struct http_shard *shard, struct http_charge *charge);
 /* Takes a link out of `connections`, which may be what closing waited for. */

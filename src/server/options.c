@@ -8,6 +8,8 @@
 #define FILES_PER_SOCKET_THREAD ((size_t)4)
 /* The core thread can keep up with about this many. */
 #define SOCKET_THREADS_AUTO_MAX 4U
+#define CHECKS_AT_ONCE_MAX 16U
+#define HASHES_AT_ONCE_MAX 4U
 
 struct api_options options_for_api(const struct settings *settings)
 {
@@ -19,6 +21,7 @@ struct api_options options_for_api(const struct settings *settings)
                 [TOPIC_VISIBILITY_MS] = settings->topic.default_visibility_timeout_ms,
                 [TOPIC_MAX_IN_FLIGHT] = settings->topic.default_max_in_flight_per_partition,
                 [TOPIC_MAX_ACKED_AHEAD] = settings->topic.default_max_acked_ahead_per_partition,
+ [TOPIC_MAX_MESSAGE_BYTES] = TOPIC_MESSAGE_BYTES_DEFAULT,
             },
         .topics.partitions_max = settings->topic.max_partitions,
         .consume_wait_ms_max = settings->http.max_consume_wait_ms,
@@ -30,6 +33,18 @@ struct api_options options_for_api(const struct settings *settings)
         .node_id = settings->cluster.node_id,
         .metrics_prefix = settings->metrics.prefix,
         .has_metrics_port = settings->http.metrics_addr[0] != '\0',
+        .has_open_metrics = settings->http.metrics_unauthenticated,
+        .is_secured = settings->security.enabled,
+        .checks_at_once = MIN(uv_available_parallelism(), CHECKS_AT_ONCE_MAX),
+    };
+}
+
+struct logins_options options_for_logins(const struct settings *settings)
+{
+    return (struct logins_options){
+        .hashes_at_once = CLAMP(uv_available_parallelism() / 2, 1, HASHES_AT_ONCE_MAX),
+        .issuer = {settings->jwt.jwks, settings->jwt.ca_file,
+                   {settings->jwt.issuer, settings->jwt.audience}},
     };
 }
 

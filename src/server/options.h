@@ -6,6 +6,7 @@
 
 /* The results borrow from `settings`. */
 struct api_options options_for_api(const struct settings *settings);
+struct logins_options options_for_logins(const struct settings *settings);
 struct store_limits options_for_store(const struct settings *settings, uint64_t disk_bytes);
 struct consensus_options options_for_consensus(const struct settings *settings);
 /* Raises the limit on open files as far as it may, and leaves the store its share of them. */

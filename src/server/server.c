@@ -8,6 +8,8 @@
 #include "server/log_sink.h"
 #include "server/node.h"
 #include "server/options.h"
+#include "server/root_admin.h"
+#include "server/security.h"
 #include "server/system_host.h"
 #include "work/workers.h"
 
@@ -15,7 +17,7 @@
 #define FAILURE_GRACE_MS 500
 #define BURST_BYTES (16 * MIB)
 
-static const int stop_signals[] = {SIGTERM, SIGINT};
+static const int handled_signals[] = {SIGTERM, SIGINT, SIGHUP};
 
 struct server {
     const struct settings *settings;
@@ -25,6 +27,8 @@ struct server {
     struct workers workers;
     struct fs *fs;
     struct node node;
+    struct security security;
+    struct root_admin root_admin;
     struct api api;
     struct http_server *api_port; /* Each is NULL once it has closed. */
     struct http_server *metrics_port;
@@ -34,7 +38,7 @@ struct server {
     uv_prepare_t before_waiting;
     uv_timer_t alarm;
     uint64_t alarm_ms;
-    uv_signal_t signals[COUNT_OF(stop_signals)];
+    uv_signal_t signals[COUNT_OF(handled_signals)];
 
     struct job recovery;
     bool recovering;
@@ -73,6 +77,10 @@ static void begin_stop(struct server *server, uint64_t grace_ms)
 static void on_signal(uv_signal_t *handle, int number)
 {
     struct server *server = handle->data;
+    if (number == SIGHUP) {
+        security_reload(&server->security);
+        return;
+    }
     LOG(&server->log.logger, INFO, "shutting down",
         LOG_TEXT("signal", number == SIGINT ? "SIGINT" : "SIGTERM"));
     begin_stop(server, (uint64_t)server->settings->http.shutdown_grace_ms);
@@ -116,23 +124,56 @@ static void give_memory_back(struct server *server)
     (void)malloc_trim(0);
 }
 
+static void start_serving(struct server *server)
+{
+    struct logger *logger = &server->log.logger;
+    const char *address = http_server_address(server->api_port);
+    security_review(server->settings, address, logger);
+    api_start(&server->api);
+    if (server->metrics_port)
+        LOG(logger, INFO, "metrics listening",
+            LOG_TEXT("addr", http_server_address(server->metrics_port)));
+    LOG(logger, INFO, "http listening", LOG_TEXT("addr", address),
+        LOG_TEXT("scheme", server->security.tls ? "https" : "http"),
+        LOG_TEXT("data_dir", server->settings->storage.data_dir),
+        LOG_TEXT("journal_io", server->workers.ring ? "io_uring" : "thread"),
+        LOG_NUMBER("max_connections", server->connections_max));
+}
+
+/* Root is made first, so that whoever waits for readiness can log in. */
+static void poll_start(struct server *server)
+{
+    if (!server->recovered || server->api.phase == API_STOPPING)
+        return;
+    wake_at(server, root_admin_poll(&server->root_admin));
+    if (server->api.phase == API_STARTING && server->root_admin.has_tried)
+        start_serving(server);
+}
+
 /* Runs once for each pass of the loop, after all its inputs: so what arrived together shares one
  * journal write. */
 static void before_waiting(uv_prepare_t *handle)
 {
     struct server *server = handle->data;
     struct store *store = &server->node.store;
+    wake_at(server, api_poll(&server->api));
     if (server->recovering)
         return;
+    poll_start(server);
     if (server->recovered && store->failed && server->ok) {
         server->ok = error_set(&server->error, "the disk failed: %s", store->failure.text);
         begin_stop(server, FAILURE_GRACE_MS);
     }
-    bool drained = server->api.phase == API_STOPPING && !server->api_port;
+    bool drained = server->api.phase == API_STOPPING && !server->api_port &&
+ !server->root_admin.is_busy && security_stop(&server->security);
     if (server->recovered) {
         if (drained)
             store_stop(store);
         wake_at(server, node_poll(&server->node));
+        /* An answer in there may have been held back, or have let root's first try end. */
+        wake_at(server, timers_next_ms(&server->api.timers));
+        if (server->api.phase == API_STARTING && server->root_admin.has_tried)
+            wake_at(server, 0);
         give_memory_back(server);
     }
     if (drained && (!server->recovered || store_has_ended(store)))
@@ -148,31 +189,20 @@ static void recover(struct job *job)
 static void on_recovered(struct job *job)
 {
     struct server *server = CONTAINER_OF(job, struct server, recovery);
-    struct logger *logger = &server->log.logger;
     server->recovering = false;
-    if (!server->recovered) {
-        struct error cause = server->error;
-        server->ok = error_set(&server->error, "cannot open the data directory %s: %s",
-                               server->settings->storage.data_dir, cause.text);
-        begin_stop(server, FAILURE_GRACE_MS);
+    if (server->recovered)
         return;
-    }
-    if (server->api.phase == API_STOPPING)
-        return;
-    api_start(&server->api);
-    if (server->metrics_port)
-        LOG(logger, INFO, "metrics listening",
-            LOG_TEXT("addr", http_server_address(server->metrics_port)));
-    LOG(logger, INFO, "http listening", LOG_TEXT("addr", http_server_address(server->api_port)),
-        LOG_TEXT("data_dir", server->settings->storage.data_dir),
-        LOG_TEXT("journal_io", server->workers.ring ? "io_uring" : "thread"),
-        LOG_NUMBER("max_connections", server->connections_max));
+    struct error cause = server->error;
+    server->ok = error_set(&server->error, "cannot open the data directory %s: %s",
+                           server->settings->storage.data_dir, cause.text);
+    begin_stop(server, FAILURE_GRACE_MS);
 }
 
 static bool open_ports(struct server *server)
 {
     struct logger *logger = &server->log.logger;
     struct http_server_options options = options_for_api_port(server->settings, logger);
+    options.tls = server->security.tls;
     struct http_handler handler = api_handler(&server->api);
     server->connections_max = options.connections_max;
     server->api_port = http_server_open(&server->loop, &options, &handler, &server->error);
@@ -222,10 +252,10 @@ static void start_handles(struct server *server)
     uv_prepare_init(&server->loop, &server->before_waiting);
     uv_prepare_start(&server->before_waiting, before_waiting);
     uv_timer_init(&server->loop, &server->alarm);
-    for (size_t i = 0; i < COUNT_OF(stop_signals); i++) {
+    for (size_t i = 0; i < COUNT_OF(handled_signals); i++) {
         server->signals[i].data = server;
         uv_signal_init(&server->loop, &server->signals[i]);
-        uv_signal_start(&server->signals[i], on_signal, stop_signals[i]);
+        uv_signal_start(&server->signals[i], on_signal, handled_signals[i]);
     }
 }
 
@@ -244,25 +274,36 @@ static void prepare_process(void)
 static void run(struct server *server)
 {
     const struct settings *settings = server->settings;
-    workers_init(&server->workers, &server->loop, STORE_LANES + API_DECODERS);
+    struct host *host = &server->system.host;
+    struct executor *executor = &server->workers.executor;
+    struct api_options options = options_for_api(settings);
+    workers_init(&server->workers, &server->loop,
+                 STORE_LANES + SECURITY_JOBS + API_DECODERS + options.checks_at_once +
+                     options_for_logins(settings).hashes_at_once);
+    server->ok = security_open(&server->security, settings, host, executor,
+                               &server->node.catalogue.users, &server->error);
+    options.own_hosts = buffer_slice(&server->security.own_hosts);
+    server->root_admin = (struct root_admin){settings, host, executor, .node = &server->node};
     server->api = (struct api){
-        .host = &server->system.host,
-        .executor = &server->workers.executor,
+        .host = host,
+        .executor = executor,
         .catalogue = &server->node.catalogue,
         .broker = &server->node.broker,
         .store = &server->node.store,
-        .options = options_for_api(settings),
+        .logins = &server->security.logins,
+        .options = options,
     };
     api_init(&server->api);
     start_handles(server);
 
-    server->ok = choose_journal_io(server) && open_ports(server) && open_node(server);
+    server->ok = server->ok && choose_journal_io(server) && open_ports(server) && open_node(server);
     if (!server->ok)
         begin_stop(server, 0);
     while (uv_run(&server->loop, UV_RUN_DEFAULT) != 0 || !server->finished)
         continue;
 
     api_free(&server->api);
+    security_close(&server->security);
     if (server->fs) {
         node_free(&server->node);
         fs_posix_close(server->fs);
@@ -277,8 +318,6 @@ bool server_run(const struct settings *settings, struct error *error)
     log_sink_init(&server->log, settings->log.level, settings->log.format);
     system_host_init(&server->system, &server->log.logger);
     settings_log_unused(settings, &server->log.logger);
-    LOG(&server->log.logger, WARN,
-        "security is off: anyone who can reach this address may do anything");
 
     int status = uv_loop_init(&server->loop);
     if (status == 0) {

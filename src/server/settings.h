@@ -44,8 +44,20 @@ struct settings {
         int64_t socket_threads; /* Or SETTINGS_AUTO. */
         char *metrics_addr;
         bool metrics_unauthenticated;
+        settings_list allowed_hosts;
         char *pprof_addr;
     } http;
+    struct {
+        char *cert;
+        char *key;
+        char *client_ca;
+    } tls;
+    struct {
+        char *jwks;
+        char *issuer;
+        char *audience;
+        char *ca_file;
+    } jwt;
     struct {
         char *node_id;
         char *addr;

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/duration.h"
+#include "model/user_config.h"
 #include "server/settings_syntax.h"
 #include "server/settings_value.h"
 
@@ -128,13 +129,21 @@ static bool check_security(const struct settings *settings, struct error *error)
 {
     if (settings->remotes.allowed_ports.count == 0)
         return error_set(error, "remotes.allowed_ports needs at least one port");
-    return !settings->security.enabled ||
-           error_set(error,
-                     "security.enabled is on (the default), but logins do not exist yet, and Leat "
-                     "never runs open unasked. To run without logins on purpose, use `leat server "
-                     "start --dev` (loopback only), or set LEAT_SECURITY_ENABLED=false "
-                     "(security.enabled in the settings file), which admits everyone who can "
-                     "reach the port");
+    if (strlen(settings->security.admin_password) > PASSWORD_BYTES_MAX)
+        return error_set(error, "LEAT_ADMIN_PASSWORD is longer than %d bytes", PASSWORD_BYTES_MAX);
+    if (!*settings->tls.cert != !*settings->tls.key)
+        return error_set(error, "set both or neither of tls.cert and tls.key");
+    if (*settings->tls.client_ca && !*settings->tls.cert)
+        return error_set(error, "tls.client_ca needs tls.cert and tls.key");
+    if (!*settings->jwt.jwks != !*settings->jwt.issuer ||
+        !*settings->jwt.jwks != !*settings->jwt.audience)
+        return error_set(error, "set all or none of jwt.jwks, jwt.issuer and jwt.audience");
+    if (strstr(settings->jwt.jwks, "://") &&
+        !slice_starts_with(slice_of(settings->jwt.jwks), SLICE("https://")))
+        return error_set(error, "jwt.jwks must be a file or an https:// URL");
+    return settings->security.enabled || (!*settings->jwt.jwks && !*settings->tls.client_ca) ||
+           error_set(error, "%s is set, but with security.enabled off nobody logs in",
+                     *settings->jwt.jwks ? "jwt.jwks" : "tls.client_ca");
 }
 
 bool settings_finish(struct settings *settings, struct error *error)

@@ -39,6 +39,7 @@ const struct setting settings_table[] = {
     {INTEGER(http.socket_threads, "auto", 0, SOCKET_THREADS_MAX), .takes_auto = true},
     {OPTIONAL(http.metrics_addr, settings_vet_address)},
     {BOOLEAN(http.metrics_unauthenticated, "false")},
+    {LIST(http.allowed_hosts, "", settings_vet_host_pattern)},
     {OPTIONAL(http.pprof_addr, settings_vet_address), .unused = true},
 
     {OPTIONAL(cluster.node_id, settings_vet_node_id), .variable = "NODE_ID"},
@@ -79,6 +80,14 @@ const struct setting settings_table[] = {
     {CHOICE(log.format, "json", "json", "text")},
     {TEXT(metrics.prefix, "leat", settings_vet_metric_prefix)},
 
+    {OPTIONAL(tls.cert, settings_vet_path)},
+    {OPTIONAL(tls.key, settings_vet_path)},
+    {OPTIONAL(tls.client_ca, settings_vet_path)},
+    {OPTIONAL(jwt.jwks, settings_vet_path)},
+    {OPTIONAL(jwt.issuer, NULL)},
+    {OPTIONAL(jwt.audience, NULL)},
+    {OPTIONAL(jwt.ca_file, settings_vet_path)},
+
     {BOOLEAN(security.enabled, "true")},
     {OPTIONAL(security.cluster_tls_cert_file, settings_vet_path),
      .variable = "CLUSTER_TLS_CERT_FILE", .unused = true},
@@ -89,8 +98,7 @@ const struct setting settings_table[] = {
     {BOOLEAN(security.allow_plaintext_raft, "false"), .unused = true},
     {BOOLEAN(security.allow_insecure_cluster, "false"), .unused = true},
     {BOOLEAN(security.allow_legacy_cluster_auth, "false"), .unused = true},
-    {OPTIONAL(security.admin_password, NULL), .variable = "ADMIN_PASSWORD", .secret = true,
-     .unused = true},
+    {OPTIONAL(security.admin_password, NULL), .variable = "ADMIN_PASSWORD", .secret = true},
     {OPTIONAL(security.cluster_secret, NULL), .variable = "CLUSTER_SECRET", .secret = true,
      .unused = true},
     {OPTIONAL(security.cluster_secret_previous, NULL), .variable = "CLUSTER_SECRET_PREVIOUS",

@@ -92,8 +92,11 @@ static void on_request(void *context, struct http_exchange *exchange)
 {
     struct http_rig *rig = context;
     enter_handler(rig);
-    rig->requests++;
-    route(rig, exchange);
+    rig->requests += !exchange->awaits_body;
+    if (exchange->awaits_body)
+        http_accept_body(exchange, SIZE_MAX);
+    else
+        route(rig, exchange);
     rig->is_in_handler = false;
 }
 

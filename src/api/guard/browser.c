@@ -35,3 +35,43 @@ bool browser_may_change_state(const struct http_request *request)
                    slice_is(request->method, "PATCH");
     return !changes || browser_may_consume_batch(request) || has_guarded_type(request);
 }
+
+static bool matches_host(struct slice pattern, struct slice host)
+{
+    bool is_suffix = slice_starts_with(pattern, SLICE("*."));
+    if (is_suffix && host.size >= pattern.size)
+        host = slice_after(host, host.size - (pattern.size - 1));
+    return slice_equal_folded(slice_after(pattern, is_suffix), host);
+}
+
+static bool is_listed(struct slice patterns, struct slice host)
+{
+    while (patterns.size) {
+        if (matches_host(slice_cut(&patterns, ' '), host))
+            return true;
+    }
+    return false;
+}
+
+static bool is_loopback_address(struct slice host)
+{
+    for (size_t i = 0; i < host.size; i++) {
+        if (host.data[i] != '.' && (host.data[i] < '0' || host.data[i] > '9'))
+            return false;
+    }
+    return slice_starts_with(host, SLICE("127."));
+}
+
+bool browser_names_foreign_host(const struct http_request *request, struct slice own_hosts,
+                                struct slice *host)
+{
+    const struct slice *header =
+        is_from_browser(request) ? http_find_header(request, SLICE("host")) : NULL;
+    if (!header || header->size == 0)
+        return false;
+    const char *colon = memrchr(header->data, ':', header->size);
+    bool has_port = colon && header->data[header->size - 1] != ']';
+    *host = slice_prefix(*header, has_port ? (size_t)(colon - header->data) : header->size);
+    return !is_loopback_address(*host) && !is_listed(SLICE("localhost *.localhost [::1]"), *host) &&
+           !is_listed(own_hosts, *host);
+}

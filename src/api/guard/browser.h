@@ -9,4 +9,8 @@
 bool browser_may_change_state(const struct http_request *request);
 /* False for any request that a foreign page could have sent without a body. */
 bool browser_may_consume_batch(const struct http_request *request);
+/* A page can also point its own name at this machine, and so become the same origin. `own_hosts`
+ * has names and *.suffixes with a space between them; loopback's are known. */
+bool browser_names_foreign_host(const struct http_request *request, struct slice own_hosts,
+                                struct slice *host);
 #endif

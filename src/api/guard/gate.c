@@ -87,8 +87,8 @@ static bool needs_login(const struct call *call)
 void gate_enter(struct call *call, void (*proceed)(struct call *call))
 {
     struct logins *logins = call->api->logins;
-    call->caller.is_unchecked = !logins;
-    if (!logins || !needs_login(call)) {
+    call->caller.is_unchecked = !call->api->options.is_secured;
+    if (call->caller.is_unchecked || !needs_login(call)) {
         proceed(call);
         return;
     }

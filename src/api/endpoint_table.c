@@ -1,0 +1,71 @@
+/* endpoint_table.c: every route of the API, with who may use it. */
+#include "api/handlers.h"
+
+#define TOPIC TOPIC_PREFIX "{topic}"
+#define CHILDREN TOPIC_PREFIX "{parent}/children"
+#define ROUTE "/v1/routes/{name}"
+#define NAMESPACE "/v1/namespaces/{ns}"
+#define USER "/v1/users/{username}"
+
+#define API ENDPOINT_ON_API_PORT
+#define MESSAGE (API | ENDPOINT_TAKES_MESSAGE)
+#define BATCH (API | ENDPOINT_TAKES_BATCH)
+#define SMALL (API | ENDPOINT_LARGE_IS_INVALID)
+#define METRICS (ENDPOINT_ON_METRICS_PORT | ENDPOINT_IGNORES_QUERY)
+#define PROBE (API | METRICS | ENDPOINT_PROBE)
+
+/* GCC only warns of a handler where the access rule belongs. */
+#pragma GCC diagnostic error "-Wint-conversion"
+
+/* The busiest come first. Those of one path are in the order that Allow lists them in. */
+const struct endpoint endpoints[] = {
+    {"POST", TOPIC "/produce", ACCESS_PRODUCE, handle_produce, MESSAGE, NULL, {"key", "partition", "receipt"}},
+    {"GET", TOPIC "/consume", ACCESS_CONSUME, handle_consume, API, NULL, {"wait", "partition", "max", "offset"}},
+    {"POST", TOPIC "/ack", ACCESS_CONSUME, handle_ack, API, NULL, {"receipt_handle", "extend"}},
+    {"POST", TOPIC "/produce/batch", ACCESS_PRODUCE, handle_produce_batch, BATCH, NULL, {"receipt"}},
+    {"POST", "/v1/publish/" SUBJECT_NAME, ACCESS_PUBLISH, handle_publish, MESSAGE, NULL, {"key", "receipt"}},
+    {"POST", "/v1/publish", ACCESS_PUBLISH, handle_produce_batch, BATCH, NULL, {"receipt"}},
+
+    {"DELETE", TOPIC, ACCESS_DELETE, handle_delete_topic, API, "topic.delete", {"force"}},
+    {"GET", TOPIC, ACCESS_DESCRIBE, handle_get_topic, API, NULL, {"partition", "view"}},
+    {"PATCH", TOPIC, ACCESS_ALTER, handle_update_topic, API, "topic.update", {NULL}},
+    {"GET", TOPIC "/schema", ACCESS_DESCRIBE, handle_get_schemas, API, NULL, {NULL}},
+    {"GET", "/v1/topics", ACCESS_USER, handle_list_topics, API, NULL, {"limit", "page_token"}},
+    {"POST", "/v1/topics", ACCESS_CREATE, handle_create_topic, API, "topic.create", {NULL}},
+    {"GET", CHILDREN, ACCESS_DESCRIBE, handle_list_children, API, NULL, {"partitions"}},
+    {"POST", CHILDREN, ACCESS_ALTER, handle_attach, SMALL, "topic.attach", {NULL}},
+    {"DELETE", CHILDREN "/{child}", ACCESS_DETACH, handle_detach, API, "topic.detach", {"force"}},
+
+    {"GET", "/v1/routes", ACCESS_USER, handle_list_routes, API, NULL, {"limit", "page_token"}},
+    {"DELETE", ROUTE, ACCESS_CHANGE_ROUTE, handle_delete_route, API, "route.delete", {NULL}},
+    {"GET", ROUTE, ACCESS_READ_ROUTE, handle_get_route, API, NULL, {NULL}},
+    {"PUT", ROUTE, ACCESS_CHANGE_ROUTE, handle_put_route, API, "route.put", {"dry_run"}},
+    {"POST", ROUTE "/pause", ACCESS_CHANGE_ROUTE, handle_pause_route, API, "route.pause", {NULL}},
+    {"POST", ROUTE "/resume", ACCESS_CHANGE_ROUTE, handle_resume_route, API, "route.resume", {NULL}},
+    {"POST", ROUTE "/skip", ACCESS_CHANGE_ROUTE, handle_skip_route, API, "route.skip", {NULL}},
+    {"GET", "/v1/mappings", ACCESS_USER, handle_get_mappings, API, NULL, {NULL}},
+    {"PUT", "/v1/mappings", ACCESS_ADMIN, handle_put_mappings, API, "mappings.put", {"force", "dry_run"}},
+
+    {"GET", "/v1/namespaces", ACCESS_USER, handle_list_namespaces, API, NULL, {"limit", "page_token"}},
+    {"DELETE", NAMESPACE, ACCESS_ADMIN, handle_delete_namespace, API, "namespace.delete", {NULL}},
+    {"GET", NAMESPACE, ACCESS_NAMESPACE, handle_get_namespace, API, NULL, {NULL}},
+    {"PUT", NAMESPACE, ACCESS_ADMIN, handle_put_namespace, API, "namespace.put", {NULL}},
+
+    {"GET", "/v1/whoami", ACCESS_USER, handle_whoami, API, NULL, {NULL}},
+    {"GET", "/v1/users", ACCESS_ADMIN, handle_list_users, API, NULL, {NULL}},
+    {"POST", "/v1/users", ACCESS_ADMIN, handle_create_user, SMALL, "user.create", {NULL}},
+    {"DELETE", USER, ACCESS_ADMIN, handle_delete_user, SMALL, "user.delete", {NULL}},
+    {"GET", USER, ACCESS_ADMIN, handle_get_user, API, NULL, {NULL}},
+    {"PUT", USER "/grants", ACCESS_ADMIN, handle_put_grants, SMALL, "user.grants", {NULL}},
+    {"PUT", USER "/password", ACCESS_PASSWORD, handle_put_password, SMALL, "user.password", {NULL}},
+    {"GET", USER "/quota", ACCESS_SELF, handle_get_quota, API, NULL, {NULL}},
+    {"PUT", USER "/quota", ACCESS_ADMIN, handle_put_quota, SMALL, "user.quota", {NULL}},
+    {"GET", USER "/tokens", ACCESS_SELF, handle_list_tokens, API, NULL, {NULL}},
+    {"POST", USER "/tokens", ACCESS_SELF, handle_create_token, SMALL, "token.create", {NULL}},
+    {"DELETE", USER "/tokens/{id}", ACCESS_SELF, handle_revoke_token, API, "token.revoke", {NULL}},
+
+    {"GET", "/healthz", ACCESS_ANYONE, handle_health, PROBE, NULL, {NULL}},
+    {"GET", "/readyz", ACCESS_ANYONE, handle_readiness, PROBE, NULL, {NULL}},
+    {"GET", "/metrics", ACCESS_METRICS, handle_metrics, METRICS, NULL, {NULL}},
+    {0},
+};
