@@ -6,6 +6,7 @@ const struct command *const command_table[] = {
     &command_serve,
     &command_server_start,
     &command_server_report,
+    &command_server_endpoints,
     &command_topic_add,
     &command_topic_ls,
     &command_topic_info,

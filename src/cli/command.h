@@ -58,6 +58,7 @@ extern const struct command *const command_table[];
 extern const struct flag command_connection_flags[];
 
 extern const struct command command_serve, command_server_start, command_server_report;
+extern const struct command command_server_endpoints;
 extern const struct command command_topic_add, command_topic_ls, command_topic_info;
 extern const struct command command_topic_edit, command_topic_rm;
 extern const struct command command_topic_attach, command_topic_detach, command_topic_children;

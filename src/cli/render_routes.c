@@ -4,56 +4,8 @@
 
 #include "cli/answer.h"
 #include "cli/render.h"
+#include "cli/table.h"
 #include "cli/terminal.h"
-
-#define COLUMNS_MAX 12
-#define COLUMN_WIDTH_MAX 200
-
-struct column {
-    const char *title;
-    bool is_number;
-};
-
-/* Cells are gathered row by row, and each ends with a tab, which escaped text never holds. */
-static void add_text(struct buffer *cells, struct slice text)
-{
-    terminal_escape(cells, text.size ? text : SLICE("-"));
-    buffer_put_char(cells, '\t');
-}
-
-static void add_number(struct buffer *cells, int64_t number)
-{
-    buffer_printf(cells, "%" PRId64 "\t", number);
-}
-
-static void put_cell(struct buffer *out, struct slice text, size_t width, bool is_number,
-                     bool is_last)
-{
-    int padding = (int)(width - MIN(width, text.size));
-    buffer_printf(out, "%*s%.*s", is_number ? padding : 0, "", SLICE_PRINT(text));
-    if (is_last)
-        buffer_put_char(out, '\n');
-    else
-        buffer_printf(out, "%*s  ", is_number ? 0 : padding, "");
-}
-
-static void put_table(struct buffer *out, const struct column *columns, size_t count,
-                      struct slice cells)
-{
-    size_t widths[COLUMNS_MAX] = {0};
-    struct slice rest = cells;
-    for (size_t i = 0; rest.size; i = (i + 1) % count) {
-        size_t size = slice_cut(&rest, '\t').size;
-        widths[i] = CLAMP(size, widths[i], COLUMN_WIDTH_MAX);
-    }
-    for (size_t i = 0; i < count; i++) {
-        struct slice title = slice_of(columns[i].title);
-        widths[i] = MAX(widths[i], title.size);
-        put_cell(out, title, widths[i], columns[i].is_number, i + 1 == count);
-    }
-    for (size_t i = 0; cells.size; i = (i + 1) % count)
-        put_cell(out, slice_cut(&cells, '\t'), widths[i], columns[i].is_number, i + 1 == count);
-}
 
 static struct slice state_of(struct slice route)
 {
@@ -75,27 +27,27 @@ static void add_route(struct buffer *cells, struct slice route)
         int64_t port_lag = answer_number(account, "lag_messages");
         lag = MAX(lag, port_lag);
     }
-    add_text(cells, answer_text(route, "name"));
-    add_text(cells, answer_text(route, "from"));
-    add_text(cells, answer_text(route, "mode"));
-    add_number(cells, count);
-    add_number(cells, answer_number(accounts, "input"));
-    add_number(cells, lag);
-    add_text(cells, state_of(route));
+    table_add_text(cells, answer_text(route, "name"));
+    table_add_text(cells, answer_text(route, "from"));
+    table_add_text(cells, answer_text(route, "mode"));
+    table_add_number(cells, count);
+    table_add_number(cells, answer_number(accounts, "input"));
+    table_add_number(cells, lag);
+    table_add_text(cells, state_of(route));
 }
 
 void render_routes(struct buffer *out, struct slice listing)
 {
-    static const struct column columns[] = {{"NAME", false}, {"FROM", false}, {"MODE", false},
-                                            {"PORTS", true}, {"INPUT", true}, {"LAG", true},
-                                            {"STATE", false}};
+    static const struct table_column columns[] = {{"NAME", false}, {"FROM", false}, {"MODE", false},
+                                                  {"PORTS", true}, {"INPUT", true}, {"LAG", true},
+                                                  {"STATE", false}};
     struct json_scanner routes =
         answer_enter(answer_member(listing, SLICE("routes")), JSON_KIND_ARRAY);
     struct buffer cells = {0};
     for (struct slice route; answer_next_element(&routes, &route);)
         add_route(&cells, route);
     if (cells.size)
-        put_table(out, columns, COUNT_OF(columns), buffer_slice(&cells));
+        table_put(out, columns, COUNT_OF(columns), buffer_slice(&cells));
     else
         buffer_put_text(out, "no routes\n");
     buffer_free(&cells);
@@ -119,7 +71,7 @@ static void add_rule(struct buffer *cells, struct slice port, bool is_fallback)
         buffer_put_text(&rule, ", delay ");
         render_milliseconds(&rule, delay_ms);
     }
-    add_text(cells, slice_after(buffer_slice(&rule), rule.size ? strlen(", ") : 0));
+    table_add_text(cells, slice_after(buffer_slice(&rule), rule.size ? strlen(", ") : 0));
     buffer_free(&rule);
 }
 
@@ -129,19 +81,19 @@ static void add_port(struct buffer *cells, struct slice route, struct slice name
     static const char *const counts[] = {"sent",    "filtered", "elsewhere",
                                          "skipped", "expired",  "lag_messages"};
     struct slice port = answer_member(answer_member(route, SLICE("ports")), name);
-    add_text(cells, name);
-    add_text(cells, answer_text(port, "to"));
+    table_add_text(cells, name);
+    table_add_text(cells, answer_text(port, "to"));
     for (size_t i = 0; i < COUNT_OF(counts); i++)
-        add_number(cells, answer_number(account, counts[i]));
+        table_add_number(cells, answer_number(account, counts[i]));
     render_milliseconds(cells, answer_number(account, "lag_ms"));
-    buffer_put_char(cells, '\t');
-    add_text(cells, answer_text(account, "state"));
+    table_end_cell(cells);
+    table_add_text(cells, answer_text(account, "state"));
     add_rule(cells, port, slice_equal(name, answer_text(route, "fallback")));
 }
 
 void render_route(struct buffer *out, struct slice route)
 {
-    static const struct column columns[] = {
+    static const struct table_column columns[] = {
         {"PORT", false},     {"TO", false},     {"SENT", true},    {"FILTERED", true},
         {"ELSEWHERE", true}, {"SKIPPED", true}, {"EXPIRED", true}, {"LAG", true},
         {"BEHIND", true},    {"STATE", false},  {"RULE", false}};
@@ -160,6 +112,6 @@ void render_route(struct buffer *out, struct slice route)
     struct json_scanner ports = ports_of(accounts);
     for (struct slice name, account; answer_next_member(&ports, &name, &account);)
         add_port(&text, route, name, account);
-    put_table(out, columns, COUNT_OF(columns), buffer_slice(&text));
+    table_put(out, columns, COUNT_OF(columns), buffer_slice(&text));
     buffer_free(&text);
 }
