@@ -78,28 +78,28 @@ static bool check_rules(struct call *call, const struct namespace_config *space)
                                retention_ms);
 }
 
-struct change {
+struct proposal {
     struct call *call;
     struct meta_command command;
 };
 
 static bool check_follower(void *context, struct topic_entry *entry)
 {
-    const struct change *change = context;
-    struct topic_config after = namespace_command_effect(&change->command, &entry->config);
-    return link_draft_check_retention(change->call,
-                                      broker_topic(change->call->api->broker, after.id),
+    const struct proposal *proposal = context;
+    struct topic_config after = namespace_command_effect(&proposal->command, &entry->config);
+    return link_draft_check_retention(proposal->call,
+                                      broker_topic(proposal->call->api->broker, after.id),
                                       after.settings[TOPIC_RETENTION_MS]);
 }
 
 static void propose(struct call *call, enum meta_command_kind kind,
                     const struct namespace_config *space, change_reply *reply)
 {
-    struct change change = {call, {kind, .mask = META_ALL_SETTINGS, .space = *space}};
-    memcpy(change.command.topic.settings, call->api->options.topics.defaults,
-           sizeof change.command.topic.settings);
-    if (namespaces_each_topic(call->api->catalogue, space->name, check_follower, &change))
-        change_propose(call, &change.command, reply);
+    struct proposal proposal = {call, {kind, .mask = META_ALL_SETTINGS, .space = *space}};
+    memcpy(proposal.command.topic.settings, call->api->options.topics.defaults,
+           sizeof proposal.command.topic.settings);
+    if (namespaces_each_topic(call->api->catalogue, space->name, check_follower, &proposal))
+        change_propose(call, &proposal.command, reply);
 }
 
 static void reply_put(struct call *call, const struct meta_command *command,

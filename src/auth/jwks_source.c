@@ -85,7 +85,7 @@ static void fetch(struct job *job)
     source->fetched.size = 0;
     bool ok = is_url(source)
                   ? download(source)
-                  : file_read(source->location, JWKS_BYTES_MAX, &source->fetched, &source->error);
+                  : file_read_path(source->location, JWKS_BYTES_MAX, &source->fetched, &source->error);
     source->fetched_keys = ok ? jwt_keys_parse(buffer_slice(&source->fetched), &source->error) : NULL;
 }
 

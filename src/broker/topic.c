@@ -66,3 +66,11 @@ uint32_t topic_take_turn(struct topic *topic)
     topic->turn = partition + 1;
     return partition;
 }
+
+uint64_t topic_size_bytes(const struct topic *topic)
+{
+    uint64_t bytes = 0;
+    ARRAY_EACH (partition, &topic->partitions)
+        bytes += log_size_bytes(&(*partition)->log);
+    return bytes;
+}

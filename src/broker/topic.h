@@ -90,6 +90,7 @@ struct topic {
     struct group group;
     uint32_t turn;             /* For messages without a key. */
     uint64_t refused_produces; /* For being a delay child. */
+    uint64_t schema_refusals;
 };
 
 struct topic *topic_new(struct broker *broker, uint64_t id);
@@ -99,6 +100,7 @@ void topic_free(struct topic *topic);
 void topic_grow(struct topic *topic, size_t count);
 /* Where the next message without a key goes. */
 uint32_t topic_take_turn(struct topic *topic);
+uint64_t topic_size_bytes(const struct topic *topic);
 
 static inline void topic_count_refusal(struct topic *topic)
 {

@@ -1,36 +1,16 @@
 #include "cli/input.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <unistd.h>
 
-#define READ_SIZE (64 * KIB)
-#define LINE_SIZE_MAX (4 * KIB)
+#include "work/file.h"
 
-static bool read_all(int fd, const char *name, size_t size_max, struct buffer *out,
-                     struct error *error)
-{
-    while (out->size <= size_max) {
-        ssize_t count = read(fd, buffer_reserve(out, READ_SIZE), READ_SIZE);
-        if (count < 0)
-            return error_set_system(error, errno, "cannot read %s", name);
-        if (count == 0)
-            return true;
-        out->size += (size_t)count;
-    }
-    return error_set(error, "%s is too large: the limit is %zu bytes", name, size_max);
-}
+#define LINE_SIZE_MAX (4 * KIB)
 
 bool input_read_file(const char *path, size_t size_max, struct buffer *out, struct error *error)
 {
-    if (strcmp(path, "-") == 0)
-        return read_all(STDIN_FILENO, "stdin", size_max, out, error);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return error_set_system(error, errno, "cannot open %s", path);
-    bool ok = read_all(fd, path, size_max, out, error);
-    close(fd);
-    return ok;
+    return strcmp(path, "-") == 0 ? file_read_to_end(STDIN_FILENO, "stdin", size_max, out, error)
+                                  : file_read_path(path, size_max, out, error);
 }
 
 bool input_read_line(struct buffer *out, struct error *error)

@@ -4,6 +4,9 @@
 #include "base/buffer.h"
 #include "base/error.h"
 
-/* Appends its content. The error does not name the file. */
-bool file_read(const char *path, size_t bytes_max, struct buffer *content, struct error *error);
+/* Both fill the empty `out`. More than `size_max` is an error. */
+bool file_read_path(const char *path, size_t size_max, struct buffer *out, struct error *error);
+/* `name` is for the error. */
+bool file_read_to_end(int fd, const char *name, size_t size_max, struct buffer *out,
+                      struct error *error);
 #endif
