@@ -96,10 +96,9 @@ static void receive(struct api *api, struct http_exchange *exchange, bool on_met
         refuse_fault(call);
         return;
     }
-    call->port = on_metrics_port ? ENDPOINT_ON_METRICS_PORT
-                    : api->options.has_metrics_port
-                        ? ENDPOINT_ON_API_PORT
-                        : ENDPOINT_ON_API_PORT | ENDPOINT_ON_METRICS_PORT;
+    call->port = on_metrics_port                 ? ENDPOINT_ON_METRICS_PORT
+                 : api->options.has_metrics_port ? ENDPOINT_ON_API_PORT
+                                                 : ENDPOINT_ON_API_PORT | ENDPOINT_ON_METRICS_PORT;
     call->endpoint = endpoint_find(http, call->port);
     struct slice host;
     if (!api->options.is_secured && browser_names_foreign_host(http, api->options.own_hosts, &host))
@@ -183,8 +182,8 @@ void api_stop(struct api *api)
 
 struct http_handler api_handler(struct api *api)
 {
-    return (struct http_handler){api, sizeof(struct call), endpoint_body_limit, on_api_request,
-                                 on_hangup, on_session_end};
+    return (struct http_handler){
+        api, sizeof(struct call), endpoint_body_limit, on_api_request, on_hangup, on_session_end};
 }
 
 struct http_handler api_metrics_handler(struct api *api)

@@ -21,7 +21,7 @@ struct api_options {
     bool has_metrics_port;
     bool has_open_metrics;
     bool is_secured;
-    struct slice own_hosts; /* What browsers may call it, with a space between them. */
+    struct slice own_hosts;  /* What browsers may call it, with a space between them. */
     unsigned checks_at_once; /* Of schemas and payloads. */
 };
 

@@ -70,8 +70,8 @@ static bool decode(struct api *api, const struct fields *fields, int field,
 static bool address(struct call *call, struct slice source, struct draft *draft,
                     struct refusal *refusal)
 {
-    return publish_address(call, source.size ? json_scan_unquote(source, &call->api->text) : source, draft,
-                           refusal);
+    return publish_address(call, source.size ? json_scan_unquote(source, &call->api->text) : source,
+                           draft, refusal);
 }
 
 static bool add_message(struct call *call, struct topic *topic, const struct fields *fields,

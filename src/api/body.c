@@ -151,7 +151,8 @@ bool body_finish(struct body *body)
     struct error error;
     if (!body->is_rejected)
         audit_drop(body->call);
-    error_set(&error, "invalid %s: %s", body->is_rejected ? "argument" : "json", body->failed ? body->error.text : body->scanner.fault);
+    error_set(&error, "invalid %s: %s", body->is_rejected ? "argument" : "json",
+              body->failed ? body->error.text : body->scanner.fault);
     if (body->suggestion)
         return call_refuse(body->call, 400, error.text,
                            "at line %zu, column %zu; the nearest known field is \"%s\"", line,

@@ -137,8 +137,8 @@ bool call_refuse_invalid(struct call *call, const char *error, ...)
 bool call_refuse_body_size(struct call *call, size_t limit)
 {
     unsigned flags = call->endpoint->flags;
-    return call_refuse(call, flags & ENDPOINT_LARGE_IS_INVALID ? 400 : 413, "request body too large",
-                       "this body may have at most %zu bytes%s", limit,
+    return call_refuse(call, flags & ENDPOINT_LARGE_IS_INVALID ? 400 : 413,
+                       "request body too large", "this body may have at most %zu bytes%s", limit,
                        flags & ENDPOINT_TAKES_MESSAGE ? ", by the topic's max_message_bytes" : "");
 }
 

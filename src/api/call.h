@@ -16,7 +16,7 @@ struct call {
     struct api *api;
     struct http_exchange *exchange;
     const struct endpoint *endpoint; /* NULL if none matches. */
-    unsigned port; /* The ENDPOINT_ON_ flags of the listener that it came to. */
+    unsigned port;                   /* The ENDPOINT_ON_ flags of the listener that it came to. */
     uint64_t started_us;
 
     struct login_attempt attempt;
@@ -27,9 +27,9 @@ struct call {
     struct identity_claim claim;
     void (*on_hangup)(struct call *call);
     void (*on_end)(struct call *call); /* Frees what its handler keeps. */
-    bool retried;          /* Its change was overtaken by another, and was made anew. */
-    bool may_have_applied; /* Its change's fate is unknown. */
-    struct list link;      /* Among the early calls, or a user's consumes. */
+    bool retried;                      /* Its change was overtaken by another, and was made anew. */
+    bool may_have_applied;             /* Its change's fate is unknown. */
+    struct list link;                  /* Among the early calls, or a user's consumes. */
 
     union {
         struct {

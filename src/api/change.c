@@ -24,7 +24,8 @@ bool change_check(struct call *call, const struct meta_command *command)
     }
 }
 
-/* The name may have a new life by now, or the topic a new schema, so the request is read afresh, once. */
+/* The name may have a new life by now, or the topic a new schema, so the request is read afresh,
+ * once. */
 static void retry(struct call *call)
 {
     if (call->retried) {

@@ -18,12 +18,17 @@
 #pragma GCC diagnostic error "-Wint-conversion"
 
 /* The busiest come first. Those of one path are in the order that Allow lists them in. */
+/* clang-format off */
 const struct endpoint endpoints[] = {
-    {"POST", TOPIC "/produce", ACCESS_PRODUCE, handle_produce, MESSAGE, NULL, {"key", "partition", "receipt"}},
-    {"GET", TOPIC "/consume", ACCESS_CONSUME, handle_consume, API, NULL, {"wait", "partition", "max", "offset"}},
+    {"POST", TOPIC "/produce", ACCESS_PRODUCE, handle_produce, MESSAGE, NULL,
+     {"key", "partition", "receipt"}},
+    {"GET", TOPIC "/consume", ACCESS_CONSUME, handle_consume, API, NULL,
+     {"wait", "partition", "max", "offset"}},
     {"POST", TOPIC "/ack", ACCESS_CONSUME, handle_ack, API, NULL, {"receipt_handle", "extend"}},
-    {"POST", TOPIC "/produce/batch", ACCESS_PRODUCE, handle_produce_batch, BATCH, NULL, {"receipt"}},
-    {"POST", "/v1/publish/" SUBJECT_NAME, ACCESS_PUBLISH, handle_publish, MESSAGE, NULL, {"key", "receipt"}},
+    {"POST", TOPIC "/produce/batch", ACCESS_PRODUCE, handle_produce_batch, BATCH, NULL,
+     {"receipt"}},
+    {"POST", "/v1/publish/" SUBJECT_NAME, ACCESS_PUBLISH, handle_publish, MESSAGE, NULL,
+     {"key", "receipt"}},
     {"POST", "/v1/publish", ACCESS_PUBLISH, handle_produce_batch, BATCH, NULL, {"receipt"}},
 
     {"DELETE", TOPIC, ACCESS_DELETE, handle_delete_topic, API, "topic.delete", {"force"}},
@@ -41,12 +46,15 @@ const struct endpoint endpoints[] = {
     {"GET", ROUTE, ACCESS_READ_ROUTE, handle_get_route, API, NULL, {NULL}},
     {"PUT", ROUTE, ACCESS_CHANGE_ROUTE, handle_put_route, API, "route.put", {"dry_run"}},
     {"POST", ROUTE "/pause", ACCESS_CHANGE_ROUTE, handle_pause_route, API, "route.pause", {NULL}},
-    {"POST", ROUTE "/resume", ACCESS_CHANGE_ROUTE, handle_resume_route, API, "route.resume", {NULL}},
+    {"POST", ROUTE "/resume", ACCESS_CHANGE_ROUTE, handle_resume_route, API, "route.resume",
+     {NULL}},
     {"POST", ROUTE "/skip", ACCESS_CHANGE_ROUTE, handle_skip_route, API, "route.skip", {NULL}},
     {"GET", "/v1/mappings", ACCESS_USER, handle_get_mappings, API, NULL, {NULL}},
-    {"PUT", "/v1/mappings", ACCESS_ADMIN, handle_put_mappings, API, "mappings.put", {"force", "dry_run"}},
+    {"PUT", "/v1/mappings", ACCESS_ADMIN, handle_put_mappings, API, "mappings.put",
+     {"force", "dry_run"}},
 
-    {"GET", "/v1/namespaces", ACCESS_USER, handle_list_namespaces, API, NULL, {"limit", "page_token"}},
+    {"GET", "/v1/namespaces", ACCESS_USER, handle_list_namespaces, API, NULL,
+     {"limit", "page_token"}},
     {"DELETE", NAMESPACE, ACCESS_ADMIN, handle_delete_namespace, API, "namespace.delete", {NULL}},
     {"GET", NAMESPACE, ACCESS_NAMESPACE, handle_get_namespace, API, NULL, {NULL}},
     {"PUT", NAMESPACE, ACCESS_ADMIN, handle_put_namespace, API, "namespace.put", {NULL}},
@@ -69,3 +77,4 @@ const struct endpoint endpoints[] = {
     {"GET", "/metrics", ACCESS_METRICS, handle_metrics, METRICS, NULL, {NULL}},
     {0},
 };
+/* clang-format on */

@@ -40,7 +40,7 @@ static bool add_name(struct headers *headers, struct slice name, struct refusal 
     if (name.size == 0)
         return refusal_set(refusal, 400, NULL, "invalid headers: a name is empty");
     if (!headers->takes_reserved &&
- slice_equal_folded(slice_prefix(name, strlen(RESERVED_PREFIX)), SLICE(RESERVED_PREFIX)))
+        slice_equal_folded(slice_prefix(name, strlen(RESERVED_PREFIX)), SLICE(RESERVED_PREFIX)))
         return refusal_set(refusal, 400,
                            "names that start with " RESERVED_PREFIX " are the server's",
                            "invalid headers: \"%.*s\" is reserved", EXCERPT(name));

@@ -16,7 +16,8 @@ struct topic *link_draft_find(struct call *call, struct slice name);
 bool link_draft_check_delay(struct call *call, const char *name, int64_t delay_ms);
 /* Whether that retention covers the messages that still wait under a route's earlier versions,
  * which the catalogue cannot tell. */
-bool link_draft_check_retention(struct call *call, const struct topic *topic, uint64_t retention_ms);
+bool link_draft_check_retention(struct call *call, const struct topic *topic,
+                                uint64_t retention_ms);
 
 void link_draft_add_port(struct link_draft *draft, struct call *call, uint64_t target_id,
                          uint64_t delay_ms);

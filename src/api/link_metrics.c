@@ -2,7 +2,15 @@
 
 #include "broker/accounts.h"
 
-enum link_metric { CHILD_LAG, CHILD_DUE_LAG, CHILD_SENT, CHILD_DROPPED, PORT_LAG, PORT_AGE };
+enum link_metric {
+    CHILD_LAG,
+    CHILD_DUE_LAG,
+    CHILD_SENT,
+    CHILD_DROPPED,
+    PORT_LAG,
+    PORT_AGE,
+    PORT_BLOCKED
+};
 
 static const struct metric_family families[] = {
     [CHILD_LAG] = {"fanout_lag_messages", "gauge", "Messages not copied yet, due or not."},
@@ -13,6 +21,7 @@ static const struct metric_family families[] = {
                        "Messages that retention or damage took before they were copied."},
     [PORT_LAG] = {"link_lag_messages", "gauge", "Messages that a route's port has yet to read."},
     [PORT_AGE] = {"link_lag_seconds", "gauge", "Age of the oldest of those."},
+    [PORT_BLOCKED] = {"link_blocked", "gauge", "1 while a destination's schema stops the port."},
 };
 
 struct link_writer {
@@ -64,6 +73,8 @@ static void put_port(void *context, const struct port_account *port)
     exposition_label(writer->exposition, "port", port->name);
     if (writer->metric == PORT_LAG)
         exposition_sample(writer->exposition, port->account.lag_messages);
+    else if (writer->metric == PORT_BLOCKED)
+        exposition_sample(writer->exposition, port->account.blocked != NULL);
     else
         exposition_seconds(writer->exposition, port->account.lag_ms * 1000);
 }

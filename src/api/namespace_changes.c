@@ -43,8 +43,8 @@ static struct slice read_text(struct body *body, struct buffer *text)
 
 static bool read_body(struct call *call, struct namespace_body *fields)
 {
-    static const char *const names[] = {NAMESPACE_LIMIT_NAMES, "team",  "name_pattern",
-                                        "defaults",            "quota", NULL};
+    static const char *const names[] = {
+        NAMESPACE_LIMIT_NAMES, "team", "name_pattern", "defaults", "quota", NULL};
     struct namespace_config *space = &fields->space;
     struct body body;
     body_start(&body, call, call->exchange->request.body);
@@ -78,28 +78,27 @@ static bool check_rules(struct call *call, const struct namespace_config *space)
                                retention_ms);
 }
 
-struct proposal {
+struct namespace_draft {
     struct call *call;
     struct meta_command command;
 };
 
 static bool check_follower(void *context, struct topic_entry *entry)
 {
-    const struct proposal *proposal = context;
-    struct topic_config after = namespace_command_effect(&proposal->command, &entry->config);
-    return link_draft_check_retention(proposal->call,
-                                      broker_topic(proposal->call->api->broker, after.id),
+    const struct namespace_draft *draft = context;
+    struct topic_config after = namespace_command_effect(&draft->command, &entry->config);
+    return link_draft_check_retention(draft->call, broker_topic(draft->call->api->broker, after.id),
                                       after.settings[TOPIC_RETENTION_MS]);
 }
 
 static void propose(struct call *call, enum meta_command_kind kind,
                     const struct namespace_config *space, change_reply *reply)
 {
-    struct proposal proposal = {call, {kind, .mask = META_ALL_SETTINGS, .space = *space}};
-    memcpy(proposal.command.topic.settings, call->api->options.topics.defaults,
-           sizeof proposal.command.topic.settings);
-    if (namespaces_each_topic(call->api->catalogue, space->name, check_follower, &proposal))
-        change_propose(call, &proposal.command, reply);
+    struct namespace_draft draft = {call, {kind, .mask = META_ALL_SETTINGS, .space = *space}};
+    memcpy(draft.command.topic.settings, call->api->options.topics.defaults,
+           sizeof draft.command.topic.settings);
+    if (namespaces_each_topic(call->api->catalogue, space->name, check_follower, &draft))
+        change_propose(call, &draft.command, reply);
 }
 
 static void reply_put(struct call *call, const struct meta_command *command,

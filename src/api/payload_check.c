@@ -79,9 +79,9 @@ static bool payload_at(const struct drafts *drafts, size_t index, struct payload
     const struct schema_history *history = &topic_entry_of(draft->topic->config)->schemas;
     if (history->versions.count == 0)
         return false;
-    *payload = (struct payload){index, draft->topic->id, history->versions.count,
-                                schema_history_current(history),
-                                drafts_bytes(drafts, draft->payload)};
+    *payload =
+        (struct payload){index, draft->topic->id, history->versions.count,
+                         schema_history_current(history), drafts_bytes(drafts, draft->payload)};
     return true;
 }
 

@@ -1,17 +1,27 @@
 /* route_changes.c: makes, replaces, pauses and deletes routes. */
 #include <inttypes.h>
 
+#include "api/errand.h"
 #include "api/handlers.h"
 #include "api/link_draft.h"
 #include "api/route_reads.h"
+#include "base/memory.h"
 #include "broker/accounts.h"
 #include "broker/plans.h"
+
+/* Its schema may be slow to vet, so a body is read off the core thread. */
+struct reading {
+    struct errand errand;
+    struct slice body;
+    struct first_fault fault;
+    struct route *route;
+};
 
 struct put {
     struct slice name;
     bool dry_run;
     const struct link *replaced; /* NULL for a new one. */
-    struct route *route;
+    const struct route *route;
     struct buffer rules;
     struct link_draft draft;
 };
@@ -102,6 +112,28 @@ static void put_route(struct call *call, struct put *put)
     }
 }
 
+static void read_body(struct errand *errand)
+{
+    struct reading *reading = CONTAINER_OF(errand, struct reading, errand);
+    reading->route = route_parse(reading->body, &reading->fault.sink);
+}
+
+static void release_reading(struct errand *errand)
+{
+    route_free(CONTAINER_OF(errand, struct reading, errand)->route);
+}
+
+static void start_reading(struct call *call, struct slice body)
+{
+    struct reading *reading = NEW(struct reading);
+    *reading = (struct reading){
+        .errand = {.run = read_body, .then = endpoint_serve, .release = release_reading},
+        .body = body,
+        .fault = FIRST_FAULT,
+    };
+    errand_start(call, &reading->errand, LINE_CHECKING);
+}
+
 void handle_put_route(struct call *call, const struct request *request)
 {
     struct put put = {0};
@@ -113,14 +145,18 @@ void handle_put_route(struct call *call, const struct request *request)
         call_refuse_invalid(call, "invalid argument: a route's %s", error.text);
         return;
     }
-    struct first_fault fault = FIRST_FAULT;
+    if (!call->errand) {
+        start_reading(call, request->http->body);
+        return;
+    }
+    struct reading *reading = CONTAINER_OF(errand_take(call), struct reading, errand);
     put.replaced = catalogue_route(call->api->catalogue, put.name);
-    put.route = route_parse(request->http->body, &fault.sink);
-    if (put.route)
+    put.route = reading->route;
+    if (!put.route)
+        change_refuse_fault(call, &reading->fault);
+    else if (access_check_route(call, put.route))
         put_route(call, &put);
-    else
-        change_refuse_fault(call, &fault);
-    route_free(put.route);
+    errand_free(&reading->errand);
     buffer_free(&put.rules);
     link_draft_free(&put.draft);
 }

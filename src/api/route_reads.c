@@ -3,6 +3,7 @@
 #include "api/handlers.h"
 #include "api/page.h"
 #include "api/render.h"
+#include "base/json_put.h"
 #include "broker/accounts.h"
 
 /* A page ends early once it has this many bytes. */
@@ -15,6 +16,15 @@ struct accounts_writer {
     uint64_t unexplained;
     const char *separator;
 };
+
+static void render_block(struct buffer *out, const struct cursor *cursor)
+{
+    render_number(out, ",\"blocked\":{\"partition\":", cursor->source->log.id.index);
+    render_number(out, ",\"offset\":", cursor->written.offset);
+    buffer_put_text(out, ",\"reason\":");
+    json_put_string(out, slice_of(cursor->block->reason));
+    buffer_put_char(out, '}');
+}
 
 static void render_port(void *context, const struct port_account *port)
 {
@@ -29,10 +39,13 @@ static void render_port(void *context, const struct port_account *port)
     }
     render_number(writer->out, "\"lag_messages\":", port->account.lag_messages);
     render_number(writer->out, ",\"lag_ms\":", port->account.lag_ms);
+    if (port->account.blocked)
+        render_block(writer->out, port->account.blocked);
     buffer_printf(writer->out, ",\"state\":\"%s\"}",
-                  writer->link->paused ? "paused"
-                  : port->is_draining  ? "draining"
-                                       : "running");
+                  writer->link->paused    ? "paused"
+                  : port->account.blocked ? "blocked"
+                  : port->is_draining     ? "draining"
+                                          : "running");
     writer->unexplained += accounts_unexplained(&port->account, writer->input);
     writer->separator = ",";
 }
@@ -92,10 +105,14 @@ void handle_list_routes(struct call *call, const struct request *request)
     const struct link *last = NULL;
     size_t next = page.first;
     buffer_put_text(out, "{\"routes\":[");
-    while (next < page.end && out->size < PAGE_BYTES_MAX) {
-        buffer_put_text(out, last ? "," : "");
+    for (const char *separator = ""; next < page.end && out->size < PAGE_BYTES_MAX;) {
         last = routes->members.items[next++];
+        if (!caller_may(&call->caller, ACTION_DESCRIBE,
+                        &catalogue_entry(call->api->catalogue, last->source_id)->config))
+            continue;
+        buffer_put_text(out, separator);
         render_route(out, call->api->broker, last);
+        separator = ",";
     }
     buffer_printf(out, "],\"next_page_token\":\"%s\"}",
                   last && next < routes->members.count ? last->name : "");

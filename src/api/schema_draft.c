@@ -52,9 +52,9 @@ bool schema_draft(struct call *call, struct slice document, const struct schema_
     if (!vetting->vetted)
         return call_refuse_invalid(call, "invalid argument: schema: %s", vetting->error.text);
     if (vetting->change == SCHEMA_INCOMPATIBLE)
-        return call_refuse_invalid(call,
-                                   "invalid argument: schema incompatible with previous version: %s",
-                                   vetting->error.text);
+        return call_refuse_invalid(
+            call, "invalid argument: schema incompatible with previous version: %s",
+            vetting->error.text);
     if (vetting->change == SCHEMA_WIDENED)
         *command = (struct schema_command){schema_text(vetting->vetted), vetting->fingerprint,
                                            history ? history->versions.count : 0};

@@ -49,9 +49,9 @@ static void add_token(struct call *call, struct token_config token, uint64_t ttl
     token.digest = digest_bytes(&digest);
     render_token(&call->exchange->answer, &token, secret.text);
     audit_set_detail(call, slice_of(topic_id_format(token.id).digits));
-    change_propose(call,
-                   &(struct meta_command){META_ADD_TOKEN, .user.id = user->config.id, .token = token},
-                   reply_as_written);
+    change_propose(
+        call, &(struct meta_command){META_ADD_TOKEN, .user.id = user->config.id, .token = token},
+        reply_as_written);
 }
 
 static bool check_token(struct call *call, struct slice name, uint64_t ttl_ms)

@@ -61,8 +61,9 @@ void handle_create_topic(struct call *call, UNUSED const struct request *request
     struct api *api = call->api;
     struct meta_command command = {
         .kind = META_CREATE_TOPIC,
-        .topic = {.id = change_new_id(call), .created_at_ms = api->host->wall_ms(api->host),
- .owner_id = call->caller.user ? call->caller.user->config.id : 0},
+        .topic = {.id = change_new_id(call),
+                  .created_at_ms = api->host->wall_ms(api->host),
+                  .owner_id = call->caller.user ? call->caller.user->config.id : 0},
         .mask = META_ALL_SETTINGS | META_SUBJECTS,
     };
     memcpy(command.topic.settings, api->options.topics.defaults, sizeof command.topic.settings);
@@ -110,10 +111,10 @@ void handle_update_topic(struct call *call, const struct request *request)
     struct topic_body fields;
     if (!topic_body_read(call, false, &fields))
         return;
-    struct meta_command command = {.kind = META_UPDATE_TOPIC,
-                                   .topic = {.id = request->topic->id,
-                                             .own_mask = 1U << TOPIC_PARTITIONS},
-                                   .mask = fields.mask};
+    struct meta_command command = {
+        .kind = META_UPDATE_TOPIC,
+        .topic = {.id = request->topic->id, .own_mask = 1U << TOPIC_PARTITIONS},
+        .mask = fields.mask};
     /* Here 0 is no default, but too few. */
     if (fields.asked[TOPIC_PARTITIONS] == 0)
         fields.mask &= ~(1U << TOPIC_PARTITIONS);

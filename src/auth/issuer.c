@@ -68,8 +68,9 @@ static void conclude(const struct issuer *issuer, const struct verified_jwt *ver
 {
     const struct user *user = users_find(issuer->users, slice_of(verified->claims.subject));
     if (user)
-        login_attempt_pass(attempt, (struct login){LOGIN_JWT, user->config.id, verified->key_changes,
-                                                   verified->claims.expires_at_ms});
+        login_attempt_pass(attempt,
+                           (struct login){LOGIN_JWT, user->config.id, verified->key_changes,
+                                          verified->claims.expires_at_ms});
     else
         login_attempt_fail(attempt, LOGIN_REFUSED, "the JWT's subject is no user");
 }

@@ -83,10 +83,11 @@ static void fetch(struct job *job)
 {
     struct jwks_source *source = CONTAINER_OF(job, struct jwks_source, job);
     source->fetched.size = 0;
-    bool ok = is_url(source)
-                  ? download(source)
-                  : file_read_path(source->location, JWKS_BYTES_MAX, &source->fetched, &source->error);
-    source->fetched_keys = ok ? jwt_keys_parse(buffer_slice(&source->fetched), &source->error) : NULL;
+    bool ok = is_url(source) ? download(source)
+                             : file_read_path(source->location, JWKS_BYTES_MAX, &source->fetched,
+                                              &source->error);
+    source->fetched_keys =
+        ok ? jwt_keys_parse(buffer_slice(&source->fetched), &source->error) : NULL;
 }
 
 static void on_fetched(struct job *job)

@@ -90,8 +90,9 @@ static EVP_PKEY *curve_key(struct slice x, struct slice y)
     memcpy(point + 1, x.data, x.size);
     memcpy(point + 1 + x.size, y.data, y.size);
     OSSL_PARAM_BLD *builder = OSSL_PARAM_BLD_new();
-    INVARIANT(OSSL_PARAM_BLD_push_utf8_string(builder, OSSL_PKEY_PARAM_GROUP_NAME, "P-256", 0) &&
-              OSSL_PARAM_BLD_push_octet_string(builder, OSSL_PKEY_PARAM_PUB_KEY, point, sizeof point));
+    INVARIANT(
+        OSSL_PARAM_BLD_push_utf8_string(builder, OSSL_PKEY_PARAM_GROUP_NAME, "P-256", 0) &&
+        OSSL_PARAM_BLD_push_octet_string(builder, OSSL_PKEY_PARAM_PUB_KEY, point, sizeof point));
     return build_key("EC", builder);
 }
 

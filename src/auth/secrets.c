@@ -6,7 +6,8 @@
 #include "base/invariant.h"
 #include "model/topic_config.h"
 
-/* Argon2id, at the least cost that OWASP advises. A hash names its own cost, so it can be raised. */
+/* Argon2id, at the least cost that OWASP advises. A hash names its own cost, so it can be raised.
+ */
 #define HASH_PASSES 2
 #define HASH_MEMORY_BYTES (19 * MIB)
 #define PASSWORD_RANDOM_BYTES 16

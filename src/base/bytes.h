@@ -7,6 +7,12 @@
 
 #define VARINT_SIZE_MAX 10
 
+static inline void put_u16(char *out, uint16_t value)
+{
+    out[0] = (char)value;
+    out[1] = (char)(value >> 8);
+}
+
 static inline void put_u32(char *out, uint32_t value)
 {
     value = htole32(value);
@@ -17,6 +23,11 @@ static inline void put_u64(char *out, uint64_t value)
 {
     value = htole64(value);
     memcpy(out, &value, sizeof value);
+}
+
+static inline uint16_t get_u16(const char *in)
+{
+    return (uint16_t)((unsigned char)in[0] | (unsigned char)in[1] << 8);
 }
 
 static inline uint32_t get_u32(const char *in)

@@ -5,7 +5,8 @@
 static void start_waiting(struct job_queue *queue)
 {
     while (queue->running < queue->running_max && queue->waiting.heap.count) {
-        struct queued_job *job = CONTAINER_OF(queue->waiting.heap.items[0], struct queued_job, place);
+        struct queued_job *job =
+            CONTAINER_OF(queue->waiting.heap.items[0], struct queued_job, place);
         queue->turn = MAX(queue->turn, job->place.deadline_ms);
         timers_cancel(&queue->waiting, &job->place);
         queue->running++;

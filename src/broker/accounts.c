@@ -77,6 +77,8 @@ void accounts_add(struct account *account, struct cursor *cursor)
     /* These fall under versions that do not have the port. */
     account->fates[FATE_ELSEWHERE] += high_watermark - offset - planned;
     account->lag_messages += planned;
+    if (cursor->block && !account->blocked)
+        account->blocked = cursor;
     uint64_t lag_ms = planned ? lag_ms_of(cursor) : 0;
     account->lag_ms = MAX(account->lag_ms, lag_ms);
 }

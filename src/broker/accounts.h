@@ -7,7 +7,8 @@
 struct account {
     uint64_t fates[FATE_COUNT];
     uint64_t lag_messages;
-    uint64_t lag_ms; /* The age of the oldest of those. */
+    uint64_t lag_ms;        /* The age of the oldest of those. */
+    struct cursor *blocked; /* That of the lowest partition in which it is, or NULL. */
 };
 
 struct port_account {

@@ -16,7 +16,8 @@ static int compare_id(const void *id, const void *topic)
     return COMPARE(*(const uint64_t *)id, ((const struct topic *)topic)->id);
 }
 
-void broker_init(struct broker *broker, struct host *host, const struct broker_limits *limits)
+void broker_init(struct broker *broker, struct host *host, struct executor *executor,
+                 const struct broker_limits *limits)
 {
     *broker = (struct broker){
         .host = host,
@@ -27,7 +28,7 @@ void broker_init(struct broker *broker, struct host *host, const struct broker_l
     };
     journal_buffer_init(&broker->journal, limits->block_bytes);
     cold_init(&broker->cold, host, limits->cache_bytes, limits->read_bytes);
-    links_init(&broker->links);
+    links_init(&broker->links, executor, limits->check_steps);
     list_init(&broker->held_produces);
     list_init(&broker->unsynced_produces);
     list_init(&broker->woken);
@@ -160,6 +161,7 @@ static void keep_house(struct timer *timer)
 
 void broker_follow(struct broker *broker, struct catalogue *catalogue)
 {
+    broker->catalogue = catalogue;
     catalogue->observer = (struct catalogue_observer){on_topic_change, broker};
     ARRAY_EACH (member, &catalogue->by_id.members) {
         const struct topic_config *config = *member;

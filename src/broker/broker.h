@@ -18,6 +18,7 @@ struct broker_limits {
     uint64_t segment_bytes; /* From which on a segment is closed. */
     size_t copy_bytes;      /* A link reads no more in one step, unless one record is larger. */
     size_t copy_records;
+    uint64_t check_steps; /* A link leaves a longer schema check to a job. */
     /* Where a topic has this many links or more, each rests between steps, for up to this long. */
     size_t linger_links;
     uint64_t linger_ms;
@@ -25,6 +26,7 @@ struct broker_limits {
 
 struct broker {
     struct host *host;
+    const struct catalogue *catalogue; /* NULL until it follows one. */
     struct broker_limits limits;
     struct sorted_set topics; /* By id. */
     struct journal_buffer journal;
@@ -62,7 +64,9 @@ struct broker {
     uint64_t reserved_bytes_max;
 };
 
-void broker_init(struct broker *broker, struct host *host, const struct broker_limits *limits);
+/* The executor is for schema checks, one at a time. */
+void broker_init(struct broker *broker, struct host *host, struct executor *executor,
+                 const struct broker_limits *limits);
 /* No command may be open, and no read under way. */
 void broker_free(struct broker *broker);
 

@@ -35,7 +35,8 @@ static void describe_cursor(struct buffer *out, const struct cursor *cursor)
     change_put(out, &change);
     change.kind = CHANGE_PLAN;
     ARRAY_EACH (plan, &cursor->plans) {
-        change.cursor.plan = (struct planned_range){plan->version_id, plan->first, plan->end};
+        change.cursor.plan =
+            (struct planned_range){plan->version_id, plan->first, plan->end, plan->schemas};
         change_put(out, &change);
     }
 }

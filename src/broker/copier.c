@@ -1,35 +1,34 @@
 #include "broker/copier.h"
 
-#include <inttypes.h>
-
-#include "base/invariant.h"
 #include "base/memory.h"
 #include "broker/broker.h"
+#include "broker/decision.h"
 #include "broker/packer.h"
 #include "broker/produce.h"
-#include "broker/window.h"
 
-#define SIGNAL_BYTES_MAX ((size_t)2 * TOPIC_NAME_MAX + 128)
 /* What a link skips is gone for its destination, so it gives a missing file time to come back. */
 #define MISSING_FILE_PATIENCE_MS 600000
 #define MISSING_FILE_RETRY_MS 2000
+#define INQUIRY_RETRY_MS 100
 #define KEPT_BYTES (512 * KIB)
 /* What a step costs beside its records. */
 #define STEP_WORK 512
+/* A step of a schema check takes as long as reading this many bytes. */
+#define WORK_PER_CHECK_STEP 2
 
 struct copier {
     struct window window;
     struct packer packer;
-    struct buffer signals;
+    struct decision_scratch scratch;
+    ARRAY(struct slice) made; /* What the packer borrows that is in no record. */
 };
 
 struct step {
     struct copier *copier;
     struct cursor *cursor;
-    const struct link_version *version;
-    int port;
-    const struct topic *target; /* NULL if it was deleted, which only an old version allows. */
+    struct decider decider;
     struct progress progress;
+    struct slice block_reason; /* Empty unless it has met a block. */
 };
 
 struct copier *copier_new(void)
@@ -42,7 +41,8 @@ void copier_free(struct copier *copier)
     if (!copier)
         return;
     buffer_free(&copier->window.scratch);
-    buffer_free(&copier->signals);
+    decision_scratch_free(&copier->scratch);
+    ARRAY_FREE(&copier->made);
     packer_free(&copier->packer);
     free(copier);
 }
@@ -60,20 +60,6 @@ size_t copier_work(const struct copier *copier)
     return copier->window.work;
 }
 
-/* Damaged metadata may lack the plan's version. The newest that has the port then stands in. */
-static void choose_version(struct step *step, const struct plan *plan)
-{
-    ARRAY_EACH (version, &step->cursor->link->versions) {
-        int port = link_port_index(*version, step->cursor->port_id);
-        if (port < 0)
-            continue;
-        step->version = *version;
-        step->port = port;
-        if ((*version)->id == plan->version_id)
-            return;
-    }
-}
-
 static void pass_to(struct progress *progress, uint64_t offset, enum fate fate)
 {
     if (offset <= progress->offset)
@@ -82,58 +68,32 @@ static void pass_to(struct progress *progress, uint64_t offset, enum fate fate)
     progress->offset = offset;
 }
 
-static struct partition_id destination(const struct step *step, const struct record *record)
+static struct partition_id destination(const struct step *step, const struct decision *decision)
 {
     const struct partition *source = step->cursor->source;
-    uint32_t count = (uint32_t)step->target->config->settings[TOPIC_PARTITIONS];
+    uint32_t count = (uint32_t)decision->target->config->settings[TOPIC_PARTITIONS];
     uint32_t index = source->log.id.index;
-    if (record->key.size)
-        index = topic_partition_of_key(record->key, count);
+    if (decision->copy.key.size)
+        index = topic_partition_of_key(decision->copy.key, count);
     else if (count != source->topic->partitions.count)
         index = (uint32_t)((index + step->progress.fates[FATE_SENT]) % count);
-    return (struct partition_id){step->target->id, index};
+    return (struct partition_id){decision->target->id, index};
 }
 
-static struct slice make_signal(const struct step *step)
+static void keep_if_made(struct copier *copier, struct slice *bytes, struct slice original)
 {
-    const struct partition *source = step->cursor->source;
-    struct buffer *signals = &step->copier->signals;
-    /* With room for all of a step's, they do not move. */
-    if (signals->size == 0)
-        buffer_reserve(signals, WINDOW_RECORDS_MAX * SIGNAL_BYTES_MAX);
-    size_t start = signals->size;
-    buffer_printf(signals,
-                  "{\"route\":\"%s\",\"topic\":\"%s\",\"partition\":%" PRIu32 ",\"offset\":%" PRIu64
-                  "}",
-                  step->cursor->link->name, source->topic->config->name, source->log.id.index,
-                  step->progress.offset);
-    return slice_after(buffer_slice(signals), start);
+    if (bytes->data != original.data)
+        *bytes = *ARRAY_PUSH(&copier->made) = slice_copy(*bytes);
 }
 
-static enum fate decide(struct step *step, size_t index)
+static void carry_out(struct step *step, struct decision *decision, const struct record *original)
 {
-    struct window *window = &step->copier->window;
-    const struct record *record = &window->items[index].found.record;
-    struct route_verdict verdict = window_verdict(window, index, step->version);
-    if (!(verdict.chosen >> step->port & 1))
-        return FATE_ELSEWHERE;
-    if (!(verdict.passed >> step->port & 1) || record->no_copy)
-        return FATE_FILTERED;
-    if (step->progress.offset < step->cursor->copied_end)
-        return FATE_SENT;
-    if (!step->target)
-        return FATE_SKIPPED;
-
-    const struct route *route = step->version->route;
-    struct record copy = {
-        .payload =
-            route && route->ports[step->port].carries_signal ? make_signal(step) : record->payload,
-        .key = record->key,
-        .headers = record->headers,
-        .subject = record->subject,
-    };
-    packer_add(&step->copier->packer, destination(step, record), &copy);
-    return FATE_SENT;
+    if (decision->target) {
+        keep_if_made(step->copier, &decision->copy.payload, original->payload);
+        keep_if_made(step->copier, &decision->copy.headers, original->headers);
+        packer_add(&step->copier->packer, destination(step, decision), &decision->copy);
+    }
+    pass_to(&step->progress, step->progress.offset + 1, decision->fate);
 }
 
 static void report(const struct step *step, enum log_level level, const char *message, uint64_t end)
@@ -141,9 +101,9 @@ static void report(const struct step *step, enum log_level level, const char *me
     const struct link *link = step->cursor->link;
     const struct partition *source = step->cursor->source;
     struct logger *logger = source->topic->broker->host->logger;
-    bool is_child = step->target && !link_is_route(link);
+    const struct topic *child = link_is_route(link) ? NULL : step->decider.target;
     const struct log_field fields[] = {
-        LOG_TEXT("link", is_child ? step->target->config->name : link->name),
+        LOG_TEXT("link", child ? child->config->name : link->name),
         LOG_TEXT("topic", source->topic->config->name),
         LOG_NUMBER("partition", source->log.id.index),
         LOG_NUMBER("offset", step->progress.offset),
@@ -176,11 +136,15 @@ static uint64_t gather(struct step *step, uint64_t end, const struct moment *now
     struct partition *source = step->cursor->source;
     const struct broker_limits *limits = &source->topic->broker->limits;
     struct window *window = &step->copier->window;
-    uint64_t delay_ms = step->target ? step->version->ports[step->port].delay_ms : 0;
+    const struct decider *decider = &step->decider;
+    const struct inquiries *inquiries = &source->topic->broker->links.inquiries;
+    uint64_t steps_end = inquiries->spent_steps + SCHEMA_QUICK_STEPS;
+    uint64_t delay_ms = decider->target ? decider->version->ports[decider->port].delay_ms : 0;
     window_move(window, source, step->progress.offset);
 
     for (size_t index = 0, work = 0;
-         step->progress.offset < end && index < limits->copy_records && work < limits->copy_bytes;
+         step->progress.offset < end && index < limits->copy_records && work < limits->copy_bytes &&
+         inquiries->spent_steps < steps_end;
          index++) {
         const struct window_item *item = &window->items[index];
         enum lookup lookup = window_load(window, index);
@@ -197,8 +161,16 @@ static uint64_t gather(struct step *step, uint64_t end, const struct moment *now
             step->cursor->known_time_ms = item->found.time_ms;
             return item->found.time_ms + delay_ms + 1 - now->wall_ms;
         }
-        pass_to(&step->progress, step->progress.offset + 1, decide(step, index));
-        work += MAX(item->size, route_cost(step->version->route, item->size));
+        struct decision decision;
+        decide(decider, index, &decision);
+        if (decision.kind == DECISION_PENDING)
+            return inquiry_is_pending(step->cursor) ? NEVER : INQUIRY_RETRY_MS;
+        if (decision.kind == DECISION_BLOCKED) {
+            step->block_reason = decision.reason;
+            return NEVER;
+        }
+        carry_out(step, &decision, &item->found.record);
+        work += MAX(item->size, route_cost(decider->version->route, item->size));
     }
     return 0;
 }
@@ -212,7 +184,9 @@ static void commit(struct step *step, const struct moment *now)
         packer,
         &(struct batch_origin){cursor->port_id, cursor->source->log.id, step->progress.offset},
         NULL);
-    step->copier->signals.size = 0;
+    ARRAY_EACH (bytes, &step->copier->made)
+        slice_free(*bytes);
+    step->copier->made.count = 0;
     step->copier->window.work += packer->batches.size;
 
     journal_buffer_keep_together(&broker->journal, packer->batch_count + 1, packer->batches.size);
@@ -220,15 +194,23 @@ static void commit(struct step *step, const struct moment *now)
     cursor_write(cursor, &step->progress, now->steady_ms);
 }
 
+static void block(const struct step *step)
+{
+    if (!step->cursor->block)
+        report(step, LOG_LEVEL_WARN,
+               "a port is blocked: its destination's schema refuses a message",
+               step->progress.offset + 1);
+    cursor_block(step->cursor, step->block_reason);
+}
+
 uint64_t copier_step(struct copier *copier, struct cursor *cursor, const struct moment *now)
 {
     const struct log *log = &cursor->source->log;
-    const struct plan *plan = cursor_next_plan(cursor);
+    const struct inquiries *inquiries = &cursor->source->topic->broker->links.inquiries;
+    uint64_t steps_before = inquiries->spent_steps;
     struct step step = {.copier = copier, .cursor = cursor, .progress = cursor->written};
-    choose_version(&step, plan);
-    INVARIANT(step.version);
-    step.target =
-        broker_topic(cursor->source->topic->broker, step.version->ports[step.port].target_id);
+    decider_init(&step.decider, cursor, &copier->window, &copier->scratch);
+    const struct plan *plan = step.decider.plan;
 
     uint64_t end = MIN(plan->end, log->high_watermark);
     pass_to(&step.progress, MIN(plan->first, end), FATE_ELSEWHERE);
@@ -240,6 +222,9 @@ uint64_t copier_step(struct copier *copier, struct cursor *cursor, const struct 
     uint64_t wait_ms = gather(&step, end, now);
     if (step.progress.offset > cursor->written.offset)
         commit(&step, now);
-    copier->window.work += STEP_WORK;
+    if (step.block_reason.size)
+        block(&step);
+    copier->window.work +=
+        STEP_WORK + (inquiries->spent_steps - steps_before) * WORK_PER_CHECK_STEP;
     return wait_ms;
 }

@@ -21,10 +21,27 @@ void cursor_halt(struct cursor *cursor)
     timers_cancel(&broker->wall_timers, &cursor->wall_gate);
 }
 
+void cursor_block(struct cursor *cursor, struct slice reason)
+{
+    cursor_unblock(cursor);
+    cursor->block = memory_zeroed(1, sizeof *cursor->block + reason.size + 1);
+    memcpy(cursor->block->reason, reason.data, reason.size);
+}
+
+void cursor_unblock(struct cursor *cursor)
+{
+    free(cursor->block);
+    cursor->block = NULL;
+}
+
 static void free_cursor(struct cursor *cursor)
 {
     cursor_halt(cursor);
+    cursor_unblock(cursor);
+    inquiry_drop(cursor);
     list_remove(&cursor->unsynced);
+    ARRAY_EACH (plan, &cursor->plans)
+        slice_free(plan->schemas);
     ARRAY_FREE(&cursor->plans);
     free(cursor);
 }
@@ -70,7 +87,9 @@ static void drop_finished_plans(struct cursor *cursor)
 {
     size_t kept = 0;
     ARRAY_EACH (plan, &cursor->plans) {
-        if (!cursor_has_finished(cursor, plan))
+        if (cursor_has_finished(cursor, plan))
+            slice_free(plan->schemas);
+        else
             cursor->plans.items[kept++] = *plan;
     }
     cursor->plans.count = kept;
@@ -85,7 +104,8 @@ void cursor_add_plan(struct cursor *cursor, struct planned_range range, uint64_t
     }
     uint64_t first = last ? MAX(range.first, last->end) : range.first;
     if (range.version_id)
-        *ARRAY_PUSH(&cursor->plans) = (struct plan){range.version_id, first, range.end, 0};
+        *ARRAY_PUSH(&cursor->plans) =
+            (struct plan){range.version_id, first, range.end, slice_copy(range.schemas), 0};
     drop_finished_plans(cursor);
 }
 
@@ -134,6 +154,7 @@ void cursor_write(struct cursor *cursor, const struct progress *progress, uint64
 {
     struct broker *broker = cursor->source->topic->broker;
     cursor->written = *progress;
+    cursor_unblock(cursor);
     struct change change = cursor_change(cursor);
     journal_buffer_add_lingering(&broker->journal, &change, now_ms);
     broker_mark_changed(broker, cursor->source);

@@ -1,7 +1,8 @@
 /* cursor.h: one port's place in one partition of its source, and the plans that lie ahead of it.
  *
  * A plan says which version of the link applies to a range of offsets. All ports of a route change
- * plans at the same offset, so each message meets one version, however far apart the ports are. */
+ * plans at the same offset, so each message meets one version, however far apart the ports are.
+ * Where one port takes what the others' destinations refuse, a plan fixes their schemas too. */
 #ifndef LEAT_BROKER_CURSOR_H
 #define LEAT_BROKER_CURSOR_H
 #include "broker/topic.h"
@@ -11,7 +12,14 @@ struct plan {
     uint64_t version_id;
     uint64_t first;
     uint64_t end;
+    struct slice schemas;  /* Its own copy of a planned_range's. */
     uint64_t end_sequence; /* Until that unit is durable, a crash would open it again. */
+};
+
+/* The message at a cursor is one that its destination's schema refuses. */
+struct block {
+    bool is_doubtful; /* The route or a schema has changed since. */
+    char reason[];
 };
 
 struct cursor {
@@ -34,6 +42,8 @@ struct cursor {
     struct timer gate; /* It sleeps on one of these while it lingers, or nothing is due. */
     struct timer wall_gate;
     uint64_t patient_until_ms; /* With a missing file; 0 while none is. */
+    struct block *block;       /* Or NULL. It is found anew after a start. */
+    struct inquiry *inquiry;   /* Or NULL. */
 
     uint64_t known_time_ms; /* Of a record at or before the oldest that it has to send. */
     bool wants_time;        /* A read that is under way may tell a better one. */
@@ -47,6 +57,8 @@ struct cursor *cursor_ensure(struct partition *partition, uint64_t port_id);
 void cursor_remove(struct cursor *cursor);
 /* Takes it out of the queue, and off its timers. */
 void cursor_halt(struct cursor *cursor);
+void cursor_block(struct cursor *cursor, struct slice reason);
+void cursor_unblock(struct cursor *cursor);
 
 /* Ends the open plan where this one starts. `sequence` is the unit that says so. */
 void cursor_add_plan(struct cursor *cursor, struct planned_range range, uint64_t sequence);

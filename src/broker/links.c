@@ -16,9 +16,10 @@
 /* Delayed messages go in batches of this much time. */
 #define GATE_TICK_MS 5
 
-void links_init(struct links *links)
+void links_init(struct links *links, struct executor *executor, uint64_t check_steps)
 {
     *links = (struct links){0};
+    inquiries_init(&links->inquiries, executor, check_steps);
     list_init(&links->ready);
     list_init(&links->unsynced);
 }
@@ -34,12 +35,21 @@ void links_free(struct links *links)
 {
     links_forget_origins(links);
     copier_free(links->copier);
+    inquiries_free(&links->inquiries);
+}
+
+static bool is_held(const struct cursor *cursor)
+{
+    bool is_blocked = cursor->block && !cursor->block->is_doubtful &&
+                      cursor->written.offset >= cursor->source->log.start_offset;
+    return is_blocked || cursor->link->paused || cursor->gate.place || cursor->wall_gate.place ||
+           inquiry_is_pending(cursor);
 }
 
 static void wake(struct cursor *cursor)
 {
-    if (!cursor->link->paused && !cursor->gate.place && !cursor->wall_gate.place &&
-        cursor->written.offset < cursor->source->log.high_watermark && cursor_next_plan(cursor))
+    if (!is_held(cursor) && cursor->written.offset < cursor->source->log.high_watermark &&
+        cursor_next_plan(cursor))
         list_append_once(&cursor->source->topic->broker->links.ready, &cursor->ready);
 }
 
@@ -66,6 +76,19 @@ void links_commit(struct broker *broker)
 void links_note_produce(struct broker *broker)
 {
     broker->links.saw_produce = true;
+}
+
+void links_skip(struct cursor *cursor, struct produce_command *command)
+{
+    struct broker *broker = cursor->source->topic->broker;
+    struct progress progress = cursor->written;
+    progress.offset++;
+    progress.fates[FATE_SKIPPED]++;
+    cursor_halt(cursor);
+    inquiry_drop(cursor);
+    cursor_write(cursor, &progress, host_steady_ms(broker->host));
+    wake(cursor);
+    produce_await_sync(broker, command);
 }
 
 static void on_gate(struct timer *timer)

@@ -2,12 +2,15 @@
  * of them keeps a producer waiting for long. */
 #ifndef LEAT_BROKER_LINKS_H
 #define LEAT_BROKER_LINKS_H
+#include "broker/commands.h"
+#include "broker/inquiry.h"
 #include "broker/topic.h"
 
 struct links {
     struct list ready;    /* Cursors that may have something to copy, in turn. */
     struct list unsynced; /* Cursors whose last step is not durable yet. */
     struct copier *copier;
+    struct inquiries inquiries;
 
     size_t round_bytes;      /* Copied since the journal last took a unit of copies. */
     uint64_t round_sequence; /* The unit of the last of them. */
@@ -18,7 +21,7 @@ struct links {
     struct sorted_set recovered_origins;
 };
 
-void links_init(struct links *links);
+void links_init(struct links *links, struct executor *executor, uint64_t check_steps);
 void links_free(struct links *links);
 void links_forget_origins(struct links *links);
 
@@ -29,6 +32,8 @@ void links_read_done(struct partition *partition);
 /* A unit of the journal has become durable. */
 void links_commit(struct broker *broker);
 void links_note_produce(struct broker *broker);
+/* Passes over the message that blocks the cursor. `command` is done once that is durable. */
+void links_skip(struct cursor *cursor, struct produce_command *command);
 /* Copies for a bounded time. True if it could go on at once. */
 bool links_run(struct broker *broker);
 #endif

@@ -1,8 +1,8 @@
 #include "broker/plans.h"
 
+#include "base/bytes.h"
 #include "base/invariant.h"
 #include "broker/broker.h"
-#include "broker/cursor.h"
 
 /* Should stale metadata bring a link back, it goes on where it stood, and copies nothing twice. */
 #define ENDED_CURSORS_KEPT 128
@@ -26,15 +26,45 @@ static void bind_cursors(struct partition *partition, const struct link *link)
     }
 }
 
-/* The new version starts at the first message that no port has decided on. */
-static uint64_t switch_offset(const struct partition *partition, const struct link *link)
+/* What the open plans of a link's ports should say. */
+struct wanted {
+    const struct link_version *version;
+    char schemas[PLAN_SCHEMAS_SIZE_MAX];
+    size_t schemas_size;
+};
+
+static struct wanted wanted_of(const struct broker *broker, const struct link *link)
+{
+    _Static_assert(2 * ROUTE_PORTS_MAX <= PLAN_SCHEMAS_SIZE_MAX, "a plan has room for each port");
+    struct wanted wanted = {.version = link_current(link)};
+    const struct route *route = wanted.version->route;
+    for (size_t i = 0; route && route->refuge != ROUTE_NO_PORT && i < route->port_count; i++) {
+        const struct topic_entry *target =
+            catalogue_entry(broker->catalogue, wanted.version->ports[i].target_id);
+        if (!target || target->schemas.versions.count == 0 || (int)i == route->refuge)
+            continue;
+        put_u16(wanted.schemas + 2 * i, (uint16_t)target->schemas.versions.count);
+        wanted.schemas_size = 2 * (i + 1);
+    }
+    return wanted;
+}
+
+static bool is_wanted(const struct plan *plan, const struct wanted *wanted)
+{
+    return plan && plan->version_id == wanted->version->id &&
+           slice_equal(plan->schemas, (struct slice){wanted->schemas, wanted->schemas_size});
+}
+
+/* The new plan starts at the first message that no port has decided on. */
+static uint64_t switch_offset(const struct partition *partition, const struct link *link,
+                              const struct wanted *wanted)
 {
     uint64_t offset = link_start_offset(link, partition->log.id.index);
     ARRAY_EACH (version, &link->versions) {
         for (size_t i = 0; i < (*version)->port_count; i++) {
             const struct cursor *cursor = cursor_find(partition, (*version)->ports[i].id);
             const struct plan *open = cursor_open_plan(cursor);
-            if (open && open->version_id == link_current(link)->id)
+            if (is_wanted(open, wanted))
                 return open->first;
             if (open)
                 offset = MAX(offset, cursor_furthest_offset(cursor));
@@ -43,42 +73,43 @@ static uint64_t switch_offset(const struct partition *partition, const struct li
     return offset;
 }
 
-/* The version that the cursor's open plan should have, or 0 for a port that was removed. */
-static uint64_t wanted_version(const struct cursor *cursor)
-{
-    const struct link_version *current = link_current(cursor->link);
-    return link_port_index(current, cursor->port_id) >= 0 ? current->id : 0;
-}
-
-static bool is_up_to_date(const struct cursor *cursor)
-{
-    const struct plan *open = cursor_open_plan(cursor);
-    return wanted_version(cursor) == (open ? open->version_id : 0);
-}
-
 static void switch_plans(struct partition *partition, const struct link *link)
 {
     struct broker *broker = partition->topic->broker;
-    uint64_t first = switch_offset(partition, link);
+    struct wanted wanted = wanted_of(broker, link);
+    struct planned_range range = {wanted.version->id,
+                                  switch_offset(partition, link, &wanted),
+                                  PLAN_OPEN,
+                                  {wanted.schemas, wanted.schemas_size}};
+    struct planned_range ending = {0, range.first, PLAN_OPEN, {0}};
     bool has_begun = false;
     ARRAY_EACH (version, &link->versions) {
         for (size_t i = 0; i < (*version)->port_count; i++) {
             struct cursor *cursor = cursor_find(partition, (*version)->ports[i].id);
-            if (is_up_to_date(cursor))
+            const struct plan *open = cursor_open_plan(cursor);
+            bool was_removed = link_port_index(wanted.version, cursor->port_id) < 0;
+            if (was_removed ? !open : is_wanted(open, &wanted))
                 continue;
             /* Some ports end, and others begin. A crash must leave all of that, or none. */
             if (!has_begun)
-                journal_buffer_keep_together(&broker->journal, 2 * ROUTE_PORTS_MAX, 0);
+                journal_buffer_keep_together(&broker->journal, 2 * ROUTE_PORTS_MAX,
+                                             wanted.version->port_count * wanted.schemas_size);
             has_begun = true;
 
             struct change change = {
                 CHANGE_PLAN, partition->log.id,
-                .cursor = {cursor->port_id, .plan = {wanted_version(cursor), first, PLAN_OPEN}}};
+                .cursor = {cursor->port_id, .plan = was_removed ? ending : range}};
             journal_buffer_add(&broker->journal, &change);
             cursor_add_plan(cursor, change.cursor.plan, broker->journal.last_sequence);
             broker_mark_changed(broker, partition);
         }
     }
+}
+
+size_t plans_schema_version(const struct plan *plan, int port)
+{
+    size_t at = 2 * (size_t)port;
+    return at + 2 <= plan->schemas.size ? get_u16(plan->schemas.data + at) : 0;
 }
 
 static void drop_old_ended_cursors(struct partition *partition)
@@ -101,6 +132,8 @@ static void follow_partition(struct partition *partition, const link_list *links
     uint64_t now = ++partition->topic->broker->links.changes;
     ARRAY_EACH (cursor, &partition->linked_cursors) {
         cursor_halt(*cursor);
+        if ((*cursor)->block)
+            (*cursor)->block->is_doubtful = true;
         (*cursor)->ended_at = now;
         (*cursor)->link = NULL;
     }

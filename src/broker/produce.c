@@ -126,6 +126,17 @@ void broker_produce(struct broker *broker, struct produce_command *command)
     list_append(&broker->held_produces, &command->link);
 }
 
+void produce_await_sync(struct broker *broker, struct produce_command *command)
+{
+    *command = (struct produce_command){
+        .done = command->done, .broker = broker, .sequence = broker->journal.last_sequence};
+    journal_buffer_hurry(&broker->journal);
+    if (broker->failed)
+        finish(command, BROKER_FAILED);
+    else
+        list_append(&broker->unsynced_produces, &command->link);
+}
+
 void produce_admit_held(struct broker *broker)
 {
     LIST_EACH (link, &broker->held_produces) {

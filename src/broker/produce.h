@@ -10,6 +10,8 @@ void produce_append(struct partition *partition, const struct change *change, co
 void produce_add_batches(struct broker *broker, struct buffer *batches, uint64_t wall_ms,
                          uint64_t *base_offsets);
 bool produce_has_disk_room(const struct broker *broker, size_t size);
+/* Ends a command that has no batches, once all that the journal now holds is durable. */
+void produce_await_sync(struct broker *broker, struct produce_command *command);
 /* The oldest unit is synced: shows its records to consumers. */
 void produce_commit(struct broker *broker, uint64_t sync_us);
 void produce_answer_synced(struct broker *broker);

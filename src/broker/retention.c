@@ -39,6 +39,7 @@ static void advance_start(struct partition *partition, uint64_t start_offset)
         .kind = CHANGE_TRIM, .partition = partition->log.id, .bounds.start_offset = start_offset};
     journal_buffer_add(&partition->topic->broker->journal, &change);
     retention_trim(partition, start_offset);
+    links_wake(partition); /* The message that blocked a port may be gone. */
 }
 
 static uint64_t retention_ms_of(const struct partition *partition)

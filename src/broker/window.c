@@ -25,7 +25,7 @@ enum lookup window_load(struct window *window, size_t index)
     const struct record *record = &item->found.record;
     item->size = RECORD_OVERHEAD + record->payload.size + record->key.size + record->headers.size +
                  record->subject.size;
-    item->judged_by = NULL;
+    item->validated_by = item->judged_by = NULL;
     window->work += item->size;
     window->count++;
     return LOOKUP_FOUND;
@@ -35,8 +35,6 @@ struct route_verdict window_verdict(struct window *window, size_t index,
                                     const struct link_version *version)
 {
     struct window_item *item = &window->items[index];
-    if (!version->route)
-        return (struct route_verdict){1, 1};
     if (item->judged_by != version) {
         /* By offset, so that it is the same after a crash. Partitions start at different ports. */
         uint64_t turn = window->first + index + window->partition->log.id.index;

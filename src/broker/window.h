@@ -10,6 +10,7 @@
 struct window_item {
     struct found found;
     size_t size;
+    const struct link_version *validated_by; /* It has passed the validate step of this one. */
     const struct link_version *judged_by;
     struct route_verdict verdict;
 };
@@ -27,7 +28,7 @@ struct window {
 void window_move(struct window *window, struct partition *partition, uint64_t first);
 /* Fills the item at `index`, which is at most `count`, and below the high watermark. */
 enum lookup window_load(struct window *window, size_t index);
-/* For an item that is loaded. */
+/* For an item that is loaded, and a version of a route. */
 struct route_verdict window_verdict(struct window *window, size_t index,
                                     const struct link_version *version);
 

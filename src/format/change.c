@@ -47,6 +47,8 @@ static void code_change(struct codec *codec, struct change *change)
         codec_id(codec, &change->cursor.plan.version_id);
         code_quantity(codec, &change->cursor.plan.first);
         code_quantity(codec, &change->cursor.plan.end);
+        codec_bytes(codec, &change->cursor.plan.schemas);
+        codec->failed |= change->cursor.plan.schemas.size > PLAN_SCHEMAS_SIZE_MAX;
         break;
     case CHANGE_CURSOR:
         codec_id(codec, &change->cursor.port_id);

@@ -24,6 +24,8 @@ enum change_kind {
 
 /* The most that change_put writes. */
 #define CHANGE_FIELDS_SIZE_MAX ((size_t)96)
+/* And this much more for a plan. */
+#define PLAN_SCHEMAS_SIZE_MAX ((size_t)128)
 #define PLAN_OPEN ((uint64_t)INT64_MAX) /* As a plan's end. */
 
 /* What a port did with a message. Stored by number. */
@@ -45,6 +47,9 @@ struct planned_range {
     uint64_t version_id; /* 0 only ends the open plan at `first`. */
     uint64_t first;
     uint64_t end;
+    /* For each port, the version of its destination's schema, as two little-endian bytes. Those
+     * left out at the end are 0. */
+    struct slice schemas;
 };
 
 struct segment_summary {

@@ -98,7 +98,8 @@ static void update_topic(struct catalogue *catalogue, struct topic_entry *entry,
         if (command->mask & 1U << setting)
             topic->settings[setting] = command->topic.settings[setting];
     }
-    topic->own_mask = (topic->own_mask & ~command->mask) | (command->topic.own_mask & command->mask);
+    topic->own_mask =
+        (topic->own_mask & ~command->mask) | (command->topic.own_mask & command->mask);
     topic->lent_mask =
         (topic->lent_mask & ~command->mask) | (command->topic.lent_mask & command->mask);
     if (entry->space)

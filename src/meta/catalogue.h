@@ -48,9 +48,9 @@ struct catalogue {
     struct sorted_set by_name; /* Of struct topic_config, in byte order. The key is a slice. */
     struct sorted_set by_folded_name;
     struct sorted_set by_id;
-    struct sorted_set routes;   /* Of struct link, in byte order. The key is a slice. */
-    struct subject_tree claims; /* Of topic ids. */
-    struct mappings *mappings;  /* NULL for none. */
+    struct sorted_set routes;     /* Of struct link, in byte order. The key is a slice. */
+    struct subject_tree claims;   /* Of topic ids. */
+    struct mappings *mappings;    /* NULL for none. */
     struct sorted_set namespaces; /* Of struct namespace_entry. The key is a slice. */
     struct users users;
     uint64_t partition_count;
@@ -86,7 +86,7 @@ static inline const struct topic_entry *topic_entry_of(const struct topic_config
 }
 
 static inline struct topic_entry *catalogue_child_of(const struct catalogue *catalogue,
-                                                           const struct link *link)
+                                                     const struct link *link)
 {
     return catalogue_entry(catalogue, link_current(link)->ports[0].target_id);
 }

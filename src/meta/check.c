@@ -14,9 +14,9 @@ static bool check_room(size_t topics, uint64_t partitions, struct meta_refusal *
 {
     return (topics <= CATALOGUE_TOPICS_MAX && partitions <= CATALOGUE_PARTITIONS_MAX) ||
            meta_refuse(refusal, META_LIMIT, "delete topics that are not needed",
-                        "too many topics or partitions: there may be %zu topics, with %" PRIu64
-                        " partitions in all",
-                        CATALOGUE_TOPICS_MAX, CATALOGUE_PARTITIONS_MAX);
+                       "too many topics or partitions: there may be %zu topics, with %" PRIu64
+                       " partitions in all",
+                       CATALOGUE_TOPICS_MAX, CATALOGUE_PARTITIONS_MAX);
 }
 
 static bool check_subjects(const struct catalogue *catalogue, const struct meta_command *command,
@@ -32,17 +32,17 @@ static bool check_subjects(const struct catalogue *catalogue, const struct meta_
         uint64_t rival = subject_tree_find_overlap(&catalogue->claims, pattern, command->topic.id);
         if (rival)
             return meta_refuse(refusal, META_CONFLICT,
-                                "each subject belongs to one topic; narrow one of the two patterns",
-                                "subjects overlap: \"%.*s\" overlaps a subject of the topic \"%s\"",
-                                SLICE_PRINT(pattern),
-                                catalogue_entry(catalogue, rival)->config.name);
+                               "each subject belongs to one topic; narrow one of the two patterns",
+                               "subjects overlap: \"%.*s\" overlaps a subject of the topic \"%s\"",
+                               SLICE_PRINT(pattern),
+                               catalogue_entry(catalogue, rival)->config.name);
     }
     /* A snapshot has another order, but no part of a set takes more steps than the whole. */
     return subject_tree_steps_with(&catalogue->claims, subjects) <= SUBJECT_TREE_STEPS_MAX ||
            meta_refuse(refusal, META_LIMIT,
-                        "let the topics' patterns have their * in fewer different places",
-                        "too many wildcards: finding a subject's topic could take over %d steps",
-                        SUBJECT_TREE_STEPS_MAX);
+                       "let the topics' patterns have their * in fewer different places",
+                       "too many wildcards: finding a subject's topic could take over %d steps",
+                       SUBJECT_TREE_STEPS_MAX);
 }
 
 static struct meta_command with_defaults(const struct meta_command *given,
@@ -62,11 +62,11 @@ static bool check_create(const struct catalogue *catalogue, const struct meta_co
     const struct topic_config *rival = sorted_set_find(&catalogue->by_folded_name, &name);
     if (rival && !slice_is(name, rival->name))
         return meta_refuse(refusal, META_CASE_CLASH, "use that topic, or choose another name",
-                            "topic \"%s\" differs only in letter case from the topic \"%s\"",
-                            topic->name, rival->name);
+                           "topic \"%s\" differs only in letter case from the topic \"%s\"",
+                           topic->name, rival->name);
     if (rival || catalogue_entry(catalogue, topic->id))
         return meta_refuse(refusal, META_EXISTS, "PATCH changes its settings",
-                            "topic already exists");
+                           "topic already exists");
 
     const struct namespace_entry *space = namespaces_find(catalogue, namespace_of_topic(name));
     struct meta_command command = with_defaults(given, space);
@@ -80,7 +80,7 @@ static bool check_create(const struct catalogue *catalogue, const struct meta_co
 }
 
 bool check_retention(const struct topic_entry *entry, uint64_t retention_ms,
-                            struct meta_refusal *refusal)
+                     struct meta_refusal *refusal)
 {
     uint64_t longest_ms = 0;
     ARRAY_EACH (link, &entry->outgoing) {
@@ -96,9 +96,9 @@ static bool check_growth(const struct catalogue *catalogue, const struct topic_e
 {
     uint64_t before = entry->config.settings[TOPIC_PARTITIONS];
     if (partitions <= before)
-        return meta_refuse(
-            refusal, META_INVALID, "",
-            "invalid argument: partitions must be above the current count, %" PRIu64, before);
+        return meta_refuse(refusal, META_INVALID, "",
+                           "invalid argument: partitions must be above the current count, %" PRIu64,
+                           before);
     uint64_t added = partitions - before;
     return check_room(0, catalogue->partition_count + added, refusal) &&
            check_cursor_count(catalogue->cursor_count + added * entry->port_count, refusal);
@@ -124,8 +124,8 @@ static bool check_unrouted(const struct topic_entry *entry, const link_list *lin
     ARRAY_EACH (link, links) {
         if (link_is_route(*link))
             return meta_refuse(refusal, META_CONFLICT, "delete or change that route first",
-                                "topic is in use: the route \"%s\" names \"%s\"", (*link)->name,
-                                entry->config.name);
+                               "topic is in use: the route \"%s\" names \"%s\"", (*link)->name,
+                               entry->config.name);
     }
     return true;
 }
@@ -148,7 +148,7 @@ static bool check_topic_change(const struct catalogue *catalogue,
     default:
         return (entry->parent && entry->parent->source_id == command->link.source_id) ||
                meta_refuse(refusal, META_ABSENT, "GET the parent's children to see its links",
-                            "not found: \"%s\" is not a child of that topic", entry->config.name);
+                           "not found: \"%s\" is not a child of that topic", entry->config.name);
     }
 }
 

@@ -12,20 +12,20 @@ bool check_delay(const struct topic_config *source, uint64_t retention_ms, uint6
 {
     return retention_covers_delay(retention_ms, delay_ms) ||
            meta_refuse(refusal, META_CONFLICT,
-                        "a delayed message waits in its source, whose retention must be 0 or an "
-                        "hour more than the delay",
-                        "delay exceeds what the parent's retention can buffer: a delay of %" PRIu64
-                        " ms needs \"%s\" to keep messages for %" PRIu64 " ms, not %" PRIu64,
-                        delay_ms, source->name, delay_ms + DELAY_MARGIN_MS, retention_ms);
+                       "a delayed message waits in its source, whose retention must be 0 or an "
+                       "hour more than the delay",
+                       "delay exceeds what the parent's retention can buffer: a delay of %" PRIu64
+                       " ms needs \"%s\" to keep messages for %" PRIu64 " ms, not %" PRIu64,
+                       delay_ms, source->name, delay_ms + DELAY_MARGIN_MS, retention_ms);
 }
 
 bool check_cursor_count(uint64_t count, struct meta_refusal *refusal)
 {
     return count <= CATALOGUE_CURSORS_MAX ||
            meta_refuse(refusal, META_LIMIT,
-                        "each child and port counts once for each partition of its source",
-                        "too many links: they may read %" PRIu64 " partitions in all",
-                        CATALOGUE_CURSORS_MAX);
+                       "each child and port counts once for each partition of its source",
+                       "too many links: they may read %" PRIu64 " partitions in all",
+                       CATALOGUE_CURSORS_MAX);
 }
 
 static bool check_port_count(const struct catalogue *catalogue, const struct topic_entry *source,
@@ -43,8 +43,8 @@ static bool check_port_count(const struct catalogue *catalogue, const struct top
     }
     if (ports > TOPIC_PORTS_MAX)
         return meta_refuse(refusal, META_LIMIT, "route through a topic in between",
-                            "too many links: \"%s\" may feed %d children and ports",
-                            source->config.name, TOPIC_PORTS_MAX);
+                           "too many links: \"%s\" may feed %d children and ports",
+                           source->config.name, TOPIC_PORTS_MAX);
     return check_cursor_count(cursors, refusal);
 }
 
@@ -56,7 +56,7 @@ static bool check_ports(const struct catalogue *catalogue, const struct topic_en
     struct buffer path = {0};
     bool ok = !graph_find_cycle(catalogue, command, replaced, &path) ||
               meta_refuse(refusal, META_CONFLICT, "messages would be copied round it forever",
-                           "cycle through routes and children: %s", buffer_text(&path));
+                          "cycle through routes and children: %s", buffer_text(&path));
     buffer_free(&path);
 
     struct link_port port;
@@ -73,20 +73,19 @@ static bool check_child(const struct catalogue *catalogue, const struct topic_en
     const char *name = child->config.name;
     if (child->parent && child->parent->source_id == parent->config.id)
         return meta_refuse(refusal, META_CONFLICT, "detach it first to start afresh",
-                            "already exists: \"%s\" is a child of \"%s\"", name,
-                            parent->config.name);
+                           "already exists: \"%s\" is a child of \"%s\"", name,
+                           parent->config.name);
     if (child->parent)
         return meta_refuse(refusal, META_CONFLICT, ROLE_ADVICE,
-                            "fan-out role conflict: \"%s\" is a child of \"%s\" already", name,
-                            catalogue_entry(catalogue, child->parent->source_id)->config.name);
+                           "fan-out role conflict: \"%s\" is a child of \"%s\" already", name,
+                           catalogue_entry(catalogue, child->parent->source_id)->config.name);
     if (child->child_count)
         return meta_refuse(refusal, META_CONFLICT, ROLE_ADVICE,
-                            "fan-out role conflict: \"%s\" is a parent", name);
+                           "fan-out role conflict: \"%s\" is a parent", name);
     if (delay_ms && child->incoming.count)
-        return meta_refuse(refusal, META_CONFLICT,
-                            "a delay child takes only its parent's messages",
-                            "fan-out role conflict: the route \"%s\" leads to \"%s\"",
-                            child->incoming.items[0]->name, name);
+        return meta_refuse(refusal, META_CONFLICT, "a delay child takes only its parent's messages",
+                           "fan-out role conflict: the route \"%s\" leads to \"%s\"",
+                           child->incoming.items[0]->name, name);
     return true;
 }
 
@@ -101,13 +100,13 @@ bool check_attach(const struct catalogue *catalogue, const struct meta_command *
         return check_no_topic(refusal);
     if (parent->parent)
         return meta_refuse(refusal, META_CONFLICT, ROLE_ADVICE,
-                            "fan-out role conflict: \"%s\" is a child", parent->config.name);
+                           "fan-out role conflict: \"%s\" is a child", parent->config.name);
     if (child && !check_child(catalogue, parent, child, port.delay_ms, refusal))
         return false;
     if (parent->child_count == TOPIC_CHILDREN_MAX)
         return meta_refuse(refusal, META_LIMIT, "a route can feed more topics",
-                            "parent has reached the maximum number of children: \"%s\" has %d",
-                            parent->config.name, TOPIC_CHILDREN_MAX);
+                           "parent has reached the maximum number of children: \"%s\" has %d",
+                           parent->config.name, TOPIC_CHILDREN_MAX);
     return command->link.restores || check_ports(catalogue, parent, &command->link, NULL, refusal);
 }
 
@@ -120,9 +119,9 @@ static bool check_targets(const struct catalogue *catalogue, struct slice ports,
             return check_no_topic(refusal);
         if (topic_entry_delay_ms(target))
             return meta_refuse(refusal, META_CONFLICT,
-                                "lead it to an ordinary topic, and give the port a delay_ms",
-                                "a port cannot lead to a delay child: \"%s\" is one",
-                                target->config.name);
+                               "lead it to an ordinary topic, and give the port a delay_ms",
+                               "a port cannot lead to a delay child: \"%s\" is one",
+                               target->config.name);
     }
     return true;
 }
@@ -142,14 +141,14 @@ static bool check_route_room(const struct catalogue *catalogue, const struct met
     }
     if (versions > LINK_VERSIONS_MAX)
         return meta_refuse(refusal, META_LIMIT,
-                            "retry once its ports have caught up, or delete it and make it anew",
-                            "too many versions: %d versions of \"%s\" are still in use",
-                            LINK_VERSIONS_MAX, replaced->name);
+                           "retry once its ports have caught up, or delete it and make it anew",
+                           "too many versions: %d versions of \"%s\" are still in use",
+                           LINK_VERSIONS_MAX, replaced->name);
     return (bytes <= CATALOGUE_RULE_BYTES_MAX &&
             catalogue->routes.members.count + !replaced <= CATALOGUE_ROUTES_MAX) ||
            meta_refuse(refusal, META_LIMIT, "delete routes that are not needed",
-                        "too many routes: there may be %zu, of %zu bytes in all",
-                        CATALOGUE_ROUTES_MAX, CATALOGUE_RULE_BYTES_MAX);
+                       "too many routes: there may be %zu, of %zu bytes in all",
+                       CATALOGUE_ROUTES_MAX, CATALOGUE_RULE_BYTES_MAX);
 }
 
 bool check_route(const struct catalogue *catalogue, const struct meta_command *command,

@@ -84,8 +84,8 @@ void http_connection_close_if_idle(struct http_connection *connection)
 
 static void finish_answer(struct http_connection *connection)
 {
-    bool more_may_come = connection->call->parser.fault || connection->call->exchange.awaits_body || connection->unparsed.size ||
-                         connection->stream.watched != WATCH_INPUT;
+    bool more_may_come = connection->call->parser.fault || connection->call->exchange.awaits_body ||
+                         connection->unparsed.size || connection->stream.watched != WATCH_INPUT;
     release_call(connection);
     timeout_stop(&connection->review);
 

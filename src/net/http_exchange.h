@@ -32,15 +32,15 @@ enum http_fault {
 struct http_exchange {
     struct http_request request;
     enum http_fault fault;
-    const char *fault_cause; /* Static words, for HTTP_FAULT_MALFORMED. */
-    const char *peer;        /* The client's IP address. */
+    const char *fault_cause;    /* Static words, for HTTP_FAULT_MALFORMED. */
+    const char *peer;           /* The client's IP address. */
     const char *certified_name; /* Of the client's verified certificate, or NULL. */
     /* Only the head is here, and a body follows that is large, chunked, or waits to be asked for.
      * The handler answers without it, or calls http_accept_body. */
     bool awaits_body;
     uint64_t declared_bytes; /* Of that body; 0 if it is chunked. */
-    void *session; /* The handler's, kept from one request of a connection to the next. */
-    bool closes;   /* The handler sets it to close the connection after this answer. */
+    void *session;           /* The handler's, kept from one request of a connection to the next. */
+    bool closes;             /* The handler sets it to close the connection after this answer. */
     bool client_left;        /* It closed its side; set before on_hangup, or from the start. */
     bool client_is_gone;     /* Likewise, if no answer can reach it any more. */
     struct buffer answer;    /* The handler writes the response body here. Starts empty. */

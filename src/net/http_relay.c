@@ -175,8 +175,9 @@ static void *away_run(void *context)
 {
     struct http_relay *relay = context;
     pthread_setname_np(pthread_self(), "leat-socket");
-    struct http_shard_owner owner = {relay,     away_request,       away_half_close,
-                                     away_gone, away_socket_closed, away_session_end, away_closed};
+    struct http_shard_owner owner = {relay,      away_request,       away_half_close,
+                                     away_gone,  away_socket_closed, away_session_end,
+                                     away_closed};
     relay->shard = http_shard_open(&relay->loop, &relay->options, &owner);
     uv_run(&relay->loop, UV_RUN_DEFAULT);
     return NULL;

@@ -78,7 +78,8 @@ void http_shard_close(struct http_shard *shard, uint64_t grace_ms);
 
 /* Has http_connection_resume called on the loop's next pass, for the connection of this link. */
 void http_shard_make_ready(struct http_shard *shard, struct list *link);
-/* The same, but one such connection has its turn in each pass, so that others are served between. */
+/* The same, but one such connection has its turn in each pass, so that others are served between.
+ */
 void http_shard_queue_handshake(struct http_shard *shard, struct list *link);
 /* Frees the charge, and wakes the connections that there is now room for. */
 void http_shard_release(struct http_shard *shard, struct http_charge *charge);

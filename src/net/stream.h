@@ -14,7 +14,7 @@
 struct stream {
     uv_poll_t poll;
     int fd;
-    int watched; /* Of enum uv_poll_event. */
+    int watched;                   /* Of enum uv_poll_event. */
     struct tls_identity *identity; /* NULL for a plain one. */
     struct tls_session *tls;       /* From its first bytes on. */
 };

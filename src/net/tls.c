@@ -146,7 +146,8 @@ enum stream_result tls_open(struct tls_session *session, struct slice sealed, ch
 enum stream_result tls_send(struct tls_session *session, struct slice *bytes)
 {
     size_t count = 0;
-    if (SSL_write_ex(session->ssl, bytes->data, MIN(bytes->size, TLS_RECORD_BYTES_MAX), &count) != 1)
+    if (SSL_write_ex(session->ssl, bytes->data, MIN(bytes->size, TLS_RECORD_BYTES_MAX), &count) !=
+        1)
         return SSL_want_write(session->ssl) && BIO_should_retry(SSL_get_wbio(session->ssl))
                    ? STREAM_WOULD_BLOCK
                    : fail(session);

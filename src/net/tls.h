@@ -1,5 +1,6 @@
 /* tls.h: the server's side of TLS, by OpenSSL. It does no reading of its own: it is handed the
- * socket's bytes and uses them all, so no request can lie hidden in it while the socket is quiet. */
+ * socket's bytes and uses them all, so no request can lie hidden in it while the socket is quiet.
+ */
 #ifndef LEAT_NET_TLS_H
 #define LEAT_NET_TLS_H
 #include "base/error.h"

@@ -33,9 +33,9 @@ static int refuse_to_prompt(UNUSED char *out, UNUSED int size, UNUSED int writin
     return -1;
 }
 
-static int choose_protocol(UNUSED SSL *ssl, const unsigned char **chosen, unsigned char *chosen_size,
-                           const unsigned char *offered, unsigned offered_size,
-                           UNUSED void *context)
+static int choose_protocol(UNUSED SSL *ssl, const unsigned char **chosen,
+                           unsigned char *chosen_size, const unsigned char *offered,
+                           unsigned offered_size, UNUSED void *context)
 {
     static const unsigned char ours[] = "\x08http/1.1";
     return offered_size && SSL_select_next_proto((unsigned char **)chosen, chosen_size, ours,

@@ -38,16 +38,25 @@ static uint64_t refusing_ports(const struct route_rules *rules, const struct rec
     return refusing;
 }
 
+static size_t port_in_turn(const struct route *route, uint64_t turn)
+{
+    if (!route->rules->outside)
+        return turn % route->port_count;
+    size_t port = turn % (route->port_count - 1);
+    return port + (port >= (size_t)route->refuge);
+}
+
 struct route_verdict route_decide(const struct route *route, const struct record *record,
                                   uint64_t turn, struct buffer *scratch)
 {
+    const struct route_rules *rules = route->rules;
     if (route->mode == ROUTE_CLONE) {
-        uint64_t all = UINT64_MAX >> (ROUTE_PORTS_MAX - route->port_count);
-        return (struct route_verdict){all, all & ~refusing_ports(route->rules, record, scratch)};
+        uint64_t all = UINT64_MAX >> (ROUTE_PORTS_MAX - route->port_count) & ~rules->outside;
+        return (struct route_verdict){all, all & ~refusing_ports(rules, record, scratch)};
     }
-    uint64_t one = route_port_bit(route->mode == ROUTE_ROUND_ROBIN
-                                      ? turn % route->port_count
-                                      : matching_port(route->rules, record, scratch));
+    uint64_t one =
+        route_port_bit(route->mode == ROUTE_ROUND_ROBIN ? port_in_turn(route, turn)
+                                                        : matching_port(rules, record, scratch));
     return (struct route_verdict){one, one};
 }
 
@@ -82,6 +91,9 @@ void route_put(struct buffer *out, const struct route *route)
         json_put_string(out, slice_of(route->rules->field.text));
         buffer_printf(out, ",\"fallback\":\"%s\"", route->ports[route->rules->fallback].name);
     }
+    if (route->schema)
+        buffer_printf(out, ",\"validate\":{\"schema\":%.*s,\"invalid\":\"%s\"}",
+                      SLICE_PRINT(schema_text(route->schema)), route->ports[route->refuge].name);
     buffer_printf(out, ",\"start\":\"%s\",\"ports\":{",
                   route->starts_earliest ? "earliest" : "latest");
     for (size_t number = 0; number < route->port_count; number++) {
@@ -100,6 +112,7 @@ void route_free(struct route *route)
         free((void *)route->ports[number].name);
         free((void *)route->ports[number].to);
     }
+    schema_release(route->schema);
     field_set_free(&route->rules->fields);
     filter_set_free(&route->rules->filters);
     scalar_set_free(&route->rules->matches);

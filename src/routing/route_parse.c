@@ -8,22 +8,28 @@
 
 #define NAME_FIX "use letters, digits, dots, dashes and underscores"
 #define PORTS_FIX "write them as in {\"all\": {\"to\": \"archive\"}}"
+#define VALIDATE_FIX                                                                               \
+    "write it as in {\"schema\": {\"type\": \"object\"}, \"invalid\": \"quarantine\"}"
 #define SIZE_FIX "share its rules out over several routes"
 /* A test of a subject pattern or a header, which cost most, is about like reading this much. */
 #define NODE_COST_BYTES 512
+#define SCHEMA_PASSES 4
 
 /* The last three are what a GET adds. They are ignored, so that its answer can be put back. */
 enum { FROM, MODE, FIELD, FALLBACK, START, PORTS, VALIDATE, NAME, PAUSED, ACCOUNTS, KEY_COUNT };
 enum { TO, MATCH, WHEN, DELAY_MS, CARRY, PORT_KEY_COUNT };
+enum { SCHEMA, INVALID, VALIDATE_KEY_COUNT };
 
 static const char *const route_keys[KEY_COUNT] = {"from",   "mode",    "field",    "fallback",
                                                   "start",  "ports",   "validate", "name",
                                                   "paused", "accounts"};
 static const char *const port_keys[PORT_KEY_COUNT] = {"to", "match", "when", "delay_ms", "carry"};
+static const char *const validate_keys[VALIDATE_KEY_COUNT] = {"schema", "invalid"};
 
 struct parser {
     struct route_reader reader;
     struct route *route;
+    bool trusts_schema;
     bool knows_mode;
     uint64_t unmatched; /* The ports that were given nothing to match. */
 };
@@ -168,22 +174,68 @@ static bool read_ports(struct parser *parser, struct slice source)
            route_reader_fault(reader, NULL, PORTS_FIX, "a route needs at least one port");
 }
 
-static bool read_fallback(struct parser *parser, struct route_member member)
+/* ROUTE_NO_PORT if the member is absent, or at fault. */
+static int read_port_name(struct parser *parser, struct route_member member)
 {
     const struct route *route = parser->route;
     const char *names[ROUTE_PORTS_MAX];
     struct slice name = {0};
     if (!route_reader_string(&parser->reader, member, &name))
-        return false;
+        return ROUTE_NO_PORT;
     for (size_t port = 0; port < route->port_count; port++) {
         names[port] = route->ports[port].name;
-        route->rules->fallback = port;
         if (slice_is(name, names[port]))
-            return true;
+            return (int)port;
     }
     route_reader_unknown(&parser->reader, member.key, "no port has this name", name, names,
                          route->port_count);
-    return false;
+    return ROUTE_NO_PORT;
+}
+
+static void read_schema(struct parser *parser, struct route_member member)
+{
+    struct error error;
+    if (!route_reader_require(&parser->reader, member, "give the JSON Schema to check against"))
+        return;
+    parser->route->schema =
+        parser->trusts_schema ? schema_new(member.source) : schema_vet(member.source, &error);
+    if (!parser->route->schema)
+        route_reader_fault(&parser->reader, member.key, "", "%s", error.text);
+}
+
+static bool read_invalid_port(struct parser *parser, struct route_member member)
+{
+    struct route *route = parser->route;
+    int port = read_port_name(parser, member);
+    if (port == ROUTE_NO_PORT)
+        return false;
+    route->refuge = port;
+    route->rules->outside = route_port_bit(port);
+    if ((route->rules->matching | route->rules->filtered) & route->rules->outside)
+        route_reader_fault(&parser->reader, member.key, "remove its \"match\" or \"when\"",
+                           "this port takes all that is invalid, and no part in the mode");
+    else if (route->port_count == 1)
+        route_reader_fault(&parser->reader, member.key, "add a port for them",
+                           "this is the only port, so valid messages have nowhere to go");
+    return true;
+}
+
+/* False unless the invalid port is known. */
+static bool read_validate(struct parser *parser, struct slice source, bool knows_ports)
+{
+    struct route_reader *reader = &parser->reader;
+    size_t mark = route_reader_enter(reader, SLICE("validate"));
+    struct json_scanner scanner;
+    struct route_member members[VALIDATE_KEY_COUNT];
+    bool ok = route_reader_open(reader, source, JSON_KIND_OBJECT, VALIDATE_FIX, &scanner);
+    if (ok) {
+        route_reader_members(reader, &scanner, validate_keys, VALIDATE_KEY_COUNT, members);
+        read_schema(parser, members[SCHEMA]);
+        ok = route_reader_require(reader, members[INVALID], "name the port for what fails") &&
+             knows_ports && read_invalid_port(parser, members[INVALID]);
+    }
+    route_reader_leave(reader, mark);
+    return ok;
 }
 
 static void check_reach(struct parser *parser)
@@ -191,7 +243,8 @@ static void check_reach(struct parser *parser)
     const struct route *route = parser->route;
     size_t mark = route_reader_enter(&parser->reader, SLICE("ports"));
     for (size_t port = 0; port < route->port_count; port++) {
-        if (parser->unmatched & route_port_bit(port) && port != route->rules->fallback)
+        if (parser->unmatched & ~route->rules->outside & route_port_bit(port) &&
+            port != route->rules->fallback)
             route_reader_fault(&parser->reader, route->ports[port].name,
                                "give it values to \"match\", or make it the fallback",
                                "no message can reach this port");
@@ -213,9 +266,6 @@ static void read_route(struct parser *parser, const struct route_member *members
     size_t start = 0;
     route_reader_choice(reader, members[START], (const char *[]){"latest", "earliest"}, 2, &start);
     route->starts_earliest = start == 1;
-    if (route_member_is_set(members[VALIDATE]))
-        route_reader_fault(reader, members[VALIDATE].key, "remove it",
-                           "schemas are not available yet, so a route cannot validate");
 
     if (mode == ROUTE_CONDITIONAL || is_conditional_part(parser, members[FIELD]))
         route->rules->field = field_read(reader, members[FIELD], &route->rules->fields);
@@ -228,8 +278,13 @@ static void read_route(struct parser *parser, const struct route_member *members
     size_t mark = route_reader_enter(reader, SLICE("ports"));
     bool knows_ports = read_ports(parser, members[PORTS].source);
     route_reader_leave(reader, mark);
-    if (knows_ports && has_fallback && read_fallback(parser, members[FALLBACK]) &&
-        parser->knows_mode)
+    int fallback =
+        knows_ports && has_fallback ? read_port_name(parser, members[FALLBACK]) : ROUTE_NO_PORT;
+    route->refuge = fallback;
+    route->rules->fallback = (size_t)fallback;
+    bool knows_refuge = !route_member_is_set(members[VALIDATE]) ||
+                        read_validate(parser, members[VALIDATE].source, knows_ports);
+    if (fallback != ROUTE_NO_PORT && knows_refuge && parser->knows_mode)
         check_reach(parser);
 }
 
@@ -259,11 +314,12 @@ static void check_size(struct route_reader *reader, const struct route *route)
                            ROUTE_BYTES_MAX);
 }
 
-struct route *route_parse(struct slice json, struct fault_sink *sink)
+static struct route *parse(struct slice json, struct fault_sink *sink, bool trusts_schema)
 {
     struct route *route = NEW(struct route);
     route->rules = NEW(struct route_rules);
-    struct parser parser = {.reader = {.sink = sink}, .route = route};
+    struct parser parser = {
+        .reader = {.sink = sink}, .route = route, .trusts_schema = trusts_schema};
     struct route_reader *reader = &parser.reader;
     struct slice source = {0};
     struct json_scanner scanner;
@@ -283,7 +339,18 @@ struct route *route_parse(struct slice json, struct fault_sink *sink)
         return NULL;
     }
     /* Once to find the fields, and once more over their values. */
-    route->passes = route->rules->fields.root.beyond ? 2 : 0;
+    route->passes =
+        (route->rules->fields.root.beyond ? 2 : 0) + (route->schema ? SCHEMA_PASSES : 0);
     route->overhead = route->rules->filters.nodes.count * NODE_COST_BYTES;
     return route;
+}
+
+struct route *route_parse(struct slice json, struct fault_sink *sink)
+{
+    return parse(json, sink, false);
+}
+
+struct route *route_restore(struct slice json)
+{
+    return parse(json, NULL, true);
 }

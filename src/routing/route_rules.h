@@ -10,6 +10,7 @@ extern const char *const route_mode_names[ROUTE_MODE_COUNT];
 
 /* Bit n of a mask stands for port n. */
 struct route_rules {
+    uint64_t outside; /* The invalid port, which takes no part in the mode. */
     struct field_set fields;
 
     struct filter_set filters;

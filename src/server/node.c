@@ -6,7 +6,7 @@ void node_init(struct node *node, const struct node_parts *parts)
 {
     catalogue_init(&node->catalogue);
     node->consensus = consensus_new(parts->host, &node->catalogue, &parts->consensus);
-    broker_init(&node->broker, parts->host, &parts->limits.broker);
+    broker_init(&node->broker, parts->host, parts->executor, &parts->limits.broker);
     node->store = (struct store){
         .host = parts->host,
         .executor = parts->executor,

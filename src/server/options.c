@@ -21,7 +21,7 @@ struct api_options options_for_api(const struct settings *settings)
                 [TOPIC_VISIBILITY_MS] = settings->topic.default_visibility_timeout_ms,
                 [TOPIC_MAX_IN_FLIGHT] = settings->topic.default_max_in_flight_per_partition,
                 [TOPIC_MAX_ACKED_AHEAD] = settings->topic.default_max_acked_ahead_per_partition,
- [TOPIC_MAX_MESSAGE_BYTES] = TOPIC_MESSAGE_BYTES_DEFAULT,
+                [TOPIC_MAX_MESSAGE_BYTES] = TOPIC_MESSAGE_BYTES_DEFAULT,
             },
         .topics.partitions_max = settings->topic.max_partitions,
         .consume_wait_ms_max = settings->http.max_consume_wait_ms,
@@ -43,7 +43,8 @@ struct logins_options options_for_logins(const struct settings *settings)
 {
     return (struct logins_options){
         .hashes_at_once = CLAMP(uv_available_parallelism() / 2, 1, HASHES_AT_ONCE_MAX),
-        .issuer = {settings->jwt.jwks, settings->jwt.ca_file,
+        .issuer = {settings->jwt.jwks,
+                   settings->jwt.ca_file,
                    {settings->jwt.issuer, settings->jwt.audience}},
     };
 }

@@ -165,7 +165,7 @@ static void before_waiting(uv_prepare_t *handle)
         begin_stop(server, FAILURE_GRACE_MS);
     }
     bool drained = server->api.phase == API_STOPPING && !server->api_port &&
- !server->root_admin.is_busy && security_stop(&server->security);
+                   !server->root_admin.is_busy && security_stop(&server->security);
     if (server->recovered) {
         if (drained)
             store_stop(store);
@@ -278,8 +278,8 @@ static void run(struct server *server)
     struct executor *executor = &server->workers.executor;
     struct api_options options = options_for_api(settings);
     workers_init(&server->workers, &server->loop,
-                 STORE_LANES + SECURITY_JOBS + API_DECODERS + options.checks_at_once +
-                     options_for_logins(settings).hashes_at_once);
+                 STORE_LANES + INQUIRY_JOBS + SECURITY_JOBS + API_DECODERS +
+                     options.checks_at_once + options_for_logins(settings).hashes_at_once);
     server->ok = security_open(&server->security, settings, host, executor,
                                &server->node.catalogue.users, &server->error);
     options.own_hosts = buffer_slice(&server->security.own_hosts);

@@ -19,6 +19,7 @@ struct store_limits store_limits_for(uint64_t disk_bytes)
                 .segment_bytes = 64 * MIB,
                 .copy_bytes = BATCH_FULL_SIZE,
                 .copy_records = BATCH_RECORDS_MAX,
+                .check_steps = SCHEMA_QUICK_STEPS,
                 .linger_links = 16,
             },
         .journal_file_bytes = file_bytes,

@@ -7,7 +7,7 @@
 #define READ_SIZE (64 * KIB)
 
 bool file_read_to_end(int fd, const char *name, size_t size_max, struct buffer *out,
-                     struct error *error)
+                      struct error *error)
 {
     while (out->size <= size_max) {
         ssize_t count = read(fd, buffer_reserve(out, READ_SIZE), READ_SIZE);

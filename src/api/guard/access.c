@@ -125,9 +125,9 @@ static bool check_known_route(struct call *call, enum access access, struct slic
 {
     const struct link *link = catalogue_route(call->api->catalogue, name);
     const struct route *route = link ? link_current(link)->route : NULL;
-    return !route || (access == ACCESS_READ_ROUTE
-                          ? access_check(call, ACTION_DESCRIBE, slice_of(route->from))
-                          : access_check_route(call, route));
+    return !route ||
+           (access == ACCESS_READ_ROUTE ? access_check(call, ACTION_DESCRIBE, slice_of(route->from))
+                                        : access_check_route(call, route));
 }
 
 bool access_check_endpoint(struct call *call, const struct topic_config *topic)

@@ -124,7 +124,8 @@ bool quota_admits(struct call *call, enum traffic_kind kind, const struct topic_
 {
     struct payer user = user_payer(call);
     struct payer space = space_payer(call, topic);
-    return count_in_namespace(call, &space, refusal) && affords(call, &user, kind, bytes, refusal) &&
+    return count_in_namespace(call, &space, refusal) &&
+           affords(call, &user, kind, bytes, refusal) &&
            affords(call, &space, kind, bytes, refusal);
 }
 
@@ -157,8 +158,8 @@ uint64_t quota_measure_namespace(const struct api *api, const struct namespace_e
 {
     uint64_t bytes = 0;
     LIST_EACH (link, &space->topics)
-        bytes += topic_size_bytes(
-            broker_topic(api->broker, CONTAINER_OF(link, struct topic_entry, space_link)->config.id));
+        bytes += topic_size_bytes(broker_topic(
+            api->broker, CONTAINER_OF(link, struct topic_entry, space_link)->config.id));
     return bytes;
 }
 

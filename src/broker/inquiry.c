@@ -1,0 +1,153 @@
+#include "broker/inquiry.h"
+
+#include "base/memory.h"
+#include "broker/broker.h"
+#include "broker/cursor.h"
+
+/* Of payloads that wait for their check. */
+#define HELD_BYTES_MAX (32 * MIB)
+
+struct finding {
+    struct schema *schema;
+    bool is_signal;
+    bool is_valid;
+    struct buffer reason;
+};
+
+struct inquiry {
+    struct job job;
+    struct inquiries *all;
+    struct list link;      /* In their queue, while it is pending. */
+    struct cursor *cursor; /* NULL once that is gone. */
+    uint64_t offset;
+    struct slice payload;           /* Its own copy, while it is pending. */
+    ARRAY(struct finding) findings; /* The job fills in the last. */
+};
+
+void inquiries_init(struct inquiries *inquiries, struct executor *executor, uint64_t quick_steps)
+{
+    *inquiries = (struct inquiries){.executor = executor, .quick_steps = quick_steps};
+    list_init(&inquiries->queue);
+}
+
+static struct inquiry *first_of(const struct inquiries *all)
+{
+    return list_is_empty(&all->queue) ? NULL : CONTAINER_OF(all->queue.next, struct inquiry, link);
+}
+
+static void leave_queue(struct inquiry *inquiry)
+{
+    list_remove(&inquiry->link);
+    inquiry->all->held_bytes -= inquiry->payload.size;
+    slice_replace(&inquiry->payload, SLICE(""));
+}
+
+static void free_inquiry(struct inquiry *inquiry)
+{
+    leave_queue(inquiry);
+    ARRAY_EACH (finding, &inquiry->findings) {
+        schema_release(finding->schema);
+        buffer_free(&finding->reason);
+    }
+    ARRAY_FREE(&inquiry->findings);
+    free(inquiry);
+}
+
+void inquiries_free(struct inquiries *inquiries)
+{
+    LIST_EACH (link, &inquiries->queue)
+        free_inquiry(CONTAINER_OF(link, struct inquiry, link));
+    if (inquiries->checker)
+        schema_checker_free(inquiries->checker);
+}
+
+void inquiry_drop(struct cursor *cursor)
+{
+    struct inquiry *inquiry = cursor->inquiry;
+    cursor->inquiry = NULL;
+    if (inquiry && inquiry == first_of(inquiry->all))
+        inquiry->cursor = NULL;
+    else if (inquiry)
+        free_inquiry(inquiry);
+}
+
+bool inquiry_is_pending(const struct cursor *cursor)
+{
+    return cursor->inquiry && list_is_linked(&cursor->inquiry->link);
+}
+
+static void run(struct job *job)
+{
+    struct inquiry *inquiry = CONTAINER_OF(job, struct inquiry, job);
+    struct finding *finding = ARRAY_LAST(&inquiry->findings);
+    struct schema_checker *checker = schema_checker_new();
+    finding->is_valid = schema_check(finding->schema, checker, inquiry->payload, &finding->reason);
+    schema_checker_free(checker);
+}
+
+static void on_done(struct job *job)
+{
+    struct inquiry *inquiry = CONTAINER_OF(job, struct inquiry, job);
+    struct inquiries *all = inquiry->all;
+    leave_queue(inquiry);
+    if (inquiry->cursor)
+        links_wake(inquiry->cursor->source);
+    else
+        free_inquiry(inquiry);
+
+    struct inquiry *next = first_of(all);
+    if (next && !CONTAINER_OF(all, struct broker, links.inquiries)->draining)
+        all->executor->submit(all->executor, &next->job);
+}
+
+static void start(struct inquiries *all, const struct question *question)
+{
+    struct cursor *cursor = question->cursor;
+    if (!cursor->inquiry) {
+        cursor->inquiry = NEW(struct inquiry);
+        *cursor->inquiry =
+            (struct inquiry){{run, on_done}, all, .cursor = cursor, .offset = question->offset};
+    }
+    struct inquiry *inquiry = cursor->inquiry;
+    *ARRAY_PUSH(&inquiry->findings) = (struct finding){.schema = schema_retain(question->schema),
+                                                       .is_signal = question->is_signal};
+    inquiry->payload = slice_copy(question->payload);
+    all->held_bytes += inquiry->payload.size;
+    list_append(&all->queue, &inquiry->link);
+    if (inquiry == first_of(all))
+        all->executor->submit(all->executor, &inquiry->job);
+}
+
+static const struct finding *finding_for(const struct question *question)
+{
+    struct cursor *cursor = question->cursor;
+    if (cursor->inquiry && cursor->inquiry->offset != question->offset)
+        inquiry_drop(cursor);
+    if (!cursor->inquiry)
+        return NULL;
+    ARRAY_EACH (finding, &cursor->inquiry->findings) {
+        if (finding->schema == question->schema && finding->is_signal == question->is_signal)
+            return finding;
+    }
+    return NULL;
+}
+
+enum schema_verdict inquiry_ask(const struct question *question, struct buffer *reason)
+{
+    struct inquiries *all = &question->cursor->source->topic->broker->links.inquiries;
+    const struct finding *finding = finding_for(question);
+    reason->size = 0;
+    if (finding) {
+        buffer_put(reason, buffer_slice(&finding->reason));
+        return finding->is_valid ? SCHEMA_VALID : SCHEMA_INVALID;
+    }
+    if (!all->checker)
+        all->checker = schema_checker_new();
+    uint64_t steps = all->quick_steps;
+    enum schema_verdict verdict =
+        schema_check_quickly(question->schema, all->checker, question->payload, &steps, reason);
+    all->spent_steps += all->quick_steps - steps;
+    if (verdict == SCHEMA_UNDECIDED && all->held_bytes < HELD_BYTES_MAX)
+        start(all, question);
+    return verdict;
+}

@@ -1,0 +1,40 @@
+/* inquiry.h: checks a link's messages against schemas. What a quick check cannot decide becomes an
+ * inquiry: a job that one cursor waits for, and whose finding it keeps for that message. */
+#ifndef LEAT_BROKER_INQUIRY_H
+#define LEAT_BROKER_INQUIRY_H
+#include "base/job.h"
+#include "base/list.h"
+#include "schema/schema.h"
+
+#define INQUIRY_JOBS 1 /* At once. */
+
+struct cursor;
+
+struct inquiries {
+    struct executor *executor;
+    struct list queue; /* The first is running. */
+    size_t held_bytes;
+    struct schema_checker *checker;
+    uint64_t quick_steps; /* What one check may spend on the core thread. */
+    uint64_t spent_steps; /* In all. */
+};
+
+struct question {
+    struct cursor *cursor;
+    uint64_t offset;
+    bool is_signal; /* The payload is not the message's own. */
+    struct schema *schema;
+    struct slice payload;
+};
+
+void inquiries_init(struct inquiries *inquiries, struct executor *executor, uint64_t quick_steps);
+/* No job may be running. */
+void inquiries_free(struct inquiries *inquiries);
+
+/* Overwrites `reason` with SCHEMA_INVALID. After SCHEMA_UNDECIDED, ask again: when the cursor is
+ * woken if it is pending, and else after a pause. */
+enum schema_verdict inquiry_ask(const struct question *question, struct buffer *reason);
+bool inquiry_is_pending(const struct cursor *cursor);
+/* Forgets the cursor's, if it has one. */
+void inquiry_drop(struct cursor *cursor);
+#endif
