@@ -4,6 +4,7 @@ LEAT_BINARY names the program (default: build/leat), LEAT_SANITIZER says that it
 the `address` or the `thread` sanitizer, and LEAT_SUITES is the folder of public test suites.
 """
 
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
@@ -11,7 +12,8 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
-from harness.server import Server, assert_no_sanitizer_report  # noqa: E402
+from harness.server import SECURED, Server, assert_no_sanitizer_report  # noqa: E402
+from harness.users import new_user  # noqa: E402
 
 
 @pytest.fixture
@@ -29,6 +31,12 @@ def new_server(tmp_path_factory):
 def own_server(new_server):
     """A running server with default settings, which the test may stop, kill and damage."""
     return new_server().start()
+
+
+@pytest.fixture
+def own_secured_server(new_server):
+    """The same with security on. Its `client()` is the root admin."""
+    return new_server(env=SECURED).start()
 
 
 @pytest.fixture(scope="session")
@@ -49,7 +57,10 @@ def shared_servers(tmp_path_factory):
 
 @pytest.fixture
 def server_env():
-    """The environment of `server`. A folder or a module overrides this to change settings."""
+    """The environment of `server`. A folder or a module overrides this to change settings.
+
+    With `SECURED` among them, security is on and `client` is the root admin.
+    """
     return {}
 
 
@@ -72,6 +83,28 @@ def client(server):
 def topic(client):
     """A new topic with one partition, so that its messages have one order."""
     return client.create_topic(partitions=1)
+
+
+@pytest.fixture(scope="session")
+def spare_users():
+    """For each shared server, the users that no test is using."""
+    return defaultdict(list)
+
+
+@pytest.fixture
+def user_with(server, spare_users):
+    """Lends users of a secured `server`, each with exactly the grants given.
+
+    Tests share them, as hashing a password is slow on purpose. Take `new_user` instead to change
+    more than a user's grants, or to send it wrong passwords.
+    """
+    spare, lent = spare_users[server], []
+
+    def lend(*grants):
+        lent.append(spare.pop().set_grants(*grants) if spare else new_user(server, *grants))
+        return lent[-1]
+    yield lend
+    spare += lent
 
 
 @pytest.fixture

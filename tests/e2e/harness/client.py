@@ -61,11 +61,21 @@ def fresh_name():
     return f"t-{uuid.uuid4().hex[:12]}"
 
 
+def basic(username, password):
+    """Credentials: the value of an Authorization header."""
+    return f"Basic {base64.b64encode(f'{username}:{password}'.encode()).decode()}"
+
+
+def bearer(token):
+    return f"Bearer {token}"
+
+
 class Client:
     """For one thread at a time. It never repeats a request: a lost connection raises."""
 
-    def __init__(self, address):
+    def __init__(self, address, credentials=None):
         self.address = address
+        self.credentials = credentials
         self._connection = http.client.HTTPConnection(address, timeout=2 * PATIENCE_S)
 
     def close(self):
@@ -79,8 +89,9 @@ class Client:
 
     def request(self, method, path, body=None, headers=None, **query):
         target = f"{path}?{urlencode(query, doseq=True)}" if query else path
+        login = {"Authorization": self.credentials} if self.credentials else {}
         try:
-            self._connection.request(method, target, as_body(body), headers or {})
+            self._connection.request(method, target, as_body(body), {**login, **(headers or {})})
             answer = self._connection.getresponse()
             return Response(answer.status, answer.headers, answer.read(), f"{method} {target}")
         except (OSError, http.client.HTTPException):
@@ -92,6 +103,12 @@ class Client:
 
     def post(self, path, body=None, headers=None, **query):
         return self.request("POST", path, body, headers, **query)
+
+    def put(self, path, body=None, headers=None, **query):
+        return self.request("PUT", path, body, headers, **query)
+
+    def delete(self, path, headers=None, **query):
+        return self.request("DELETE", path, None, headers, **query)
 
     def topic(self, name):
         return Topic(self, name)

@@ -19,13 +19,14 @@ def requests_in_flight(server):
 
 @contextmanager
 def waiting_polls(server, topic, count=1, query="wait=5m"):
-    """Gives `count` connections, each with a consume that the server has begun.
+    """Gives `count` connections, each with a consume by the topic's client that has begun.
 
     At the end it hangs up, and waits until the server has noticed, unless that was stopped.
     """
     # A scrape may count itself, and an answered request may be counted a moment longer.
     idle = min(requests_in_flight(server) for _ in range(3))
-    request = encode_request("GET", f"{topic.path}/consume?{query}")
+    login = [f"Authorization: {topic.client.credentials}"] if topic.client.credentials else []
+    request = encode_request("GET", f"{topic.path}/consume?{query}", headers=login)
     with ExitStack() as stack:
         polls = [stack.enter_context(RawConnection(server.address)).send(request)
                  for _ in range(count)]

@@ -7,13 +7,17 @@ import signal
 import subprocess
 from pathlib import Path
 
-from harness.client import Client
+from harness.client import Client, basic
 from harness.metrics import Metrics
 from harness.waiting import PATIENCE_S, eventually
 
 _ROOT = Path(__file__).resolve().parents[3]
 BINARY = Path(os.environ.get("LEAT_BINARY") or _ROOT / "build" / "leat").resolve()
 SANITIZER = os.environ.get("LEAT_SANITIZER", "")
+
+ADMIN_PASSWORD = "root-of-the-tests"
+# The environment of a server with security on, which is its default but not the harness's.
+SECURED = {"LEAT_SECURITY_ENABLED": None, "LEAT_ADMIN_PASSWORD": ADMIN_PASSWORD}
 
 _TSAN_OPTIONS = f"suppressions='{Path(__file__).with_name('tsan.supp')}'"
 _SANITIZER_REPORT = re.compile(r"(ERROR|WARNING|SUMMARY|FATAL): \w+Sanitizer|: runtime error: ")
@@ -57,9 +61,18 @@ class Server:
     def pid(self):
         return self.process.pid
 
+    @property
+    def root_credentials(self):
+        password = self.env.get("LEAT_ADMIN_PASSWORD")
+        return basic("admin", password) if password else None
+
     def client(self):
+        """A client with every right: the root admin, if the environment holds its password."""
+        return self.client_as(self.root_credentials)
+
+    def client_as(self, credentials):
         """A client with a connection of its own, which follows the server through restarts."""
-        self._clients.append(Client(self.address))
+        self._clients.append(Client(self.address, credentials))
         return self._clients[-1]
 
     def close_clients(self):
@@ -105,7 +118,7 @@ class Server:
             return False
 
     def _get(self, path):
-        client = Client(self.address)
+        client = Client(self.address, self.root_credentials)
         try:
             return client.get(path)
         finally:
