@@ -8,7 +8,8 @@
 #define CATCH_UP_SECONDS 700
 
 struct sighting {
-    unsigned sinks; /* A bit for each that holds a copy. */
+    unsigned sinks;   /* A bit for each that holds a copy. */
+    bool was_refused; /* That of sink 0 says so. */
     uint64_t times_ms[COPIES_PORTS];
 };
 
@@ -36,7 +37,7 @@ void copies_free(struct world *world)
 void copies_excuse_replaced_routes(struct world *world)
 {
     ARRAY_EACH (link, &world->links)
-        (*link)->excused |= (*link)->versions.count > 1;
+        (*link)->excused |= (*link)->versions.count > 1 || (*link)->is_guarded;
 }
 
 void copies_excuse_metadata(struct world *world)
@@ -63,6 +64,39 @@ void audit_links(struct world *world)
     }
 }
 
+/* False if its last header is not that of a refusal. */
+static bool remove_refusal(struct record *record)
+{
+    struct slice name;
+    struct slice value;
+    for (struct slice rest = record->headers, at = rest; record_take_header(&rest, &name, &value);
+         at = rest) {
+        if (rest.size == 0 && slice_is(name, "leat-invalid")) {
+            record->headers.size -= at.size;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool fits_schema(const struct ledger *ledger, uint64_t serial, uint64_t version)
+{
+    return ledger_is_json(serial) &&
+           ledger_message(ledger, serial)->size <= version * COPIES_SIZE_STEP;
+}
+
+static void check_schemas(const struct survey *survey, uint64_t serial, bool was_refused)
+{
+    const struct ledger *ledger = &survey->world->ledger;
+    const struct copies_link *link = survey->link;
+    if (was_refused)
+        EXPECT(link->is_guarded && survey->sink == 0 && !fits_schema(ledger, serial, 1),
+               "message %" PRIu64 " was refused without cause", serial);
+    else if (link->is_guarded && survey->sink > 0)
+        EXPECT(fits_schema(ledger, serial, link->schema_versions),
+               "message %" PRIu64 " has passed a schema that refuses it", serial);
+}
+
 static void on_replayed(struct replay_command *command, enum broker_result result,
                         const struct message *copy)
 {
@@ -74,13 +108,17 @@ static void on_replayed(struct replay_command *command, enum broker_result resul
         survey->lost_copies++;
         return;
     }
-    uint64_t serial = ledger_identify(ledger, &copy->record);
+    struct record record = copy->record;
+    bool was_refused = remove_refusal(&record);
+    uint64_t serial = ledger_identify(ledger, &record);
+    check_schemas(survey, serial, was_refused);
     const struct ledger_message *message = ledger_message(ledger, serial);
     struct sighting *sighting = &survey->sightings[serial];
     EXPECT(message->topic == survey->link->source && message->presence != PRESENCE_BARRED,
            "message %" PRIu64 " was copied, but is not in the source", serial);
     EXPECT(!(sighting->sinks >> survey->sink & 1), "message %" PRIu64 " was copied twice", serial);
     sighting->sinks |= 1U << survey->sink;
+    sighting->was_refused |= was_refused;
     sighting->times_ms[survey->sink] = copy->time_ms;
     survey->copies[survey->sink]++;
     if (message->offset == NEVER)
@@ -138,6 +176,8 @@ static uint64_t count_missing(const struct survey *survey, const struct copies_v
             sighting->times_ms[sink] <= message->time_ms + version->delays_ms[port])
             return NEVER;
     }
+    if (sighting->was_refused)
+        due = due > 1;
     return sighting->sinks & ~due ? NEVER : (uint64_t)__builtin_popcount(due & ~sighting->sinks);
 }
 

@@ -62,11 +62,27 @@ static struct meta_command draw_sink(struct world *world, uint64_t *id)
     return command;
 }
 
-static struct copies_version draw_version(struct world *world, bool is_route, bool may_delay)
+static void propose_with_schema(struct world *world, struct copies_link *link,
+                                struct meta_command command)
+{
+    struct buffer text = {0};
+    link->schema_versions += command.kind == META_UPDATE_TOPIC;
+    buffer_printf(&text, "{\"maxLength\":%" PRIu64 "}",
+                  link->schema_versions * COPIES_SIZE_STEP - 2);
+    command.schema = (struct schema_command){buffer_slice(&text), .base_version = SCHEMA_BASE_ANY};
+    propose(world, NULL, command);
+    buffer_free(&text);
+}
+
+static struct copies_version draw_version(struct world *world, const struct copies_link *link,
+                                          bool may_delay)
 {
     struct copies_version version = {
         .id = prng_next(&world->prng) | 1, .port_count = 1, .binds_from = NEVER};
-    if (is_route) {
+    if (link->is_guarded) {
+        version.mode = ROUTE_CONDITIONAL;
+        version.port_count = 2 + world_draw(world, COPIES_PORTS - 1);
+    } else if (link->name[0]) {
         version.mode = (enum route_mode)world_draw(world, 3);
         version.port_count += world_draw(world, COPIES_PORTS);
         version.filters_last = version.mode == ROUTE_CLONE && prng_one_in(&world->prng, 2);
@@ -106,7 +122,7 @@ static void put_version(struct world *world, struct copies_link *link, struct me
 {
     struct copies_version *version = ARRAY_PUSH(&link->versions);
     *version =
-        draw_version(world, link->name[0],
+        draw_version(world, link,
                      retention_covers_delay(link->source->config.settings[TOPIC_RETENTION_MS],
                                             COPIES_DELAY_MS_MAX));
     const struct topic *source =
@@ -159,8 +175,14 @@ static void make_link(struct world *world, struct ledger_topic *topic)
         return;
     }
     (void)snprintf(link->name, sizeof link->name, "route-%u", (unsigned)world->links.count % 1000);
-    for (int i = 0; i < COPIES_PORTS; i++)
-        propose(world, NULL, draw_sink(world, &link->sink_ids[i]));
+    link->is_guarded = prng_one_in(&world->prng, 3);
+    link->schema_versions = link->is_guarded;
+    for (int i = 0; i < COPIES_PORTS; i++) {
+        if (link->is_guarded && i > 0)
+            propose_with_schema(world, link, draw_sink(world, &link->sink_ids[i]));
+        else
+            propose(world, NULL, draw_sink(world, &link->sink_ids[i]));
+    }
     put_version(world, link, (struct meta_command){.kind = META_PUT_ROUTE});
 }
 
@@ -194,6 +216,10 @@ static void change_link(struct world *world, struct copies_link *link)
                     .mask = 1U << TOPIC_PARTITIONS});
     else if (choice < 10)
         clients_pause_route(world, link, choice < 6);
+    else if (link->is_guarded && choice < 18)
+        propose_with_schema(
+            world, link,
+            (struct meta_command){META_UPDATE_TOPIC, .topic.id = link->sink_ids[1 + choice % 2]});
     else if (link->name[0] && link->versions.count < VERSIONS_MAX)
         put_version(world, link, (struct meta_command){.kind = META_PUT_ROUTE});
 }

@@ -6,6 +6,8 @@
 
 #define COPIES_PORTS 3
 #define COPIES_DELAY_MS_MAX 3000
+/* A guarded sink takes JSON payloads up to a size, which each version of its schema raises. */
+#define COPIES_SIZE_STEP 32
 
 struct copies_version {
     uint64_t id;
@@ -23,6 +25,9 @@ struct copies_link {
     uint64_t sink_ids[COPIES_PORTS];
     uint64_t start_offsets[LEDGER_PARTITIONS_MAX];
     ARRAY(struct copies_version) versions; /* All that were proposed. */
+    /* Then it is always conditional, sink 0 is its fallback, and the others have schemas. */
+    bool is_guarded;
+    uint64_t schema_versions; /* The most that a sink may have. */
     enum presence presence;
     bool was_ended; /* Or may have been, so that it owes no copy. */
     bool excused;   /* Which version applied where may be lost. It must only go on. */

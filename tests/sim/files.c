@@ -66,12 +66,10 @@ static void excuse_batch(struct ledger *ledger, uint64_t batch)
 
 void files_excuse(struct world *world, const struct stored_file *file, size_t position, size_t size)
 {
-    struct slice mark = SLICE(LEDGER_PAYLOAD_MARK);
     struct slice content = buffer_slice(&file->content);
     for (size_t at = 0; at + LEDGER_PAYLOAD_MIN <= content.size; at++) {
-        uint64_t serial = get_u64(content.data + at + mark.size);
-        if (!slice_starts_with(slice_after(content, at), mark) || serial == 0 ||
-            serial > world->ledger.messages.count)
+        uint64_t serial = ledger_serial_of(slice_after(content, at));
+        if (serial == 0 || serial > world->ledger.messages.count)
             continue;
         const struct ledger_message *message = ledger_message(&world->ledger, serial);
         if (at < position + size + FRAMING_BYTES && position < at + message->size + FRAMING_BYTES)

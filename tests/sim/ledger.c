@@ -6,6 +6,9 @@
 #include "support/prng.h"
 
 #define MARK_SIZE (sizeof LEDGER_PAYLOAD_MARK - 1)
+#define SERIAL_DIGITS 8
+#define LETTER_BITS 0x0f0f0f0f0f0f0f0fU
+#define LETTER_BASE 0x6161616161616161U
 
 void ledger_free(struct ledger *ledger)
 {
@@ -31,11 +34,14 @@ struct record ledger_record(struct ledger *ledger, uint64_t serial)
     struct buffer *bytes = &ledger->scratch;
     struct prng prng = {serial};
     bytes->size = 0;
-    buffer_put_text(bytes, LEDGER_PAYLOAD_MARK);
-    put_u64(buffer_extend(bytes, sizeof serial), serial);
-    while (bytes->size < size)
-        put_u64(buffer_extend(bytes, sizeof serial), prng_next(&prng));
+    buffer_printf(bytes, LEDGER_PAYLOAD_MARK "%0*" PRIu64, SERIAL_DIGITS, serial);
+    while (bytes->size < size) {
+        uint64_t noise = prng_next(&prng);
+        put_u64(buffer_extend(bytes, sizeof noise),
+                ledger_is_json(serial) ? (noise & LETTER_BITS) + LETTER_BASE : noise);
+    }
     bytes->size = size;
+    bytes->data[size - 1] = ledger_is_json(serial) ? '"' : '\0';
     if (serial % 5 == 0)
         record_put_header(bytes, SLICE("trace"), SLICE("value"));
 
@@ -63,10 +69,20 @@ void ledger_place(struct ledger *ledger, uint64_t serial, uint64_t offset)
     message->presence = PRESENCE_OWED;
 }
 
+uint64_t ledger_serial_of(struct slice payload)
+{
+    uint64_t serial = 0;
+    return slice_starts_with(payload, SLICE(LEDGER_PAYLOAD_MARK)) &&
+                   slice_to_uint64(slice_prefix(slice_after(payload, MARK_SIZE), SERIAL_DIGITS),
+                                   &serial)
+               ? serial
+               : 0;
+}
+
 uint64_t ledger_identify(struct ledger *ledger, const struct record *record)
 {
     EXPECT(record->payload.size >= LEDGER_PAYLOAD_MIN, "a payload that nobody produced");
-    uint64_t serial = get_u64(record->payload.data + MARK_SIZE);
+    uint64_t serial = ledger_serial_of(record->payload);
     struct record sent = ledger_record(ledger, serial);
     EXPECT(slice_equal(record->payload, sent.payload) && slice_equal(record->key, sent.key) &&
                slice_equal(record->headers, sent.headers),

@@ -6,11 +6,11 @@
 #include "model/topic_config.h"
 
 #define LEDGER_PARTITIONS_MAX 4
-#define LEDGER_PAYLOAD_MIN 16
+#define LEDGER_PAYLOAD_MIN 18
 /* A message's key is its first 0, 5 or 10 bytes. */
 #define LEDGER_KEY "key-of-some-size"
 /* Every payload starts with this and its serial, so that a scenario can find it on the disk. */
-#define LEDGER_PAYLOAD_MARK "payload:"
+#define LEDGER_PAYLOAD_MARK "\"payload:"
 
 /* Of a topic or a message. */
 enum presence {
@@ -81,4 +81,12 @@ void ledger_make_lasting(struct ledger *ledger);
 void ledger_excuse_acks(struct ledger *ledger);
 /* The process has ended. */
 void ledger_end_process(struct ledger *ledger);
+/* The serial in a payload of at least the least size, or 0 if it is none. */
+uint64_t ledger_serial_of(struct slice payload);
+
+/* Such a payload is a JSON string. The others only begin like one. */
+static inline bool ledger_is_json(uint64_t serial)
+{
+    return serial % 4 != 0;
+}
 #endif

@@ -28,7 +28,12 @@ void assert_same_change(const struct change *actual, const struct change *expect
         assert_memory_equal(&actual->bounds, &expected->bounds, sizeof actual->bounds);
     } else if (kind == CHANGE_SEGMENT) {
         assert_memory_equal(&actual->segment, &expected->segment, sizeof actual->segment);
-    } else if (kind == CHANGE_PLAN || kind == CHANGE_CURSOR) {
+    } else if (kind == CHANGE_PLAN) {
+        assert_int_equal(actual->cursor.port_id, expected->cursor.port_id);
+        assert_memory_equal(&actual->cursor.plan, &expected->cursor.plan,
+                            offsetof(struct planned_range, schemas));
+        ASSERT_SLICE(actual->cursor.plan.schemas, expected->cursor.plan.schemas);
+    } else if (kind == CHANGE_CURSOR) {
         assert_memory_equal(&actual->cursor, &expected->cursor, sizeof actual->cursor);
     }
 }
@@ -59,6 +64,11 @@ void assert_same_catalogue(const struct catalogue *actual, const struct catalogu
     assert_same_topics(&actual->by_folded_name, &expected->by_folded_name);
     assert_same_topics(&actual->by_id, &expected->by_id);
     assert_int_equal(actual->partition_count, expected->partition_count);
+    assert_int_equal(actual->schema_bytes, expected->schema_bytes);
+    for (size_t i = 0; i < expected->by_id.members.count; i++)
+        assert_true(
+            schema_history_equal(&topic_entry_of(actual->by_id.members.items[i])->schemas,
+                                 &topic_entry_of(expected->by_id.members.items[i])->schemas));
     assert_int_equal(actual->tombstones.count, expected->tombstones.count);
     for (size_t i = 0; i < expected->tombstones.count; i++)
         assert_int_equal(actual->tombstones.items[i], expected->tombstones.items[i]);

@@ -168,7 +168,8 @@ struct http_rig *http_rig_start(struct http_rig *rig)
     uv_prepare_init(&rig->loop, &rig->prepare);
     uv_prepare_start(&rig->prepare, on_prepare);
 
-    struct http_handler handler = {rig, sizeof(struct waiter), body_limit, on_request, on_hangup};
+    struct http_handler handler = {rig, sizeof(struct waiter), body_limit, on_request,
+                                   .on_hangup = on_hangup};
     struct error error;
     rig->server = http_server_open(&rig->loop, &rig->options, &handler, &error);
     if (!rig->server)

@@ -69,9 +69,11 @@ struct change sample_change(struct prng *prng, enum change_kind kind, struct buf
     } else if (kind == CHANGE_SEGMENT) {
         change.segment = (struct segment_summary){n[0], n[1], n[2], n[3], n[4]};
     } else if (kind == CHANGE_PLAN) {
-        change =
-            (struct change){kind, change.partition,
-                            .cursor = {prng_next(prng), .plan = {prng_next(prng), n[0], n[1]}}};
+        change = (struct change){
+            kind, change.partition,
+            .cursor = {prng_next(prng),
+                       .plan = {prng_next(prng), n[0], n[1],
+                                slice_prefix(SLICE("\x01\x02\x03\x04"), n[2] % 3 * 2)}}};
     } else if (kind == CHANGE_CURSOR) {
         struct progress progress = {n[0], {n[1], n[2], n[3], n[4], n[0] / 2}};
         change = (struct change){kind, change.partition,

@@ -30,8 +30,8 @@ TEST(its_bytes_do_not_change)
     expect_bytes((struct change){.kind = CHANGE_DROP}, "06 bc0a000000000000 02");
     expect_bytes((struct change){CHANGE_COMMITTED, .range = {0, 2, 3, 0}},
                  "07 bc0a000000000000 02 00 02 03 00");
-    expect_bytes((struct change){CHANGE_PLAN, .cursor = {1, .plan = {2, 3, 4}}},
-                 "08 bc0a000000000000 02 0100000000000000 0200000000000000 03 04");
+    expect_bytes((struct change){CHANGE_PLAN, .cursor = {1, .plan = {2, 3, 4, SLICE("\x05\x01")}}},
+                 "08 bc0a000000000000 02 0100000000000000 0200000000000000 03 04 02 0501");
     expect_bytes((struct change){CHANGE_CURSOR, .cursor = {1, .progress = {2, {3, 4, 5, 6, 7}}, 8}},
                  "09 bc0a000000000000 02 0100000000000000 02 03 04 05 06 07 08");
 }
@@ -44,6 +44,8 @@ TEST(its_fields_never_outgrow_their_bound)
         memset(&change, 0x7f, sizeof change);
         change.kind = kind;
         change.partition.index = TOPIC_PARTITIONS_MAX - 1;
+        if (kind == CHANGE_PLAN)
+            change.cursor.plan.schemas = SLICE("");
         struct buffer out = {0};
         change_put(&out, &change);
         assert_in_range(out.size, 1, CHANGE_FIELDS_SIZE_MAX);

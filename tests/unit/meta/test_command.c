@@ -5,10 +5,11 @@
 #include "support/property.h"
 #include "support/samples.h"
 
-#define NO_LINK "00 00 00 00 00 00 00 00 00"
+#define NO_OWNER "00 00 00"
+#define NO_LINK_OR_SCHEMA "00 00 00 00 00 00 00 00 00 00"
 
 static const struct meta_command create = {
-    META_CREATE_TOPIC, {0xabc, 300, {3, 4, 5, 6, 7}, .name = "cam"}, .mask = META_ALL_SETTINGS};
+    META_CREATE_TOPIC, {0xabc, 300, {3, 4, 5, 6, 7, 8}, .name = "cam"}, .mask = META_ALL_SETTINGS};
 
 static bool reads_back(const struct meta_command *command)
 {
@@ -37,9 +38,11 @@ TEST(its_bytes_do_not_change)
     meta_command_put(&out, &(struct meta_command){META_UPDATE_TOPIC, create.topic,
                                                   .mask = 1U << TOPIC_VISIBILITY_MS});
     meta_command_put(&out, &(struct meta_command){META_DELETE_TOPIC, .topic.id = 0xabc});
-    assert_hex(buffer_slice(&out), "01 00 bc0a000000000000 ac02 0363616d 1f 03 04 05 06 07 " NO_LINK
-                                   "01 01 bc0a000000000000 ac02 0363616d 04 05 " NO_LINK
-                                   "01 02 bc0a000000000000 00 00 00 " NO_LINK);
+    assert_hex(
+        buffer_slice(&out),
+        "01 00 bc0a000000000000 ac02 0363616d 3f 03 04 05 06 07 08" NO_OWNER NO_LINK_OR_SCHEMA
+        "01 01 bc0a000000000000 ac02 0363616d 04 05" NO_OWNER NO_LINK_OR_SCHEMA
+        "01 02 bc0a000000000000 00 00 00" NO_OWNER NO_LINK_OR_SCHEMA);
 
     struct buffer ports = {0};
     link_command_put_port(&ports, (struct link_port){1, 2, 300});
@@ -49,12 +52,15 @@ TEST(its_bytes_do_not_change)
         .mask = META_SUBJECTS,
         .link = {7, 8, SLICE("r"), buffer_slice(&ports), SLICE("\x05"), SLICE("\x06"), true, false},
         .rules = SLICE("{}"),
+        .schema = {SLICE("true"), {{0xab}}, 9},
     };
     out.size = 0;
     meta_command_put(&out, &route);
-    assert_hex(buffer_slice(&out), "01 05 0000000000000000 00 00 8080808004 03612e2a 07 08 0172"
-                                   "12 0100000000000000 0200000000000000 ac02"
-                                   "0105 0106 01 00 027b7d");
+    assert_hex(buffer_slice(&out),
+               "01 05 0000000000000000 00 00 8080808004 03612e2a" NO_OWNER "07 08 0172"
+               "12 0100000000000000 0200000000000000 ac02"
+               "0105 0106 01 00 027b7d"
+               "04 74727565 10 ab000000000000000000000000000000 09");
     assert_true(reads_back(&route));
     buffer_free(&ports);
     buffer_free(&out);

@@ -5,6 +5,7 @@
 #include "support/route_text.h"
 
 #define CLONE "{'from':'a','mode':'clone','ports':"
+#define TWO_PORTS "{'p':{'to':'b'},'q':{'to':'c'}},"
 #define SORT "{'from':'a','mode':'conditional','field':'f','fallback':'z','ports':{'z':{'to':'b'},"
 #define PORT(members) CLONE "{'p':{'to':'b'," members "}}}"
 #define WHEN(filter) PORT("'when':" filter)
@@ -98,7 +99,17 @@ static const char *const single_faults[][2] = {
     {CLONE "{'p':{'to':'b'}},'strat':1}", "^/strat: unknown key (did you mean 'start'?)"},
     {CLONE "{'p':{'to':'b'}},'from':'a'}", "^/from: the key is given twice"},
     {CLONE "{'p':{'to':'b'}},'start':0}", "^/start: must be a string"},
-    {CLONE "{'p':{'to':'b'}},'validate':{}}", "^/validate: schemas are not available yet"},
+    {CLONE TWO_PORTS "'validate':[]}", "^/validate: must be an object"},
+    {CLONE TWO_PORTS "'validate':{'invalid':'q'}}", "^/validate: 'schema' is required"},
+    {CLONE TWO_PORTS "'validate':{'schema':{}}}", "^/validate: 'invalid' is required"},
+    {CLONE TWO_PORTS "'validate':{'schema':false,'invalid':'q'}}", "^/validate/schema: "},
+    {CLONE TWO_PORTS "'validate':{'schema':{},'invalid':'x'}}",
+     "^/validate/invalid: no port has this name"},
+    {CLONE "{'p':{'to':'b'}},'validate':{'schema':{},'invalid':'p'}}",
+     "^/validate/invalid: this is the only port"},
+    {CLONE "{'p':{'to':'b'},'q':{'to':'c','when':{'field':'a','op':'exists'}}},"
+           "'validate':{'schema':{},'invalid':'q'}}",
+     "^/validate/invalid: this port takes all that is invalid"},
     {CLONE "{'p':{'to':'b'}},'field':'f'}", "^/field: only a conditional route"},
     {CLONE "{'p':{'to':'b'}},'fallback':'p'}", "^/fallback: only a conditional route"},
     {CLONE "{'p':{'to':'b'},'\\u0070':{'to':'c'}}}", "^/ports/p: two ports have this name"},

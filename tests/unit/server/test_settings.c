@@ -137,8 +137,6 @@ TEST(settings_are_checked_against_each_other)
 
 TEST(what_does_not_exist_yet_is_refused)
 {
-    assert_refused("logins do not exist yet", ENVIRONMENT("LEAT_ADMIN_PASSWORD=x"));
-    assert_refused("reach the port", ENVIRONMENT("LEAT_SECURITY_ENABLED=1"));
     assert_refused(
         "clustering does not exist yet",
         ENVIRONMENT(OPEN, PEERS, "LEAT_NODE_ID=a", "LEAT_SECURITY_ALLOW_INSECURE_CLUSTER=true"));
