@@ -24,8 +24,13 @@ bool change_check(struct call *call, const struct meta_command *command)
     }
 }
 
-/* The name may have a new life by now, or the topic a new schema, so the request is read afresh,
- * once. */
+static void serve_again(struct call *call)
+{
+    if (gate_renew_or_refuse(call))
+        endpoint_serve(call);
+}
+
+/* The name may have a new life by now, so the request is read afresh, once. */
 static void retry(struct call *call)
 {
     if (call->retried) {
@@ -34,8 +39,7 @@ static void retry(struct call *call)
         return;
     }
     call->retried = true;
-    if (gate_renew_or_refuse(call))
-        endpoint_serve(call);
+    serve_again(call);
 }
 
 static void on_applied(struct proposal *proposal, enum meta_result result,
@@ -48,8 +52,10 @@ static void on_applied(struct proposal *proposal, enum meta_result result,
     call->may_have_applied = result == META_NO_LEADER;
     if (result == META_OK)
         call->change.reply(call, &command, topic);
-    else if (result == META_NOT_FOUND || (result == META_STALE && !call->retried))
+    else if (result == META_NOT_FOUND)
         retry(call);
+    else if (result == META_STALE) /* Each time, a history has grown, so this ends. */
+        serve_again(call);
     else if (result == META_NO_SPACE)
         call_refuse_no_space(call);
     else if (result == META_NO_LEADER)

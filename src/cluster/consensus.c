@@ -18,6 +18,8 @@ struct consensus {
     struct list proposals; /* In index order. */
     struct consensus_write unwritten;
     uint64_t snapshot_check_ms;
+    size_t snapshot_bytes;
+    size_t bytes_since_snapshot;
     bool short_of_space;
     bool abandoned;
 };
@@ -53,6 +55,7 @@ static void apply_committed(struct consensus *consensus)
         const struct topic_config *topic;
         const struct raft_entry *entry = raft_log_get(&consensus->log, ++consensus->applied);
         enum meta_result result = raft_entry_apply(entry, consensus->catalogue, &topic);
+        consensus->bytes_since_snapshot += entry->buf.len;
 
         struct proposal *proposal = LIST_FIRST_OF(&consensus->proposals, struct proposal, link);
         if (proposal && proposal->index == consensus->applied) {
@@ -101,6 +104,8 @@ static void set_snapshot(struct consensus *consensus, raft_term term,
     consensus->unwritten.records.size = 0;
     consensus->unwritten.replaces_all = true;
     raft_log_write_all(log, consensus->catalogue, &consensus->unwritten.records);
+    consensus->snapshot_bytes = consensus->unwritten.records.size;
+    consensus->bytes_since_snapshot = 0;
 }
 
 /* Raft takes over the configuration in what this returns. */
@@ -213,12 +218,23 @@ void consensus_abandon(struct consensus *consensus)
     }
 }
 
+static uint64_t count_trailing(const struct consensus *consensus, uint64_t covered)
+{
+    uint64_t count = 0;
+    for (size_t bytes = 0; count < MIN(covered, consensus->options.trailing_entries); count++) {
+        bytes += raft_log_get(&consensus->log, consensus->applied - count)->buf.len;
+        if (bytes > TRAILING_BYTES_MAX)
+            break;
+    }
+    return count;
+}
+
 static void take_snapshot(struct consensus *consensus)
 {
     struct raft_log *log = &consensus->log;
     raft_term term = raft_log_get(log, consensus->applied)->term;
     uint64_t covered = consensus->applied - log->first_index + 1;
-    uint64_t trailing = MIN(covered, consensus->options.trailing_entries);
+    uint64_t trailing = count_trailing(consensus, covered);
     raft_log_drop_first(log, covered - trailing);
     log->snapshot.configuration_index = consensus->raft.configuration_committed_index;
     set_snapshot(consensus, term, &consensus->raft.configuration_committed);
@@ -240,6 +256,8 @@ uint64_t consensus_poll(struct consensus *consensus)
             consensus->options.snapshot_threshold)
             take_snapshot(consensus);
     }
+    if (consensus->bytes_since_snapshot > MAX(SNAPSHOT_AFTER_BYTES, consensus->snapshot_bytes))
+        take_snapshot(consensus);
     return MIN(raft_timeout(&consensus->raft), consensus->snapshot_check_ms);
 }
 

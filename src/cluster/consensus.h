@@ -6,6 +6,10 @@
 #include "base/list.h"
 #include "meta/catalogue.h"
 
+/* Whatever the counts below say, the log is bounded in bytes: a schema makes a large entry. */
+#define SNAPSHOT_AFTER_BYTES (32 * MIB) /* Or the last snapshot's size, if that is more. */
+#define TRAILING_BYTES_MAX (8 * MIB)
+
 struct consensus_options {
     const char *node_id;
     uint64_t snapshot_threshold;   /* Entries between snapshots. */

@@ -71,12 +71,11 @@ void ledger_place(struct ledger *ledger, uint64_t serial, uint64_t offset)
 
 uint64_t ledger_serial_of(struct slice payload)
 {
-    uint64_t serial = 0;
-    return slice_starts_with(payload, SLICE(LEDGER_PAYLOAD_MARK)) &&
-                   slice_to_uint64(slice_prefix(slice_after(payload, MARK_SIZE), SERIAL_DIGITS),
-                                   &serial)
-               ? serial
-               : 0;
+    int64_t serial = 0;
+    struct slice digits = slice_prefix(slice_after(payload, MARK_SIZE), SERIAL_DIGITS);
+    bool ok =
+        slice_starts_with(payload, SLICE(LEDGER_PAYLOAD_MARK)) && slice_to_int64(digits, &serial);
+    return ok ? (uint64_t)serial : 0;
 }
 
 uint64_t ledger_identify(struct ledger *ledger, const struct record *record)

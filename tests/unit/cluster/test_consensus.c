@@ -1,3 +1,4 @@
+#include "base/memory.h"
 #include "format/meta_record.h"
 #include "support/assert_same.h"
 #include "support/consensus_rig.h"
@@ -112,6 +113,21 @@ TEST(at_the_threshold_a_snapshot_replaces_all_but_the_trailing_entries)
     }
 }
 
+TEST(large_entries_bring_a_snapshot_before_the_threshold)
+{
+    struct consensus_rig *rig = consensus_rig_new(NO_SNAPSHOTS, NO_SNAPSHOTS);
+    struct slice bulk = {memory_zeroed(1, MIB), MIB};
+    for (size_t written = 0; written < 3 * SNAPSHOT_AFTER_BYTES; written += bulk.size) {
+        consensus_rig_propose(rig, (struct meta_command){META_UPDATE_TOPIC, .rules = bulk});
+        consensus_rig_flush(rig);
+        consensus_rig_wait(rig, 1);
+        assert_in_range(rig->disk.size, 0, SNAPSHOT_AFTER_BYTES + TRAILING_BYTES_MAX + 2 * MIB);
+    }
+    assert_in_range(rig->replacements, 3, 4);
+    consensus_rig_free(rig);
+    slice_free(bulk);
+}
+
 /* The vote, the snapshot, topics 1 to 4 in it, two trailing entries, and topics 5 to 7. */
 static struct consensus_rig *rig_with_eleven_records(void)
 {
@@ -216,6 +232,7 @@ int main(void)
         cmocka_unit_test(short_of_space_only_deletions_go_through),
         cmocka_unit_test(abandoning_answers_open_and_later_proposals_once),
         cmocka_unit_test(at_the_threshold_a_snapshot_replaces_all_but_the_trailing_entries),
+        cmocka_unit_test(large_entries_bring_a_snapshot_before_the_threshold),
         cmocka_unit_test(a_lost_record_costs_at_most_its_own_topic_and_the_node_goes_on),
         cmocka_unit_test(a_log_that_is_cut_after_any_record_keeps_the_topics_before_the_cut),
         PROPERTY_TEST(the_catalogue_is_just_what_was_stored_through_snapshots_and_crashes, 150),
