@@ -74,6 +74,21 @@ void assert_same_catalogue(const struct catalogue *actual, const struct catalogu
         assert_int_equal(actual->tombstones.items[i], expected->tombstones.items[i]);
 }
 
+static void apply_emitted(void *catalogue, const struct meta_command *command)
+{
+    const struct topic_config *topic;
+    catalogue_apply(catalogue, command, &topic);
+}
+
+void assert_snapshot_rebuilds(const struct catalogue *catalogue)
+{
+    struct catalogue rebuilt;
+    catalogue_init(&rebuilt);
+    snapshot_catalogue(catalogue, apply_emitted, &rebuilt);
+    assert_same_catalogue(&rebuilt, catalogue);
+    catalogue_free(&rebuilt);
+}
+
 void assert_hex(struct slice actual, const char *hex)
 {
     struct buffer actual_digits = {0};

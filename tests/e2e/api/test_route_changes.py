@@ -68,7 +68,7 @@ def test_faults_are_named_with_place_and_fix(client, topic, ends):
         ({}, {}, "/ports: "),
         ({"p": port}, {"mode": "broadcast"}, "/mode: "),
         ({"p": port}, {"strat": "earliest"}, "/strat: unknown key"),
-        ({"p": port}, {"validate": {"schema": {}, "invalid": "p"}}, "/validate: "),
+        ({"p": port}, {"validate": {"schema": {}, "invalid": "p"}}, "/validate/invalid: "),
         ({"p": port}, {**sort, "fallback": None}, '"fallback" is required'),
         ({"p": port}, {**sort, "fallback": "q"}, "/fallback: "),
         ({"p": {**port, "match": [1]}, "q": {**port, "match": [1.0]}}, sort, "/ports/q/match/0: "),

@@ -23,12 +23,9 @@ def used_server(own_server):
     return own_server
 
 
-@pytest.mark.parametrize("enabled", [None, "true"])
-def test_security_on_refuses_to_start(new_server, enabled):
-    server = new_server(env={"LEAT_SECURITY_ENABLED": enabled})
-    said = server.refusal()
-    assert "security" in said.lower() and "listening" not in said
-    assert not server.data_dir.exists()
+def test_security_is_on_by_default(new_server):
+    server = new_server(env={"LEAT_SECURITY_ENABLED": None}).start()
+    server.client().get("/v1/topics").expect(401)
 
 
 def test_a_port_in_use_is_named(own_server, new_server):

@@ -2,7 +2,6 @@
 #include <strings.h>
 
 #include "meta/catalogue.h"
-#include "meta/snapshot.h"
 #include "support/assert_same.h"
 #include "support/property.h"
 #include "support/samples.h"
@@ -94,20 +93,6 @@ static enum meta_result apply(struct catalogue *catalogue, struct meta_command c
     return catalogue_apply(catalogue, &command, &topic);
 }
 
-static void apply_emitted(void *catalogue, const struct meta_command *command)
-{
-    apply(catalogue, *command);
-}
-
-static void expect_snapshot_to_rebuild(const struct catalogue *catalogue)
-{
-    struct catalogue rebuilt;
-    catalogue_init(&rebuilt);
-    snapshot_catalogue(catalogue, apply_emitted, &rebuilt);
-    assert_same_catalogue(&rebuilt, catalogue);
-    catalogue_free(&rebuilt);
-}
-
 PROPERTY(it_and_its_observer_and_its_snapshots_follow_a_plain_model)
 {
     struct model model = {0};
@@ -124,7 +109,7 @@ PROPERTY(it_and_its_observer_and_its_snapshots_follow_a_plain_model)
         assert_same_topic(topic, expected);
         expect_model(&catalogue, &model, observed);
         if (prng_one_in(prng, 20))
-            expect_snapshot_to_rebuild(&catalogue);
+            assert_snapshot_rebuilds(&catalogue);
     }
     catalogue_free(&catalogue);
 }
@@ -177,7 +162,7 @@ TEST(the_partition_limit_stops_new_topics_and_growth)
     assert_int_equal(order(&catalogue, META_UPDATE_TOPIC, 1, 1001), META_LIMIT);
     assert_int_equal(order(&catalogue, META_UPDATE_TOPIC, 1, 1000), META_OK);
     assert_int_equal(catalogue.partition_count, CATALOGUE_PARTITIONS_MAX);
-    expect_snapshot_to_rebuild(&catalogue);
+    assert_snapshot_rebuilds(&catalogue);
     catalogue_free(&catalogue);
 }
 
@@ -191,7 +176,7 @@ TEST(the_newest_tombstones_are_kept_in_bounded_memory)
         assert_in_range(catalogue.tombstones.count, MIN(id, kept), 2 * kept);
         if (id > kept && id % kept <= 1) {
             assert_true(catalogue_was_deleted(&catalogue, id - kept + 1));
-            expect_snapshot_to_rebuild(&catalogue);
+            assert_snapshot_rebuilds(&catalogue);
         }
     }
     assert_false(catalogue_was_deleted(&catalogue, 1));
