@@ -13,7 +13,8 @@ static void put_refusals(struct exposition *exposition, const struct api *api, c
     exposition_sample(exposition, meter->refusals);
 }
 
-void access_metrics_put(struct exposition *exposition, const struct api *api)
+void access_metrics_put(struct exposition *exposition, const struct api *api,
+                        const struct caller *viewer)
 {
     exposition_family(exposition, "refusals_total", "counter",
                       "Requests refused for their login, a missing right or a quota.");
@@ -25,12 +26,14 @@ void access_metrics_put(struct exposition *exposition, const struct api *api)
                       "Requests refused for a user's quota.");
     ARRAY_EACH (member, &api->catalogue->users.by_name.members) {
         const struct user *user = *member;
-        put_refusals(exposition, api, "user", user->config.name, user->config.id);
+        if (user == viewer->user || caller_is_admin(viewer))
+            put_refusals(exposition, api, "user", user->config.name, user->config.id);
     }
     exposition_family(exposition, "namespace_refusals_total", "counter",
                       "Requests refused for a namespace's quota or its max_bytes.");
     ARRAY_EACH (member, &api->catalogue->namespaces.members) {
         const struct namespace_entry *space = *member;
-        put_refusals(exposition, api, "namespace", space->config.name, space->config.id);
+        if (caller_reaches_namespace(viewer, space->config.name))
+            put_refusals(exposition, api, "namespace", space->config.name, space->config.id);
     }
 }

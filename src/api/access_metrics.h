@@ -4,5 +4,7 @@
 #include "api/api.h"
 #include "api/exposition.h"
 
-void access_metrics_put(struct exposition *exposition, const struct api *api);
+/* It names only the users and namespaces that `viewer` may see. */
+void access_metrics_put(struct exposition *exposition, const struct api *api,
+                        const struct caller *viewer);
 #endif

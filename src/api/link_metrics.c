@@ -92,13 +92,16 @@ static void put_link(struct link_writer *writer)
 }
 
 void link_metrics_put(struct exposition *exposition, const struct catalogue *catalogue,
-                      const struct broker *broker)
+                      const struct broker *broker, const struct caller *viewer)
 {
     for (enum link_metric metric = 0; metric < COUNT_OF(families); metric++) {
         exposition_family(exposition, families[metric].name, families[metric].type,
                           families[metric].help);
         ARRAY_EACH (member, &catalogue->by_name.members) {
             const struct topic_entry *entry = *member;
+            if (metric >= PORT_LAG && entry->outgoing.count &&
+                !caller_may(viewer, ACTION_DESCRIBE, &entry->config))
+                continue;
             ARRAY_EACH (link, &entry->outgoing)
                 put_link(&(struct link_writer){exposition, catalogue, metric,
                                                broker_topic(broker, entry->config.id), *link});

@@ -108,15 +108,17 @@ void handle_metrics(struct call *call, UNUSED const struct request *request)
     struct api *api = call->api;
     struct exposition exposition = {.out = &call->exchange->answer,
                                     .prefix = api->options.metrics_prefix};
+    /* Where no login is needed, the operator has chosen to show everything. */
+    struct caller viewer = call->caller.user ? call->caller : (struct caller){.is_unchecked = true};
     put_gauge(&exposition, "topics_total", "Topics.", api->catalogue->by_id.members.count);
     put_gauge(&exposition, "partitions_total", "Partitions on this node.",
               api->catalogue->partition_count);
     put_requests(&exposition, api);
-    access_metrics_put(&exposition, api);
+    access_metrics_put(&exposition, api, &viewer);
     put_raft(&exposition, api->consensus);
     put_storage(&exposition, api->store);
     topic_metrics_put(&exposition, api->broker);
-    link_metrics_put(&exposition, api->catalogue, api->broker);
+    link_metrics_put(&exposition, api->catalogue, api->broker, &viewer);
     buffer_free(&exposition.labels);
     call_reply_typed(call, 200, "text/plain; version=0.0.4; charset=utf-8");
 }

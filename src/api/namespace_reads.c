@@ -79,11 +79,17 @@ void handle_get_namespace(struct call *call, UNUSED const struct request *reques
         namespace_reply(call, 200, space);
 }
 
+static bool is_visible(const struct call *call, const void *member)
+{
+    const struct namespace_entry *space = member;
+    return caller_reaches_namespace(&call->caller, space->config.name);
+}
+
 void handle_list_namespaces(struct call *call, const struct request *request)
 {
     const struct sorted_set *set = &call->api->catalogue->namespaces;
     struct page page;
-    if (!page_cut(call, &request->query, set, &page))
+    if (!page_cut_visible(call, &request->query, set, is_visible, &page))
         return;
 
     struct buffer *out = &call->exchange->answer;
@@ -93,7 +99,7 @@ void handle_list_namespaces(struct call *call, const struct request *request)
     const char *separator = "";
     for (size_t i = page.first; i < page.end; i++) {
         const struct namespace_entry *space = set->members.items[i];
-        if (!caller_reaches_namespace(&call->caller, space->config.name))
+        if (!is_visible(call, space))
             continue;
         buffer_put_text(out, separator);
         render_namespace(out, call->api, space);

@@ -17,3 +17,21 @@ bool page_cut(struct call *call, const struct query *query, const struct sorted_
     page->has_more = page->end < set->members.count;
     return true;
 }
+
+bool page_cut_visible(struct call *call, const struct query *query, const struct sorted_set *set,
+                      page_filter *is_visible, struct page *page)
+{
+    if (!page_cut(call, query, set, page))
+        return false;
+    size_t room = page->end - page->first;
+    for (size_t i = page->first; i < set->members.count; i++) {
+        if (!is_visible(call, set->members.items[i]))
+            continue;
+        if (room-- == 0)
+            return true;
+        page->end = i + 1;
+    }
+    page->end = set->members.count;
+    page->has_more = false;
+    return true;
+}

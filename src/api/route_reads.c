@@ -15,14 +15,18 @@ struct accounts_writer {
     uint64_t input;
     uint64_t unexplained;
     const char *separator;
+    bool may_read_messages;
 };
 
-static void render_block(struct buffer *out, const struct cursor *cursor)
+/* The reason may quote the message. */
+static void render_block(struct buffer *out, const struct cursor *cursor, bool with_reason)
 {
     render_number(out, ",\"blocked\":{\"partition\":", cursor->source->log.id.index);
     render_number(out, ",\"offset\":", cursor->written.offset);
-    buffer_put_text(out, ",\"reason\":");
-    json_put_string(out, slice_of(cursor->block->reason));
+    if (with_reason) {
+        buffer_put_text(out, ",\"reason\":");
+        json_put_string(out, slice_of(cursor->block->reason));
+    }
     buffer_put_char(out, '}');
 }
 
@@ -40,7 +44,7 @@ static void render_port(void *context, const struct port_account *port)
     render_number(writer->out, "\"lag_messages\":", port->account.lag_messages);
     render_number(writer->out, ",\"lag_ms\":", port->account.lag_ms);
     if (port->account.blocked)
-        render_block(writer->out, port->account.blocked);
+        render_block(writer->out, port->account.blocked, writer->may_read_messages);
     buffer_printf(writer->out, ",\"state\":\"%s\"}",
                   writer->link->paused    ? "paused"
                   : port->account.blocked ? "blocked"
@@ -57,10 +61,13 @@ void route_render_fields(struct buffer *out, struct slice name, struct slice rul
     buffer_printf(out, ",\"paused\":%s", paused ? "true" : "false");
 }
 
-static void render_route(struct buffer *out, const struct broker *broker, const struct link *link)
+static void render_route(struct call *call, const struct link *link)
 {
-    const struct topic *source = broker_topic(broker, link->source_id);
-    struct accounts_writer writer = {out, link, accounts_input(source, link), 0, ""};
+    struct buffer *out = &call->exchange->answer;
+    const struct topic *source = broker_topic(call->api->broker, link->source_id);
+    struct accounts_writer writer = {
+        out, link, accounts_input(source, link),
+        0,   "",   caller_may(&call->caller, ACTION_CONSUME, source->config)};
     route_render_fields(out, slice_of(link->name), link_current(link)->rules, link->paused);
     render_number(out, ",\"accounts\":{\"input\":", writer.input);
     buffer_put_text(out, ",\"ports\":{");
@@ -71,7 +78,7 @@ static void render_route(struct buffer *out, const struct broker *broker, const 
 
 void route_reply(struct call *call, unsigned status, const struct link *link)
 {
-    render_route(&call->exchange->answer, call->api->broker, link);
+    render_route(call, link);
     call_reply_json(call, status);
 }
 
@@ -94,11 +101,18 @@ void handle_get_route(struct call *call, UNUSED const struct request *request)
         route_reply(call, 200, link);
 }
 
+static bool is_visible(const struct call *call, const void *member)
+{
+    const struct link *link = member;
+    return caller_may(&call->caller, ACTION_DESCRIBE,
+                      &catalogue_entry(call->api->catalogue, link->source_id)->config);
+}
+
 void handle_list_routes(struct call *call, const struct request *request)
 {
     const struct sorted_set *routes = &call->api->catalogue->routes;
     struct page page;
-    if (!page_cut(call, &request->query, routes, &page))
+    if (!page_cut_visible(call, &request->query, routes, is_visible, &page))
         return;
 
     struct buffer *out = &call->exchange->answer;
@@ -107,11 +121,10 @@ void handle_list_routes(struct call *call, const struct request *request)
     buffer_put_text(out, "{\"routes\":[");
     for (const char *separator = ""; next < page.end && out->size < PAGE_BYTES_MAX;) {
         last = routes->members.items[next++];
-        if (!caller_may(&call->caller, ACTION_DESCRIBE,
-                        &catalogue_entry(call->api->catalogue, last->source_id)->config))
+        if (!is_visible(call, last))
             continue;
         buffer_put_text(out, separator);
-        render_route(out, call->api->broker, last);
+        render_route(call, last);
         separator = ",";
     }
     buffer_printf(out, "],\"next_page_token\":\"%s\"}",
