@@ -88,7 +88,7 @@ void handle_attach(struct call *call, const struct request *request)
     const struct topic *child = link_draft_find(call, slice_of(name));
     if (child == request->topic)
         call_refuse_invalid(call, "invalid argument: a topic cannot be its own child");
-    else if (child && access_check(call, ACTION_ALTER, slice_of(name)) &&
+    else if (child && access_check_attach(call, request->topic->config, child->config) &&
              (delay_ms == 0 || is_unrouted(call, child)))
         link_draft_propose_child(call, &(struct meta_command){META_ATTACH, .topic.id = child->id},
                                  request->topic, (uint64_t)delay_ms, reply_attached);

@@ -37,7 +37,7 @@ static void create_child(struct call *call, const struct topic_body *fields,
         return;
     }
     const struct topic *parent = link_draft_find(call, slice_of(name));
-    if (!parent || !access_check(call, ACTION_ALTER, slice_of(name)) ||
+    if (!parent || !access_check_attach(call, parent->config, &command->topic) ||
         !add_first_schema(call, fields, command))
         return;
     if (fields->asked[TOPIC_PARTITIONS] == 0)

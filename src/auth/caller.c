@@ -21,11 +21,15 @@ bool caller_is_root(const struct caller *caller)
     return caller_is_admin(caller) && (caller->is_unchecked || caller->user->config.is_root);
 }
 
+bool caller_owns(const struct caller *caller, const struct topic_config *topic)
+{
+    return caller->user && topic->owner_id == caller->user->config.id;
+}
+
 struct rights caller_rights(const struct caller *caller, struct slice name,
                             const struct topic_config *topic)
 {
-    bool owns_it = topic && caller->user && topic->owner_id == caller->user->config.id;
-    struct rights rights = grants_on(grants_of(caller), name, owns_it);
+    struct rights rights = grants_on(grants_of(caller), name, topic && caller_owns(caller, topic));
     if (caller->limit) {
         struct rights limit = grants_on(caller->limit->grants, name, false);
         rights.allowed &= limit.allowed;

@@ -12,6 +12,7 @@ struct caller {
 
 bool caller_is_admin(const struct caller *caller);
 bool caller_is_root(const struct caller *caller);
+bool caller_owns(const struct caller *caller, const struct topic_config *topic);
 /* `topic` is NULL if there is none of that name. */
 struct rights caller_rights(const struct caller *caller, struct slice name,
                             const struct topic_config *topic);

@@ -3,6 +3,7 @@
 #include "api/endpoints.h"
 #include "api/guard/audit.h"
 
+#define NOT_AN_ADMIN "admin privileges required"
 #define NOT_AN_OWNER "only the topic owner or an admin may modify this topic"
 
 const char *access_name(enum access access)
@@ -78,6 +79,22 @@ bool access_check(struct call *call, enum action action, struct slice name)
     return check(call, action, name, catalogue_find(call->api->catalogue, name));
 }
 
+static bool check_link_end(struct call *call, enum action flow, const struct topic_config *topic)
+{
+    const struct caller *caller = &call->caller;
+    struct slice name = slice_of(topic->name);
+    bool is_implied = !caller->limit && caller_owns(caller, topic) &&
+                      !(caller_rights(caller, name, topic).denied & ACTION_BIT(flow));
+    return check(call, ACTION_ALTER, name, topic) && (is_implied || check(call, flow, name, topic));
+}
+
+bool access_check_attach(struct call *call, const struct topic_config *parent,
+                         const struct topic_config *child)
+{
+    return check_link_end(call, ACTION_CONSUME, parent) &&
+           check_link_end(call, ACTION_PRODUCE, child);
+}
+
 bool access_check_route(struct call *call, const struct route *route)
 {
     bool ok = access_check(call, ACTION_CONSUME, slice_of(route->from));
@@ -86,20 +103,35 @@ bool access_check_route(struct call *call, const struct route *route)
     return ok;
 }
 
-static bool refuse_no_admin(struct call *call, const char *error, struct slice target)
+static bool refuse(struct call *call, struct slice target, const struct refusal *refusal)
 {
+    audit_refusal(call, REFUSED_ACCESS, target, refusal->detail);
+    return call_refuse_as(call, refusal);
+}
+
+static bool check_admin(struct call *call, const char *error, struct slice target)
+{
+    if (caller_is_admin(&call->caller))
+        return true;
     struct refusal refusal;
     refusal_set(&refusal, 403, NULL, "%s", error);
     explain(&call->caller, caller_is_admin(&(struct caller){.user = call->caller.user}), false,
             action_name(ACTION_ADMIN), SLICE(""), &refusal);
-    audit_refusal(call, REFUSED_ACCESS, target, refusal.detail);
-    return call_refuse_as(call, &refusal);
+    return refuse(call, target, &refusal);
 }
 
 /* A token that is limited to some topics is no key to its user's account. */
-static bool is_self(const struct caller *caller, struct slice name)
+static bool check_account(struct call *call, const char *error, struct slice name)
 {
-    return caller->user && !caller->limit && slice_equal(caller->user->config.name, name);
+    const struct caller *caller = &call->caller;
+    if (caller_is_admin(caller) || !slice_equal(caller->user->config.name, name))
+        return check_admin(call, error, name);
+    if (!caller->limit)
+        return true;
+    struct refusal refusal;
+    refusal_set(&refusal, 403, "a token with grants of its own does not reach its user's account",
+                "%s", error);
+    return refuse(call, name, &refusal);
 }
 
 static bool check_namespace(struct call *call, struct slice name)
@@ -163,15 +195,11 @@ bool access_check_endpoint(struct call *call, const struct topic_config *topic)
     case ACCESS_NAMESPACE:
         return check_namespace(call, name);
     case ACCESS_SELF:
+        return check_account(call, NOT_AN_ADMIN, name);
     case ACCESS_PASSWORD:
-        if (is_self(caller, name))
-            return true;
-        break;
+        return check_account(call, "admin required", name);
     case ACCESS_ADMIN:
         break;
     }
-    return caller_is_admin(caller) ||
-           refuse_no_admin(
-               call, access == ACCESS_PASSWORD ? "admin required" : "admin privileges required",
-               name);
+    return check_admin(call, NOT_AN_ADMIN, name);
 }
