@@ -42,6 +42,7 @@ static void create_user(struct call *call, struct buffer *name, struct buffer *g
         else
             grants_read(&body, GRANT_PATTERNS_MAX, grants);
     }
+    audit_set_target(call, buffer_slice(name));
     if (!body_finish(&body))
         return;
 
@@ -51,7 +52,6 @@ static void create_user(struct call *call, struct buffer *name, struct buffer *g
     user->name = buffer_slice(name);
     user->grants = buffer_slice(grants);
     user->created_at_ms = user->updated_at_ms;
-    audit_set_target(call, user->name);
     if (!name_check(user->name, "username", USER_NAME_MAX, &error))
         call_refuse_invalid(call, "invalid argument: %s", error.text);
     else if (password_draft_check(call, "password", password) && may_give(call, user->grants) &&

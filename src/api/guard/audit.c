@@ -13,6 +13,7 @@
 
 struct audit_line {
     const char *event;
+    bool is_change;
     uint64_t unlogged;
     char actor[USER_NAME_MAX + 1];
     char target[TOPIC_NAME_MAX + 1];
@@ -56,24 +57,34 @@ static void begin(struct call *call, const char *event, struct slice target)
 void audit_change(struct call *call, struct slice target)
 {
     begin(call, call->endpoint->event, target);
+    call->audit->is_change = true;
+}
+
+/* False if there is no line to spare. Otherwise it gives the count of those left out before it. */
+static bool take_line(struct audit_ration *ration, struct host *host, uint64_t *unlogged)
+{
+    uint64_t now_ns = host_steady_ns(host);
+    ration->count++;
+    if (bucket_wait_ns(&ration->lines, now_ns, LINE_NS, LINES_BURST * LINE_NS)) {
+        ration->unlogged++;
+        return false;
+    }
+    bucket_take(&ration->lines, now_ns, LINE_NS);
+    *unlogged = ration->unlogged;
+    ration->unlogged = 0;
+    return true;
 }
 
 void audit_refusal(struct call *call, enum refusal_kind kind, struct slice target,
                    const char *reason)
 {
-    __auto_type refusals = &call->api->audit.refusals[kind];
-    uint64_t now_ns = host_steady_ns(call->api->host);
-    refusals->count++;
-    if (bucket_wait_ns(&refusals->lines, now_ns, LINE_NS, LINES_BURST * LINE_NS)) {
-        refusals->unlogged++;
-        audit_drop(call);
+    uint64_t unlogged;
+    audit_drop(call);
+    if (!take_line(&call->api->audit.refusals[kind], call->api->host, &unlogged))
         return;
-    }
-    bucket_take(&refusals->lines, now_ns, LINE_NS);
     begin(call, refusal_kind_event(kind), target);
     audit_set_detail(call, slice_of(reason));
-    call->audit->unlogged = refusals->unlogged;
-    refusals->unlogged = 0;
+    call->audit->unlogged = unlogged;
 }
 
 static const char *outcome_of(const struct call *call, unsigned status)
@@ -85,11 +96,8 @@ static const char *outcome_of(const struct call *call, unsigned status)
     return status >= 500 ? "failed" : status >= 400 ? "rejected" : "ok";
 }
 
-void audit_write(struct call *call, unsigned status)
+static void emit(const struct call *call, const struct audit_line *line, unsigned status)
 {
-    const struct audit_line *line = call->audit;
-    if (!line)
-        return;
     struct log_field fields[] = {
         LOG_TEXT("component", "audit"),
         LOG_TEXT("event", line->event),
@@ -110,5 +118,16 @@ void audit_write(struct call *call, unsigned status)
     struct logger *logger = call->api->host->logger;
     logger->emit(logger, status == 401 || status == 403 ? LOG_LEVEL_WARN : LOG_LEVEL_INFO, "audit",
                  fields);
+}
+
+void audit_write(struct call *call, unsigned status)
+{
+    struct audit_line *line = call->audit;
+    if (!line)
+        return;
+    bool is_rationed = line->is_change && status >= 400 && status < 500;
+    if (!is_rationed ||
+        take_line(&call->api->audit.refused_changes, call->api->host, &line->unlogged))
+        emit(call, line, status);
     audit_drop(call);
 }

@@ -9,13 +9,17 @@ struct call;
 
 enum refusal_kind { REFUSED_LOGIN, REFUSED_ACCESS, REFUSED_QUOTA, REFUSAL_KINDS };
 
-/* Anyone can cause refusals, so their lines are limited. A zeroed one is ready. */
+/* Anyone can cause refusals, so their lines are limited. */
+struct audit_ration {
+    struct bucket lines;
+    uint64_t count;
+    uint64_t unlogged; /* Since the last line. */
+};
+
+/* A zeroed one is ready. */
 struct audit {
-    struct {
-        struct bucket lines;
-        uint64_t count;
-        uint64_t unlogged; /* Since the last line. */
-    } refusals[REFUSAL_KINDS];
+    struct audit_ration refusals[REFUSAL_KINDS];
+    struct audit_ration refused_changes;
 };
 
 const char *refusal_kind_event(enum refusal_kind kind);
