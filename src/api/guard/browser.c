@@ -62,11 +62,21 @@ static bool is_loopback_address(struct slice host)
     return slice_starts_with(host, SLICE("127."));
 }
 
+/* A GET to a page's own origin over plain HTTP has neither Origin nor Sec-Fetch-Site, and some
+ * browsers let the page choose its User-Agent. Accept-Language is left. Node's fetch sends that
+ * too, but with a Sec-Fetch-Mode, which no page can add. */
+static bool may_be_disguised_browser(const struct http_request *request)
+{
+    return http_find_header(request, SLICE("accept-language")) &&
+           !http_find_header(request, SLICE("sec-fetch-mode"));
+}
+
 bool browser_names_foreign_host(const struct http_request *request, struct slice own_hosts,
                                 struct slice *host)
 {
-    const struct slice *header =
-        is_from_browser(request) ? http_find_header(request, SLICE("host")) : NULL;
+    const struct slice *header = is_from_browser(request) || may_be_disguised_browser(request)
+                                     ? http_find_header(request, SLICE("host"))
+                                     : NULL;
     if (!header || header->size == 0)
         return false;
     const char *colon = memrchr(header->data, ':', header->size);
