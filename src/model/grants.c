@@ -106,12 +106,23 @@ static bool reaches(struct slice pattern, struct slice name)
            (may_end_anyhow && slice_starts_with(name, pattern));
 }
 
+/* Whether it matches every name in the namespace. The default one has names of any start. */
+static bool covers(struct slice pattern, struct slice name)
+{
+    if (!take_star(&pattern) || (pattern.size && slice_is(name, NAMESPACE_DEFAULT)))
+        return false;
+    return slice_starts_with(name, pattern) ||
+           (slice_starts_with(pattern, name) && slice_is(slice_after(pattern, name.size), "."));
+}
+
 bool grants_reach_namespace(struct slice grants, struct slice name)
 {
+    struct rights rights = {0};
     for (struct grant grant; grants_take(&grants, &grant);) {
-        if (grant.action == ACTION_ADMIN ||
-            (!grant.denies && any_matches(grant.patterns, reaches, name)))
+        if (grant.action == ACTION_ADMIN)
             return true;
+        if (any_matches(grant.patterns, grant.denies ? covers : reaches, name))
+            *(grant.denies ? &rights.denied : &rights.allowed) |= ACTION_BIT(grant.action);
     }
-    return false;
+    return rights.allowed & ~rights.denied && !(rights.denied & ACTION_BIT(ACTION_DESCRIBE));
 }

@@ -51,6 +51,7 @@ void grants_put(struct buffer *grants, struct grant grant);
 bool grants_take(struct slice *grants, struct grant *grant);
 bool grants_have_admin(struct slice grants);
 struct rights grants_on(struct slice grants, struct slice topic, bool owns_it);
-/* Whether some allowing pattern matches a name in the namespace. */
+/* Whether an action is allowed on some name in the namespace, and neither it nor `describe` is
+ * denied by a pattern that matches all of them. */
 bool grants_reach_namespace(struct slice grants, struct slice name);
 #endif
