@@ -64,7 +64,9 @@ static bool check_new_user(const struct users *users, const struct user_config *
     if (user->is_root != slice_is(user->name, ROOT_NAME))
         return meta_refuse(refusal, META_CONFLICT, "choose another name",
                            "the name " ROOT_NAME " is kept for the root admin");
-    return user->is_root || users->by_id.members.count < USERS_MAX ||
+    /* Root does not count, so that the order of a snapshot makes no difference. */
+    size_t count = users->by_id.members.count - (users_find(users, SLICE(ROOT_NAME)) != NULL);
+    return user->is_root || count < USERS_MAX ||
            meta_refuse(refusal, META_LIMIT, "delete users that are not needed",
                        "too many users: there may be %zu", USERS_MAX);
 }
