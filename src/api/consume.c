@@ -178,14 +178,14 @@ static uint64_t clamp_wait(struct call *call, int64_t wait_ns)
     return most_ms;
 }
 
-/* A poll ends with its login. */
+/* A poll ends with its login: a millisecond after, as the two clocks do not tick together. */
 static uint64_t cut_at_expiry(const struct call *call, uint64_t wait_ms)
 {
     uint64_t expires_at_ms = call->attempt.login.expires_at_ms;
     if (!expires_at_ms)
         return wait_ms;
     uint64_t now_ms = call->api->host->wall_ms(call->api->host);
-    return MIN(wait_ms, expires_at_ms - MIN(now_ms, expires_at_ms));
+    return MIN(wait_ms, expires_at_ms - MIN(now_ms, expires_at_ms) + 1);
 }
 
 static bool admit(struct call *call, uint64_t weight)

@@ -75,13 +75,23 @@ static void on_attempt(struct login_attempt *attempt, enum login_result result)
     }
 }
 
+/* A probe's path is open whatever the method. */
+static bool is_for_probe(const struct call *call)
+{
+    struct http_request get = {.method = SLICE("GET"), .path = call->exchange->request.path};
+    const struct endpoint *endpoint = endpoint_find(&get, call->port);
+    return endpoint && endpoint->access == ACCESS_ANYONE;
+}
+
 static bool needs_login(const struct call *call)
 {
-    enum access access = call->endpoint ? call->endpoint->access : ACCESS_USER;
+    if (!(call->port & ENDPOINT_ON_API_PORT))
+        return false;
+    if (!call->endpoint)
+        return !is_for_probe(call);
+    enum access access = call->endpoint->access;
     return access != ACCESS_ANYONE &&
-           !(access == ACCESS_METRICS &&
-             (call->api->options.has_metrics_port || call->api->options.has_open_metrics)) &&
-           call->port & ENDPOINT_ON_API_PORT;
+           !(access == ACCESS_METRICS && call->api->options.has_open_metrics);
 }
 
 void gate_enter(struct call *call, void (*proceed)(struct call *call))
