@@ -4,6 +4,9 @@ import uuid
 
 from harness.client import basic, bearer, fresh_name
 
+# Every action but `admin`.
+TOPIC_ACTIONS = "produce", "consume", "create", "describe", "alter", "delete", "seek", "replicate"
+
 
 def allow(action, *patterns):
     """A grant."""

@@ -1,0 +1,1 @@
+"""Logins, rights and what keeps users apart."""
