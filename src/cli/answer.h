@@ -3,12 +3,25 @@
 #ifndef LEAT_CLI_ANSWER_H
 #define LEAT_CLI_ANSWER_H
 #include "base/json_scan.h"
+#include "cli/arguments.h"
 #include "cli/client.h"
 
-/* Sends the call, and checks that it was answered with a JSON object. */
+/* Sends the call, and checks that it was answered with a JSON object or array. */
 bool answer_fetch(struct client *client, struct call *call, struct error *error);
 /* The same, and prints that, indented. */
 bool answer_print(struct client *client, struct call *call, struct error *error);
+/* Sends the call, and gives its call_answer_object. */
+json_t *answer_load(struct client *client, struct call *call, struct error *error);
+/* Fills the empty `listing` with all pages of /v1/<kind>, as if they had been one. */
+bool answer_fetch_pages(struct client *client, const char *kind, int64_t page_size,
+                        struct buffer *listing, struct error *error);
+
+/* These print indented JSON. The first releases its value. */
+bool answer_print_value(json_t *value, struct error *error);
+bool answer_print_text(struct slice value, struct error *error);
+/* Without --json, this one prints what `render` makes of it. */
+bool answer_print_as(struct slice value, const struct arguments *arguments,
+                     void (*render)(struct buffer *out, struct slice value), struct error *error);
 
 /* A scanner inside the array or object. In any other value it finds nothing. */
 struct json_scanner answer_enter(struct slice value, enum json_kind kind);

@@ -8,12 +8,14 @@
 
 /* The flags that may appear: until the command is known, those of the connection. */
 struct scope {
-    const struct flag *lists[2];
+    const struct flag *lists[3];
 };
 
 static struct scope scope_of(const struct command *command)
 {
+    static const struct flag json_flags[] = {{JSON_FLAG}, {0}};
     return (struct scope){{command ? command->flags : NULL,
+                           command && command->prints_json ? json_flags : NULL,
                            !command || command->call ? command_connection_flags : NULL}};
 }
 
@@ -27,17 +29,28 @@ static const struct flag *find_flag(struct scope scope, struct slice name, char 
     return NULL;
 }
 
+/* Whether `word` is the last part of the flag's name, as key is of cert-key. */
+static bool is_ending(struct slice word, const struct flag *flag)
+{
+    const char *dash = strrchr(flag->name, '-');
+    return dash && slice_is(word, dash + 1);
+}
+
 static bool refuse_flag(struct scope scope, struct slice written, struct error *error)
 {
     bool is_long = slice_starts_with(written, SLICE("--"));
     struct nearest nearest = {.word = slice_after(written, is_long ? 2 : 1)};
+    const char *longer = NULL;
     nearest_offer(&nearest, "help");
     for (size_t i = 0; i < COUNT_OF(scope.lists); i++)
-        FLAGS_EACH (flag, scope.lists[i])
+        FLAGS_EACH (flag, scope.lists[i]) {
             nearest_offer(&nearest, flag->name);
-    if (is_long && nearest.distance <= (nearest.word.size + 1) / 2)
+            if (!longer && is_ending(nearest.word, flag))
+                longer = flag->name;
+        }
+    if (is_long && (longer || nearest.distance <= (nearest.word.size + 1) / 2))
         return error_set(error, "unknown flag %.*s; did you mean --%s?", SLICE_PRINT(written),
-                         nearest.best);
+                         longer ? longer : nearest.best);
     return error_set(error,
                      "unknown flag %.*s; --help lists the flags, and an argument that starts "
                      "with a dash goes after --",
@@ -64,6 +77,32 @@ static bool parse_duration(struct argument *argument, struct error *error)
     return true;
 }
 
+static bool parse_size(struct argument *argument, struct error *error)
+{
+    static const struct {
+        const char *name;
+        int64_t bytes;
+    } units[] = {{"", 1},
+                 {"B", 1},
+                 {"KiB", INT64_C(1) << 10},
+                 {"MiB", INT64_C(1) << 20},
+                 {"GiB", INT64_C(1) << 30},
+                 {"TiB", INT64_C(1) << 40},
+                 {"kB", 1000},
+                 {"MB", 1000000},
+                 {"GB", 1000000000},
+                 {"TB", 1000000000000}};
+    struct slice digits = {argument->text, strspn(argument->text, "0123456789")};
+    struct slice unit = slice_trim(slice_of(argument->text + digits.size));
+    int64_t count;
+    for (size_t i = 0; i < COUNT_OF(units); i++)
+        if (slice_equal_folded(unit, slice_of(units[i].name)) && slice_to_int64(digits, &count) &&
+            !__builtin_mul_overflow(count, units[i].bytes, &argument->number))
+            return true;
+    return error_set(error, "--%s is \"%.64s\"; want a whole size such as 4096, 64KiB or 10MB",
+                     argument->flag->name, argument->text);
+}
+
 static bool parse_value(struct argument *argument, struct error *error)
 {
     const struct flag *flag = argument->flag;
@@ -81,6 +120,8 @@ static bool parse_value(struct argument *argument, struct error *error)
                          flag->name, text, flag->min, flag->max);
     case FLAG_DURATION:
         return parse_duration(argument, error);
+    case FLAG_SIZE:
+        return parse_size(argument, error);
     case FLAG_TEXT:
         break;
     }
@@ -187,7 +228,7 @@ static struct argument last_given(const struct arguments *arguments, const char 
     struct argument last = {.flag = find_flag(scope_of(arguments->command), slice_of(name), '\0')};
     INVARIANT(last.flag);
     ARRAY_EACH (argument, &arguments->flags)
-        if (argument->flag == last.flag)
+        if (strcmp(argument->flag->name, name) == 0)
             last = *argument;
     return last;
 }
@@ -202,6 +243,11 @@ static struct argument value_of(const struct arguments *arguments, const char *n
         INVARIANT(valid);
     }
     return argument;
+}
+
+const char *arguments_operand(const struct arguments *arguments, size_t index)
+{
+    return index < arguments->operands.count ? arguments->operands.items[index] : NULL;
 }
 
 bool arguments_has(const struct arguments *arguments, const char *name)

@@ -23,6 +23,8 @@ struct arguments {
 /* `words` follow the program's name and end with NULL. Call arguments_free also on failure. */
 bool arguments_parse(struct arguments *arguments, char *const *words, struct error *error);
 void arguments_free(struct arguments *arguments);
+/* NULL if there are not that many. */
+const char *arguments_operand(const struct arguments *arguments, size_t index);
 
 /* In these, `name` is a flag of the command. Of a repeated flag, the last counts. */
 

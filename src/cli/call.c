@@ -3,8 +3,9 @@
 #include <ctype.h>
 #include <inttypes.h>
 
+#include "base/invariant.h"
+
 #define STATUS_MISDIRECTED 421
-#define STATUS_TOO_MANY_REQUESTS 429
 #define STATUS_NOT_IMPLEMENTED 501
 
 static void put_encoded(struct buffer *out, struct slice text)
@@ -55,8 +56,35 @@ void call_add_number(struct call *call, const char *name, int64_t value)
     buffer_printf(&call->target, "%" PRId64, value);
 }
 
+void call_set_json(struct call *call, json_t *object)
+{
+    char *text = json_dumps(object, JSON_COMPACT);
+    INVARIANT(text);
+    call->own_body.size = 0;
+    buffer_put_text(&call->own_body, text);
+    call->body = buffer_slice(&call->own_body);
+    call->body_is_json = true;
+    free(text);
+    json_decref(object);
+}
+
+void call_add_member(struct call *call, const char *name, struct slice value)
+{
+    struct buffer *body = &call->own_body;
+    body->size--;
+    buffer_printf(body, "%s\"%s\":%.*s}", body->size > 1 ? "," : "", name, SLICE_PRINT(value));
+    call->body = buffer_slice(body);
+}
+
+bool call_set_text(json_t *object, const char *name, const char *text, struct error *error)
+{
+    return json_object_set_new(object, name, json_string(text)) == 0 ||
+           error_set(error, "the %s must be UTF-8", name);
+}
+
 void call_free(struct call *call)
 {
+    buffer_free(&call->own_body);
     buffer_free(&call->target);
     buffer_free(&call->answer);
     ARRAY_FREE(&call->headers);
@@ -71,6 +99,13 @@ const char *call_text(const json_t *object, const char *name)
 int64_t call_number(const json_t *object, const char *name)
 {
     return json_integer_value(json_object_get(object, name));
+}
+
+struct slice call_string(const json_t *value)
+{
+    return json_is_string(value)
+               ? (struct slice){json_string_value(value), json_string_length(value)}
+               : SLICE("");
 }
 
 json_t *call_answer_object(const struct call *call, struct error *error)
@@ -90,6 +125,21 @@ static struct slice first_line(struct slice text)
     return slice_prefix(slice_cut(&line, '\r'), ERROR_TEXT_MAX);
 }
 
+static void put_advice(struct buffer *out, const struct call *call, const char *detail)
+{
+    /* The server's words on a 401 are for those who write the requests themselves. */
+    if (call->status == CALL_UNAUTHORIZED && call->login_advice)
+        detail = call->login_advice;
+    if (*detail)
+        buffer_printf(out, " (%s)", detail);
+    if (call->status == CALL_FORBIDDEN)
+        buffer_put_text(out, "; `leat whoami` shows your rights, which an admin can change");
+    else if (call->status == CALL_TOO_MANY_REQUESTS && call->retry_after_s)
+        buffer_printf(out, "; try again in %" PRId64 " s", call->retry_after_s);
+    else if (call->status == CALL_TOO_MANY_REQUESTS)
+        buffer_put_text(out, "; try again more slowly");
+}
+
 bool call_succeeded(const struct call *call, struct error *error)
 {
     if (call->status / 100 == 2)
@@ -100,21 +150,21 @@ bool call_succeeded(const struct call *call, struct error *error)
     }
     json_t *answer = call_answer_object(call, error);
     struct slice words = slice_of(call_text(answer, "error"));
-    const char *detail = call_text(answer, "detail");
     if (words.size == 0)
         words =
             call->answer.size ? first_line(buffer_slice(&call->answer)) : SLICE("no reason given");
-    if (*detail)
-        error_set(error, "http %ld: %.*s (%s)", call->status, SLICE_PRINT(words), detail);
-    else
-        error_set(error, "http %ld: %.*s", call->status, SLICE_PRINT(words));
+    struct buffer advice = {0};
+    put_advice(&advice, call, call_text(answer, "detail"));
+    error_set(error, "http %ld: %.*s%s", call->status, SLICE_PRINT(words), buffer_text(&advice));
+    buffer_free(&advice);
     json_decref(answer);
     return false;
 }
 
 bool call_may_retry(const struct call *call)
 {
-    return call->status == CALL_NO_ANSWER || call->status == STATUS_MISDIRECTED ||
-           call->status == STATUS_TOO_MANY_REQUESTS ||
+    if (call->status == CALL_NO_ANSWER)
+        return !call->failure_is_final;
+    return call->status == STATUS_MISDIRECTED || call->status == CALL_TOO_MANY_REQUESTS ||
            (call->status / 100 == 5 && call->status != STATUS_NOT_IMPLEMENTED);
 }

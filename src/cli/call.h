@@ -10,8 +10,11 @@
 enum call_status {
     CALL_NO_ANSWER = 0,
     CALL_NO_CONTENT = 204,
+    CALL_UNAUTHORIZED = 401,
+    CALL_FORBIDDEN = 403,
     CALL_NOT_FOUND = 404,
     CALL_GONE = 410,
+    CALL_TOO_MANY_REQUESTS = 429,
 };
 
 struct call_header {
@@ -22,8 +25,9 @@ struct call_header {
 /* Starts zeroed. */
 struct call {
     const char *method;
-    struct buffer target; /* Path and query, encoded. */
-    struct slice body;    /* Borrowed until the answer, as the headers' text is. */
+    struct buffer target;   /* Path and query, encoded. */
+    struct slice body;      /* Borrowed until the answer, as the headers' text is. */
+    struct buffer own_body; /* Where call_set_json keeps it. */
     bool body_is_json;
     bool is_long_poll; /* An interrupt drops it at once; other calls may finish first. */
     ARRAY(struct call_header) headers;
@@ -31,6 +35,9 @@ struct call {
     long status;
     struct buffer answer;
     struct error failure; /* Why the status is CALL_NO_ANSWER. */
+    bool failure_is_final;
+    const char *login_advice; /* For a 401, or NULL. */
+    int64_t retry_after_s;    /* 0 unless the server said. */
 };
 
 /* Starts a request to `path`, which is sent as it is. */
@@ -41,9 +48,16 @@ void call_add_segment(struct call *call, struct slice segment);
 void call_prepare(struct call *call, const char *method, const char *topic, const char *suffix);
 void call_add_query(struct call *call, const char *name, struct slice value);
 void call_add_number(struct call *call, const char *name, int64_t value);
+/* Makes the object the body, and releases it. */
+void call_set_json(struct call *call, json_t *object);
+/* Adds a member to that body. `value` is JSON, which goes in as it is written. */
+void call_add_member(struct call *call, const char *name, struct slice value);
+/* Sets a member of a body that is yet to be sent. It fails if the text is not UTF-8. */
+bool call_set_text(json_t *object, const char *name, const char *text, struct error *error);
 void call_free(struct call *call);
 
-/* Whether the answer was a 2xx. If not, the error reads `http 404: topic not found (detail)`. */
+/* Whether the answer was a 2xx. If not, the error reads `http 404: topic not found (detail)`,
+ * and for a 401, 403 or 429 goes on to say what to do. */
 bool call_succeeded(const struct call *call, struct error *error);
 /* Whether sending the same request later might go better. */
 bool call_may_retry(const struct call *call);
@@ -54,4 +68,6 @@ json_t *call_answer_object(const struct call *call, struct error *error);
 /* Members of such an object. One that is missing, or of another type, reads "" or 0. */
 const char *call_text(const json_t *object, const char *name);
 int64_t call_number(const json_t *object, const char *name);
+/* A string's content, or empty. */
+struct slice call_string(const json_t *value);
 #endif

@@ -3,56 +3,54 @@
 #include <errno.h>
 #include <inttypes.h>
 
+#include "cli/answer.h"
+
 #define PAGE_SIZE_TOPICS 1000
-
-/* Appends the page after `token`, and leaves the next token there. */
-static bool read_page(struct client *client, struct buffer *token, json_t *topics,
-                      struct error *error)
-{
-    struct call call = {0};
-    call_prepare(&call, "GET", NULL, NULL);
-    call_add_number(&call, "limit", PAGE_SIZE_TOPICS);
-    if (token->size)
-        call_add_query(&call, "page_token", buffer_slice(token));
-    json_t *page = client_send(client, &call, error) ? call_answer_object(&call, error) : NULL;
-    call_free(&call);
-    if (!page)
-        return false;
-
-    struct slice next = slice_of(call_text(page, "next_page_token"));
-    bool ok = json_array_extend(topics, json_object_get(page, "topics")) == 0 ||
-              error_set(error, "the answer holds no list of topics");
-    if (ok && next.size && slice_equal(next, buffer_slice(token)))
-        ok = error_set(error, "the server gave the same page of topics twice");
-    token->size = 0;
-    buffer_put(token, next);
-    json_decref(page);
-    return ok;
-}
+#define PAGE_SIZE_ROUTES 100
 
 json_t *catalogue_list(struct client *client, struct error *error)
 {
-    json_t *topics = json_array();
-    struct buffer token = {0};
-    bool ok = read_page(client, &token, topics, error);
-    while (ok && token.size)
-        ok = read_page(client, &token, topics, error);
-    buffer_free(&token);
-    if (ok)
-        return topics;
-    json_decref(topics);
-    return NULL;
+    struct buffer listing = {0};
+    json_t *topics = NULL;
+    if (answer_fetch_pages(client, "topics", PAGE_SIZE_TOPICS, &listing, error)) {
+        struct slice list = answer_member(buffer_slice(&listing), SLICE("topics"));
+        topics = json_loadb(list.data, list.size, JSON_ALLOW_NUL, NULL);
+        if (!topics)
+            error_set(error, "cannot read the list of topics: is --server a Leat server?");
+    }
+    buffer_free(&listing);
+    return topics;
+}
+
+/* jansson refuses some of what a schema may hold, such as 1e400. */
+static void blank_schema(struct buffer *topic)
+{
+    struct slice schema = answer_member(buffer_slice(topic), SLICE("schema"));
+    if (schema.size == 0)
+        return;
+    char *start = topic->data + (schema.data - topic->data);
+    memset(start, ' ', schema.size);
+    *start = '0';
 }
 
 json_t *catalogue_describe(struct client *client, const char *name, struct error *error)
 {
     struct call call = {0};
     call_prepare(&call, "GET", name, "");
-    json_t *topic = client_send(client, &call, error) ? call_answer_object(&call, error) : NULL;
-    if (call.status == CALL_NOT_FOUND)
+    json_t *topic = NULL;
+    if (answer_fetch(client, &call, error)) {
+        blank_schema(&call.answer);
+        topic = call_answer_object(&call, error);
+    } else if (call.status == CALL_NOT_FOUND) {
         error->code = ENOENT;
+    }
     call_free(&call);
     return topic;
+}
+
+bool catalogue_list_routes(struct client *client, struct buffer *listing, struct error *error)
+{
+    return answer_fetch_pages(client, "routes", PAGE_SIZE_ROUTES, listing, error);
 }
 
 const json_t *catalogue_partition(const json_t *topic, int64_t index, struct error *error)

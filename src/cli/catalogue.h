@@ -1,12 +1,16 @@
-/* catalogue.h: asks the server about its topics. The caller releases each JSON result. */
+/* catalogue.h: asks the server about its topics and routes. The caller releases each JSON result.
+ */
 #ifndef LEAT_CLI_CATALOGUE_H
 #define LEAT_CLI_CATALOGUE_H
 #include "cli/client.h"
 
 /* An array of every topic, from all pages, or NULL. */
 json_t *catalogue_list(struct client *client, struct error *error);
-/* One topic with its partition_stats, or NULL. The error's code is ENOENT if there is none. */
+/* One topic with its partition_stats but not its schema, or NULL. The error's code is ENOENT if
+ * there is none. */
 json_t *catalogue_describe(struct client *client, const char *name, struct error *error);
+/* Fills the empty `listing` as answer_fetch_pages does. */
+bool catalogue_list_routes(struct client *client, struct buffer *listing, struct error *error);
 
 /* The statistics of one of a described topic's partitions, borrowed from it, or NULL. */
 const json_t *catalogue_partition(const json_t *topic, int64_t index, struct error *error);

@@ -1,24 +1,18 @@
 /* children.c: `topic attach`, `detach` and `children`. */
-#include <inttypes.h>
-
-#include "base/json_put.h"
 #include "cli/answer.h"
-#include "cli/arguments.h"
+#include "cli/number_flags.h"
 
 static bool run_attach(struct client *client, const struct arguments *arguments,
                        struct error *error)
 {
-    struct buffer body = {0};
-    buffer_put_text(&body, "{\"child\":");
-    json_put_string(&body, slice_of(arguments->operands.items[1]));
-    buffer_printf(&body, ",\"delay_ms\":%" PRId64 "}", arguments_number(arguments, "delay"));
+    json_t *body = json_object();
+    number_flags_set(body, "delay_ms", arguments, "delay", ZERO_REMOVES);
+    bool ok = call_set_text(body, "child", arguments->operands.items[1], error);
     struct call call = {0};
     call_prepare(&call, "POST", arguments->operands.items[0], "/children");
-    call.body = buffer_slice(&body);
-    call.body_is_json = true;
-    bool ok = answer_print(client, &call, error);
+    call_set_json(&call, body);
+    ok = ok && answer_print(client, &call, error);
     call_free(&call);
-    buffer_free(&body);
     return ok;
 }
 
@@ -55,6 +49,7 @@ const struct command command_topic_attach = {
     .summary = "Copy a topic's messages to another from now on",
     .example = "leat topic attach orders reminders --delay 1h",
     .flags = FLAGS({DURATION_FLAG("delay", "how long each copy is held back")}),
+    .prints_json = true,
     .call = run_attach,
 };
 
@@ -64,6 +59,7 @@ const struct command command_topic_detach = {
     .summary = "Stop copying; the child keeps what it has",
     .example = "leat topic detach orders reminders",
     .flags = FLAGS({SWITCH_FLAG("force", "changes nothing for a child on the same server")}),
+    .prints_json = true,
     .call = run_detach,
 };
 
@@ -76,5 +72,6 @@ const struct command command_topic_children = {
     .summary = "List a topic's children, and how far each is behind",
     .example = "leat topic children orders",
     .flags = FLAGS({SWITCH_FLAG("partitions", "changes nothing for a child on the same server")}),
+    .prints_json = true,
     .call = run_children,
 };

@@ -1,12 +1,12 @@
 #include "cli/client.h"
 
-#include <arpa/inet.h>
 #include <curl/curl.h>
 
 #include "base/duration.h"
 #include "base/invariant.h"
 #include "base/list.h"
 #include "base/memory.h"
+#include "cli/advice.h"
 #include "cli/interrupt.h"
 #include "cli/terminal.h"
 
@@ -14,6 +14,7 @@
 #define INTERRUPT_GRACE_MS 2000
 #define RETRY_PAUSE_FIRST_MS 100
 #define RETRY_PAUSE_MAX_MS 2000
+#define RETRY_AFTER_MAX_S 3600
 #define ANSWER_SIZE_MAX (64 * MIB)
 
 /* A libcurl handle. It outlives its call, because making one costs more than a request. */
@@ -27,75 +28,14 @@ struct transfer {
 
 struct client {
     CURLM *multi;
-    char *url;
-    char *user; /* NULL for no credentials. */
-    char *password;
-    bool is_loopback;
+    const struct profile *profile;
     struct list busy;
     struct list idle;
     struct buffer scratch;
     int64_t give_up_ns; /* 0 until an interrupt is seen. */
 };
 
-/* The caller frees it. NULL if the URL has no such part. */
-static char *url_part(CURLU *url, CURLUPart part, unsigned flags)
-{
-    char *text = NULL;
-    curl_url_get(url, part, &text, flags);
-    char *copy = text ? slice_duplicate(slice_of(text)) : NULL;
-    curl_free(text);
-    return copy;
-}
-
-static bool names_loopback(CURLU *url)
-{
-    char *host = url_part(url, CURLUPART_HOST, 0);
-    struct in_addr address;
-    bool is_loopback = host && (slice_equal_folded(slice_of(host), SLICE("localhost")) ||
-                                strcmp(host, "[::1]") == 0 ||
-                                (inet_pton(AF_INET, host, &address) == 1 &&
-                                 ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET));
-    free(host);
-    return is_loopback;
-}
-
-/* Errors never repeat the text, which may hold a password. */
-static bool take_url(struct client *client, CURLU *url, const char *text, struct error *error)
-{
-    buffer_printf(&client->scratch, "%s%s", strstr(text, "://") ? "" : "http://", text);
-    CURLUcode code = curl_url_set(url, CURLUPART_URL, buffer_text(&client->scratch), 0);
-    if (code != CURLUE_OK)
-        return error_set(error, "the server's URL is invalid (%s); want http://host:port",
-                         curl_url_strerror(code));
-
-    client->is_loopback = names_loopback(url);
-    client->user = url_part(url, CURLUPART_USER, CURLU_URLDECODE);
-    client->password = url_part(url, CURLUPART_PASSWORD, CURLU_URLDECODE);
-    curl_url_set(url, CURLUPART_USER, NULL, 0);
-    curl_url_set(url, CURLUPART_PASSWORD, NULL, 0);
-    client->url = url_part(url, CURLUPART_URL, 0);
-    INVARIANT(client->url);
-
-    struct slice base = slice_of(client->url);
-    if (!slice_starts_with(base, SLICE("http://")) && !slice_starts_with(base, SLICE("https://")))
-        return error_set(error, "the server's URL must start with http:// or https://");
-    if (strpbrk(client->url, "?#"))
-        return error_set(error, "the server's URL must have no query and no fragment");
-    while (client->url[base.size - 1] == '/')
-        client->url[--base.size] = '\0';
-    return true;
-}
-
-static void replace_text(char **field, const char *text)
-{
-    if (!text)
-        return;
-    free(*field);
-    *field = slice_duplicate(slice_of(text));
-}
-
-struct client *client_open(const char *url, const char *user, const char *password,
-                           struct error *error)
+struct client *client_open(const struct profile *profile, struct error *error)
 {
     CURLcode code = curl_global_init(CURL_GLOBAL_DEFAULT);
     if (code != CURLE_OK) {
@@ -103,23 +43,13 @@ struct client *client_open(const char *url, const char *user, const char *passwo
         return NULL;
     }
     struct client *client = NEW(struct client);
+    client->profile = profile;
     list_init(&client->busy);
     list_init(&client->idle);
     client->multi = curl_multi_init();
-    CURLU *parsed = curl_url();
-    INVARIANT(client->multi && parsed);
+    INVARIANT(client->multi);
     curl_multi_setopt(client->multi, CURLMOPT_MAXCONNECTS, (long)CLIENT_CALLS_MAX);
-
-    bool ok = take_url(client, parsed, url, error);
-    curl_url_cleanup(parsed);
-    replace_text(&client->user, user);
-    replace_text(&client->password, password);
-    if (ok && client->password && !client->user)
-        ok = error_set(error, "a password needs a user: give --user, or set LEAT_USER");
-    if (ok)
-        return client;
-    client_close(client);
-    return NULL;
+    return client;
 }
 
 void client_close(struct client *client)
@@ -132,22 +62,13 @@ void client_close(struct client *client)
     }
     curl_multi_cleanup(client->multi);
     buffer_free(&client->scratch);
-    free(client->url);
-    free(client->user);
-    free(client->password);
     free(client);
     curl_global_cleanup();
 }
 
-bool client_exposes_credentials(const struct client *client)
+const struct profile *client_profile(const struct client *client)
 {
-    return client->user && !client->is_loopback &&
-           slice_starts_with(slice_of(client->url), SLICE("http://"));
-}
-
-const char *client_url(const struct client *client)
-{
-    return client->url;
+    return client->profile;
 }
 
 static size_t on_answer(const char *bytes, UNUSED size_t always_one, size_t size, void *argument)
@@ -157,6 +78,24 @@ static size_t on_answer(const char *bytes, UNUSED size_t always_one, size_t size
         return 0;
     buffer_put(answer, (struct slice){bytes, size});
     return size;
+}
+
+/* libcurl takes NULL for "none". */
+static void set_credentials(CURL *handle, const struct profile *profile)
+{
+    char *const *values = profile->values;
+    curl_easy_setopt(handle, CURLOPT_USERNAME, values[PROFILE_USER]);
+    curl_easy_setopt(handle, CURLOPT_PASSWORD, values[PROFILE_PASSWORD]);
+    curl_easy_setopt(handle, CURLOPT_SSLCERT, values[PROFILE_CERT]);
+    curl_easy_setopt(handle, CURLOPT_SSLKEY, values[PROFILE_CERT_KEY]);
+    if (values[PROFILE_TOKEN]) {
+        curl_easy_setopt(handle, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
+        curl_easy_setopt(handle, CURLOPT_XOAUTH2_BEARER, values[PROFILE_TOKEN]);
+    }
+    if (values[PROFILE_CA_FILE]) {
+        curl_easy_setopt(handle, CURLOPT_CAINFO, values[PROFILE_CA_FILE]);
+        curl_easy_setopt(handle, CURLOPT_CAPATH, NULL);
+    }
 }
 
 static struct transfer *new_transfer(const struct client *client)
@@ -172,12 +111,9 @@ static struct transfer *new_transfer(const struct client *client)
     curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, TIMEOUT_MS);
     curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(handle, CURLOPT_PATH_AS_IS, 1L); /* A topic ".." must not climb the path. */
-    if (client->is_loopback)
+    if (profile_is_loopback(client->profile))
         curl_easy_setopt(handle, CURLOPT_NOPROXY, "*");
-    if (client->user) {
-        curl_easy_setopt(handle, CURLOPT_USERNAME, client->user);
-        curl_easy_setopt(handle, CURLOPT_PASSWORD, client->password ? client->password : "");
-    }
+    set_credentials(handle, client->profile);
     return transfer;
 }
 
@@ -213,10 +149,11 @@ void client_start(struct client *client, struct call *call)
     transfer->call = call;
     call->status = CALL_NO_ANSWER;
     call->answer.size = 0;
+    call->retry_after_s = 0;
 
     CURL *handle = transfer->handle;
     client->scratch.size = 0;
-    buffer_put_text(&client->scratch, client->url);
+    buffer_put_text(&client->scratch, client->profile->values[PROFILE_SERVER]);
     buffer_put(&client->scratch, buffer_slice(&call->target));
     curl_easy_setopt(handle, CURLOPT_URL, buffer_text(&client->scratch));
     curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, call->method);
@@ -239,6 +176,16 @@ static struct call *end_transfer(struct client *client, struct transfer *transfe
     return transfer->call;
 }
 
+static void take_status(const struct client *client, struct transfer *transfer)
+{
+    struct call *call = transfer->call;
+    curl_off_t retry_after_s = 0;
+    curl_easy_getinfo(transfer->handle, CURLINFO_RESPONSE_CODE, &call->status);
+    curl_easy_getinfo(transfer->handle, CURLINFO_RETRY_AFTER, &retry_after_s);
+    call->retry_after_s = CLAMP(retry_after_s, 0, RETRY_AFTER_MAX_S);
+    call->login_advice = advice_on_login(client->profile);
+}
+
 static struct call *take_finished(struct client *client)
 {
     int queued;
@@ -251,13 +198,10 @@ static struct call *take_finished(struct client *client)
     struct call *call = transfer->call;
     CURLcode code = done->data.result;
     if (code == CURLE_OK)
-        curl_easy_getinfo(transfer->handle, CURLINFO_RESPONSE_CODE, &call->status);
-    else if (code == CURLE_COULDNT_CONNECT)
-        error_set(&call->failure, "cannot connect to %s: is the server running there?",
-                  client->url);
+        take_status(client, transfer);
     else
-        error_set(&call->failure, "no answer from %s: %s", client->url,
-                  *transfer->failure ? transfer->failure : curl_easy_strerror(code));
+        advice_on_failure(call, client->profile, code,
+                          *transfer->failure ? transfer->failure : curl_easy_strerror(code));
     return end_transfer(client, transfer);
 }
 
@@ -310,7 +254,7 @@ bool client_send_until_answered(struct client *client, struct call *call, struct
             return false;
         if (pause_ms == RETRY_PAUSE_FIRST_MS && !interrupt_is_pending())
             terminal_note("retrying: %s", error->text);
-        if (!interrupt_sleep(pause_ms))
+        if (!interrupt_sleep(MAX(pause_ms, call->retry_after_s * MS_PER_SECOND)))
             return interrupt_fail(error);
     }
     return true;

@@ -1,20 +1,17 @@
-/* client.h: sends calls to one server over kept-alive connections. Only client.c knows libcurl. */
+/* client.h: sends calls to one server over kept-alive connections. */
 #ifndef LEAT_CLI_CLIENT_H
 #define LEAT_CLI_CLIENT_H
 #include "cli/call.h"
+#include "cli/profile.h"
 
 #define CLIENT_CALLS_MAX 512 /* Under way at once. */
 
 struct client;
 
-/* Copies its arguments. `user` and `password` may be NULL; `url` may lack its http://. */
-struct client *client_open(const char *url, const char *user, const char *password,
-                           struct error *error);
+/* Borrows the profile, which is settled and names a server. */
+struct client *client_open(const struct profile *profile, struct error *error);
 void client_close(struct client *client);
-/* Whether credentials would travel unencrypted to another machine. */
-bool client_exposes_credentials(const struct client *client);
-/* The server's URL, without credentials. */
-const char *client_url(const struct client *client);
+const struct profile *client_profile(const struct client *client);
 
 /* Starts a call, which must stay in place until client_finish_one returns it. */
 void client_start(struct client *client, struct call *call);

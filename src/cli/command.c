@@ -11,6 +11,7 @@ const struct command *const command_table[] = {
     &command_topic_ls,
     &command_topic_info,
     &command_topic_edit,
+    &command_topic_schema,
     &command_topic_rm,
     &command_topic_attach,
     &command_topic_detach,
@@ -21,6 +22,7 @@ const struct command *const command_table[] = {
     &command_route_rm,
     &command_route_pause,
     &command_route_resume,
+    &command_route_skip,
     &command_mapping_ls,
     &command_mapping_set,
     &command_mapping_test,
@@ -33,17 +35,44 @@ const struct command *const command_table[] = {
     &command_apply,
     &command_export,
     &command_bench,
+    &command_whoami,
+    &command_user_add,
+    &command_user_ls,
+    &command_user_info,
+    &command_user_grant,
+    &command_user_revoke,
+    &command_user_passwd,
+    &command_user_quota,
+    &command_user_rm,
+    &command_token_add,
+    &command_token_ls,
+    &command_token_rm,
+    &command_namespace_set,
+    &command_namespace_ls,
+    &command_namespace_info,
+    &command_namespace_rm,
+    &command_ctx_add,
+    &command_ctx_select,
+    &command_ctx_ls,
+    &command_ctx_rm,
     &command_version,
     &command_help,
     NULL,
 };
 
 const struct flag command_connection_flags[] = {
-    {TEXT_FLAG("server", "URL", "the server; else LEAT_ADDR, else http://127.0.0.1:7942"),
+    {TEXT_FLAG("ctx", "NAME", "use this context, not the selected one")},
+    {TEXT_FLAG("server", "URL", "the server; else LEAT_ADDR, a context's, or 127.0.0.1:7942"),
      .letter = 's'},
     {TEXT_FLAG("user", "NAME", "log in as this user; else LEAT_USER"), .letter = 'u'},
-    {TEXT_FLAG("password", "PW", "the user's password; else LEAT_PASS"), .letter = 'p'},
-    {SWITCH_FLAG("password-stdin", "take the password from the first line of stdin")},
+    {TEXT_FLAG("password", "PW", "the user's password; else LEAT_PASS, or a terminal is asked"),
+     .letter = 'p'},
+    {PASSWORD_STDIN_FLAG},
+    {TEXT_FLAG("token", "TOKEN", "log in with a bearer token; else LEAT_TOKEN")},
+    {TOKEN_STDIN_FLAG},
+    {TEXT_FLAG("ca-file", "PEM", "for https, trust only these issuers; else LEAT_CA_FILE")},
+    {TEXT_FLAG("cert", "PEM", "log in with a client certificate; else LEAT_CERT")},
+    {TEXT_FLAG("cert-key", "PEM", "its private key, if another file; else LEAT_CERT_KEY")},
     {0},
 };
 
@@ -69,9 +98,10 @@ const char *command_group(const char *word)
 static const char *usual_word(const char *word)
 {
     static const char *const synonyms[][2] = {
-        {"create", "add"},  {"list", "ls"},       {"describe", "info"}, {"get", "info"},
-        {"update", "edit"}, {"delete", "rm"},     {"remove", "rm"},     {"produce", "pub"},
-        {"consume", "sub"}, {"subscribe", "sub"},
+        {"create", "add"},      {"list", "ls"},       {"describe", "info"}, {"get", "info"},
+        {"update", "edit"},     {"delete", "rm"},     {"remove", "rm"},     {"produce", "pub"},
+        {"consume", "sub"},     {"subscribe", "sub"}, {"context", "ctx"},   {"use", "select"},
+        {"password", "passwd"}, {"login", "ctx"},
     };
     for (size_t i = 0; i < COUNT_OF(synonyms); i++)
         if (strcmp(word, synonyms[i][0]) == 0)

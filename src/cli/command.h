@@ -12,6 +12,7 @@ enum flag_kind {
     FLAG_TEXT,
     FLAG_INTEGER,
     FLAG_DURATION, /* Read as milliseconds. */
+    FLAG_SIZE,     /* Read as bytes. */
 };
 
 struct flag {
@@ -32,9 +33,15 @@ struct flag {
 #define SWITCH_FLAG(word, text) FLAG_OF(FLAG_SWITCH, word, NULL, text)
 #define TEXT_FLAG(word, value, text) FLAG_OF(FLAG_TEXT, word, value, text)
 #define DURATION_FLAG(word, text) FLAG_OF(FLAG_DURATION, word, "D", text)
+#define SIZE_FLAG(word, text) FLAG_OF(FLAG_SIZE, word, "SIZE", text)
 #define INTEGER_FLAG(word, low, high, text)                                                        \
     FLAG_OF(FLAG_INTEGER, word, "N", text), .min = (low), .max = (high)
 #define FLAGS(...) ((const struct flag[]){__VA_ARGS__, {0}})
+
+#define JSON_FLAG SWITCH_FLAG("json", "print the result as JSON")
+#define PASSWORD_STDIN_FLAG                                                                        \
+    SWITCH_FLAG("password-stdin", "take the password from stdin's first line")
+#define TOKEN_STDIN_FLAG SWITCH_FLAG("token-stdin", "take the token from stdin's first line")
 
 struct command {
     const char *group; /* The word before `name`, or NULL. */
@@ -45,10 +52,14 @@ struct command {
     const char *summary;
     const char *example;
     const struct flag *flags; /* NULL for none. */
+    bool prints_json;         /* Always, so --json is accepted and changes nothing. */
     /* One of these is set. The second makes it a client, which takes the connection flags. */
     bool (*run)(const struct arguments *arguments, struct error *error);
     bool (*call)(struct client *client, const struct arguments *arguments, struct error *error);
 };
+
+/* Starts the initialiser of a command whose one operand is a name. */
+#define ON_ONE_NAME(word) .group = (word), .operands = "NAME", .operands_min = 1, .operands_max = 1
 
 #define FLAGS_EACH(item, flags)                                                                    \
     for (const struct flag *(item) = (flags); (item) && (item)->name; (item)++)
@@ -60,12 +71,19 @@ extern const struct flag command_connection_flags[];
 extern const struct command command_serve, command_server_start, command_server_report;
 extern const struct command command_server_endpoints;
 extern const struct command command_topic_add, command_topic_ls, command_topic_info;
-extern const struct command command_topic_edit, command_topic_rm;
+extern const struct command command_topic_edit, command_topic_schema, command_topic_rm;
 extern const struct command command_topic_attach, command_topic_detach, command_topic_children;
 extern const struct command command_route_ls, command_route_info, command_route_set;
 extern const struct command command_route_rm, command_route_pause, command_route_resume;
 extern const struct command command_mapping_ls, command_mapping_set, command_mapping_test;
-extern const struct command command_publish;
+extern const struct command command_route_skip, command_publish;
+extern const struct command command_whoami, command_user_add, command_user_ls, command_user_info;
+extern const struct command command_user_grant, command_user_revoke, command_user_passwd;
+extern const struct command command_user_quota, command_user_rm;
+extern const struct command command_token_add, command_token_ls, command_token_rm;
+extern const struct command command_namespace_set, command_namespace_ls, command_namespace_info;
+extern const struct command command_namespace_rm;
+extern const struct command command_ctx_add, command_ctx_select, command_ctx_ls, command_ctx_rm;
 extern const struct command command_validate, command_plan, command_apply, command_export;
 extern const struct command command_pub, command_sub, command_replay, command_bench;
 extern const struct command command_version, command_help;

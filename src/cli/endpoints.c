@@ -34,9 +34,7 @@ static bool run_endpoints(const struct arguments *arguments, struct error *error
 {
     struct buffer out = {0};
     (arguments_has(arguments, "json") ? put_json : put_table)(&out);
-    bool ok = terminal_print(buffer_slice(&out), error);
-    buffer_free(&out);
-    return ok;
+    return terminal_print_and_free(&out, error);
 }
 
 const struct command command_server_endpoints = {
@@ -44,6 +42,6 @@ const struct command command_server_endpoints = {
     .name = "endpoints",
     .summary = "List the API's routes, and who may use each",
     .example = "leat server endpoints --json",
-    .flags = FLAGS({SWITCH_FLAG("json", "print the list as JSON")}),
+    .flags = FLAGS({JSON_FLAG}),
     .run = run_endpoints,
 };

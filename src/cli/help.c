@@ -77,9 +77,7 @@ bool help_print(const char *group, const struct command *command, struct error *
         put_command(&out, command);
     else
         put_overview(&out, group);
-    bool ok = terminal_print(buffer_slice(&out), error);
-    buffer_free(&out);
-    return ok;
+    return terminal_print_and_free(&out, error);
 }
 
 static bool run_help(const struct arguments *arguments, struct error *error)

@@ -8,4 +8,7 @@
 bool input_read_file(const char *path, size_t size_max, struct buffer *out, struct error *error);
 /* Fills the empty `out` with stdin's next line, without its ending, and reads nothing beyond. */
 bool input_read_line(struct buffer *out, struct error *error);
+/* Finds the one JSON value that `text` must be. An error calls it `what`, and quotes none of it. */
+bool input_check_json(struct slice text, const char *what, struct slice *value,
+                      struct error *error);
 #endif

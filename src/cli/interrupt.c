@@ -1,6 +1,7 @@
 #include "cli/interrupt.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <time.h>
 
@@ -14,11 +15,21 @@ static void on_signal(UNUSED int number)
     pending = 1;
 }
 
-void interrupt_catch(void)
+static void handle_with(void (*handler)(int))
 {
-    struct sigaction action = {.sa_handler = on_signal};
+    struct sigaction action = {.sa_handler = handler};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
+}
+
+void interrupt_catch(void)
+{
+    handle_with(on_signal);
+}
+
+void interrupt_release(void)
+{
+    handle_with(SIG_DFL);
 }
 
 bool interrupt_is_pending(void)
@@ -55,4 +66,12 @@ bool interrupt_sleep_until(int64_t deadline_ns)
 bool interrupt_sleep(int64_t duration_ms)
 {
     return interrupt_sleep_until(interrupt_now_ns() + duration_ms * NS_PER_MS);
+}
+
+bool interrupt_await_input(int fd, struct error *error)
+{
+    while (!pending)
+        if (poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, INTERRUPT_CHECK_MS) > 0)
+            return true;
+    return interrupt_fail(error);
 }

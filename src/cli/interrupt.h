@@ -10,6 +10,8 @@
 
 /* From now on, those signals do not end the process. A blocked system call fails with EINTR. */
 void interrupt_catch(void);
+/* They end it again. */
+void interrupt_release(void);
 bool interrupt_is_pending(void);
 /* Sets the error "interrupted", with the code EINTR, and returns false. */
 bool interrupt_fail(struct error *error);
@@ -19,4 +21,6 @@ int64_t interrupt_now_ns(void);
 /* Each returns early, with false, on an interrupt. */
 bool interrupt_sleep_until(int64_t deadline_ns);
 bool interrupt_sleep(int64_t duration_ms);
+/* Waits until the file can be read, or fails on an interrupt. */
+bool interrupt_await_input(int fd, struct error *error);
 #endif

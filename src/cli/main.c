@@ -4,54 +4,20 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "cli/arguments.h"
 #include "cli/client.h"
+#include "cli/connection.h"
 #include "cli/help.h"
-#include "cli/input.h"
 #include "cli/terminal.h"
-#include "server/settings.h"
-
-#define DEFAULT_SERVER "http://127.0.0.1:7942"
-
-static const char *flag_or_variable(const struct arguments *arguments, const char *flag,
-                                    const char *variable)
-{
-    const char *text = arguments_text(arguments, flag);
-    return text && *text ? text : settings_variable(environ, variable, NULL);
-}
-
-static struct client *open_client(const struct arguments *arguments, struct error *error)
-{
-    const char *url = flag_or_variable(arguments, "server", "ADDR");
-    const char *password = flag_or_variable(arguments, "password", "PASS");
-    struct buffer line = {0};
-    bool ok = true;
-    if (arguments_has(arguments, "password-stdin")) {
-        ok = arguments_has(arguments, "password")
-                 ? error_set(error, "give --password or --password-stdin, not both")
-                 : input_read_line(&line, error);
-        if (ok && line.size == 0)
-            ok = error_set(error, "--password-stdin found no password on stdin");
-        password = buffer_text(&line);
-    }
-    struct client *client = NULL;
-    if (ok)
-        client = client_open(url ? url : DEFAULT_SERVER,
-                             flag_or_variable(arguments, "user", "USER"), password, error);
-    buffer_free(&line);
-    return client;
-}
 
 static bool run_as_client(const struct arguments *arguments, struct error *error)
 {
-    struct client *client = open_client(arguments, error);
-    if (!client)
-        return false;
-    if (client_exposes_credentials(client))
-        terminal_note("warning: sending credentials unencrypted over plain http to %s; use https",
-                      client_url(client));
-    bool ok = arguments->command->call(client, arguments, error);
-    client_close(client);
+    struct profile profile = {0};
+    struct client *client =
+        connection_resolve(&profile, arguments, error) ? client_open(&profile, error) : NULL;
+    bool ok = client && arguments->command->call(client, arguments, error);
+    if (client)
+        client_close(client);
+    profile_free(&profile);
     return ok;
 }
 

@@ -1,4 +1,5 @@
 /* manifest.c: `validate`, `plan` and `export`. */
+#include "cli/answer.h"
 #include "cli/manifest_report.h"
 #include "cli/manifest_review.h"
 #include "cli/manifest_server.h"
@@ -16,14 +17,12 @@ static bool run_validate(const struct arguments *arguments, struct error *error)
         check_coverage(&review.wanted, NULL, &review.diagnostics);
     ok = ok && review_judge(&review, error);
     if (ok && review.as_json) {
-        ok = review_print_json(manifest_report_json(review.file, &review.diagnostics, NULL), error);
+        ok =
+            answer_print_value(manifest_report_json(review.file, &review.diagnostics, NULL), error);
     } else if (ok) {
-        struct buffer out = {0};
-        terminal_escape(&out, slice_of(review.file));
-        buffer_printf(&out, " is valid: %zu topic(s), %zu step(s), %zu mapping(s)\n",
-                      review.wanted.topics.count, review.wanted.steps.count,
-                      review.wanted.mappings.count);
-        ok = review_print(&out, error);
+        ok = terminal_print_line(error, "%s is valid: %zu topic(s), %zu step(s), %zu mapping(s)",
+                                 review.file, review.wanted.topics.count, review.wanted.steps.count,
+                                 review.wanted.mappings.count);
     }
     review_free(&review);
     return ok;
@@ -42,14 +41,14 @@ static bool run_plan(struct client *client, const struct arguments *arguments, s
     bool ok = review_plan(&review, client, arguments, error);
     struct buffer out = {0};
     if (ok && review.as_json) {
-        ok = review_print_json(manifest_report_json(review.file, &review.diagnostics, &review.plan),
-                               error);
+        ok = answer_print_value(
+            manifest_report_json(review.file, &review.diagnostics, &review.plan), error);
     } else if (ok && as_mermaid) {
         draw_mermaid(&out, &review.plan.goal);
     } else if (ok) {
         manifest_report_plan(&out, &review.plan);
     }
-    ok = ok && review_print(&out, error);
+    ok = ok && terminal_print_and_free(&out, error);
     review_free(&review);
     return ok;
 }
@@ -68,7 +67,7 @@ static bool run_export(struct client *client, UNUSED const struct arguments *arg
         if (out.size > TOML_BYTES_MAX)
             terminal_note("warning: this is more than the %zu bytes that one manifest may have",
                           TOML_BYTES_MAX);
-        ok = review_print(&out, error);
+        ok = terminal_print_and_free(&out, error);
     }
     buffer_free(&text);
     setup_free(&live);

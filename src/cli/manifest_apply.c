@@ -1,10 +1,9 @@
 /* manifest_apply.c: `apply`. */
-#include <stdio.h>
-
-#include "cli/input.h"
+#include "cli/answer.h"
 #include "cli/manifest_report.h"
 #include "cli/manifest_review.h"
 #include "cli/manifest_server.h"
+#include "cli/prompt.h"
 #include "cli/terminal.h"
 
 static bool confirm_pruning(const struct plan *plan, struct error *error)
@@ -15,12 +14,9 @@ static bool confirm_pruning(const struct plan *plan, struct error *error)
             manifest_report_change(&text, change);
     if (text.size == 0)
         return true;
-    (void)fprintf(stderr, "%smake these removals? [y/N] ", buffer_text(&text));
-    text.size = 0;
-    bool ok = input_read_line(&text, error);
-    struct slice answer = slice_trim(buffer_slice(&text));
-    if (ok && !slice_equal_folded(answer, SLICE("y")) && !slice_equal_folded(answer, SLICE("yes")))
-        ok = error_set(error, "aborted, and nothing was changed; --yes skips the question");
+    buffer_put_text(&text, "make these removals?");
+    bool ok = prompt_confirm(buffer_text(&text),
+                             "aborted, and nothing was changed; --yes skips the question", error);
     buffer_free(&text);
     return ok;
 }
@@ -55,19 +51,15 @@ static bool apply_plan(struct review *review, struct client *client, struct erro
     if (review->as_json) {
         json_t *report = manifest_report_json(review->file, &review->diagnostics, &review->plan);
         json_object_set_new(report, "applied", json_integer((json_int_t)made));
-        return review_print_json(report, ok ? error : &(struct error){0}) && ok;
+        return answer_print_value(report, ok ? error : &(struct error){0}) && ok;
     }
     if (!ok)
         return false;
     if (review->plan.kept.count)
         terminal_note("kept %zu thing(s) that the manifest leaves out; `leat plan` lists them",
                       review->plan.kept.count);
-    struct buffer out = {0};
-    if (made)
-        buffer_printf(&out, "%zu change(s) made\n", made);
-    else
-        buffer_put_text(&out, "no changes\n");
-    return review_print(&out, error);
+    return made ? terminal_print_line(error, "%zu change(s) made", made)
+                : terminal_print_line(error, "no changes");
 }
 
 static bool run_apply(struct client *client, const struct arguments *arguments, struct error *error)

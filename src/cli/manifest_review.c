@@ -1,10 +1,9 @@
 #include "cli/manifest_review.h"
 
+#include "cli/answer.h"
 #include "cli/input.h"
 #include "cli/manifest_report.h"
 #include "cli/manifest_server.h"
-#include "cli/render.h"
-#include "cli/terminal.h"
 #include "manifest/check.h"
 #include "manifest/manifest.h"
 #include "manifest/toml_read.h"
@@ -15,21 +14,6 @@ void review_free(struct review *review)
     diagnostics_free(&review->diagnostics);
     setup_free(&review->live);
     setup_free(&review->wanted);
-}
-
-bool review_print(struct buffer *out, struct error *error)
-{
-    bool ok = terminal_print(buffer_slice(out), error);
-    buffer_free(out);
-    return ok;
-}
-
-bool review_print_json(json_t *report, struct error *error)
-{
-    struct buffer out = {0};
-    render_json(&out, report);
-    json_decref(report);
-    return review_print(&out, error);
 }
 
 bool review_read(struct review *review, const struct arguments *arguments, struct error *error)
@@ -54,7 +38,7 @@ bool review_judge(struct review *review, struct error *error)
     if (all->fault_count == 0)
         return true;
     if (review->as_json)
-        review_print_json(manifest_report_json(review->file, all, NULL), error);
+        answer_print_value(manifest_report_json(review->file, all, NULL), error);
     const struct toml_value *document = review->wanted.document;
     return error_set(
         error, "%s has %zu fault(s)%s", review->file, all->fault_count,

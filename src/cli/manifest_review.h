@@ -6,7 +6,6 @@
 #include "manifest/plan.h"
 
 #define ON_ONE_FILE .operands = "FILE", .operands_min = 1, .operands_max = 1
-#define JSON_FLAG SWITCH_FLAG("json", "print the result as JSON")
 
 /* One command's work on one file. Starts zeroed. */
 struct review {
@@ -26,8 +25,4 @@ bool review_judge(struct review *review, struct error *error);
 bool review_plan(struct review *review, struct client *client, const struct arguments *arguments,
                  struct error *error);
 void review_free(struct review *review);
-
-/* Both release what they print. */
-bool review_print(struct buffer *out, struct error *error);
-bool review_print_json(json_t *report, struct error *error);
 #endif

@@ -5,15 +5,6 @@
 #include "routing/route_rules.h"
 #include "routing/subject.h"
 
-#define PAGE_SIZE_ROUTES 100
-
-static struct slice text_of(const json_t *value)
-{
-    return json_is_string(value)
-               ? (struct slice){json_string_value(value), json_string_length(value)}
-               : SLICE("");
-}
-
 static bool refuse(const char *what, struct error *error)
 {
     return error_set(error, "the server has a %s that this version of leat cannot read", what);
@@ -21,8 +12,8 @@ static bool refuse(const char *what, struct error *error)
 
 static bool add_topic(struct setup *setup, const json_t *object, struct error *error)
 {
-    struct slice name = text_of(json_object_get(object, "name"));
-    struct slice parent = text_of(json_object_get(object, "parent"));
+    struct slice name = call_string(json_object_get(object, "name"));
+    struct slice parent = call_string(json_object_get(object, "parent"));
     if (!topic_name_check(name, error) || (parent.size && !topic_name_check(parent, error)))
         return refuse("topic", error);
     struct setup_topic topic = {.name = setup_keep(setup, name)};
@@ -39,13 +30,44 @@ static bool add_topic(struct setup *setup, const json_t *object, struct error *e
     topic.subject_count = json_array_size(subjects);
     topic.subjects = setup_alloc(setup, topic.subject_count, sizeof *topic.subjects);
     for (size_t i = 0; i < topic.subject_count; i++) {
-        struct slice pattern = text_of(json_array_get(subjects, i));
+        struct slice pattern = call_string(json_array_get(subjects, i));
         if (!subject_pattern_check(pattern, error))
             return refuse("subject", error);
         topic.subjects[i].pattern = setup_keep(setup, pattern);
     }
     *ARRAY_PUSH(&setup->topics) = topic;
     return true;
+}
+
+static void take_details(struct setup *live, struct setup_topic *topic, struct slice answer)
+{
+    struct slice effective = answer_member(answer, SLICE("effective"));
+    for (int setting = 0; setting < TOPIC_SETTING_COUNT; setting++) {
+        struct slice name = slice_of(topic_setting_name(setting));
+        struct slice source = answer_text(answer_member(effective, name), "source");
+        topic->own_mask |= (uint32_t)slice_is(source, "topic") << setting;
+        topic->lent_mask |= (uint32_t)slice_is(source, "namespace") << setting;
+    }
+    struct slice schema = answer_member(answer, SLICE("schema"));
+    topic->schema = schema.size ? setup_keep(live, schema) : NULL;
+    topic->schema_version = (uint64_t)answer_number(answer, "schema_version");
+}
+
+/* The list has neither a topic's schema, nor where its settings come from. */
+static bool read_details(struct client *client, struct setup *live, struct error *error)
+{
+    struct call call = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < live->topics.count; i++) {
+        struct setup_topic *topic = &live->topics.items[i];
+        call_prepare(&call, "GET", topic->name, "?view=effective&partition=0");
+        if (answer_fetch(client, &call, error))
+            take_details(live, topic, buffer_slice(&call.answer));
+        else
+            ok = call.status == CALL_NOT_FOUND; /* Deleted since it was listed. */
+    }
+    call_free(&call);
+    return ok;
 }
 
 static bool read_topics(struct client *client, struct setup *live, struct error *error)
@@ -55,7 +77,7 @@ static bool read_topics(struct client *client, struct setup *live, struct error 
     for (size_t i = 0; ok && i < json_array_size(topics); i++)
         ok = add_topic(live, json_array_get(topics, i), error);
     json_decref(topics);
-    return ok;
+    return ok && read_details(client, live, error);
 }
 
 /* That of the port which is furthest behind. */
@@ -93,15 +115,13 @@ static void add_step(struct setup *setup, struct slice name, const struct route 
     buffer_free(&body);
 }
 
-static bool add_routes(struct setup *live, struct slice page, struct error *error)
+static bool add_routes(struct setup *live, struct slice listing, struct error *error)
 {
     struct json_scanner routes =
-        answer_enter(answer_member(page, SLICE("routes")), JSON_KIND_ARRAY);
-    if (routes.fault)
-        return error_set(error, "the answer holds no list of routes");
+        answer_enter(answer_member(listing, SLICE("routes")), JSON_KIND_ARRAY);
     for (struct slice object; answer_next_element(&routes, &object);) {
         struct slice name = answer_text(object, "name");
-        struct route *route = topic_name_check(name, error) ? route_parse(object, NULL) : NULL;
+        struct route *route = topic_name_check(name, error) ? route_restore(object) : NULL;
         if (!route)
             return refuse("route", error);
         add_step(live, name, route, lag_of(object));
@@ -112,23 +132,10 @@ static bool add_routes(struct setup *live, struct slice page, struct error *erro
 
 static bool read_routes(struct client *client, struct setup *live, struct error *error)
 {
-    struct call call = {0};
-    struct slice token = {0};
-    bool ok;
-    do {
-        call_prepare_path(&call, "GET", "/v1/routes");
-        call_add_number(&call, "limit", PAGE_SIZE_ROUTES);
-        if (token.size)
-            call_add_query(&call, "page_token", token);
-        ok = answer_fetch(client, &call, error) &&
-             add_routes(live, buffer_slice(&call.answer), error);
-        struct slice next =
-            ok ? answer_text(buffer_slice(&call.answer), "next_page_token") : SLICE("");
-        if (next.size && slice_equal(next, token))
-            ok = error_set(error, "the server gave the same page of routes twice");
-        token = slice_of(setup_keep(live, next));
-    } while (ok && token.size);
-    call_free(&call);
+    struct buffer listing = {0};
+    bool ok = catalogue_list_routes(client, &listing, error) &&
+              add_routes(live, buffer_slice(&listing), error);
+    buffer_free(&listing);
     return ok;
 }
 
@@ -136,13 +143,13 @@ static bool read_mappings(struct client *client, struct setup *live, struct erro
 {
     struct call call = {0};
     call_prepare_path(&call, "GET", "/v1/mappings");
-    json_t *answer = client_send(client, &call, error) ? call_answer_object(&call, error) : NULL;
+    json_t *answer = answer_load(client, &call, error);
     json_t *rules = json_object_get(answer, "mappings");
     bool ok = answer && (json_is_object(rules) || error_set(error, "the answer holds no mappings"));
     for (void *at = json_object_iter(rules); at; at = json_object_iter_next(rules, at)) {
         struct setup_mapping mapping = {
             .pattern = setup_keep(live, slice_of(json_object_iter_key(at))),
-            .destination = setup_keep(live, text_of(json_object_iter_value(at)))};
+            .destination = setup_keep(live, call_string(json_object_iter_value(at)))};
         *ARRAY_PUSH(&live->mappings) = mapping;
     }
     json_decref(answer);

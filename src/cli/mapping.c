@@ -2,9 +2,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "base/json_scan.h"
-#include "cli/arguments.h"
-#include "cli/client.h"
+#include "cli/answer.h"
 #include "cli/input.h"
 #include "cli/render.h"
 #include "cli/terminal.h"
@@ -21,14 +19,6 @@ static void note_fault(UNUSED struct fault_sink *sink, const struct fault *fault
                   *fault->fix ? ")" : "");
 }
 
-/* Frees `out`. */
-static bool print(struct buffer *out, struct error *error)
-{
-    bool ok = terminal_print(buffer_slice(out), error);
-    buffer_free(out);
-    return ok;
-}
-
 static void put_rules(struct buffer *out, json_t *rules)
 {
     const char *source;
@@ -37,8 +27,7 @@ static void put_rules(struct buffer *out, json_t *rules)
     {
         terminal_escape(out, slice_of(source));
         buffer_put_text(out, " -> ");
-        terminal_escape(
-            out, (struct slice){json_string_value(destination), json_string_length(destination)});
+        terminal_escape(out, call_string(destination));
         buffer_put_char(out, '\n');
     }
 }
@@ -47,7 +36,7 @@ static bool run_ls(struct client *client, const struct arguments *arguments, str
 {
     struct call call = {0};
     call_prepare_path(&call, "GET", "/v1/mappings");
-    json_t *answer = client_send(client, &call, error) ? call_answer_object(&call, error) : NULL;
+    json_t *answer = answer_load(client, &call, error);
     call_free(&call);
     if (!answer)
         return false;
@@ -59,7 +48,7 @@ static bool run_ls(struct client *client, const struct arguments *arguments, str
     json_decref(answer);
     if (out.size == 0)
         terminal_note("no mappings");
-    return print(&out, error);
+    return terminal_print_and_free(&out, error);
 }
 
 /* The object of rules, which a file may hold alone, or wrapped as the API has it. */
@@ -79,27 +68,13 @@ static struct slice unwrap(struct slice text)
     return is_wrapped ? rules : text;
 }
 
-static bool check_json(struct slice text, struct error *error)
-{
-    struct json_scanner scanner;
-    struct slice value;
-    json_scan_start(&scanner, text);
-    if (json_scan_value(&scanner, &value) && json_scan_finish(&scanner))
-        return true;
-    size_t line;
-    size_t column;
-    json_scan_position(&scanner, &line, &column);
-    return error_set(error, "the mappings are not JSON: %s at line %zu, column %zu", scanner.fault,
-                     line, column);
-}
-
 /* Reads the rules here, so that all their faults are shown at once. */
 static bool read_body(const char *path, struct buffer *body, struct error *error)
 {
     if (strcmp(path, "-") == 0 && isatty(STDIN_FILENO))
         terminal_note("type the mappings as JSON, then Ctrl-D");
     if (!input_read_file(path, INPUT_SIZE_MAX, body, error) ||
-        !check_json(buffer_slice(body), error))
+        !input_check_json(buffer_slice(body), "the input", &(struct slice){0}, error))
         return false;
     struct mappings *mappings =
         mappings_parse(unwrap(buffer_slice(body)), &(struct fault_sink){note_fault});
@@ -138,7 +113,7 @@ static bool print_outcome(const json_t *answer, bool is_dry_run, struct error *e
         terminal_escape(&out, slice_of(call_text(topic, "topic")));
         buffer_printf(&out, ": %" PRId64 " unacked\n", call_number(topic, "unacked_messages"));
     }
-    return print(&out, error);
+    return terminal_print_and_free(&out, error);
 }
 
 static bool send_mappings(struct client *client, struct call *call, bool is_dry_run,
@@ -162,9 +137,9 @@ static bool run_set(struct client *client, const struct arguments *arguments, st
         call_add_query(&call, "force", SLICE("true"));
     if (is_dry_run)
         call_add_query(&call, "dry_run", SLICE("true"));
+    const char *path = arguments_operand(arguments, 0);
     struct buffer body = {0};
-    bool ok =
-        read_body(arguments->operands.count ? arguments->operands.items[0] : "-", &body, error);
+    bool ok = read_body(path ? path : "-", &body, error);
     call.body = buffer_slice(&body);
     call.body_is_json = true;
     ok = ok && send_mappings(client, &call, is_dry_run, error);
@@ -188,14 +163,6 @@ static bool map_subject(const struct mapping *rule, const char *text, uint64_t r
     return true;
 }
 
-static bool print_line(struct slice text, struct error *error)
-{
-    struct buffer out = {0};
-    terminal_escape(&out, text);
-    buffer_put_char(&out, '\n');
-    return print(&out, error);
-}
-
 static bool run_test(const struct arguments *arguments, struct error *error)
 {
     const char *const *operands = arguments->operands.items;
@@ -210,7 +177,7 @@ static bool run_test(const struct arguments *arguments, struct error *error)
     for (size_t i = 2; ok && i < arguments->operands.count; i++) {
         mapped.size = 0;
         ok = map_subject(&rule, operands[i], system.host.random(&system.host), &mapped, error) &&
-             print_line(buffer_slice(&mapped), error);
+             terminal_print_line(error, "%s", buffer_text(&mapped));
     }
     buffer_free(&mapped);
     mapping_free(&rule);

@@ -7,14 +7,20 @@
 #include "cli/table.h"
 #include "cli/terminal.h"
 
-static struct slice state_of(struct slice route)
-{
-    return slice_of(slice_is(answer_member(route, SLICE("paused")), "true") ? "paused" : "running");
-}
-
 static struct json_scanner ports_of(struct slice object)
 {
     return answer_enter(answer_member(object, SLICE("ports")), JSON_KIND_OBJECT);
+}
+
+static struct slice state_of(struct slice route)
+{
+    if (slice_is(answer_member(route, SLICE("paused")), "true"))
+        return SLICE("paused");
+    struct json_scanner ports = ports_of(answer_member(route, SLICE("accounts")));
+    for (struct slice name, account; answer_next_member(&ports, &name, &account);)
+        if (slice_is(answer_text(account, "state"), "blocked"))
+            return SLICE("blocked");
+    return SLICE("running");
 }
 
 static void add_route(struct buffer *cells, struct slice route)
@@ -53,7 +59,7 @@ void render_routes(struct buffer *out, struct slice listing)
     buffer_free(&cells);
 }
 
-static void add_rule(struct buffer *cells, struct slice port, bool is_fallback)
+static void add_rule(struct buffer *cells, struct slice route, struct slice name, struct slice port)
 {
     static const char *const keys[] = {"match", "when"};
     struct buffer rule = {0};
@@ -62,8 +68,10 @@ static void add_rule(struct buffer *cells, struct slice port, bool is_fallback)
         if (value.size)
             buffer_printf(&rule, ", %s %.*s", keys[i], SLICE_PRINT(value));
     }
-    if (is_fallback)
+    if (slice_equal(name, answer_text(route, "fallback")))
         buffer_put_text(&rule, ", fallback");
+    if (slice_equal(name, answer_text(answer_member(route, SLICE("validate")), "invalid")))
+        buffer_put_text(&rule, ", invalid");
     if (slice_is(answer_text(port, "carry"), "signal"))
         buffer_put_text(&rule, ", signal");
     int64_t delay_ms = answer_number(port, "delay_ms");
@@ -88,7 +96,28 @@ static void add_port(struct buffer *cells, struct slice route, struct slice name
     render_milliseconds(cells, answer_number(account, "lag_ms"));
     table_end_cell(cells);
     table_add_text(cells, answer_text(account, "state"));
-    add_rule(cells, port, slice_equal(name, answer_text(route, "fallback")));
+    add_rule(cells, route, name, port);
+}
+
+static void put_blockage(struct buffer *out, struct slice route, struct slice port,
+                         struct slice blocked)
+{
+    struct buffer text = {0};
+    struct buffer scratch = {0};
+    buffer_printf(&text, "%.*s is blocked at p%" PRId64 " @%" PRId64 ": ", SLICE_PRINT(port),
+                  answer_number(blocked, "partition"), answer_number(blocked, "offset"));
+    if (answer_text(blocked, "reason").size)
+        buffer_put(&text, json_scan_unquote(answer_member(blocked, SLICE("reason")), &scratch));
+    buffer_put_char(out, '\n');
+    terminal_escape(out, buffer_slice(&text));
+    text.size = 0;
+    buffer_printf(&text, "  widen its topic's schema, or run `leat route skip %.*s %.*s`",
+                  SLICE_PRINT(answer_text(route, "name")), SLICE_PRINT(port));
+    buffer_put_char(out, '\n');
+    terminal_escape(out, buffer_slice(&text));
+    buffer_put_char(out, '\n');
+    buffer_free(&scratch);
+    buffer_free(&text);
 }
 
 void render_route(struct buffer *out, struct slice route)
@@ -114,4 +143,11 @@ void render_route(struct buffer *out, struct slice route)
         add_port(&text, route, name, account);
     table_put(out, columns, COUNT_OF(columns), buffer_slice(&text));
     buffer_free(&text);
+
+    ports = ports_of(accounts);
+    for (struct slice name, account; answer_next_member(&ports, &name, &account);) {
+        struct slice blocked = answer_member(account, SLICE("blocked"));
+        if (blocked.size)
+            put_blockage(out, route, name, blocked);
+    }
 }

@@ -1,14 +1,12 @@
-/* route.c: `route ls`, `info`, `set`, `rm`, `pause` and `resume`. */
+/* route.c: `route ls`, `info`, `set`, `rm`, `pause`, `resume` and `skip`. */
 #include "routing/route.h"
 
 #include "cli/answer.h"
-#include "cli/arguments.h"
+#include "cli/catalogue.h"
 #include "cli/input.h"
-#include "cli/render.h"
 #include "cli/render_routes.h"
 #include "cli/terminal.h"
 
-#define PAGE_SIZE_ROUTES 100
 #define STATUS_CREATED 201
 #define STATUS_BAD_REQUEST 400
 
@@ -18,69 +16,17 @@ static void prepare(struct call *call, const char *method, const struct argument
     call_add_segment(call, slice_of(arguments->operands.items[0]));
 }
 
-static bool print_routes(const struct arguments *arguments, struct slice answer,
-                         void (*render_table)(struct buffer *, struct slice), struct error *error)
-{
-    struct buffer out = {0};
-    (arguments_has(arguments, "json") ? render_json_text : render_table)(&out, answer);
-    bool ok = terminal_print(buffer_slice(&out), error);
-    buffer_free(&out);
-    return ok;
-}
-
 static bool print_done(const char *verb, const struct arguments *arguments, struct error *error)
 {
-    struct buffer out = {0};
-    buffer_printf(&out, "%s ", verb);
-    terminal_escape(&out, slice_of(arguments->operands.items[0]));
-    buffer_put_char(&out, '\n');
-    bool ok = terminal_print(buffer_slice(&out), error);
-    buffer_free(&out);
-    return ok;
-}
-
-/* Appends the page after `token` to the open array in `list`, and leaves the next token there. */
-static bool read_page(struct client *client, struct call *call, struct buffer *token,
-                      struct buffer *list, struct error *error)
-{
-    call_prepare_path(call, "GET", "/v1/routes");
-    call_add_number(call, "limit", PAGE_SIZE_ROUTES);
-    if (token->size)
-        call_add_query(call, "page_token", buffer_slice(token));
-    if (!answer_fetch(client, call, error))
-        return false;
-    struct slice page = buffer_slice(&call->answer);
-    struct json_scanner routes =
-        answer_enter(answer_member(page, SLICE("routes")), JSON_KIND_ARRAY);
-    if (routes.fault)
-        return error_set(error, "the answer holds no list of routes");
-    for (struct slice route; answer_next_element(&routes, &route);) {
-        if (list->data[list->size - 1] != '[')
-            buffer_put_char(list, ',');
-        buffer_put(list, route);
-    }
-    struct slice next = answer_text(page, "next_page_token");
-    if (next.size && slice_equal(next, buffer_slice(token)))
-        return error_set(error, "the server gave the same page of routes twice");
-    token->size = 0;
-    buffer_put(token, next);
-    return true;
+    return terminal_print_line(error, "%s %s", verb, arguments->operands.items[0]);
 }
 
 static bool run_ls(struct client *client, const struct arguments *arguments, struct error *error)
 {
-    struct call call = {0};
-    struct buffer token = {0};
-    struct buffer list = {0};
-    buffer_put_text(&list, "{\"next_page_token\":\"\",\"routes\":[");
-    bool ok = read_page(client, &call, &token, &list, error);
-    while (ok && token.size)
-        ok = read_page(client, &call, &token, &list, error);
-    buffer_put_text(&list, "]}");
-    ok = ok && print_routes(arguments, buffer_slice(&list), render_routes, error);
-    buffer_free(&list);
-    buffer_free(&token);
-    call_free(&call);
+    struct buffer listing = {0};
+    bool ok = catalogue_list_routes(client, &listing, error) &&
+              answer_print_as(buffer_slice(&listing), arguments, render_routes, error);
+    buffer_free(&listing);
     return ok;
 }
 
@@ -89,7 +35,7 @@ static bool run_info(struct client *client, const struct arguments *arguments, s
     struct call call = {0};
     prepare(&call, "GET", arguments);
     bool ok = answer_fetch(client, &call, error) &&
-              print_routes(arguments, buffer_slice(&call.answer), render_route, error);
+              answer_print_as(buffer_slice(&call.answer), arguments, render_route, error);
     call_free(&call);
     return ok;
 }
@@ -167,19 +113,33 @@ static bool run_resume(struct client *client, const struct arguments *arguments,
     return act(client, arguments, "POST", "/resume", "resumed", error);
 }
 
-#define ON_ONE_ROUTE .group = "route", .operands = "NAME", .operands_min = 1, .operands_max = 1
+static bool run_skip(struct client *client, const struct arguments *arguments, struct error *error)
+{
+    const char *port = arguments->operands.items[1];
+    json_t *body = json_object();
+    bool ok = call_set_text(body, "port", port, error);
+    struct call call = {0};
+    prepare(&call, "POST", arguments);
+    buffer_put_text(&call.target, "/skip");
+    call_set_json(&call, body);
+    ok = ok && client_send(client, &call, error) &&
+         terminal_print_line(error, "skipped what blocked %s of %s", port,
+                             arguments->operands.items[0]);
+    call_free(&call);
+    return ok;
+}
 
 const struct command command_route_ls = {
     .group = "route",
     .name = "ls",
     .summary = "List the routes",
     .example = "leat route ls",
-    .flags = FLAGS({SWITCH_FLAG("json", "print the list as JSON")}),
+    .flags = FLAGS({JSON_FLAG}),
     .call = run_ls,
 };
 
 const struct command command_route_info = {
-    ON_ONE_ROUTE,
+    ON_ONE_NAME("route"),
     .name = "info",
     .summary = "Show a route's ports, and what each did with its input",
     .example = "leat route info triage",
@@ -201,7 +161,7 @@ const struct command command_route_set = {
 };
 
 const struct command command_route_rm = {
-    ON_ONE_ROUTE,
+    ON_ONE_NAME("route"),
     .name = "rm",
     .summary = "Delete a route; its topics keep their messages",
     .example = "leat route rm triage",
@@ -209,7 +169,7 @@ const struct command command_route_rm = {
 };
 
 const struct command command_route_pause = {
-    ON_ONE_ROUTE,
+    ON_ONE_NAME("route"),
     .name = "pause",
     .summary = "Make a route wait where it stands",
     .example = "leat route pause triage",
@@ -217,9 +177,20 @@ const struct command command_route_pause = {
 };
 
 const struct command command_route_resume = {
-    ON_ONE_ROUTE,
+    ON_ONE_NAME("route"),
     .name = "resume",
     .summary = "Let a paused route go on",
     .example = "leat route resume triage",
     .call = run_resume,
+};
+
+const struct command command_route_skip = {
+    .group = "route",
+    .name = "skip",
+    .operands = "NAME PORT",
+    .operands_min = 2,
+    .operands_max = 2,
+    .summary = "Let a blocked port pass over the message that its topic refuses",
+    .example = "leat route skip triage urgent",
+    .call = run_skip,
 };

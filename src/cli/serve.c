@@ -5,6 +5,7 @@
 #include "cli/arguments.h"
 #include "cli/input.h"
 #include "cli/terminal.h"
+#include "cli/user_folder.h"
 #include "server/server.h"
 #include "server/settings_syntax.h"
 
@@ -89,15 +90,10 @@ static void move_to_loopback(char **address, uint16_t port)
 
 static bool use_own_data_dir(struct settings *settings, struct error *error)
 {
-    const char *data_home = secure_getenv("XDG_DATA_HOME");
-    const char *home = secure_getenv("HOME");
     struct buffer path = {0};
-    if (data_home && data_home[0] == '/') /* XDG has a relative path ignored. */
-        buffer_printf(&path, "%s/leat/data", data_home);
-    else if (home && *home)
-        buffer_printf(&path, "%s/.local/share/leat/data", home);
-    else
+    if (!user_folder(&path, "XDG_DATA_HOME", ".local/share"))
         return error_set(error, "neither XDG_DATA_HOME nor HOME is set; give --data-dir");
+    buffer_put_text(&path, "/leat/data");
     bool ok = settings_set(settings, "storage.data_dir", buffer_text(&path), "--dev", error);
     buffer_free(&path);
     return ok;
@@ -146,8 +142,8 @@ static bool run_server_start(const struct arguments *arguments, struct error *er
 
 const struct command command_serve = {
     .name = "serve",
-    .summary = "Run a node",
-    .example = "LEAT_SECURITY_ENABLED=false leat serve --addr 127.0.0.1:7942 --data-dir data",
+    .summary = "Run a node; a new one writes admin's password to DIR/admin-password",
+    .example = "LEAT_TLS_CERT=cert.pem LEAT_TLS_KEY=key.pem leat serve --data-dir data",
     .flags = FLAGS({TEXT_FLAG("config", "FILE", "a JSON settings file")},
                    {TEXT_FLAG("addr", "HOST:PORT", "where the API listens (default :7942)")},
                    {INTEGER_FLAG("port", 0, UINT16_MAX, "short for --addr :N; 0 picks a free one")},

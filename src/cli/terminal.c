@@ -9,7 +9,7 @@
 #include "base/utf8.h"
 #include "cli/interrupt.h"
 
-#define NOTE_SIZE_MAX 4608 /* A path, and some words about it. */
+#define LINE_SIZE_MAX 4608 /* A path, and some words about it. */
 
 static uint32_t code_point_of(struct slice character)
 {
@@ -70,17 +70,39 @@ bool terminal_print(struct slice bytes, struct error *error)
     return true;
 }
 
-void terminal_note(const char *format, ...)
+bool terminal_print_and_free(struct buffer *out, struct error *error)
 {
-    char text[NOTE_SIZE_MAX];
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
+    bool ok = terminal_print(buffer_slice(out), error);
+    buffer_free(out);
+    return ok;
+}
 
+__attribute__((format(printf, 1, 0))) static struct buffer line_of(const char *format,
+                                                                   va_list arguments)
+{
+    char text[LINE_SIZE_MAX];
+    (void)vsnprintf(text, sizeof text, format, arguments);
     struct buffer line = {0};
     terminal_escape(&line, slice_of(text));
     buffer_put_char(&line, '\n');
+    return line;
+}
+
+bool terminal_print_line(struct error *error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    struct buffer line = line_of(format, arguments);
+    va_end(arguments);
+    return terminal_print_and_free(&line, error);
+}
+
+void terminal_note(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    struct buffer line = line_of(format, arguments);
+    va_end(arguments);
     (void)fwrite(line.data, 1, line.size, stderr);
     buffer_free(&line);
 }

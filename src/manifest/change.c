@@ -4,6 +4,7 @@
 
 #include "base/json_put.h"
 #include "manifest/export.h"
+#include "manifest/schema_key.h"
 #include "manifest/toml_put.h"
 
 static struct change *add(struct changes *changes, const void *old, const void *next,
@@ -22,6 +23,15 @@ static void put_setting(struct buffer *details, const char *sign, const struct s
 {
     buffer_put_text(details, sign);
     export_setting(details, setting, topic->settings[setting]);
+    buffer_put_char(details, '\n');
+}
+
+static void put_schema(struct buffer *details, const char *sign, const struct setup_topic *topic)
+{
+    if (!topic->schema)
+        return;
+    buffer_put_text(details, sign);
+    schema_key_put(details, slice_of(topic->schema));
     buffer_put_char(details, '\n');
 }
 
@@ -58,7 +68,25 @@ void change_topic(struct changes *changes, const struct setup_topic *old,
             put_setting(&change->details, "- ", old, setting);
         put_setting(&change->details, "+ ", next, setting);
     }
+    if (!old && next->schema) {
+        buffer_printf(&change->body, ",\"schema\":%s", next->schema);
+        put_schema(&change->details, "+ ", next);
+    }
     buffer_put_char(&change->body, '}');
+}
+
+void change_schema(struct changes *changes, const struct setup_topic *old,
+                   const struct setup_topic *next)
+{
+    if (!old || old->schema_version == next->schema_version)
+        return;
+    struct change *change = add(changes, old->schema, next, "schema", next->name);
+    change->method = "PATCH";
+    buffer_printf(&change->path, "/v1/topics/%s", next->name);
+    buffer_printf(&change->body, "{\"schema_base_version\":%" PRIu64 ",\"schema\":%s}",
+                  old->schema_version, next->schema);
+    put_schema(&change->details, "- ", old);
+    put_schema(&change->details, "+ ", next);
 }
 
 void change_child(struct changes *changes, const struct setup_topic *old,

@@ -7,7 +7,7 @@ enum change_action { CHANGE_CREATE, CHANGE_UPDATE, CHANGE_REMOVE };
 
 struct change {
     enum change_action action;
-    const char *kind; /* "topic", "child", "step", "subjects" or "mappings". */
+    const char *kind; /* "topic", "schema", "child", "step", "subjects" or "mappings". */
     const char *name; /* Borrowed. Empty for the mappings. */
     bool is_pruning;  /* It removes something, and so needs consent. */
     const char *method;
@@ -22,9 +22,12 @@ struct changes {
 
 /* Each adds the change from `old` to `next`, if they differ. NULL is one that does not exist. */
 
-/* The topic itself and its settings. */
+/* The topic itself and its settings; of a new one, also its schema. */
 void change_topic(struct changes *changes, const struct setup_topic *old,
                   const struct setup_topic *next);
+/* The next version, for a topic that exists. `next` is not NULL. */
+void change_schema(struct changes *changes, const struct setup_topic *old,
+                   const struct setup_topic *next);
 /* Exactly one of the two is NULL, and the other has a parent. */
 void change_child(struct changes *changes, const struct setup_topic *old,
                   const struct setup_topic *next);

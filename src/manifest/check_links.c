@@ -1,7 +1,6 @@
 /* check_links.c: the rules for children and ports. */
 #include "manifest/check.h"
 
-#include "base/duration.h"
 #include "base/memory.h"
 #include "manifest/flow.h"
 #include "manifest/keys.h"
@@ -9,8 +8,6 @@
 #include "model/link_rules.h"
 
 #define CYCLE_SHOWN_MAX 16
-/* What a topic keeps unless it, or the server's settings, say otherwise. */
-#define RETENTION_USUAL_MS ((uint64_t)7 * 24 * MS_PER_HOUR)
 
 struct checker {
     struct flow_cycle_sink sink;

@@ -10,6 +10,10 @@ void export_setup(struct buffer *out, const struct setup *setup);
 void export_setting(struct buffer *out, enum topic_setting setting, uint64_t value);
 void export_subjects(struct buffer *out, const struct setup_topic *topic);
 void export_mapping(struct buffer *out, const struct setup_mapping *mapping);
+/* Starts a table's header, and leaves it open: [section.name */
+void export_start_header(struct buffer *out, const char *section, const char *name);
+/* Its tables, with their headers. */
+void export_step(struct buffer *out, const struct setup_step *step);
 /* A whole line for each key, with all the keys that lead to it: ports.all.to = "archive". */
 void export_step_keys(struct buffer *out, const struct setup_step *step);
 #endif

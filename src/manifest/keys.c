@@ -15,8 +15,9 @@ static const struct {
 } misplaced[] = {
     {"groups", "consumer groups are not available yet",
      "remove it; a child topic gets every message too"},
-    {"validate", "validation is not available yet", "remove it"},
-    {"schema", "schemas are not available yet", "remove it"},
+    {"validate", "unknown key", "it belongs in [steps.NAME]"},
+    {"schema", "unknown key", "it belongs in [topics.NAME] or [steps.NAME.validate]"},
+    {"invalid", "unknown key", "it belongs in [steps.NAME.validate]"},
     {"routes", "unknown key", "a route is declared as [steps.NAME]"},
     {"children", "unknown key", "give each child a [topics.NAME] with parent = \"...\""},
     {"name", "unknown key", "remove it: the name is the one in the header"},

@@ -3,6 +3,7 @@
 #include "base/json_put.h"
 #include "manifest/keys.h"
 #include "manifest/manifest.h"
+#include "manifest/schema_key.h"
 #include "manifest/step_ports.h"
 #include "manifest/toml_json.h"
 #include "routing/route.h"
@@ -34,7 +35,8 @@ static const struct toml_value *locate(const struct step_reader *reader, const s
                            (value->parent == reader->ports && value->kind != TOML_KIND_TABLE);
         return is_stand_in ? NULL : value;
     }
-    bool is_own = slice_is(pointer, "/from") || slice_is(pointer, "/start");
+    bool is_own = slice_is(pointer, "/from") || slice_is(pointer, "/start") ||
+                  slice_starts_with(pointer, SLICE("/validate"));
     return toml_follow(is_own || !reader->dispatch ? table : reader->dispatch, pointer);
 }
 
@@ -106,6 +108,23 @@ static void read_port(struct setup_port *port, struct buffer *body, struct diagn
     buffer_put_char(body, '}');
 }
 
+/* A faulty schema has been reported, so one that takes anything stands in for it. */
+static void put_validate(struct buffer *body, struct setup *setup, const struct toml_value *step,
+                         struct diagnostics *all)
+{
+    const struct toml_value *table = keys_expect(toml_get(step, "validate"), TOML_KIND_TABLE, all);
+    if (!table)
+        return;
+    keys_check(table, (const char *[]){"schema", "invalid", NULL}, all);
+    const char *schema = schema_key_read(setup, toml_get(table, "schema"), all);
+    buffer_put_text(body, "\"validate\":{");
+    if (toml_get(table, "schema"))
+        buffer_printf(body, "\"schema\":%s,", schema ? schema : "true");
+    put_members(body, table, (const char *[]){"invalid", NULL}, all);
+    body->size -= body->data[body->size - 1] == ',';
+    buffer_put_text(body, "},");
+}
+
 static void put_body(struct step_reader *reader, struct setup *setup, struct buffer *body)
 {
     struct setup_step *step = &reader->step;
@@ -117,6 +136,7 @@ static void put_body(struct step_reader *reader, struct setup *setup, struct buf
     put_members(body, step->source, (const char *[]){"from", "start", NULL}, reader->all);
     put_members(body, reader->dispatch, (const char *[]){"mode", "field", "fallback", NULL},
                 reader->all);
+    put_validate(body, setup, step->source, reader->all);
     buffer_put_text(body, "\"ports\":{");
     ARRAY_EACH (listed, &order.list) {
         buffer_put_text(body, step->port_count ? "," : "");
@@ -143,7 +163,8 @@ void manifest_read_step(struct setup *setup, const struct toml_value *table,
         .dispatch = keys_expect(toml_get(table, "dispatch"), TOML_KIND_TABLE, all),
         .ports = keys_expect(toml_get(table, "ports"), TOML_KIND_TABLE, all),
         .all = all};
-    keys_check(table, (const char *[]){"from", "start", "dispatch", "ports", NULL}, all);
+    keys_check(table, (const char *[]){"from", "start", "validate", "dispatch", "ports", NULL},
+               all);
     keys_check(reader.dispatch, (const char *[]){"mode", "ports", "field", "fallback", NULL}, all);
     reader.step.mode = toml_string(toml_get(reader.dispatch, "mode")).data;
 

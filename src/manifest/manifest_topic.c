@@ -1,6 +1,7 @@
 /* manifest_topic.c: reads a table [topics.NAME]. */
 #include "manifest/keys.h"
 #include "manifest/manifest.h"
+#include "manifest/schema_key.h"
 #include "model/link_rules.h"
 #include "routing/subject.h"
 
@@ -15,6 +16,8 @@ static const char *const topic_keys[] = {
     "visibility_timeout_ms",
     "max_in_flight_per_partition",
     "max_acked_ahead_per_partition",
+    "max_message_bytes",
+    "schema",
     "parent",
     "fanout_delay",
     "fanout_delay_ms",
@@ -90,6 +93,17 @@ static void read_subjects(struct setup *setup, struct setup_topic *topic, struct
     }
 }
 
+static void read_schema(struct setup *setup, struct setup_topic *topic, struct diagnostics *all)
+{
+    const struct toml_value *schema = toml_get(topic->source, "schema");
+    if (schema && topic->parent) {
+        diagnostics_fault(all, schema, "a child takes its parent's schema");
+        diagnostics_fix(all, "move it to \"%s\"", topic->parent);
+    } else {
+        topic->schema = schema_key_read(setup, schema, all);
+    }
+}
+
 void manifest_read_topic(struct setup *setup, const struct toml_value *table,
                          struct diagnostics *all)
 {
@@ -99,6 +113,7 @@ void manifest_read_topic(struct setup *setup, const struct toml_value *table,
         read_setting(&topic, setting, all);
     read_parent(&topic, all);
     read_subjects(setup, &topic, all);
+    read_schema(setup, &topic, all);
     if (keys_check_name(table, toml_slice(table->key), all))
         *ARRAY_PUSH(&setup->topics) = topic;
 }

@@ -102,6 +102,7 @@ bool plan_make(struct plan *plan, const struct setup *wanted, const struct setup
     *plan = (struct plan){.live = live, .prunes = prune};
     size_t fault_count = all->fault_count;
     plan_goal(plan, wanted, all);
+    plan_schemas(plan, all);
     check_topics(&plan->goal, all);
     check_links(&plan->goal, all);
     bool is_covered = check_coverage(&plan->goal, live, all);

@@ -27,6 +27,7 @@ void plan_free(struct plan *plan);
 
 /* Its parts. The first fills `goal` and `kept`, and reports what cannot be changed. */
 void plan_goal(struct plan *plan, const struct setup *wanted, struct diagnostics *all);
+void plan_schemas(struct plan *plan, struct diagnostics *all);
 void plan_links(struct plan *plan, struct diagnostics *all);
 
 /* Whether both are the same parent's child with the same delay, or neither is a child. */

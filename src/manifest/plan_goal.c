@@ -23,7 +23,10 @@ static void join_settings(struct setup_topic *topic, const struct setup_topic *o
                           struct diagnostics *all)
 {
     for (int setting = 0; setting < TOPIC_SETTING_COUNT; setting++) {
-        if (!topic->knows[setting])
+        bool keeps_default =
+            topic_setting_asks_default(setting, (int64_t)topic->settings[setting]) &&
+            !(old->own_mask & 1U << setting);
+        if (!topic->knows[setting] || keeps_default)
             topic->settings[setting] = old->settings[setting];
         topic->knows[setting] = true;
     }

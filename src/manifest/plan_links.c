@@ -173,6 +173,11 @@ void plan_links(struct plan *plan, struct diagnostics *all)
     ARRAY_EACH (old, &plan->live->topics)
         if (old->parent && !plan_keeps_parent(old, setup_topic(&plan->goal, old->name)))
             change_child(&plan->changes, old, NULL);
+    /* A child cannot change its schema, and a new link must find the new one in place. */
+    for (size_t turn = 0; turn < count; turn++) {
+        const struct setup_topic *topic = &plan->goal.topics.items[order[turn]];
+        change_schema(&plan->changes, setup_topic(plan->live, topic->name), topic);
+    }
     restart_moved_steps(&linker, all);
     take_turns(&linker, order);
     ARRAY_EACH (topic, &plan->goal.topics)

@@ -3,8 +3,12 @@
 #define LEAT_MANIFEST_SETUP_H
 #include "base/array.h"
 #include "base/buffer.h"
+#include "base/duration.h"
 #include "manifest/toml_value.h"
 #include "model/topic_config.h"
+
+/* What a topic keeps unless it, its namespace or the server's settings say otherwise. */
+#define RETENTION_USUAL_MS ((uint64_t)7 * 24 * MS_PER_HOUR)
 
 /* In all of these, `source` is where a manifest declares it. It is NULL for what a server has. */
 
@@ -18,7 +22,11 @@ struct setup_topic {
     const struct toml_value *source;
     uint64_t settings[TOPIC_SETTING_COUNT];
     bool knows[TOPIC_SETTING_COUNT]; /* Else the setting is left to the server. */
-    const char *parent;              /* Or NULL. */
+    uint32_t own_mask;               /* On a server, as in struct topic_config. */
+    uint32_t lent_mask;
+    const char *schema;      /* Compact JSON, or NULL. */
+    uint64_t schema_version; /* 0 in a manifest. */
+    const char *parent;      /* Or NULL. */
     uint64_t delay_ms;
     struct setup_subject *subjects; /* In byte order, each once. */
     size_t subject_count;

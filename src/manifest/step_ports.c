@@ -57,6 +57,13 @@ static int by_place(const void *a, const void *b)
                               ((const struct step_port *)b)->table->place);
 }
 
+/* The fallback, and the port for what is invalid. */
+static bool may_go_unlisted(const struct toml_value *step, struct slice port)
+{
+    return slice_equal(port, toml_string(toml_get(toml_get(step, "dispatch"), "fallback"))) ||
+           slice_equal(port, toml_string(toml_get(toml_get(step, "validate"), "invalid")));
+}
+
 static void add_unlisted(struct step_ports *ports, const struct toml_value *tables,
                          const struct toml_value *list, struct diagnostics *all)
 {
@@ -66,11 +73,10 @@ static void add_unlisted(struct step_ports *ports, const struct toml_value *tabl
     if (written.list.count)
         qsort(written.list.items, written.list.count, sizeof *written.list.items, by_place);
 
-    const struct toml_value *fallback = toml_get(list ? list->parent : NULL, "fallback");
     ARRAY_EACH (port, &written.list) {
         if (is_full(ports) || has_port(ports, port->name))
             continue;
-        if (list && !slice_equal(port->name, toml_string(fallback))) {
+        if (list && !may_go_unlisted(tables->parent, port->name)) {
             diagnostics_fault(all, port->table, "the dispatch does not list this port");
             diagnostics_fix(all, "add \"%s\" to the ports on line %u, or remove this one",
                             port->name.data, list->place.line);

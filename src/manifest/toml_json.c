@@ -21,9 +21,11 @@ static void put_real(struct buffer *out, double real)
     }
 }
 
+/* A schema's only property may be called json too, and is then a table or a boolean. */
 static const struct toml_value *embedded_json(const struct toml_value *value)
 {
-    return value->count == 1 ? toml_get(value, "json") : NULL;
+    const struct toml_value *json = value->count == 1 ? toml_get(value, "json") : NULL;
+    return json && json->kind != TOML_KIND_TABLE && json->kind != TOML_KIND_BOOLEAN ? json : NULL;
 }
 
 bool toml_lacks_json(const struct toml_value *value)

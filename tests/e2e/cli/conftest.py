@@ -10,7 +10,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from harness.manifests import Site
 from harness.server import BINARY, assert_no_sanitizer_report, clean_environment
+from harness.terminal import Terminal
 from harness.waiting import PATIENCE_S, eventually
 
 
@@ -69,16 +71,17 @@ class Running:
 
 
 class Leat:
-    """The program, with LEAT_ADDR set to `url`. In `env`, None removes a variable."""
+    """The program, with LEAT_ADDR set to `url`. In any `env`, None removes a variable."""
 
     def __init__(self, url, folder):
         self.url = url
         self.folder = folder
+        self.env = {}
         self.started = []
 
     def _environment(self, env):
         merged = {**clean_environment(), "HOME": self.folder, "XDG_DATA_HOME": None,
-                  "LEAT_ADDR": self.url, **(env or {})}
+                  "XDG_CONFIG_HOME": None, "LEAT_ADDR": self.url, **self.env, **(env or {})}
         return {name: str(value) for name, value in merged.items() if value is not None}
 
     def __call__(self, *words, stdin=b"", env=None):
@@ -91,6 +94,9 @@ class Leat:
         stem = self.folder / f"command-{len(self.started)}"
         self.started.append(Running([BINARY, *words], self._environment(env), stem, stdout))
         return self.started[-1]
+
+    def in_terminal(self, *words):
+        return Terminal([BINARY, *words], self._environment({}), self.folder)
 
 
 @pytest.fixture
@@ -107,8 +113,10 @@ def offline(tmp_path):
 
 @pytest.fixture
 def leat(server, offline):
-    """The program, aimed at the shared server."""
+    """The program, aimed at the shared server, and logged in as its root admin if it has one."""
     offline.url = server.url
+    if server.root_credentials:
+        offline.env = {"LEAT_USER": "admin", "LEAT_PASS": server.env["LEAT_ADMIN_PASSWORD"]}
     return offline
 
 
@@ -146,3 +154,8 @@ def scripted(offline):
         yield server
         server.ended.set()
         server.shutdown()
+
+
+@pytest.fixture
+def site(offline, own_server):
+    return Site(offline, own_server)

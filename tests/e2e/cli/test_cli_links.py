@@ -114,6 +114,6 @@ def test_ls_reads_every_page(scripted):
     assert scripted.leat("route", "ls", "--json").json() == {
         "next_page_token": "", "routes": [{"name": "a"}, {"name": "b"}]}
     assert scripted.requests[1][1].endswith("page_token=a")
-    scripted.answers = [first, first, (200, {}), (200, [])]
+    scripted.answers = [first, first, (200, {}), (200, "text")]
     for cause in ["the same page", "no list of routes", "not a JSON object"]:
         scripted.leat("route", "ls").fails(cause)

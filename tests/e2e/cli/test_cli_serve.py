@@ -7,19 +7,11 @@ import pytest
 
 from harness.waiting import eventually
 
-OPEN = {"LEAT_SECURITY_ENABLED": "false"}
 LISTENING = re.compile(r"http listening.*?(127\.0\.0\.1:\d+)\D")
 
 
-@pytest.mark.parametrize("words", [["serve", "--addr=127.0.0.1:0"], ["serve", "--check"]])
-def test_security_on_is_refused_before_any_data_is_made(offline, words):
-    result = offline(*words).fails("logins do not exist yet")
-    assert "--dev" in result.stderr and "LEAT_SECURITY_ENABLED=false" in result.stderr
-    assert list(offline.folder.iterdir()) == []
-
-
 def test_check_makes_nothing(offline):
-    offline("serve", "--check", env=OPEN).ok()
+    offline("serve", "--check").ok()
     assert list(offline.folder.iterdir()) == []
 
 
@@ -31,7 +23,7 @@ def test_check_makes_nothing(offline):
     (["--config", "."], "Is a directory"),
 ])
 def test_bad_flags(offline, words, cause):
-    offline("serve", "--check", *words, env=OPEN).fails(cause)
+    offline("serve", "--check", *words).fails(cause)
 
 
 def test_a_fault_in_the_file_has_its_place(offline):
@@ -69,3 +61,10 @@ def test_dev_mode(offline, variable, folder):
     assert data == f"  data: {offline.folder / folder}"
     assert any((offline.folder / folder).iterdir())
     assert not any(line.startswith("{") or "no effect" in line for line in log)
+
+
+def test_the_endpoints_are_listed(offline):
+    rows = offline("server", "endpoints", "--json").json()
+    assert {"method": "POST", "path": "/v1/users", "access": "admin"} in rows
+    assert [line.split() for line in offline("server", "endpoints").ok().lines[1:]] == [
+        list(row.values()) for row in rows]

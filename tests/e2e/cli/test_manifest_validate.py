@@ -61,7 +61,7 @@ dispatch = { mode = "conditional", field = "x" }  #! "fallback" is required => n
 ports.x = { to = "events", match = [1, { json = "1,2" }] }  #! one JSON scalar => json = "null"
 ports.y = { match = [1.0] }     #! "to" is required => connect | matches this value too => one port
 ports.z = "events"              #! must be a table =>
-validate = { schema = {} }      #! not available yet =>
+validate = { schema = {} }      #! "invalid" is required => name the port
 
 [steps.back]
 from = "copy"
@@ -74,6 +74,26 @@ ports.p.when = {}               #! only a clone route => only copy
 "o.*" = "o.$1.{{partition(2,1)}}"  #! no topic claims o.*.1 => subjects
 "p/~.*" = "p.$2"                #! "$2", names a wildcard that the source lacks => it has 1
 a.b = "c"                       #! must be a string => quote a source
+"""
+
+SCHEMAS = """
+[topics.a]
+schema = '{"type": }'           #! line 1, column 10 of the string => as a table
+max_message_bytes = 16777217    #! at most 16777216 => in range
+[topics.b.schema]               #! type => would refuse
+type = "thing"
+[topics.c]
+parent = "a"
+schema = true                   #! takes its parent's schema => move it to "a"
+[topics.d]
+schema.const = 2020-01-01       #! no dates => double quotes
+[steps.s]
+from = "a"
+dispatch.mode = "clone"
+dispatch.validate = {}          #! unknown key => [steps.NAME]
+validate.schema = false         #! validate.schema: => would refuse
+validate.invalid = "bda"        #! no port has this name => bad
+ports = { good = { to = "b" }, bad = { to = "d" } }
 """
 
 UNREADABLE = """
@@ -119,7 +139,8 @@ def as_windows_saves(text):
 
 
 @pytest.mark.parametrize("encode", [str.encode, as_windows_saves])
-@pytest.mark.parametrize("text", [FAULTY, UNREADABLE], ids=["faulty", "unreadable"])
+@pytest.mark.parametrize("text", [FAULTY, SCHEMAS, UNREADABLE],
+                         ids=["faulty", "schemas", "unreadable"])
 def test_every_fault_is_reported_in_line_order(offline, text, encode):
     assert_faults_as_marked(offline, text, encode)
 

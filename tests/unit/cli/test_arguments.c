@@ -75,6 +75,9 @@ TEST(mistakes_are_named)
     assert_refused("want a duration", WORDS("topic", "add", "t", "--retention", "12"));
     assert_refused("negative", WORDS("topic", "add", "t", "--retention", "-1h"));
     assert_refused("want a duration", WORDS("topic", "add", "t", "--visibility", "forever"));
+    assert_refused("want a whole size", WORDS("topic", "add", "t", "--max-message-bytes=1.5MiB"));
+    assert_refused("want a whole size", WORDS("namespace", "set", "n", "--max-bytes=9000000TiB"));
+    assert_refused("did you mean --cert-key?", WORDS("whoami", "--key", "k.pem"));
     assert_refused("sub needs TOPIC", WORDS("sub"));
     assert_refused("needs NAME, but got an empty", WORDS("topic", "rm", ""));
     assert_refused("unexpected argument \"c\"", WORDS("pub", "t", "b", "c"));
@@ -88,7 +91,7 @@ TEST(every_flag_is_reachable_and_every_default_parses)
         assert_true(!(*command)->run != !(*command)->call);
         FLAGS_EACH (flag, (*command)->flags) {
             assert_ptr_equal(arguments_text(&arguments, flag->name), flag->initial);
-            FLAGS_EACH (other, command_connection_flags) {
+            FLAGS_EACH (other, (*command)->call ? command_connection_flags : NULL) {
                 assert_string_not_equal(flag->name, other->name);
                 assert_true(!flag->letter || flag->letter != other->letter);
             }

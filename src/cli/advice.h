@@ -1,0 +1,14 @@
+/* advice.h: what a user can do about a call that was refused, or never got through. */
+#ifndef LEAT_CLI_ADVICE_H
+#define LEAT_CLI_ADVICE_H
+#include <curl/curl.h>
+
+#include "cli/call.h"
+#include "cli/profile.h"
+
+/* Static words for a 401. */
+const char *advice_on_login(const struct profile *profile);
+/* Sets the failure of a call without an answer. `words` are libcurl's own. */
+void advice_on_failure(struct call *call, const struct profile *profile, CURLcode code,
+                       const char *words);
+#endif

@@ -1,0 +1,15 @@
+/* connection.h: gathers a command's profile: from its flags, then variables, then a context. */
+#ifndef LEAT_CLI_CONNECTION_H
+#define LEAT_CLI_CONNECTION_H
+#include "cli/arguments.h"
+#include "cli/profile.h"
+
+/* Both fill an empty profile, which the caller frees either way. */
+
+/* Only from the flags, and from stdin where they say so. */
+bool connection_read_flags(struct profile *profile, const struct arguments *arguments,
+                           struct error *error);
+/* From every source. On a terminal, it asks for a password that none of them has. */
+bool connection_resolve(struct profile *profile, const struct arguments *arguments,
+                        struct error *error);
+#endif

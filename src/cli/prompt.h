@@ -1,0 +1,19 @@
+/* prompt.h: questions on stderr, and their answers from stdin. */
+#ifndef LEAT_CLI_PROMPT_H
+#define LEAT_CLI_PROMPT_H
+#include "base/buffer.h"
+#include "cli/arguments.h"
+
+/* Whether the answer is yes. If not, the error is `refusal`. `question` is printed as it is. */
+bool prompt_confirm(const char *question, const char *refusal, struct error *error);
+
+/* These fill the empty `secret`, which the caller hands to prompt_forget either way. */
+
+/* Takes a line of stdin that is not empty. A terminal is asked for `what`, and does not echo. */
+bool prompt_secret(const char *what, struct buffer *secret, struct error *error);
+/* Takes --FLAG's value, or with --FLAG-stdin does the above. Without either, it stays empty. */
+bool prompt_secret_of_flag(const struct arguments *arguments, const char *flag, const char *what,
+                           struct buffer *secret, struct error *error);
+/* Overwrites and frees it. */
+void prompt_forget(struct buffer *secret);
+#endif
