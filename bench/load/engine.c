@@ -1,28 +1,25 @@
 #include "load/engine.h"
 
 #include <errno.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
 #include <sys/epoll.h>
-#include <sys/socket.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
 
 #include "base/invariant.h"
 #include "base/list.h"
 #include "base/memory.h"
+#include "load/channel.h"
 #include "load/meter.h"
 
 #define EVENTS_MAX 256
-#define READ_SIZE_MIN (16 * KIB)
 #define REPLY_SIZE_MAX (16 * MIB)
-#define STALL_SECONDS_MAX 30
+#define STALL_MS_MAX (CHANNEL_STALL_SECONDS_MAX * 1000)
 #define TIMER_EVENT UINT64_MAX
 
 enum connection_state { CONNECTION_ENDED, CONNECTION_AWAITS_REPLY, CONNECTION_SLEEPS };
 
 struct connection {
-    int fd;
+    struct channel channel;
     enum connection_state state;
     struct request_shape asked;
     uint64_t sent_ns;
@@ -33,6 +30,7 @@ struct connection {
 
 struct engine {
     const struct protocol *protocol;
+    SSL_CTX *trust; /* NULL without TLS. */
     int epoll_fd;
     int timer_fd;
     uint64_t timer_ns;    /* What it is set to; 0 is off. */
@@ -46,29 +44,14 @@ struct engine {
     size_t active_count;
 };
 
-/* The socket blocks. A request fits its buffer, and reads follow epoll, so it never waits; in
- * return no request outlives its turn, and all connections can share one template. */
 static bool add_connection(struct engine *engine, uint16_t port, struct error *error)
 {
-    int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (fd < 0)
-        return error_set_system(error, errno, "cannot open socket %zu", engine->connections.count);
     struct epoll_event event = {.events = EPOLLIN, .data.u64 = engine->connections.count};
-    *ARRAY_PUSH(&engine->connections) = (struct connection){.fd = fd};
-
-    const int on = 1;
-    const struct timeval patience = {.tv_sec = STALL_SECONDS_MAX};
-    const struct sockaddr_in address = {
-        .sin_family = AF_INET,
-        .sin_port = htons(port),
-        .sin_addr.s_addr = htonl(INADDR_LOOPBACK),
-    };
-    if (setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof(on)) < 0 ||
-        setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience)) < 0 ||
-        connect(fd, (const struct sockaddr *)&address, sizeof(address)) < 0 ||
-        epoll_ctl(engine->epoll_fd, EPOLL_CTL_ADD, fd, &event) < 0)
-        return error_set_system(error, errno, "cannot connect to 127.0.0.1:%u", port);
-    return true;
+    struct connection *connection = ARRAY_PUSH(&engine->connections);
+    *connection = (struct connection){0};
+    return channel_open(&connection->channel, port, engine->trust, error) &&
+           (epoll_ctl(engine->epoll_fd, EPOLL_CTL_ADD, connection->channel.fd, &event) == 0 ||
+            error_set_system(error, errno, "cannot watch a connection"));
 }
 
 /* epoll's own timeout counts in milliseconds, which would send a steady stream in bursts. */
@@ -82,8 +65,8 @@ static bool add_timer(struct engine *engine, struct error *error)
     return true;
 }
 
-struct engine *engine_open(const struct protocol *protocol, uint16_t port, size_t connection_count,
-                           struct error *error)
+struct engine *engine_open(const struct protocol *protocol, uint16_t port, const char *trusted_path,
+                           size_t connection_count, struct error *error)
 {
     struct engine *engine = NEW(struct engine);
     engine->protocol = protocol;
@@ -93,24 +76,16 @@ struct engine *engine_open(const struct protocol *protocol, uint16_t port, size_
 
     bool ok = engine->epoll_fd >= 0 || error_set_system(error, errno, "cannot create an epoll");
     ok = ok && add_timer(engine, error);
+    if (ok && trusted_path) {
+        engine->trust = channel_trust(trusted_path, error);
+        ok = engine->trust != NULL;
+    }
     while (ok && engine->connections.count < connection_count)
         ok = add_connection(engine, port, error);
     if (ok)
         return engine;
     engine_close(engine);
     return NULL;
-}
-
-static bool send_all(int fd, struct slice bytes, struct error *error)
-{
-    while (bytes.size) {
-        ssize_t sent = send(fd, bytes.data, bytes.size, MSG_NOSIGNAL);
-        if (sent >= 0)
-            bytes = slice_after(bytes, (size_t)sent);
-        else if (errno != EINTR)
-            return error_set_system(error, errno, "cannot send a request");
-    }
-    return true;
 }
 
 static bool give_turn(struct engine *engine, size_t index, const struct reply *reply,
@@ -128,15 +103,18 @@ static bool give_turn(struct engine *engine, size_t index, const struct reply *r
 
     connection->input.size = 0;
     if (turn.next) {
-        connection->state = CONNECTION_AWAITS_REPLY;
         connection->asked = turn.next->shape;
         connection->sent_ns = meter_now_ns();
-        return send_all(connection->fd, buffer_slice(&turn.next->bytes), error);
+        struct slice bytes = turn.piece.size ? turn.piece : buffer_slice(&turn.next->bytes);
+        if (!channel_send(&connection->channel, bytes, error))
+            return false;
     }
     if (turn.wake_ns) {
         connection->state = CONNECTION_SLEEPS;
         connection->wake_ns = turn.wake_ns;
         list_append(&engine->sleepers, &connection->in_sleepers);
+    } else if (turn.next) {
+        connection->state = CONNECTION_AWAITS_REPLY;
     } else {
         connection->state = CONNECTION_ENDED;
         engine->active_count--;
@@ -179,17 +157,17 @@ static bool receive(struct engine *engine, size_t index, struct error *error)
 {
     struct connection *connection = &engine->connections.items[index];
     struct buffer *input = &connection->input;
-    char *room = buffer_reserve(input, READ_SIZE_MIN);
-    ssize_t received = recv(connection->fd, room, input->capacity - input->size, MSG_DONTWAIT);
-    if (received < 0)
-        return errno == EAGAIN || error_set_system(error, errno, "cannot read a reply");
+    enum channel_result received = channel_receive(&connection->channel, input, error);
+    if (received == CHANNEL_FAILED)
+        return false;
     /* A broker may close an idle connection while the others still work. */
-    if (received == 0 && connection->state == CONNECTION_ENDED)
-        return epoll_ctl(engine->epoll_fd, EPOLL_CTL_DEL, connection->fd, NULL) == 0 ||
+    if (received == CHANNEL_ENDED && connection->state == CONNECTION_ENDED)
+        return epoll_ctl(engine->epoll_fd, EPOLL_CTL_DEL, connection->channel.fd, NULL) == 0 ||
                error_set_system(error, errno, "cannot drop a connection");
-    if (received == 0)
+    if (received == CHANNEL_ENDED)
         return error_set(error, "the broker closed a connection");
-    input->size += (size_t)received;
+    if (input->size == 0)
+        return true;
 
     enum reply_result result = REPLY_BAD;
     engine->reply.deliveries.count = 0;
@@ -215,11 +193,11 @@ bool engine_run(struct engine *engine, size_t connection_count, engine_turn_fn *
         if (!set_timer(engine, error))
             return false;
         struct epoll_event events[EVENTS_MAX];
-        int count = epoll_wait(engine->epoll_fd, events, EVENTS_MAX, STALL_SECONDS_MAX * 1000);
+        int count = epoll_wait(engine->epoll_fd, events, EVENTS_MAX, STALL_MS_MAX);
         if (count < 0 && errno != EINTR)
             return error_set_system(error, errno, "cannot wait for replies");
         if (count == 0)
-            return error_set(error, "no reply for %d seconds", STALL_SECONDS_MAX);
+            return error_set(error, "no reply for %d seconds", CHANNEL_STALL_SECONDS_MAX);
         for (int i = 0; i < count; i++) {
             uint64_t source = events[i].data.u64;
             if (source == TIMER_EVENT ? !wake_sleepers(engine, error)
@@ -233,13 +211,14 @@ bool engine_run(struct engine *engine, size_t connection_count, engine_turn_fn *
 void engine_close(struct engine *engine)
 {
     ARRAY_EACH (connection, &engine->connections) {
-        close(connection->fd);
+        channel_close(&connection->channel);
         buffer_free(&connection->input);
     }
     if (engine->timer_fd >= 0)
         close(engine->timer_fd);
     if (engine->epoll_fd >= 0)
         close(engine->epoll_fd);
+    channel_trust_free(engine->trust);
     ARRAY_FREE(&engine->connections);
     ARRAY_FREE(&engine->reply.deliveries);
     free(engine);

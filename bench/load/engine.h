@@ -12,9 +12,11 @@ struct turn {
     uint64_t sent_ns;          /* When that request left. */
     bool woke;                 /* It has slept since its last turn. */
 
-    /* The turn sets one of these, or else the connection ends. */
+    /* The connection ends unless the turn sets `next` or `wake_ns`. */
     const struct request *next; /* Sent at once. */
     uint64_t wake_ns;           /* Sleeps until then. Sleepers wake in the order they lay down. */
+    /* If set, only this part of `next` is sent. All parts but the last go with a sleep. */
+    struct slice piece;
 };
 
 /* Returning false ends the run. */
@@ -22,9 +24,10 @@ typedef bool engine_turn_fn(void *state, struct turn *turn, struct error *error)
 
 struct engine;
 
-/* Connects to a port on 127.0.0.1. NULL on failure. */
-struct engine *engine_open(const struct protocol *protocol, uint16_t port, size_t connection_count,
-                           struct error *error);
+/* Connects to a port on 127.0.0.1: by TLS, if `trusted_path` names a file with the broker's
+ * certificate. NULL on failure. */
+struct engine *engine_open(const struct protocol *protocol, uint16_t port, const char *trusted_path,
+                           size_t connection_count, struct error *error);
 /* Gives turns to the first `connection_count` connections until each has ended. Fails as soon as
  * the broker refuses a request, hangs up or stalls. After a success it may be called again. */
 bool engine_run(struct engine *engine, size_t connection_count, engine_turn_fn *take_turn,

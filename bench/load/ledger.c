@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
-#include "load/message.h"
 
 static bool was_seen(const struct ledger *ledger, uint64_t place)
 {
@@ -15,10 +14,11 @@ static uint64_t number_at(const struct ledger *ledger, uint64_t place)
     return ledger->first_number + place * ledger->step;
 }
 
-void ledger_init(struct ledger *ledger, uint64_t first_number, uint64_t step,
-                 uint64_t expected_count)
+void ledger_init(struct ledger *ledger, enum message_form form, uint64_t first_number,
+                 uint64_t step, uint64_t expected_count)
 {
     *ledger = (struct ledger){
+        .form = form,
         .first_number = first_number,
         .step = step,
         .expected_count = expected_count,
@@ -30,7 +30,7 @@ bool ledger_record(struct ledger *ledger, struct slice payload, uint64_t *place,
                    struct error *error)
 {
     uint64_t number;
-    if (!message_read(payload, &number))
+    if (!message_read(payload, ledger->form, &number))
         return error_set(error, "a message came back damaged: %.*s", SLICE_PRINT(payload));
     *place = (number - ledger->first_number) / ledger->step;
     if (*place >= ledger->expected_count || number_at(ledger, *place) != number)

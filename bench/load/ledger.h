@@ -2,9 +2,10 @@
 #ifndef LEAT_LOAD_LEDGER_H
 #define LEAT_LOAD_LEDGER_H
 #include "base/error.h"
-#include "base/slice.h"
+#include "load/message.h"
 
 struct ledger {
+    enum message_form form;
     uint64_t first_number;
     uint64_t step; /* From one number to the next. */
     uint64_t expected_count;
@@ -12,8 +13,8 @@ struct ledger {
     uint8_t *seen; /* One bit for each message. */
 };
 
-void ledger_init(struct ledger *ledger, uint64_t first_number, uint64_t step,
-                 uint64_t expected_count);
+void ledger_init(struct ledger *ledger, enum message_form form, uint64_t first_number,
+                 uint64_t step, uint64_t expected_count);
 /* Gives the message's place in the series. Fails if it is damaged, has none, or was seen before. */
 bool ledger_record(struct ledger *ledger, struct slice payload, uint64_t *place,
                    struct error *error);

@@ -1,5 +1,6 @@
 /* main.c: the command line of leat-load, the benchmark's load generator. */
 #include <inttypes.h>
+#include <signal.h>
 #include <sys/resource.h>
 
 #include "load/message.h"
@@ -10,6 +11,8 @@
 #define RATE_MAX 10000000
 #define STEP_MAX 1000
 #define EXIT_USAGE 2
+/* Not an option, which any user of the machine could read. */
+#define AUTHORIZATION_VARIABLE "LOAD_AUTHORIZATION"
 
 static const char usage[] =
     "usage: leat-load leat|redis PORT WORKLOAD [OPTION VALUE]...\n"
@@ -24,6 +27,11 @@ static const char usage[] =
     "           the others has it from --read-topic; fail unless each comes once\n"
     "  wait     hold a 10 s long poll on every connection, and renew it for --seconds\n"
     "\n"
+    "workloads that misbehave on bench-00001, for --seconds or until interrupted:\n"
+    "  guess    send ever new wrong passwords for the users bench-00000 to bench-00003\n"
+    "  overrun  produce as fast as answers come, also when they are 429\n"
+    "  dribble  send each request in 8 pieces, a second apart\n"
+    "\n"
     "options:\n"
     "  --connections N  default 64\n"
     "  --topics N       default 1\n"
@@ -34,8 +42,12 @@ static const char usage[] =
     "  --rate N         messages a second, on a fixed schedule from which latency counts\n"
     "  --delay-ms N     relay fails if a message comes sooner, and times only the excess\n"
     "  --subjects N     produce publishes to orders.bench-00000.created, ... in turn\n"
+    "  --form FORM      text, the default, or order, which has ten fields\n"
+    "  --tls FILE       speak TLS, and trust the certificate in that file\n"
     "  --messages N\n"
-    "  --seconds S\n";
+    "  --seconds S\n"
+    "\n"
+    "If " AUTHORIZATION_VARIABLE " is set, Leat gets it as the Authorization header.\n";
 
 static const struct protocol *const protocols[] = {&protocol_leat, &protocol_redis};
 
@@ -45,11 +57,13 @@ static const struct {
 } workloads[] = {
     {"create", workload_create},   {"produce", workload_produce}, {"check", workload_check},
     {"consume", workload_consume}, {"relay", workload_relay},     {"wait", workload_wait},
+    {"guess", workload_guess},     {"overrun", workload_overrun}, {"dribble", workload_dribble},
 };
 
 struct command {
     struct plan plan;
     uint64_t port;
+    const char *trusted_path; /* NULL without TLS. */
     workload_fn *workload;
 };
 
@@ -75,8 +89,17 @@ static bool parse_seconds(const char *text, uint64_t *duration_ns, struct error 
     return true;
 }
 
-static bool parse_option(const char *name, const char *text, struct plan *plan, struct error *error)
+static bool parse_form(const char *text, enum message_form *form, struct error *error)
 {
+    *form = strcmp(text, "order") == 0 ? MESSAGE_ORDER : MESSAGE_TEXT;
+    return *form == MESSAGE_ORDER || strcmp(text, "text") == 0 ||
+           error_set(error, "--form must be text or order, not \"%s\"", text);
+}
+
+static bool parse_option(const char *name, const char *text, struct command *command,
+                         struct error *error)
+{
+    struct plan *plan = &command->plan;
     const struct {
         const char *name;
         int64_t low;
@@ -96,6 +119,12 @@ static bool parse_option(const char *name, const char *text, struct plan *plan, 
     };
     if (strcmp(name, "--seconds") == 0)
         return parse_seconds(text, &plan->duration_ns, error);
+    if (strcmp(name, "--form") == 0)
+        return parse_form(text, &plan->style.form, error);
+    if (strcmp(name, "--tls") == 0) {
+        command->trusted_path = text;
+        return true;
+    }
     for (size_t i = 0; i < COUNT_OF(options); i++)
         if (strcmp(name, options[i].name) == 0)
             return parse_number(name, text, options[i].low, options[i].high, options[i].number,
@@ -128,7 +157,7 @@ static bool parse_command(int argc, char **argv, struct command *command, struct
     if (!command->workload)
         return error_set(error, "unknown workload \"%s\"", argv[3]);
     for (int i = 4; i < argc; i += 2)
-        if (!parse_option(argv[i], i + 1 < argc ? argv[i + 1] : "", &command->plan, error))
+        if (!parse_option(argv[i], i + 1 < argc ? argv[i + 1] : "", command, error))
             return false;
     if (command->plan.read_topic + command->plan.topic_count > REQUEST_TOPICS_MAX)
         return error_set(error, "--read-topic and --topics reach beyond topic %d",
@@ -149,8 +178,8 @@ static void raise_open_file_limit(void)
 static bool run(const struct command *command, struct error *error)
 {
     const struct plan *plan = &command->plan;
-    struct engine *engine =
-        engine_open(plan->protocol, (uint16_t)command->port, plan->connection_count, error);
+    struct engine *engine = engine_open(plan->protocol, (uint16_t)command->port,
+                                        command->trusted_path, plan->connection_count, error);
     if (!engine)
         return false;
 
@@ -186,6 +215,9 @@ int main(int argc, char **argv)
         print_error(&error);
         return EXIT_USAGE;
     }
+    const char *authorization = getenv(AUTHORIZATION_VARIABLE);
+    command.plan.style.authorization = slice_of(authorization ? authorization : "");
+    (void)signal(SIGPIPE, SIG_IGN); /* OpenSSL writes without MSG_NOSIGNAL. */
     raise_open_file_limit();
     if (!run(&command, &error)) {
         print_error(&error);

@@ -68,6 +68,9 @@ void meter_print(struct meter *meter, FILE *out)
     (void)fprintf(out, "{\"messages\":%" PRIu64 ",\"seconds\":%.3f,\"rate\":%.0f",
                   meter->message_count, ratio(meter->elapsed_ns, NS_PER_SECOND),
                   ratio(meter->message_count, meter->elapsed_ns) * (double)NS_PER_SECOND);
+    if (meter->unknown_count || meter->throttled_count)
+        (void)fprintf(out, ",\"unknown\":%" PRIu64 ",\"throttled\":%" PRIu64, meter->unknown_count,
+                      meter->throttled_count);
     print_percentiles(&meter->latencies, "", out);
     print_percentiles(&meter->totals, "total_", out);
     (void)fprintf(out, ",\"client_cpu_us\":%.2f}\n",

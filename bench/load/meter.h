@@ -22,6 +22,8 @@ struct meter {
     uint64_t elapsed_ns; /* These two are set by meter_stop. */
     uint64_t cpu_ns;
     uint64_t message_count;
+    uint64_t unknown_count;   /* Requests that were answered 401. */
+    uint64_t throttled_count; /* And 429. */
     struct samples latencies;
     struct samples totals; /* Where a latency is the last part of a longer way: all of that way. */
 };

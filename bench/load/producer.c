@@ -35,6 +35,7 @@ bool producer_init(struct producer *producer, const struct plan *plan, const str
     *producer = (struct producer){
         .plan = plan,
         .meter = meter,
+        .request.style = plan->style,
         .target_count = plan->subject_count ? plan->subject_count : plan->topic_count,
         .end_place = count_to_send(plan),
         .places = memory_zeroed(plan->connection_count, sizeof(uint64_t)),

@@ -9,14 +9,17 @@ struct delivery {
     struct slice receipt; /* What an ack must name. */
 };
 
+enum refusal_cause { REFUSAL_NONE, REFUSAL_UNKNOWN, REFUSAL_THROTTLED };
+
 struct reply {
+    enum refusal_cause refusal; /* Of a request that may be refused. */
     ARRAY(struct delivery) deliveries;
 };
 
 enum reply_result {
-    REPLY_DONE,    /* The broker did all that was asked; a consume may have found nothing. */
+    REPLY_DONE,    /* The broker did all that was asked, or refused what it may. */
     REPLY_PARTIAL, /* More bytes are needed. */
-    REPLY_BAD,     /* A refusal, or bytes that make no sense. */
+    REPLY_BAD,     /* Any other refusal, or bytes that make no sense. */
 };
 
 /* Each builder replaces the content of `request`, and addresses topic 0. */

@@ -6,7 +6,6 @@
 #include "load/http_frame.h"
 #include "load/protocol.h"
 
-#define VERSION_AND_HOST " HTTP/1.1\r\nHost: localhost\r\n"
 #define LENGTH_DIGITS 6
 
 static void put_topic_route(struct request *request, const char *method, const char *action)
@@ -17,10 +16,24 @@ static void put_topic_route(struct request *request, const char *method, const c
     buffer_put_text(&request->bytes, action);
 }
 
-/* Ends the head with room for a length, and returns the offset of the body for end_body. */
-static size_t start_body(struct buffer *out)
+/* Ends the request line, and adds the headers that every request has. */
+static void start_headers(struct request *request)
 {
-    buffer_put(out, SLICE(VERSION_AND_HOST "Content-Type: application/json\r\nContent-Length: "));
+    struct buffer *out = &request->bytes;
+    buffer_put(out, SLICE(" HTTP/1.1\r\nHost: localhost\r\n"));
+    if (request->style.authorization.size) {
+        buffer_put(out, SLICE("Authorization: "));
+        buffer_put(out, request->style.authorization);
+        buffer_put(out, SLICE("\r\n"));
+    }
+}
+
+/* Ends the head with room for a length, and returns the offset of the body for end_body. */
+static size_t start_body(struct request *request)
+{
+    struct buffer *out = &request->bytes;
+    start_headers(request);
+    buffer_put(out, SLICE("Content-Type: application/json\r\nContent-Length: "));
     buffer_extend(out, LENGTH_DIGITS);
     buffer_put(out, SLICE("\r\n\r\n"));
     return out->size;
@@ -37,7 +50,7 @@ static void build_create(struct request *request)
     struct buffer *out = &request->bytes;
     request_start(request, REQUEST_CREATE, 0);
     buffer_put(out, SLICE("POST /v1/topics"));
-    size_t body_at = start_body(out);
+    size_t body_at = start_body(request);
     buffer_put(out, SLICE("{\"name\":\""));
     request_put_topic(request);
     buffer_put(out, SLICE("\"}"));
@@ -49,7 +62,7 @@ static void build_produce(struct request *request, size_t count)
     struct buffer *out = &request->bytes;
     request_start(request, REQUEST_PRODUCE, count);
     put_topic_route(request, "POST", count == 1 ? "/produce" : "/produce/batch");
-    size_t body_at = start_body(out);
+    size_t body_at = start_body(request);
     if (count == 1) {
         request_put_message(request);
     } else {
@@ -69,7 +82,7 @@ static void build_publish(struct request *request)
     buffer_put(out, SLICE("POST /v1/publish/orders."));
     request_put_topic(request);
     buffer_put(out, SLICE(".created"));
-    size_t body_at = start_body(out);
+    size_t body_at = start_body(request);
     request_put_message(request);
     end_body(out, body_at);
 }
@@ -83,7 +96,8 @@ static void build_consume(struct request *request, size_t count, uint64_t wait_m
         buffer_printf(out, "?max=%zu", count);
     if (wait_ms)
         buffer_printf(out, "%cwait=%" PRIu64 "ms", count > 1 ? '&' : '?', wait_ms);
-    buffer_put(out, SLICE(VERSION_AND_HOST "\r\n"));
+    start_headers(request);
+    buffer_put(out, SLICE("\r\n"));
 }
 
 static void build_ack(struct request *request, const struct reply *consumed)
@@ -94,11 +108,12 @@ static void build_ack(struct request *request, const struct reply *consumed)
     if (count == 1) {
         put_topic_route(request, "POST", "/ack?receipt_handle=");
         buffer_put(out, consumed->deliveries.items[0].receipt);
-        buffer_put(out, SLICE(VERSION_AND_HOST "Content-Length: 0\r\n\r\n"));
+        start_headers(request);
+        buffer_put(out, SLICE("Content-Length: 0\r\n\r\n"));
         return;
     }
     put_topic_route(request, "POST", "/ack");
-    size_t body_at = start_body(out);
+    size_t body_at = start_body(request);
     for (size_t i = 0; i < count; i++) {
         buffer_put_text(out, i ? "\",\"" : "{\"receipt_handles\":[\"");
         buffer_put(out, consumed->deliveries.items[i].receipt);
@@ -198,6 +213,13 @@ static bool succeeded(struct request_shape asked, const struct http_frame *frame
     return false;
 }
 
+static enum refusal_cause refusal_of(const struct http_frame *frame)
+{
+    if (HAS_STATUS(frame, 401))
+        return REFUSAL_UNKNOWN;
+    return HAS_STATUS(frame, 429) ? REFUSAL_THROTTLED : REFUSAL_NONE;
+}
+
 static enum reply_result parse(struct request_shape asked, struct slice input, struct reply *reply)
 {
     struct http_frame frame;
@@ -206,7 +228,8 @@ static enum reply_result parse(struct request_shape asked, struct slice input, s
         return REPLY_PARTIAL;
     if (found == HTTP_FRAME_BAD || frame.rest.size)
         return REPLY_BAD;
-    return succeeded(asked, &frame, reply) ? REPLY_DONE : REPLY_BAD;
+    reply->refusal = asked.may_be_refused ? refusal_of(&frame) : REFUSAL_NONE;
+    return reply->refusal || succeeded(asked, &frame, reply) ? REPLY_DONE : REPLY_BAD;
 }
 
 const struct protocol protocol_leat = {

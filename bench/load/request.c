@@ -1,11 +1,10 @@
 #include "load/request.h"
 
 #include "load/digits.h"
-#include "load/message.h"
 
 void request_start(struct request *request, enum request_kind kind, size_t message_count)
 {
-    request->shape = (struct request_shape){kind, message_count};
+    request->shape = (struct request_shape){.kind = kind, .message_count = message_count};
     request->bytes.size = 0;
     request->topics_at.count = 0;
     request->messages_at.count = 0;
@@ -21,7 +20,7 @@ void request_put_topic(struct request *request)
 void request_put_message(struct request *request)
 {
     *ARRAY_PUSH(&request->messages_at) = request->bytes.size;
-    message_init(buffer_extend(&request->bytes, MESSAGE_SIZE));
+    message_init(buffer_extend(&request->bytes, MESSAGE_SIZE), request->style.form);
 }
 
 void request_set_topic(struct request *request, uint64_t topic)

@@ -3,6 +3,7 @@
 #define LEAT_LOAD_REQUEST_H
 #include "base/array.h"
 #include "base/buffer.h"
+#include "load/message.h"
 
 /* Topics are named bench-00000, bench-00001 and so on. */
 #define REQUEST_TOPIC_PREFIX "bench-"
@@ -17,17 +18,25 @@ enum request_kind { REQUEST_CREATE, REQUEST_PRODUCE, REQUEST_CONSUME, REQUEST_AC
 struct request_shape {
     enum request_kind kind;
     size_t message_count; /* Sent, asked for or acked. */
+    bool may_be_refused;  /* For its credentials or its rate. Else that is a fault. */
+};
+
+/* What all the requests of a client have in common. */
+struct request_style {
+    struct slice authorization; /* The value of that header, or empty for none. */
+    enum message_form form;
 };
 
 /* A zeroed one is empty. */
 struct request {
+    struct request_style style; /* Set before it is built. */
     struct request_shape shape;
     struct buffer bytes;
     ARRAY(size_t) topics_at; /* Offsets into `bytes`. */
     ARRAY(size_t) messages_at;
 };
 
-/* Empties the request, and keeps its memory. */
+/* Empties the request, and keeps its style and its memory. */
 void request_start(struct request *request, enum request_kind kind, size_t message_count);
 /* These append a place for the two functions below to fill. */
 void request_put_topic(struct request *request);

@@ -7,6 +7,7 @@
 /* The command line's choices. */
 struct plan {
     const struct protocol *protocol;
+    struct request_style style;
     uint64_t connection_count;
     uint64_t topic_count;
     uint64_t batch_size;
@@ -40,6 +41,15 @@ workload_fn workload_check;
 workload_fn workload_relay;
 /* Keeps a long poll open on every connection; no message may come. */
 workload_fn workload_wait;
+
+/* These three produce to topic 1, until the time is up or the process is interrupted. The meter
+ * counts what was accepted and what was refused. */
+/* Sends a new wrong password each time, for four names in turn. Fails if one is accepted. */
+workload_fn workload_guess;
+/* Sends as fast as it is answered, and ignores Retry-After. */
+workload_fn workload_overrun;
+/* Sends a piece of a request each second on every connection. Fails if any is refused or closed. */
+workload_fn workload_dribble;
 
 static inline bool workload_time_is_up(const struct plan *plan, const struct meter *meter)
 {

@@ -108,10 +108,13 @@ static void consumer_init(struct consumer *consumer, const struct plan *plan, st
     *consumer = (struct consumer){
         .plan = plan,
         .meter = meter,
+        .consume.style = plan->style,
+        .ack.style = plan->style,
         .cycles = memory_zeroed(plan->connection_count, sizeof(struct cycle)),
         .connection_count = plan->connection_count,
     };
-    ledger_init(&consumer->ledger, plan->first_number, plan->number_step, plan->message_count);
+    ledger_init(&consumer->ledger, plan->style.form, plan->first_number, plan->number_step,
+                plan->message_count);
 }
 
 static void consumer_free(struct consumer *consumer)

@@ -23,7 +23,7 @@ static bool create_next(void *state, struct turn *turn, UNUSED struct error *err
 bool workload_create(const struct plan *plan, struct engine *engine, struct meter *meter,
                      struct error *error)
 {
-    struct creator creator = {.plan = plan, .meter = meter};
+    struct creator creator = {.plan = plan, .meter = meter, .create.style = plan->style};
     plan->protocol->build_create(&creator.create);
     bool ok = workload_measure(plan, engine, meter, create_next, &creator, error);
     request_free(&creator.create);

@@ -118,7 +118,7 @@ static bool run(struct relay *relay, struct engine *engine, struct error *error)
 
     relay->journeys = memory_zeroed(count, sizeof(struct journey));
     relay->is_acking = memory_zeroed(plan->connection_count, sizeof(bool));
-    ledger_init(&relay->ledger, plan->first_number, 1, count);
+    ledger_init(&relay->ledger, plan->style.form, plan->first_number, 1, count);
     plan->protocol->build_consume(&relay->poll, 1, POLL_MS);
     request_set_topic(&relay->poll, plan->read_topic);
 
@@ -134,7 +134,12 @@ bool workload_relay(const struct plan *plan, struct engine *engine, struct meter
         return error_set(error, "relay needs --rate and two connections, and takes neither "
                                 "--batch nor --topics");
 
-    struct relay relay = {.plan = plan, .meter = meter};
+    struct relay relay = {
+        .plan = plan,
+        .meter = meter,
+        .poll.style = plan->style,
+        .ack.style = plan->style,
+    };
     if (!producer_init(&relay.producer, plan, meter, error))
         return false;
     bool ok = run(&relay, engine, error);

@@ -37,7 +37,7 @@ bool workload_wait(const struct plan *plan, struct engine *engine, struct meter 
     if (!plan->duration_ns)
         return error_set(error, "wait needs --seconds");
 
-    struct waiter waiter = {.plan = plan, .meter = meter};
+    struct waiter waiter = {.plan = plan, .meter = meter, .poll.style = plan->style};
     plan->protocol->build_consume(&waiter.poll, 1, POLL_MS);
     bool ok = workload_measure(plan, engine, meter, wait_next, &waiter, error);
     request_free(&waiter.poll);
