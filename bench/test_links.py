@@ -41,12 +41,12 @@ def after(monkeypatch: pytest.MonkeyPatch, step: str, fault: Callable[[Server], 
 
 
 def add_to_topic_1(server: Server) -> None:
-    assert exchange(server.port, "POST", "/v1/topics/bench-00001/produce", "stray")[0] == 202
+    assert exchange(server, "POST", "/v1/topics/bench-00001/produce", "stray")[0] == 202
 
 
 def detach_topic_1(server: Server) -> None:
     path = f"/v1/topics/{FIRST_TOPIC}/children/bench-00001"
-    assert exchange(server.port, "DELETE", path)[0] == 204
+    assert exchange(server, "DELETE", path)[0] == 204
 
 
 def send_one_twice(server: Server) -> None:
@@ -85,7 +85,7 @@ def test_a_route_that_swaps_two_ports_fails(setup: Setup, monkeypatch: pytest.Mo
                     "ports": {"a": {"to": "bench-00001", "match": ["0"]},
                               "b": {"to": "bench-00003", "match": ["1"]},
                               "c": {"to": "bench-00002"}}}"""
-        assert exchange(server.port, "PUT", links.ROUTE, route)[0] == 200
+        assert exchange(server, "PUT", links.ROUTE, route)[0] == 200
 
     after(monkeypatch, "add_route", swap)
     with pytest.raises(BenchError, match="bench-00002: .* never sent here"):

@@ -13,7 +13,7 @@ packages_of() {
     run) echo curl ;; # For the README's first commands.
     test) echo libcmocka-dev python3-pytest python3-zstandard faketime fiu-utils curl openssl ;;
     fuzz) echo clang libclang-rt-dev ;;
-    bench) echo python3 redis-tools ;;
+    bench) echo python3 redis-tools openssl ;;
     format) echo clang-format ;;
     lint)
         echo clang clang-format clang-tidy libcmocka-dev python3-flake8 python3-mypy \

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from . import BenchError, load
-from .servers import FIRST_TOPIC, Server, exchange
+from .servers import FIRST_TOPIC, Caller, Server, exchange
 
 ROUTE = "/v1/routes/bench"
 KINDS = 3  # A message's "kind" is its number modulo this.
@@ -15,8 +15,10 @@ LOOK_SECONDS = 0.02
 PATIENCE_SECONDS = 30
 
 
-def _call(server: Server, method: str, path: str, body: object = None) -> Any:
-    status, answer = exchange(server.port, method, path, None if body is None else json.dumps(body))
+def call(server: Server, method: str, path: str, body: object = None,
+         caller: Caller | None = None) -> Any:
+    text = None if body is None else json.dumps(body)
+    status, answer = exchange(server, method, path, text, caller)
     if status not in (200, 201):
         raise BenchError(f"{method} {path} was answered {status}: {answer[:300]!r}")
     return json.loads(answer)
@@ -29,44 +31,44 @@ def topic_name(topic: int) -> str:
 def add_children(server: Server, count: int, delay_ms: int = 0) -> None:
     """Topics 1 to `count` become children of topic 0."""
     for topic in range(1, count + 1):
-        _call(server, "POST", "/v1/topics",
-              {"name": topic_name(topic), "parent": FIRST_TOPIC, "fanout_delay_ms": delay_ms})
+        call(server, "POST", "/v1/topics",
+             {"name": topic_name(topic), "parent": FIRST_TOPIC, "fanout_delay_ms": delay_ms})
 
 
 def add_route(server: Server) -> None:
     """Topics 1 to 3 get topic 0's messages of kinds 0 to 2. The last is the fallback."""
     for kind in range(KINDS):
-        _call(server, "POST", "/v1/topics", {"name": topic_name(kind + 1)})
+        call(server, "POST", "/v1/topics", {"name": topic_name(kind + 1)})
     ports = {"zero": {"to": topic_name(1), "match": ["0"]},
              "one": {"to": topic_name(2), "match": ["1"]},
              "rest": {"to": topic_name(3)}}
-    _call(server, "PUT", ROUTE,
-          {"from": FIRST_TOPIC, "mode": "conditional", "field": "kind", "fallback": "rest",
-           "ports": ports})
+    call(server, "PUT", ROUTE,
+         {"from": FIRST_TOPIC, "mode": "conditional", "field": "kind", "fallback": "rest",
+          "ports": ports})
 
 
 def add_mappings(server: Server, count: int) -> None:
     """A rule for each of leat-load's subjects. All lead to topic 0, which claims none unmapped."""
-    _call(server, "PATCH", f"/v1/topics/{FIRST_TOPIC}", {"subjects": ["stored.>"]})
+    call(server, "PATCH", f"/v1/topics/{FIRST_TOPIC}", {"subjects": ["stored.>"]})
     rules = {f"orders.{topic_name(rule)}.*": f"stored.{rule}.$1.{{{{partition(3,1)}}}}"
              for rule in range(count)}
-    _call(server, "PUT", "/v1/mappings", {"mappings": rules})
+    call(server, "PUT", "/v1/mappings", {"mappings": rules})
 
 
 def stored(server: Server, topic: int) -> int:
     """How many messages the topic has taken: synced, and ready for a consumer."""
-    partitions = _call(server, "GET", f"/v1/topics/{topic_name(topic)}")["partition_stats"]
+    partitions = call(server, "GET", f"/v1/topics/{topic_name(topic)}")["partition_stats"]
     return sum(partition["high_watermark"] for partition in partitions)
 
 
 def children_lag(server: Server) -> int:
     """The messages that the slowest child has yet to get."""
-    children = _call(server, "GET", f"/v1/topics/{FIRST_TOPIC}/children")["children"]
+    children = call(server, "GET", f"/v1/topics/{FIRST_TOPIC}/children")["children"]
     return max((child["lag_messages"] for child in children), default=0)
 
 
 def route_lag(server: Server) -> int:
-    ports = _call(server, "GET", ROUTE)["accounts"]["ports"]
+    ports = call(server, "GET", ROUTE)["accounts"]["ports"]
     return int(max(port["lag_messages"] for port in ports.values()))
 
 

@@ -2,24 +2,30 @@
 
 import contextlib
 import json
+import os
 import subprocess
 from collections.abc import Iterator
 
 from . import BenchError
-from .servers import Server
+from .servers import Caller, Server
 
 Figures = dict[str, float]
 
 
 @contextlib.contextmanager
-def started(server: Server, workload: str, **options: float) -> Iterator[subprocess.Popen[str]]:
+def started(server: Server, workload: str, caller: Caller | None = None, /,
+            **options: float | str) -> Iterator[subprocess.Popen[str]]:
     """A workload in the background. The options are leat-load's: read_topic is --read-topic."""
+    caller = caller or server.caller
+    if caller.certificate:
+        options["tls"] = str(caller.certificate)
     command = [str(server.build / "bench" / "leat-load"), server.broker.protocol,
                str(server.port), workload]
     for name, value in options.items():
         command += ["--" + name.replace("_", "-"), str(value)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
-                          text=True) as process:
+    environment = {**os.environ, "LOAD_AUTHORIZATION": caller.authorization}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True,
+                          env=environment) as process:
         try:
             yield process
         finally:
@@ -34,6 +40,6 @@ def finish(process: subprocess.Popen[str]) -> Figures:
     return figures
 
 
-def run(server: Server, workload: str, **options: float) -> Figures:
+def run(server: Server, workload: str, **options: float | str) -> Figures:
     with started(server, workload, **options) as process:
         return finish(process)

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+from .access import SecureLeat
+from .access_trials import Dribbler, GoodClient, GuardedProduce, Guesser, Overrunner
 from .link_trials import (Copies, DelayedBacklog, Handover, ManyChildren, Publish, RestingBacklog,
                           Sorted)
 from .servers import Leat, Redis, Reference
@@ -32,6 +34,9 @@ MANY_WAITERS = Waiters(LEAT, 10_000)
 HANDOVER = Handover(LEAT, rate=10_000)
 MOST_CHILDREN = ManyChildren(LEAT, rate=2000, children=108)
 DELAYED_BACKLOG = DelayedBacklog(LEAT, rate=1000, messages=5_000_000)
+SECURE = SecureLeat()
+UNGUARDED = GuardedProduce(LEAT)
+UNDISTURBED = GoodClient(SECURE, rate=2000)
 
 ROWS: dict[str, list[Line]] = {
     "produce": [
@@ -100,6 +105,29 @@ ROWS: dict[str, list[Line]] = {
     "mappings": [
         Line("publish with 1,000 mappings, beside produce", "rate",
              Publish(LEAT, mappings=1000), Produce(LEAT), ratio_min=0.9),
+    ],
+    "login": [
+        Line("produce with Basic, beside security off", "rate",
+             GuardedProduce(SECURE), UNGUARDED, ratio_min=0.95),
+        Line("produce with a token, beside security off", "rate",
+             GuardedProduce(SecureLeat("token")), UNGUARDED, ratio_min=0.95),
+    ],
+    "tls": [
+        Line("produce over TLS, beside security off", "rate",
+             GuardedProduce(SecureLeat(tls=True)), UNGUARDED, ratio_min=0.7),
+    ],
+    "schema": [
+        Line("produce with a ten-field schema, beside security off", "rate",
+             GuardedProduce(SECURE, "order", has_schema=True), GuardedProduce(LEAT, "order"),
+             ratio_min=0.8),
+        Line("the same in batches of 100", "rate",
+             GuardedProduce(SECURE, "order", batch=100, has_schema=True),
+             GuardedProduce(LEAT, "order", batch=100), ratio_min=0.4),
+    ],
+    "neighbours": [
+        Line(f"a good client's p99 with {disturber}, beside alone", "p99_us",
+             replace(UNDISTURBED, disturber=disturber), UNDISTURBED, ratio_max=3)
+        for disturber in (Guesser(), Overrunner(messages_per_second=1000), Dribbler(5000))
     ],
     "reference": [
         Line("reference: a server that only answers 202", "rate", ProduceUnchecked(Reference())),

@@ -5,9 +5,11 @@ import http.client
 import json
 import os
 import re
+import secrets
 import shutil
 import signal
 import socket
+import ssl
 import subprocess
 import tempfile
 import time
@@ -25,6 +27,14 @@ READY_POLL_SECONDS = 0.002
 LOG_LINES_SHOWN = 10
 
 
+@dataclass(frozen=True)
+class Caller:
+    """How a client speaks to Leat."""
+
+    authorization: str = ""  # The value of that header.
+    certificate: Path | None = None  # The server's, if it speaks TLS.
+
+
 class Broker(ABC):
     """One kind of server, with its settings. It holds no state."""
 
@@ -34,22 +44,47 @@ class Broker(ABC):
     @abstractmethod
     def command(self, build: Path, port: int, data: Path) -> list[str]: ...
 
-    @abstractmethod
-    def is_ready(self, port: int) -> bool: ...
+    def prepare(self, server: "Server") -> dict[str, str]:
+        """Makes the files that it needs to start, and gives its environment variables."""
+        return {}
 
-    def delivers(self, port: int) -> bool:
+    @abstractmethod
+    def is_ready(self, server: "Server") -> bool: ...
+
+    def log_in(self, server: "Server") -> None:
+        """Gives the server's caller credentials, where it needs them."""
+
+    def delivers(self, server: "Server") -> bool:
         """Whether the first topic gives a message. That message stays available."""
         return False
 
-    def checkpoint_count(self, port: int) -> int | None:
+    def checkpoint_count(self, server: "Server") -> int | None:
         return None
 
 
-def exchange(port: int, method: str, path: str, body: str | None = None) -> tuple[int, bytes]:
-    with contextlib.closing(http.client.HTTPConnection(HOST, port, TIMEOUT_SECONDS)) as connection:
-        connection.request(method, path, body)
+def _connect(port: int, certificate: Path | None) -> http.client.HTTPConnection:
+    if not certificate:
+        return http.client.HTTPConnection(HOST, port, TIMEOUT_SECONDS)
+    trust = ssl.create_default_context(cafile=certificate)
+    return http.client.HTTPSConnection(HOST, port, timeout=TIMEOUT_SECONDS, context=trust)
+
+
+def exchange(server: "Server", method: str, path: str, body: str | None = None,
+             caller: Caller | None = None) -> tuple[int, bytes]:
+    caller = caller or server.caller
+    headers = {"Authorization": caller.authorization} if caller.authorization else {}
+    with contextlib.closing(_connect(server.port, caller.certificate)) as connection:
+        connection.request(method, path, body, headers)
         response = connection.getresponse()
         return response.status, response.read()
+
+
+def metric(server: "Server", series: str) -> int:
+    metrics = exchange(server, "GET", "/metrics")[1].decode()
+    found = re.search(rf"^{re.escape(series)} (\d+)$", metrics, re.MULTILINE)
+    if not found:
+        raise BenchError(f"/metrics has no {series}")
+    return int(found[1])
 
 
 @dataclass(frozen=True)
@@ -64,22 +99,21 @@ class Leat(Broker):
     def command(self, build: Path, port: int, data: Path) -> list[str]:
         return [str(build / "leat"), "serve", "--addr", f"{HOST}:{port}", "--data-dir", str(data)]
 
-    def is_ready(self, port: int) -> bool:
-        return exchange(port, "GET", "/readyz")[0] == 200
+    def prepare(self, server: "Server") -> dict[str, str]:
+        return {"LEAT_SECURITY_ENABLED": "false"}
 
-    def delivers(self, port: int) -> bool:
-        status, body = exchange(port, "GET", f"/v1/topics/{FIRST_TOPIC}/consume")
+    def is_ready(self, server: "Server") -> bool:
+        return exchange(server, "GET", "/readyz")[0] == 200
+
+    def delivers(self, server: "Server") -> bool:
+        status, body = exchange(server, "GET", f"/v1/topics/{FIRST_TOPIC}/consume")
         if status != 200:
             return False
         nack = f"ack?extend=0&receipt_handle={json.loads(body)['receipt_handle']}"
-        return exchange(port, "POST", f"/v1/topics/{FIRST_TOPIC}/{nack}")[0] == 204
+        return exchange(server, "POST", f"/v1/topics/{FIRST_TOPIC}/{nack}")[0] == 204
 
-    def checkpoint_count(self, port: int) -> int:
-        metrics = exchange(port, "GET", "/metrics")[1]
-        found = re.search(rb"^leat_checkpoints_total (\d+)$", metrics, re.MULTILINE)
-        if not found:
-            raise BenchError("/metrics has no leat_checkpoints_total")
-        return int(found[1])
+    def checkpoint_count(self, server: "Server") -> int:
+        return metric(server, "leat_checkpoints_total")
 
 
 def _redis_first_line(port: int, command: str) -> bytes:
@@ -103,11 +137,11 @@ class Redis(Broker):
                    "--save", "", "--appendonly", "yes", "--appendfsync", self.appendfsync]
         return command if self.rewrites_log else [*command, "--auto-aof-rewrite-percentage", "0"]
 
-    def is_ready(self, port: int) -> bool:
-        return _redis_first_line(port, "PING") == b"+PONG"
+    def is_ready(self, server: "Server") -> bool:
+        return _redis_first_line(server.port, "PING") == b"+PONG"
 
-    def delivers(self, port: int) -> bool:
-        return _redis_first_line(port, f"XRANGE {FIRST_TOPIC} - + COUNT 1") == b"*1"
+    def delivers(self, server: "Server") -> bool:
+        return _redis_first_line(server.port, f"XRANGE {FIRST_TOPIC} - + COUNT 1") == b"*1"
 
 
 @dataclass(frozen=True)
@@ -122,8 +156,8 @@ class Reference(Broker):
     def command(self, build: Path, port: int, data: Path) -> list[str]:
         return [str(build / "bench" / "leat-reference"), str(port)]
 
-    def is_ready(self, port: int) -> bool:
-        return exchange(port, "GET", "/")[0] == 202
+    def is_ready(self, server: "Server") -> bool:
+        return exchange(server, "GET", "/")[0] == 202
 
 
 def _free_port() -> int:
@@ -138,7 +172,10 @@ class Server:
     def __init__(self, broker: Broker, build: Path, folder: Path) -> None:
         self.broker = broker
         self.build = build
+        self.folder = folder
         self.port = 0
+        self.password = secrets.token_hex(12)  # Of every user.
+        self.caller = Caller()  # Whoever speaks to it, unless another is named.
         self._data = folder / "data"
         self._log = folder / "log"
         self._process: subprocess.Popen[bytes] | None = None
@@ -156,14 +193,14 @@ class Server:
             # In a group of its own, so that kill also reaches the children that Redis forks.
             self._process = subprocess.Popen(
                 self.broker.command(self.build, self.port, self._data),
-                env={**os.environ, "LEAT_SECURITY_ENABLED": "false"},
+                env={**os.environ, **self.broker.prepare(self)},
                 stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True)
         deadline = time.monotonic() + TIMEOUT_SECONDS
         while time.monotonic() < deadline:
             if self._process.poll() is not None:
                 raise BenchError(f"the server exited with status {self._process.returncode}")
             with contextlib.suppress(ConnectionError):
-                if self.broker.is_ready(self.port):
+                if self.broker.is_ready(self):
                     return
             time.sleep(READY_POLL_SECONDS)
         raise BenchError(f"the server was not ready after {TIMEOUT_SECONDS} seconds")
@@ -185,6 +222,7 @@ def running(broker: Broker, build: Path, parent: Path) -> Iterator[Server]:
     try:
         os.sync()
         server.start()
+        broker.log_in(server)
         yield server
     except (BenchError, OSError, http.client.HTTPException) as error:
         raise BenchError(f"{broker}: {error}\n{server.log_tail()}".rstrip()) from error

@@ -58,11 +58,11 @@ def whole_batches(messages: int) -> int:
     return max(1, messages // FILL_BATCH) * FILL_BATCH
 
 
-def fill(server: Server, messages: int, topics: int = 1) -> int:
+def fill(server: Server, messages: int, topics: int = 1, form: str = "text") -> int:
     """Creates the topics and loads about that many messages. Returns the exact count."""
     messages = whole_batches(messages)
     load.run(server, "create", topics=topics)
-    load.run(server, "produce", topics=topics, batch=FILL_BATCH, messages=messages)
+    load.run(server, "produce", topics=topics, batch=FILL_BATCH, messages=messages, form=form)
     return messages
 
 
@@ -71,14 +71,14 @@ def timed_part(server: Server) -> Iterator[Figures]:
     """Starts on a quiet disk. Gives figures to fill, and adds the checkpoints that passed."""
     os.sync()
     figures: Figures = {}
-    before = server.broker.checkpoint_count(server.port)
+    before = server.broker.checkpoint_count(server)
     yield figures
-    after = server.broker.checkpoint_count(server.port)
+    after = server.broker.checkpoint_count(server)
     if before is not None and after is not None:
         figures["checkpoints"] = after - before
 
 
-def timed(server: Server, workload: str, **options: float) -> Figures:
+def timed(server: Server, workload: str, **options: float | str) -> Figures:
     with timed_part(server) as figures:
         figures.update(load.run(server, workload, **options))
     return figures
@@ -166,7 +166,7 @@ class Backlog(ServerTrial):
         server.kill()
         began = time.monotonic()
         server.start()
-        if not server.broker.delivers(server.port):
+        if not server.broker.delivers(server):
             raise BenchError("ready after the restart, but a consume gave no message")
         figures["restart_seconds"] = time.monotonic() - began
         load.run(server, "check", messages=messages)
