@@ -42,15 +42,11 @@ void advice_on_failure(struct call *call, const struct profile *profile, CURLcod
 {
     const char *url = profile->values[PROFILE_SERVER];
     const char *advice = advice_on_tls(code, words);
-    bool may_want_tls =
-        !profile_is_https(profile) && (code == CURLE_GOT_NOTHING || code == CURLE_RECV_ERROR ||
-                                       code == CURLE_UNSUPPORTED_PROTOCOL);
     call->failure_is_final = advice != NULL;
     if (advice)
         error_set(&call->failure, "TLS with %s failed: %s (%s)", url, advice, words);
     else if (code == CURLE_COULDNT_CONNECT)
         error_set(&call->failure, "cannot connect to %s: is the server running there?", url);
     else
-        error_set(&call->failure, "no answer from %s: %s%s", url, words,
-                  may_want_tls ? "; if it serves TLS, use https://" : "");
+        error_set(&call->failure, "no answer from %s: %s", url, words);
 }

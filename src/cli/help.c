@@ -3,7 +3,7 @@
 #include "cli/arguments.h"
 #include "cli/terminal.h"
 
-#define HELP_COLUMN 30
+#define HELP_COLUMN 32
 
 /* Fills the line that began at `line_start` up to the column of the descriptions. */
 static void pad_line(struct buffer *out, size_t line_start)

@@ -131,7 +131,7 @@ static bool run_rm(struct client *client, const struct arguments *arguments, str
 const struct command command_namespace_set = {
     ON_ONE_NAME("namespace"),
     .name = "set",
-    .summary = "Change the limits, quota and topic defaults that are given; 0 removes one",
+    .summary = "Set limits, a quota or topic defaults; 0 removes one",
     .example = "leat namespace set shop --team checkout --max-topics 20 --retention 3d",
     .flags = FLAGS({TEXT_FLAG("team", "TEXT", "who it belongs to")},
                    {TEXT_FLAG("name-pattern", "P", "what a new topic's name must match")},

@@ -142,7 +142,7 @@ static bool run_server_start(const struct arguments *arguments, struct error *er
 
 const struct command command_serve = {
     .name = "serve",
-    .summary = "Run a node; a new one writes admin's password to DIR/admin-password",
+    .summary = "Run a node; a new one writes admin-password in its data directory",
     .example = "LEAT_TLS_CERT=cert.pem LEAT_TLS_KEY=key.pem leat serve --data-dir data",
     .flags = FLAGS({TEXT_FLAG("config", "FILE", "a JSON settings file")},
                    {TEXT_FLAG("addr", "HOST:PORT", "where the API listens (default :7942)")},

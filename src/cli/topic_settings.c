@@ -15,13 +15,13 @@ static bool set_subjects(json_t *fields, const struct arguments *arguments, stru
 {
     if (!arguments_has(arguments, "subjects"))
         return true;
-    json_t *subjects = json_array();
-    json_object_set_new(fields, "subjects", subjects);
+    json_t *patterns = json_array();
+    json_object_set_new(fields, "subjects", patterns);
     ARRAY_EACH (argument, &arguments->flags) {
         const char *rest = strcmp(argument->flag->name, "subjects") == 0 ? argument->text : "";
         while (*(rest += strspn(rest, ", "))) {
             size_t size = strcspn(rest, ", ");
-            if (json_array_append_new(subjects, json_stringn(rest, size)) != 0)
+            if (json_array_append_new(patterns, json_stringn(rest, size)) != 0)
                 return error_set(error, "--subjects must be UTF-8");
             rest += size;
         }

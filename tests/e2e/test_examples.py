@@ -16,7 +16,7 @@ NAMES = sorted(script.parent.name for script in EXAMPLES.glob("*/run.sh"))
 @pytest.mark.parametrize("name", NAMES)
 def test_an_example_runs_on_a_fresh_server(name, own_server, tmp_path):
     (tmp_path / "leat").symlink_to(BINARY)
-    env = {**clean_environment(), "LEAT_ADDR": own_server.url,
+    env = {**clean_environment(), "LEAT_ADDR": own_server.url, "LEAT_CONFIG_DIR": str(tmp_path),
            "PATH": f"{tmp_path}{os.pathsep}{os.environ['PATH']}"}
     done = subprocess.run([EXAMPLES / name / "run.sh"], env=env, cwd=tmp_path, text=True,
                           stdin=subprocess.DEVNULL, capture_output=True, timeout=4 * PATIENCE_S)

@@ -36,7 +36,8 @@ def test_ls_shows_usage_against_limits(offline, own_server):
     offline("namespace", "set", "shop", "--team=tills", "--max-topics=5", "--max-bytes=1MiB").ok()
     offline("topic", "add", "shop.orders").ok()
     assert [line.split() for line in offline("namespaces", "ls").ok().lines] == [
-        ["NAME", "TOPICS", "PARTITIONS", "SIZE", "TEAM"], ["shop", "1/5", "3", "0B/1.0MiB", "tills"]]
+        ["NAME", "TOPICS", "PARTITIONS", "SIZE", "TEAM"],
+        ["shop", "1/5", "3", "0B/1.0MiB", "tills"]]
     assert offline("namespace", "ls", "--json").json()["namespaces"] == [
         offline("namespace", "info", "shop").json()]
 
