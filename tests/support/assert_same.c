@@ -1,5 +1,7 @@
 #include "support/assert_same.h"
 
+#include "meta/snapshot.h"
+
 void assert_same_record(const struct record *actual, const struct record *expected)
 {
     ASSERT_SLICE(actual->payload, expected->payload);

@@ -10,6 +10,7 @@ void assert_same_change(const struct change *actual, const struct change *expect
 /* Either may be NULL. */
 void assert_same_topic(const struct topic_config *actual, const struct topic_config *expected);
 void assert_same_catalogue(const struct catalogue *actual, const struct catalogue *expected);
+void assert_snapshot_rebuilds(const struct catalogue *catalogue);
 /* `hex` has two digits for each byte. Its spaces are for the reader. */
 void assert_hex(struct slice actual, const char *hex);
 #endif
