@@ -6,9 +6,10 @@ extern "C" {
 }
 
 /* RE2 fills whatever memory it is allowed with cached states. So a pattern gets the least of these
- * sizes, which grow fourfold, that holds its program. */
+ * sizes, which grow fourfold, that leaves a fair cache for its program. */
 static constexpr int64_t memory_bytes_min = 64 * KIB;
 static constexpr int64_t memory_bytes_max = 16 * MIB;
+static constexpr int64_t bytes_per_instruction = 128;
 static constexpr size_t shown_bytes_max = 120;
 
 struct pattern : re2::RE2 {
@@ -20,24 +21,34 @@ static re2::StringPiece piece_of(slice text)
     return {text.size ? text.data : "", text.size};
 }
 
+static bool needs_more_memory(const pattern &compiled)
+{
+    return compiled.ok()
+               ? compiled.ProgramSize() * bytes_per_instruction > compiled.options().max_mem()
+               : compiled.error_code() == RE2::ErrorPatternTooLarge;
+}
+
 pattern *pattern_compile(slice source, error *error)
 {
     RE2::Options options;
     options.set_log_errors(false);
     options.set_never_capture(true);
-    for (int64_t bytes = memory_bytes_min;; bytes *= 4) {
-        options.set_max_mem(bytes);
-        auto *compiled = new pattern(piece_of(source), options);
-        if (compiled->ok())
-            return compiled;
-        bool needs_more = compiled->error_code() == RE2::ErrorPatternTooLarge;
-        slice why = {compiled->error().data(), compiled->error().size()};
-        why = utf8_prefix(why, shown_bytes_max);
-        error_set(error, "not an RE2 expression: %.*s", SLICE_PRINT(why));
+    options.set_max_mem(memory_bytes_min);
+    auto *compiled = new pattern(piece_of(source), options);
+    while (needs_more_memory(*compiled) && options.max_mem() < memory_bytes_max) {
         delete compiled;
-        if (!needs_more || bytes == memory_bytes_max)
-            return nullptr;
+        options.set_max_mem(4 * options.max_mem());
+        compiled = new pattern(piece_of(source), options);
     }
+    if (compiled->ok()) {
+        /* RE2 builds some of a matcher at its first use, which must not be the slow one. */
+        pattern_matches_part(compiled, {"", 0});
+        return compiled;
+    }
+    slice why = utf8_prefix({compiled->error().data(), compiled->error().size()}, shown_bytes_max);
+    error_set(error, "not an RE2 expression: %.*s", SLICE_PRINT(why));
+    delete compiled;
+    return nullptr;
 }
 
 void pattern_free(pattern *pattern)

@@ -1,0 +1,98 @@
+/* lexing.h: small steps for reading text from the front. */
+#ifndef LEAT_SCHEMA_LEXING_H
+#define LEAT_SCHEMA_LEXING_H
+#include "base/utf8.h"
+
+static inline bool is_ascii(char c)
+{
+    return (unsigned char)c < 0x80;
+}
+
+static inline bool is_ascii_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static inline bool is_ascii_letter(char c)
+{
+    return ascii_lower(c) >= 'a' && ascii_lower(c) <= 'z';
+}
+
+static inline bool is_ascii_alphanumeric(char c)
+{
+    return is_ascii_letter(c) || is_ascii_digit(c);
+}
+
+static inline bool is_hex_digit(char c)
+{
+    return is_ascii_digit(c) || (ascii_lower(c) >= 'a' && ascii_lower(c) <= 'f');
+}
+
+static inline unsigned hex_digit_value(char c)
+{
+    return (unsigned)(is_ascii_digit(c) ? c - '0' : ascii_lower(c) - 'a' + 10);
+}
+
+static inline bool is_one_of(char c, const char *set)
+{
+    return c && strchr(set, c);
+}
+
+/* NUL past the end. */
+static inline char peek_at(struct slice rest, size_t index)
+{
+    return (char)(index < rest.size ? rest.data[index] : '\0');
+}
+
+static inline bool starts_with_percent_escape(struct slice rest)
+{
+    return peek_at(rest, 0) == '%' && is_hex_digit(peek_at(rest, 1)) &&
+           is_hex_digit(peek_at(rest, 2));
+}
+
+static inline bool take_text(struct slice *rest, const char *text)
+{
+    bool is_there = slice_starts_with(*rest, slice_of(text));
+    if (is_there)
+        *rest = slice_after(*rest, strlen(text));
+    return is_there;
+}
+
+/* At most `count` bytes. */
+static inline struct slice take_bytes(struct slice *rest, size_t count)
+{
+    struct slice taken = slice_prefix(*rest, count);
+    *rest = slice_after(*rest, taken.size);
+    return taken;
+}
+
+static inline struct slice take_while(struct slice *rest, bool (*belongs)(char))
+{
+    size_t count = 0;
+    while (count < rest->size && belongs(rest->data[count]))
+        count++;
+    return take_bytes(rest, count);
+}
+
+/* Takes the digits that are there. A number stops growing at UINT32_MAX. */
+static inline bool take_decimal(struct slice *rest, uint64_t *number)
+{
+    struct slice digits = take_while(rest, is_ascii_digit);
+    *number = 0;
+    for (size_t i = 0; i < digits.size; i++)
+        *number = MIN(*number * 10 + (uint64_t)(digits.data[i] - '0'), UINT32_MAX);
+    return digits.size > 0;
+}
+
+/* `rest` is valid UTF-8, and not empty. */
+static inline uint32_t take_code_point(struct slice *rest)
+{
+    uint32_t code_point = (unsigned char)take_bytes(rest, 1).data[0];
+    struct slice tail = take_while(rest, utf8_is_continuation);
+    if (tail.size)
+        code_point &= 0x3fU >> tail.size;
+    for (size_t i = 0; i < tail.size; i++)
+        code_point = code_point << 6 | (tail.data[i] & 0x3fU);
+    return code_point;
+}
+#endif
