@@ -13,7 +13,7 @@ refused() {
     status=$1
     shift
     if said=$("$@" 2>&1); then fail "this went through: $*"; fi
-    echo "$said" | grep "http $status:" || fail "$said"
+    printf '%s\n' "$said" | grep "http $status:" || fail "$said"
 }
 
 unset LEAT_ADDR LEAT_USER LEAT_PASS LEAT_TOKEN
