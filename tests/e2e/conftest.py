@@ -95,14 +95,14 @@ def spare_users():
 def user_with(server, spare_users):
     """Lends users of a secured `server`, each with exactly the grants given.
 
-    Tests share them, as hashing a password is slow on purpose. Take `new_user` instead to change
-    more than a user's grants, or to send it wrong passwords.
+    Tests share them, as hashing a password is slow on purpose. So they may own earlier tests' topics.
+    Take `new_user` to change more than a user's grants and tokens, or to send wrong passwords.
     """
     spare, lent = spare_users[server], []
 
     def lend(*grants):
-        lent.append(spare.pop().set_grants(*grants) if spare else new_user(server, *grants))
-        return lent[-1]
+        lent.append(spare.pop().revoke_tokens() if spare else new_user(server))
+        return lent[-1].set_grants(*grants)
     yield lend
     spare += lent
 

@@ -72,8 +72,9 @@ class Server:
 
     def client_as(self, credentials):
         """A client with a connection of its own, which follows the server through restarts."""
-        self._clients.append(Client(self.address, credentials))
-        return self._clients[-1]
+        client = Client(self.address, credentials)
+        self._clients.append(client)
+        return client
 
     def close_clients(self):
         while self._clients:

@@ -66,6 +66,12 @@ class User(Principal):
         answer = self.server.client().post(f"{self.path}/tokens", {"name": fresh_name(), **fields})
         return Token(self, answer.expect(201).json())
 
+    def revoke_tokens(self):
+        root = self.server.client()
+        for token in root.get(f"{self.path}/tokens").expect(200).json():
+            root.delete(f"{self.path}/tokens/{token['id']}").expect(204)
+        return self
+
     def delete(self):
         self.server.client().delete(self.path).expect(204)
 
