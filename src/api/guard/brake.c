@@ -22,6 +22,7 @@ bool brake_holds(struct call *call, unsigned status, const char *content_type)
         bucket_take(&api->brake, now_ns, REFUSAL_NS);
     if (wait_ns == 0 || api->phase == API_STOPPING)
         return false;
+    call->on_hangup = NULL; /* Its handler is done, and what that kept is overwritten here. */
     call->held.timer = (struct timer){.fire = let_go};
     call->held.status = status;
     call->held.content_type = content_type;
