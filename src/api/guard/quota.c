@@ -84,14 +84,14 @@ static bool count_in_namespace(struct call *call, const struct payer *space,
 /* NULL if there is no limit. A debt does not outlive the rate that it was run up under. */
 static struct bucket *allowance_of(const struct payer *payer, enum traffic_kind kind)
 {
-    uint64_t rate = payer->meter ? payer->quota->limits[kind] : 0;
-    if (!rate)
+    if (!payer->meter)
         return NULL;
+    uint64_t rate = payer->quota->limits[kind];
     __auto_type traffic = &payer->meter->traffic[kind];
     if (traffic->rate != rate)
         traffic->allowance = (struct bucket){0};
     traffic->rate = rate;
-    return &traffic->allowance;
+    return rate ? &traffic->allowance : NULL;
 }
 
 static uint64_t cost_ns(const struct payer *payer, enum traffic_kind kind, uint64_t bytes)
