@@ -17,11 +17,16 @@ static bool check_count(const struct namespace_entry *space, enum namespace_limi
                        SLICE_PRINT(space->config.name), things, most, count);
 }
 
+static bool is_too_short(const struct namespace_config *space, uint64_t retention_ms)
+{
+    return retention_ms && retention_ms < space->limits[NAMESPACE_MIN_RETENTION_MS];
+}
+
 static bool check_least_retention(const struct namespace_entry *space, uint64_t retention_ms,
                                   struct meta_refusal *refusal)
 {
     uint64_t least_ms = space->config.limits[NAMESPACE_MIN_RETENTION_MS];
-    return retention_ms == 0 || retention_ms >= least_ms ||
+    return !is_too_short(&space->config, retention_ms) ||
            meta_refuse(refusal, META_INVALID, "give the topic a longer retention_ms, or 0",
                        "invalid argument: retention_ms is %" PRIu64
                        ", but the namespace \"%.*s\" has min_retention_ms %" PRIu64,
@@ -64,7 +69,15 @@ static bool check_follower(void *context, struct topic_entry *entry)
 {
     const struct follower_check *check = context;
     struct topic_config after = namespace_command_effect(check->command, &entry->config);
-    return check_retention(entry, after.settings[TOPIC_RETENTION_MS], check->refusal);
+    uint64_t retention_ms = after.settings[TOPIC_RETENTION_MS];
+    if (retention_ms != entry->config.settings[TOPIC_RETENTION_MS] &&
+        is_too_short(&check->command->space, retention_ms))
+        return meta_refuse(check->refusal, META_INVALID,
+                           "keep a default retention_ms, or give the topic its own",
+                           "invalid argument: the topic \"%s\" would get retention_ms %" PRIu64
+                           ", which is below min_retention_ms",
+                           after.name, retention_ms);
+    return check_retention(entry, retention_ms, check->refusal);
 }
 
 bool check_namespace(const struct catalogue *catalogue, const struct meta_command *command,
