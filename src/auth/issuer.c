@@ -8,7 +8,6 @@
 
 struct verified_jwt {
     struct digest digest;
-    uint64_t key_changes;
     struct jwt_claims claims;
 };
 
@@ -16,6 +15,8 @@ struct check {
     struct queued_job job;
     struct issuer *issuer;
     struct login_attempt *attempt;
+    struct list link;
+    bool has_awaited_keys;
     struct jwt_keys *keys;
     struct slice token;
     uint64_t now_ms;
@@ -28,6 +29,7 @@ bool issuer_open(struct issuer *issuer, const struct issuer_options *options, st
                  struct executor *executor, const struct users *users, struct error *error)
 {
     *issuer = (struct issuer){host, users, options->rules, .checking = {executor, 1}};
+    list_init(&issuer->awaiting_keys);
     if (!*options->jwks)
         return true;
     issuer->verified = memory_zeroed(VERIFIED_SLOTS, sizeof *issuer->verified);
@@ -44,18 +46,9 @@ void issuer_close(struct issuer *issuer)
     free(issuer->verified);
 }
 
-uint64_t issuer_poll(struct issuer *issuer)
+bool issuer_has_key(const struct issuer *issuer, uint64_t fingerprint)
 {
-    if (!issuer->source)
-        return NEVER;
-    uint64_t next_ms = jwks_source_poll(issuer->source);
-    struct jwt_keys *keys = jwks_source_keys(issuer->source);
-    if (keys != issuer->keys) {
-        jwt_keys_release(issuer->keys);
-        issuer->keys = jwt_keys_retain(keys);
-        issuer->key_changes++;
-    }
-    return next_ms;
+    return issuer->keys && jwt_keys_have(issuer->keys, fingerprint);
 }
 
 static struct verified_jwt *slot_of(const struct issuer *issuer, const struct digest *digest)
@@ -63,16 +56,44 @@ static struct verified_jwt *slot_of(const struct issuer *issuer, const struct di
     return &issuer->verified[get_u32(digest_bytes(digest).data) % VERIFIED_SLOTS];
 }
 
-static void conclude(const struct issuer *issuer, const struct verified_jwt *verified,
+static void conclude(const struct issuer *issuer, const struct jwt_claims *claims,
                      struct login_attempt *attempt)
 {
-    const struct user *user = users_find(issuer->users, slice_of(verified->claims.subject));
+    const struct user *user = users_find(issuer->users, slice_of(claims->subject));
     if (user)
-        login_attempt_pass(attempt,
-                           (struct login){LOGIN_JWT, user->config.id, verified->key_changes,
-                                          verified->claims.expires_at_ms});
+        login_attempt_pass(attempt, (struct login){LOGIN_JWT, user->config.id,
+                                                   claims->key_fingerprint, claims->expires_at_ms});
     else
         login_attempt_fail(attempt, LOGIN_REFUSED, "the JWT's subject is no user");
+}
+
+static void refuse(struct check *check, const char *cause)
+{
+    login_attempt_fail(check->attempt, LOGIN_REFUSED, cause);
+    free(check);
+}
+
+/* The issuer may have begun to use a new key since its set was fetched. */
+static void await_keys_or_refuse(struct check *check, const char *cause)
+{
+    if (check->has_awaited_keys || !jwks_source_seek_key(check->issuer->source)) {
+        refuse(check, cause);
+        return;
+    }
+    check->has_awaited_keys = true;
+    list_append(&check->issuer->awaiting_keys, &check->link);
+}
+
+static void start(struct check *check)
+{
+    struct issuer *issuer = check->issuer;
+    if (!issuer->keys) {
+        await_keys_or_refuse(check, "the issuer's keys could not be fetched");
+        return;
+    }
+    check->keys = jwt_keys_retain(issuer->keys);
+    check->now_ms = issuer->host->wall_ms(issuer->host);
+    job_queue_add(&issuer->checking, &check->job, NULL);
 }
 
 static void run_check(struct queued_job *job)
@@ -86,42 +107,64 @@ static void on_checked(struct queued_job *job)
 {
     struct check *check = CONTAINER_OF(job, struct check, job);
     struct issuer *issuer = check->issuer;
-    if (check->keys != issuer->keys) {
-        issuer_check(issuer, check->token, check->attempt);
-    } else if (check->result == JWT_OK) {
-        *slot_of(issuer, &check->verified.digest) = check->verified;
-        conclude(issuer, &check->verified, check->attempt);
-    } else {
-        if (check->result == JWT_UNKNOWN_KEY)
-            jwks_source_refresh(issuer->source, false);
-        login_attempt_fail(check->attempt, LOGIN_REFUSED, check->cause);
-    }
+    bool keys_have_changed = check->keys != issuer->keys;
     jwt_keys_release(check->keys);
-    free(check);
+    if (keys_have_changed) {
+        start(check);
+    } else if (check->result == JWT_UNKNOWN_KEY) {
+        await_keys_or_refuse(check, check->cause);
+    } else if (check->result == JWT_REFUSED) {
+        refuse(check, check->cause);
+    } else {
+        *slot_of(issuer, &check->verified.digest) = check->verified;
+        conclude(issuer, &check->verified.claims, check->attempt);
+        free(check);
+    }
+}
+
+static void take_up_keys(struct issuer *issuer)
+{
+    struct jwt_keys *keys = jwks_source_keys(issuer->source);
+    if (keys != issuer->keys) {
+        jwt_keys_release(issuer->keys);
+        issuer->keys = jwt_keys_retain(keys);
+        issuer->key_changes++;
+    }
+    LIST_EACH (link, &issuer->awaiting_keys) {
+        list_remove(link);
+        start(CONTAINER_OF(link, struct check, link));
+    }
+}
+
+uint64_t issuer_poll(struct issuer *issuer)
+{
+    if (!issuer->source)
+        return NEVER;
+    if (issuer->fetches != jwks_source_fetches(issuer->source)) {
+        issuer->fetches = jwks_source_fetches(issuer->source);
+        take_up_keys(issuer);
+    }
+    return jwks_source_poll(issuer->source);
 }
 
 void issuer_check(struct issuer *issuer, struct slice token, struct login_attempt *attempt)
 {
-    if (!issuer->keys) {
-        login_attempt_fail(attempt, LOGIN_REFUSED,
-                           issuer->source ? "the issuer's keys are not fetched yet"
-                                          : "not a token, and no JWT issuer is set");
+    if (!issuer->source) {
+        login_attempt_fail(attempt, LOGIN_REFUSED, "not a token, and no JWT issuer is set");
         return;
     }
     struct digest digest = digest_of(token);
     const struct verified_jwt *known = slot_of(issuer, &digest);
-    if (known->key_changes == issuer->key_changes &&
-        secrets_equal(digest_bytes(&known->digest), digest_bytes(&digest))) {
-        conclude(issuer, known, attempt);
+    if (secrets_equal(digest_bytes(&known->digest), digest_bytes(&digest)) &&
+        issuer_has_key(issuer, known->claims.key_fingerprint)) {
+        conclude(issuer, &known->claims, attempt);
         return;
     }
     struct check *check = NEW(struct check);
     *check = (struct check){.job = {run_check, on_checked},
                             .issuer = issuer,
                             .attempt = attempt,
-                            .keys = jwt_keys_retain(issuer->keys),
                             .token = token,
-                            .now_ms = issuer->host->wall_ms(issuer->host),
-                            .verified = {digest, issuer->key_changes}};
-    job_queue_add(&issuer->checking, &check->job, NULL);
+                            .verified.digest = digest};
+    start(check);
 }

@@ -1,5 +1,5 @@
 /* issuer.h: logins with an outside issuer's JWTs. A signature is checked once, off the core thread,
- * and the verdict is kept for as long as the issuer's keys stay the same. */
+ * and the verdict is kept for as long as the issuer lists the key. */
 #ifndef LEAT_AUTH_ISSUER_H
 #define LEAT_AUTH_ISSUER_H
 #include "auth/jwks_source.h"
@@ -23,6 +23,8 @@ struct issuer {
     struct jwks_source *source; /* NULL if there is no issuer. */
     struct jwt_keys *keys;
     uint64_t key_changes;
+    uint64_t fetches;          /* Of the source's, those that were taken up. */
+    struct list awaiting_keys; /* Checks that lack their key, until the open fetch ends. */
     struct job_queue checking;
     struct verified_jwt *verified;
 };
@@ -34,6 +36,7 @@ bool issuer_open(struct issuer *issuer, const struct issuer_options *options, st
 void issuer_close(struct issuer *issuer);
 /* Takes up new keys, and returns when to call again. */
 uint64_t issuer_poll(struct issuer *issuer);
+bool issuer_has_key(const struct issuer *issuer, uint64_t fingerprint);
 /* The token is borrowed until the attempt is done. */
 void issuer_check(struct issuer *issuer, struct slice token, struct login_attempt *attempt);
 #endif

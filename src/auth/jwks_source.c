@@ -21,6 +21,8 @@ struct jwks_source {
     struct buffer text; /* That those were read from. */
     uint64_t fetched_ms;
     uint64_t due_ms;
+    uint64_t may_seek_ms;
+    uint64_t fetches;
     bool is_fetching;
     bool is_failing;
     atomic_bool is_stopping;
@@ -54,9 +56,11 @@ static int on_progress(void *context, UNUSED curl_off_t to_get, UNUSED curl_off_
 
 static bool download(struct jwks_source *source)
 {
+    char cause[CURL_ERROR_SIZE] = "";
     CURL *curl = curl_easy_init();
     INVARIANT(curl != NULL);
     curl_easy_setopt(curl, CURLOPT_URL, source->location);
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, cause);
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, FETCH_TIMEOUT_MS);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_bytes);
@@ -75,7 +79,7 @@ static bool download(struct jwks_source *source)
     if (code == CURLE_WRITE_ERROR)
         return error_set(&source->error, "it is larger than %zu bytes", JWKS_BYTES_MAX);
     if (code != CURLE_OK)
-        return error_set(&source->error, "%s", curl_easy_strerror(code));
+        return error_set(&source->error, "%s", *cause ? cause : curl_easy_strerror(code));
     return status == 200 || error_set(&source->error, "the answer was %ld, not 200", status);
 }
 
@@ -98,6 +102,7 @@ static void on_fetched(struct job *job)
     if (!spare && !source->is_failing && !atomic_load(&source->is_stopping))
         LOG(logger, WARN, "cannot refresh the JWT keys", LOG_TEXT("error", source->error.text));
     source->is_fetching = false;
+    source->fetches++;
     source->is_failing = !spare;
     source->due_ms = MIN(source->due_ms, source->fetched_ms + (spare ? REFRESH_MS : PAUSE_MS));
     if (spare && !slice_equal(buffer_slice(&source->text), buffer_slice(&source->fetched))) {
@@ -108,6 +113,22 @@ static void on_fetched(struct job *job)
         LOG(logger, INFO, "JWT keys loaded");
     }
     jwt_keys_release(spare);
+}
+
+static bool read_at_once(struct jwks_source *source, struct error *error)
+{
+    fetch(&source->job);
+    return source->fetched_keys ||
+           error_set(error, "jwt.jwks: %s: %s", source->location, source->error.text);
+}
+
+bool jwks_source_check(const char *location, struct error *error)
+{
+    struct jwks_source source = {.location = location};
+    bool ok = is_url(&source) || read_at_once(&source, error);
+    jwt_keys_release(source.fetched_keys);
+    buffer_free(&source.fetched);
+    return ok;
 }
 
 struct jwks_source *jwks_source_open(const char *location, const char *ca_file, struct host *host,
@@ -121,12 +142,10 @@ struct jwks_source *jwks_source_open(const char *location, const char *ca_file, 
     }
     source->fetched_ms = host_steady_ms(host);
     source->due_ms = NEVER;
-    fetch(&source->job);
-    if (source->fetched_keys) {
+    if (read_at_once(source, error)) {
         on_fetched(&source->job);
         return source;
     }
-    error_set(error, "jwt.jwks: %s: %s", location, source->error.text);
     jwks_source_free(source);
     return NULL;
 }
@@ -136,6 +155,14 @@ struct jwt_keys *jwks_source_keys(const struct jwks_source *source)
     return source->keys;
 }
 
+static void start_fetch(struct jwks_source *source, uint64_t now_ms)
+{
+    source->is_fetching = true;
+    source->fetched_ms = now_ms;
+    source->due_ms = NEVER;
+    source->executor->submit(source->executor, &source->job);
+}
+
 uint64_t jwks_source_poll(struct jwks_source *source)
 {
     if (source->is_fetching || atomic_load(&source->is_stopping))
@@ -143,17 +170,31 @@ uint64_t jwks_source_poll(struct jwks_source *source)
     uint64_t now_ms = host_steady_ms(source->host);
     if (now_ms < source->due_ms)
         return source->due_ms;
-    source->is_fetching = true;
-    source->fetched_ms = now_ms;
-    source->due_ms = NEVER;
-    source->executor->submit(source->executor, &source->job);
+    start_fetch(source, now_ms);
     return NEVER;
 }
 
-void jwks_source_refresh(struct jwks_source *source, bool is_urgent)
+void jwks_source_refresh(struct jwks_source *source)
 {
-    source->due_ms = MIN(source->due_ms, is_urgent ? 0 : source->fetched_ms + PAUSE_MS);
-    source->is_failing &= !is_urgent; /* Whoever asked should hear of a fault. */
+    source->due_ms = 0;
+    source->is_failing = false;
+}
+
+bool jwks_source_seek_key(struct jwks_source *source)
+{
+    uint64_t now_ms = host_steady_ms(source->host);
+    if (source->is_fetching || now_ms < source->may_seek_ms) {
+        source->due_ms = MIN(source->due_ms, source->fetched_ms + PAUSE_MS);
+    } else if (!atomic_load(&source->is_stopping)) {
+        source->may_seek_ms = now_ms + PAUSE_MS;
+        start_fetch(source, now_ms);
+    }
+    return source->is_fetching;
+}
+
+uint64_t jwks_source_fetches(const struct jwks_source *source)
+{
+    return source->fetches;
 }
 
 bool jwks_source_stop(struct jwks_source *source)

@@ -26,11 +26,7 @@ static uint64_t time_ms_of(const json_t *seconds)
 
 static bool names_audience(const json_t *claim, const char *audience)
 {
-    for (size_t i = 0; i < json_array_size(claim); i++) {
-        if (jwt_text_is(json_array_get(claim, i), audience))
-            return true;
-    }
-    return jwt_text_is(claim, audience);
+    return jwt_text_is(claim, audience) || jwt_list_has(claim, audience);
 }
 
 /* NULL if they hold. */
@@ -60,7 +56,7 @@ static const char *read_claims(const json_t *body, const struct jwt_rules *rules
 /* Keys that the header brings along or points to are never looked at. */
 static enum jwt_result check_signature(const struct jwt_keys *keys, const json_t *header,
                                        struct slice text, struct slice signature,
-                                       const char **cause)
+                                       uint64_t *fingerprint, const char **cause)
 {
     const json_t *algorithm = json_object_get(header, "alg");
     *cause = "the JWT is not signed with RS256 or ES256";
@@ -69,9 +65,9 @@ static enum jwt_result check_signature(const struct jwt_keys *keys, const json_t
     *cause = "the JWT has critical extensions";
     if (json_object_get(header, "crit"))
         return JWT_REFUSED;
-    enum jwt_result result =
-        jwt_keys_verify(keys, json_string_value(algorithm),
-                        json_string_value(json_object_get(header, "kid")), text, signature);
+    enum jwt_result result = jwt_keys_verify(keys, json_string_value(algorithm),
+                                             json_string_value(json_object_get(header, "kid")),
+                                             text, signature, fingerprint);
     *cause = result == JWT_UNKNOWN_KEY ? "the JWT's key is not the issuer's"
                                        : "the JWT's signature is wrong";
     return result;
@@ -81,9 +77,10 @@ enum jwt_result jwt_verify(const struct jwt_keys *keys, const struct jwt_rules *
                            struct slice token, uint64_t now_ms, struct jwt_claims *claims,
                            const char **cause)
 {
-    *cause = "neither a token nor a JWT";
+    *cause = "the JWT is longer than 16 KiB";
     if (token.size > JWT_BYTES_MAX)
         return JWT_REFUSED;
+    *cause = "neither a token nor a JWT";
     struct buffer bytes = {0};
     struct slice rest = token;
     json_t *header = decode_object(slice_cut(&rest, '.'), &bytes);
@@ -91,7 +88,7 @@ enum jwt_result jwt_verify(const struct jwt_keys *keys, const struct jwt_rules *
     enum jwt_result result = JWT_REFUSED;
     if (header && body && jwt_decode(rest, &bytes))
         result = check_signature(keys, header, slice_prefix(token, token.size - rest.size - 1),
-                                 buffer_slice(&bytes), cause);
+                                 buffer_slice(&bytes), &claims->key_fingerprint, cause);
     if (result == JWT_OK) {
         *cause = read_claims(body, rules, now_ms, claims);
         result = *cause ? JWT_REFUSED : JWT_OK;

@@ -18,6 +18,8 @@ struct jwt_rules {
 struct jwt_claims {
     char subject[USER_NAME_MAX + 1];
     uint64_t expires_at_ms; /* With the leeway. */
+    uint64_t
+        key_fingerprint; /* Of the key that signed it: the same in any set that has that key. */
 };
 
 enum jwt_result { JWT_OK, JWT_UNKNOWN_KEY, JWT_REFUSED };
@@ -27,6 +29,7 @@ struct jwt_keys *jwt_keys_parse(struct slice jwks, struct error *error);
 struct jwt_keys *jwt_keys_retain(struct jwt_keys *keys);
 /* Takes NULL too. */
 void jwt_keys_release(struct jwt_keys *keys);
+bool jwt_keys_have(const struct jwt_keys *keys, uint64_t fingerprint);
 
 /* `cause` gets static words, unless it is JWT_OK. */
 enum jwt_result jwt_verify(const struct jwt_keys *keys, const struct jwt_rules *rules,

@@ -7,6 +7,8 @@
 #include <openssl/param_build.h>
 #include <sodium.h>
 
+#include "auth/secrets.h"
+#include "base/bytes.h"
 #include "base/invariant.h"
 #include "base/json_scan.h"
 #include "base/memory.h"
@@ -19,6 +21,7 @@ struct key {
     const char *algorithm;
     char *id; /* Or NULL. */
     EVP_PKEY *public_key;
+    uint64_t fingerprint;
 };
 
 struct jwt_keys {
@@ -30,14 +33,28 @@ struct jwt_keys {
 bool jwt_decode(struct slice text, struct buffer *out)
 {
     out->size = 0;
+    /* libsodium 1.0.18 takes each of these for an underscore. */
+    for (size_t i = 0; i < text.size; i++) {
+        if ((unsigned char)text.data[i] > 0x7f)
+            return false;
+    }
     unsigned char *bytes = (unsigned char *)buffer_reserve(out, text.size + 1);
-    return text.size && sodium_base642bin(bytes, text.size, text.data, text.size, NULL, &out->size,
-                                          NULL, sodium_base64_VARIANT_URLSAFE_NO_PADDING) == 0;
+    return !text.size || sodium_base642bin(bytes, text.size, text.data, text.size, NULL, &out->size,
+                                           NULL, sodium_base64_VARIANT_URLSAFE_NO_PADDING) == 0;
 }
 
 bool jwt_text_is(const json_t *value, const char *text)
 {
     return json_is_string(value) && strcmp(json_string_value(value), text) == 0;
+}
+
+bool jwt_list_has(const json_t *list, const char *text)
+{
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        if (jwt_text_is(json_array_get(list, i), text))
+            return true;
+    }
+    return false;
 }
 
 static bool decode_member(const json_t *jwk, const char *name, struct buffer *out)
@@ -82,13 +99,14 @@ static EVP_PKEY *rsa_key(struct slice modulus_bytes, struct slice exponent_bytes
     return key;
 }
 
+/* RFC 7518 wants a coordinate's leading zeros, but some libraries leave them out. */
 static EVP_PKEY *curve_key(struct slice x, struct slice y)
 {
-    if (x.size != P256_BYTES || y.size != P256_BYTES)
+    if (x.size > P256_BYTES || y.size > P256_BYTES)
         return NULL;
     unsigned char point[1 + 2 * P256_BYTES] = {POINT_CONVERSION_UNCOMPRESSED};
-    memcpy(point + 1, x.data, x.size);
-    memcpy(point + 1 + x.size, y.data, y.size);
+    memcpy(point + 1 + P256_BYTES - x.size, x.data, x.size);
+    memcpy(point + sizeof point - y.size, y.data, y.size);
     OSSL_PARAM_BLD *builder = OSSL_PARAM_BLD_new();
     INVARIANT(
         OSSL_PARAM_BLD_push_utf8_string(builder, OSSL_PKEY_PARAM_GROUP_NAME, "P-256", 0) &&
@@ -102,6 +120,23 @@ static bool allows(const json_t *jwk, const char *name, const char *value)
     return !member || jwt_text_is(member, value);
 }
 
+static bool is_for_verifying(const json_t *jwk, const char *algorithm)
+{
+    const json_t *operations = json_object_get(jwk, "key_ops");
+    return allows(jwk, "use", "sig") && allows(jwk, "alg", algorithm) &&
+           (!operations || jwt_list_has(operations, "verify"));
+}
+
+static uint64_t fingerprint_of(const EVP_PKEY *key)
+{
+    unsigned char *bytes = NULL;
+    int size = i2d_PublicKey(key, &bytes);
+    INVARIANT(size > 0);
+    struct digest digest = digest_of((struct slice){(char *)bytes, (size_t)size});
+    OPENSSL_free(bytes);
+    return get_u64(digest_bytes(&digest).data);
+}
+
 static bool read_key(const json_t *jwk, struct key *key)
 {
     bool is_rsa = jwt_text_is(json_object_get(jwk, "kty"), "RSA");
@@ -110,17 +145,19 @@ static bool read_key(const json_t *jwk, struct key *key)
     *key = (struct key){.algorithm = is_rsa ? "RS256" : "ES256"};
     struct buffer first = {0};
     struct buffer second = {0};
-    if ((is_rsa || is_curve) && allows(jwk, "use", "sig") && allows(jwk, "alg", key->algorithm) &&
+    if ((is_rsa || is_curve) && is_for_verifying(jwk, key->algorithm) &&
         decode_member(jwk, is_rsa ? "n" : "x", &first) &&
         decode_member(jwk, is_rsa ? "e" : "y", &second))
         key->public_key =
             (is_rsa ? rsa_key : curve_key)(buffer_slice(&first), buffer_slice(&second));
     buffer_free(&first);
     buffer_free(&second);
+    if (!key->public_key)
+        return false;
     const char *id = json_string_value(json_object_get(jwk, "kid"));
-    if (key->public_key && id)
-        key->id = slice_duplicate(slice_of(id));
-    return key->public_key != NULL;
+    key->id = id ? slice_duplicate(slice_of(id)) : NULL;
+    key->fingerprint = fingerprint_of(key->public_key);
+    return true;
 }
 
 static bool read_keys(struct jwt_keys *keys, const json_t *list, struct error *error)
@@ -150,9 +187,12 @@ struct jwt_keys *jwt_keys_parse(struct slice jwks, struct error *error)
         error_set(error, "line %zu, column %zu: %s", line, column, scanner.fault);
         return NULL;
     }
-    json_t *set = json_loadb(source.data, source.size, 0, NULL);
+    json_error_t fault;
+    json_t *set =
+        json_loadb(source.data, source.size, JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, &fault);
     struct jwt_keys *keys = jwt_keys_retain(NEW(struct jwt_keys));
-    bool ok = read_keys(keys, json_object_get(set, "keys"), error);
+    bool ok = set ? read_keys(keys, json_object_get(set, "keys"), error)
+                  : error_set(error, "%s", fault.text);
     json_decref(set);
     if (ok)
         return keys;
@@ -175,6 +215,15 @@ void jwt_keys_release(struct jwt_keys *keys)
         EVP_PKEY_free(keys->items[i].public_key);
     }
     free(keys);
+}
+
+bool jwt_keys_have(const struct jwt_keys *keys, uint64_t fingerprint)
+{
+    for (size_t i = 0; i < keys->count; i++) {
+        if (keys->items[i].fingerprint == fingerprint)
+            return true;
+    }
+    return false;
 }
 
 static bool verifies(EVP_PKEY *key, struct slice text, struct slice signature)
@@ -205,15 +254,18 @@ static bool verifies_on_curve(EVP_PKEY *key, struct slice text, struct slice sig
 }
 
 enum jwt_result jwt_keys_verify(const struct jwt_keys *keys, const char *algorithm,
-                                const char *key_id, struct slice text, struct slice signature)
+                                const char *key_id, struct slice text, struct slice signature,
+                                uint64_t *fingerprint)
 {
     enum jwt_result result = JWT_UNKNOWN_KEY;
     for (const struct key *key = keys->items; key < keys->items + keys->count; key++) {
         if (strcmp(key->algorithm, algorithm) != 0 ||
             (key_id && key->id && strcmp(key->id, key_id) != 0))
             continue;
-        if ((EVP_PKEY_is_a(key->public_key, "RSA") ? verifies : verifies_on_curve)(key->public_key,
-                                                                                   text, signature))
+        *fingerprint = key->fingerprint;
+        if (EVP_PKEY_is_a(key->public_key, "RSA")
+                ? verifies(key->public_key, text, signature)
+                : verifies_on_curve(key->public_key, text, signature))
             return JWT_OK;
         result = JWT_REFUSED;
     }

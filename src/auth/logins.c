@@ -60,12 +60,14 @@ void logins_check_header(struct logins *logins, struct slice header, struct logi
         issuer_check(&logins->issuer, credentials, attempt);
 }
 
-void logins_check_certified(const struct logins *logins, const char *name,
+void logins_check_certified(const struct logins *logins,
+                            const struct client_certificate *certificate,
                             struct login_attempt *attempt)
 {
-    const struct user *user = users_find(logins->users, slice_of(name));
+    const struct user *user = users_find(logins->users, certificate->common_name);
     if (user)
-        login_attempt_pass(attempt, (struct login){LOGIN_CERTIFICATE, user->config.id, 0, 0});
+        login_attempt_pass(attempt, (struct login){LOGIN_CERTIFICATE, user->config.id, 0,
+                                                   certificate->expires_at_ms});
     else
         login_attempt_fail(attempt, LOGIN_REFUSED, "the certificate's common name is no user");
 }
@@ -78,7 +80,7 @@ bool logins_resolve(const struct logins *logins, const struct login *login, stru
     bool holds =
         login->kind == LOGIN_CERTIFICATE || token ||
         (login->kind == LOGIN_PASSWORD && user && login->basis == user->password_changes) ||
-        (login->kind == LOGIN_JWT && login->basis == logins->issuer.key_changes);
+        (login->kind == LOGIN_JWT && issuer_has_key(&logins->issuer, login->basis));
     if (!user || !holds ||
         (login->expires_at_ms && logins->host->wall_ms(logins->host) >= login->expires_at_ms)) {
         *caller = (struct caller){0};

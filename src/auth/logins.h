@@ -4,6 +4,7 @@
 #include "auth/caller.h"
 #include "auth/issuer.h"
 #include "auth/passwords.h"
+#include "model/client_certificate.h"
 
 struct logins_options {
     unsigned hashes_at_once;
@@ -26,7 +27,8 @@ void logins_close(struct logins *logins);
 /* Takes an Authorization header's value, which is borrowed until the attempt is done. */
 void logins_check_header(struct logins *logins, struct slice header, struct login_attempt *attempt);
 /* Takes the name in a certificate that was verified. */
-void logins_check_certified(const struct logins *logins, const char *name,
+void logins_check_certified(const struct logins *logins,
+                            const struct client_certificate *certificate,
                             struct login_attempt *attempt);
 /* False if the login has ended: by its time, or with its user, password, token or key. */
 bool logins_resolve(const struct logins *logins, const struct login *login, struct caller *caller);

@@ -6,6 +6,7 @@
 #include "cli/input.h"
 #include "cli/terminal.h"
 #include "cli/user_folder.h"
+#include "server/security.h"
 #include "server/server.h"
 #include "server/settings_syntax.h"
 
@@ -64,10 +65,10 @@ static bool run_serve(const struct arguments *arguments, struct error *error)
     bool ok = apply_file(&settings, arguments_text(arguments, "config"), error) &&
               settings_read_environment(&settings, environ, error) &&
               apply_flags(&settings, arguments, error) && settings_finish(&settings, error);
-    if (ok && arguments_has(arguments, "check"))
+    bool only_checks = arguments_has(arguments, "check");
+    ok = ok && (only_checks ? security_check : server_run)(&settings, error);
+    if (ok && only_checks)
         terminal_note("the settings are valid");
-    else if (ok)
-        ok = server_run(&settings, error);
     settings_free(&settings);
     return ok;
 }

@@ -49,7 +49,7 @@ void http_connection_abort(struct http_connection *connection)
 
 /* Closing a socket with unread input resets it, which can destroy an answer that the client has
  * not read yet. So end our side, and drop input until the client ends its own. */
-static void linger(struct http_connection *connection)
+void http_connection_linger(struct http_connection *connection)
 {
     connection->state = HTTP_CONNECTION_LINGERING;
     list_remove(&connection->queue_link);
@@ -62,8 +62,8 @@ static void linger(struct http_connection *connection)
 
 static void drop_input(struct http_connection *connection)
 {
-    struct slice input;
-    enum stream_result result = receive(connection, &input);
+    enum stream_result result =
+        stream_drop(&connection->stream, connection->shard->read_space, HTTP_READ_BYTES_MAX);
     if (result == STREAM_OK)
         set_review(connection, HTTP_LANE_LINGER_SILENCE);
     else if (result != STREAM_WOULD_BLOCK)
@@ -74,8 +74,8 @@ void http_connection_close_if_idle(struct http_connection *connection)
 {
     if (connection->state != HTTP_CONNECTION_READING || connection->call)
         return;
-    if (connection->unparsed.size || connection->discard_bytes)
-        linger(connection);
+    if (connection->unparsed.size || http_discard_is_open(&connection->discard))
+        http_connection_linger(connection);
     else
         http_connection_abort(connection);
 }
@@ -91,13 +91,14 @@ static void finish_answer(struct http_connection *connection)
 
     if (connection->keep_alive && !connection->shard->is_closing) {
         connection->state = HTTP_CONNECTION_READING;
-        set_deadline(connection, connection->discard_bytes ? HTTP_LANE_READ : HTTP_LANE_IDLE);
+        set_deadline(connection,
+                     http_discard_is_open(&connection->discard) ? HTTP_LANE_READ : HTTP_LANE_IDLE);
         if (connection->unparsed.size)
             http_shard_make_ready(connection->shard, &connection->queue_link);
         else
             watch(connection, WATCH_INPUT);
     } else if (more_may_come) {
-        linger(connection);
+        http_connection_linger(connection);
     } else {
         http_connection_abort(connection);
     }

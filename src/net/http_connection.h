@@ -3,17 +3,15 @@
  *     READING -> HANDLING -> WRITING -> LINGERING -> CLOSED
  *        ^---------'------------'
  *
- * HANDLING goes back to READING when the handler has seen only a head, and wants the body. *
+ * HANDLING goes back to READING when the handler has seen only a head, and wants the body.
  * Any state can go straight to CLOSED. A connection frees itself once it is closed and the handler
  * has answered. */
 #ifndef LEAT_NET_HTTP_CONNECTION_H
 #define LEAT_NET_HTTP_CONNECTION_H
 #include "net/address.h"
+#include "net/http_discard.h"
 #include "net/http_shard.h"
 #include "net/stream.h"
-
-/* A refused body of a declared length up to this is read and dropped, to keep the connection. */
-#define HTTP_DISCARD_BYTES_MAX (32 * MIB)
 
 enum http_connection_state {
     HTTP_CONNECTION_READING,   /* Without a call, it is between requests. */
@@ -34,7 +32,7 @@ struct http_connection {
 
     struct buffer backlog; /* At most one read, of what came after the current request. */
     struct slice unparsed; /* The rest of the backlog. */
-    size_t discard_bytes;  /* What is still to come of a refused body. */
+    struct http_discard discard;
 
     struct timeout deadline; /* Ends the current state. */
     struct timeout review;   /* Ends it early if the client is slow or silent. */

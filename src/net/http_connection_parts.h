@@ -9,6 +9,8 @@
 #define WATCH_RESET UV_PRIORITIZED
 
 void http_connection_on_event(uv_poll_t *poll, int status, int events);
+/* Closes one that has no call, in a way that lets the client read what it was sent. */
+void http_connection_linger(struct http_connection *connection);
 
 static inline void watch(struct http_connection *connection, int events)
 {

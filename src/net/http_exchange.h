@@ -2,6 +2,7 @@
 #ifndef LEAT_NET_HTTP_EXCHANGE_H
 #define LEAT_NET_HTTP_EXCHANGE_H
 #include "base/buffer.h"
+#include "model/client_certificate.h"
 
 struct http_header {
     struct slice name; /* In lower case. */
@@ -32,9 +33,9 @@ enum http_fault {
 struct http_exchange {
     struct http_request request;
     enum http_fault fault;
-    const char *fault_cause;    /* Static words, for HTTP_FAULT_MALFORMED. */
-    const char *peer;           /* The client's IP address. */
-    const char *certified_name; /* Of the client's verified certificate, or NULL. */
+    const char *fault_cause;                      /* Static words, for HTTP_FAULT_MALFORMED. */
+    const char *peer;                             /* The client's IP address. */
+    const struct client_certificate *certificate; /* Or NULL. */
     /* Only the head is here, and a body follows that is large, chunked, or waits to be asked for.
      * The handler answers without it, or calls http_accept_body. */
     bool awaits_body;

@@ -11,19 +11,9 @@ static void send_continue(struct http_connection *connection)
         buffer_put(&connection->call->response_head, line);
 }
 
-/* Whether the client wants another request, and we can tell where it would start. */
-static bool can_keep_alive(const struct http_parser *parser)
+static bool wants_another_request(const struct http_framing *framing)
 {
-    const struct http_framing *framing = &parser->head.framing;
-    if (framing->asks_close || (framing->is_http_1_0 && !framing->asks_keep_alive))
-        return false;
-    if (parser->fault == HTTP_FAULT_NONE && parser->state == HTTP_PARSER_DONE)
-        return true;
-    /* A client that asked first may or may not go on to send its body. */
-    return (parser->fault == HTTP_FAULT_NONE || parser->fault == HTTP_FAULT_BODY_TOO_LARGE ||
-            parser->fault == HTTP_FAULT_BUDGET_FULL) &&
-           !framing->chunked && !framing->expects_continue &&
-           parser->body_bytes_left <= HTTP_DISCARD_BYTES_MAX;
+    return !framing->asks_close && (!framing->is_http_1_0 || framing->asks_keep_alive);
 }
 
 /* The handler may answer at once, so this is the last thing that its caller does. */
@@ -31,8 +21,8 @@ static void hand_over(struct http_connection *connection)
 {
     struct http_call *call = connection->call;
     connection->state = HTTP_CONNECTION_HANDLING;
-    connection->keep_alive = can_keep_alive(&call->parser);
-    connection->discard_bytes = connection->keep_alive ? (size_t)call->parser.body_bytes_left : 0;
+    connection->keep_alive = http_discard_begin(&connection->discard, &call->parser) &&
+                             wants_another_request(&call->parser.head.framing);
     list_remove(&connection->queue_link);
     set_deadline(connection, HTTP_LANE_WRITE);
     if (connection->stream.watched != UV_DISCONNECT)
@@ -42,8 +32,8 @@ static void hand_over(struct http_connection *connection)
     call->exchange.fault = call->parser.fault;
     call->exchange.fault_cause = call->parser.fault_cause;
     call->exchange.peer = connection->peer;
-    call->exchange.certified_name =
-        connection->stream.tls ? tls_certified_name(connection->stream.tls) : NULL;
+    call->exchange.certificate =
+        connection->stream.tls ? tls_client_certificate(connection->stream.tls) : NULL;
     call->exchange.awaits_body = call->parser.state == HTTP_PARSER_BODY;
     call->exchange.declared_bytes = call->parser.head.framing.content_length;
     call->exchange.session = connection->session;
@@ -65,13 +55,16 @@ static void hand_over_fault(struct http_connection *connection, enum http_fault 
     hand_over(connection);
 }
 
-static void discard_refused_body(struct http_connection *connection, struct slice *input)
+/* False if the connection is closing. */
+static bool discard_refused_body(struct http_connection *connection, struct slice *input)
 {
-    size_t count = MIN(connection->discard_bytes, input->size);
-    *input = slice_after(*input, count);
-    connection->discard_bytes -= count;
-    if (connection->discard_bytes == 0)
+    if (!http_discard_feed(&connection->discard, input)) {
+        http_connection_linger(connection);
+        return false;
+    }
+    if (!http_discard_is_open(&connection->discard))
         set_deadline(connection, HTTP_LANE_IDLE);
+    return true;
 }
 
 /* Returns whether the handler should have the call: for it is whole, or for its head. So a client
@@ -98,7 +91,7 @@ void http_connection_take_body(struct http_connection *connection)
 {
     struct http_parser *parser = &connection->call->parser;
     connection->state = HTTP_CONNECTION_READING;
-    connection->discard_bytes = 0;
+    connection->discard = (struct http_discard){0};
     http_parser_limit_body(parser, connection->call->body_limit);
     if (!parser->fault && parser->head.framing.expects_continue)
         send_continue(connection);
@@ -112,8 +105,8 @@ void http_connection_take_body(struct http_connection *connection)
 /* Takes at most one request from `input`, and keeps the rest. */
 static void parse(struct http_connection *connection, struct slice input)
 {
-    if (connection->discard_bytes)
-        discard_refused_body(connection, &input);
+    if (http_discard_is_open(&connection->discard) && !discard_refused_body(connection, &input))
+        return;
     bool is_new = !connection->call;
     if (is_new) {
         connection->call = http_call_take(&connection->shard->calls);
@@ -175,6 +168,11 @@ void http_connection_resume(struct http_connection *connection)
     case STREAM_ENDED:
         connection->client_left = true;
         hand_over_fault(connection, HTTP_FAULT_MALFORMED, "the request ends early");
+        break;
+    case STREAM_REFUSED:
+        http_shard_log_handshake(connection->shard, connection->peer,
+                                 stream_refusal(&connection->stream));
+        http_connection_linger(connection);
         break;
     case STREAM_FAILED:
         http_connection_abort(connection);

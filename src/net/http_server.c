@@ -111,6 +111,7 @@ static struct http_shard_options shard_options_of(struct http_server *server,
                    .large_bytes_max = options->large_body_budget},
         .state_size = server->handler.state_size,
         .tls = options->tls,
+        .logger = options->logger,
     };
 }
 

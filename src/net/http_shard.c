@@ -6,6 +6,9 @@
 #define SLOW_READER_MS 2000
 #define LINGER_MS 30000
 #define LINGER_SILENCE_MS 2000
+/* One a second, after the first 100. */
+#define HANDSHAKE_LINE_NS ((uint64_t)NS_PER_S)
+#define HANDSHAKE_LINES_BURST 100
 
 struct http_shard *http_shard_open(uv_loop_t *loop, const struct http_shard_options *options,
                                    const struct http_shard_owner *owner)
@@ -18,6 +21,7 @@ struct http_shard *http_shard_open(uv_loop_t *loop, const struct http_shard_opti
     shard->calls.state_size = options->state_size;
     list_init(&shard->connections);
     shard->tls = options->tls;
+    shard->logger = options->logger;
     list_init(&shard->handshakes);
     list_init(&shard->ready);
     list_init(&shard->held_for_bodies);
@@ -77,6 +81,17 @@ void http_shard_queue_handshake(struct http_shard *shard, struct list *link)
 {
     list_append(&shard->handshakes, link);
     uv_idle_start(&shard->runner, run_ready);
+}
+
+void http_shard_log_handshake(struct http_shard *shard, const char *peer, const char *cause)
+{
+    uint64_t now_ns = uv_hrtime();
+    if (bucket_wait_ns(&shard->handshake_lines, now_ns, HANDSHAKE_LINE_NS,
+                       HANDSHAKE_LINES_BURST * HANDSHAKE_LINE_NS))
+        return;
+    bucket_take(&shard->handshake_lines, now_ns, HANDSHAKE_LINE_NS);
+    LOG(shard->logger, WARN, "tls handshake failed", LOG_TEXT("peer", peer),
+        LOG_TEXT("error", cause));
 }
 
 static void wake_all(struct http_shard *shard, struct list *held)

@@ -1,6 +1,8 @@
 /* http_shard.h: the connections of one loop, and what they share. Used from one thread only. */
 #ifndef LEAT_NET_HTTP_SHARD_H
 #define LEAT_NET_HTTP_SHARD_H
+#include "base/bucket.h"
+#include "base/logger.h"
 #include "net/http_call.h"
 #include "net/http_response.h"
 #include "net/stream.h"
@@ -32,6 +34,7 @@ struct http_shard_options {
     struct http_budget budget;
     size_t state_size;
     struct tls_identity *tls;
+    struct logger *logger;
 };
 
 enum http_lane {
@@ -51,6 +54,8 @@ struct http_shard {
     struct http_budget budget;
     struct http_call_pool calls;
     struct tls_identity *tls;
+    struct logger *logger;
+    struct bucket handshake_lines;
     struct http_date date;
     struct timeouts timeouts;
 
@@ -81,6 +86,8 @@ void http_shard_make_ready(struct http_shard *shard, struct list *link);
 /* The same, but one such connection has its turn in each pass, so that others are served between.
  */
 void http_shard_queue_handshake(struct http_shard *shard, struct list *link);
+/* Logs a handshake that failed, unless many have just been logged. */
+void http_shard_log_handshake(struct http_shard *shard, const char *peer, const char *cause);
 /* Frees the charge, and wakes the connections that there is now room for. */
 void http_shard_release(struct http_shard *shard, struct http_charge *charge);
 /* Takes a link out of `connections`, which may be what closing waited for. */

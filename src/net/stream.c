@@ -61,11 +61,22 @@ enum stream_result stream_read(struct stream *stream, char *space, size_t capaci
         return result;
     if (!stream->tls && bytes[0] != TLS_HANDSHAKE_RECORD) {
         refuse_plain_client(stream);
-        return STREAM_FAILED;
+        return STREAM_REFUSED;
     }
     if (!stream->tls)
         stream->tls = tls_session_new(stream->identity, stream->fd);
     return tls_open(stream->tls, sealed, space, capacity, received);
+}
+
+const char *stream_refusal(const struct stream *stream)
+{
+    return stream->tls ? tls_refusal(stream->tls) : "the client does not speak TLS";
+}
+
+enum stream_result stream_drop(struct stream *stream, char *space, size_t capacity)
+{
+    struct slice dropped;
+    return read_plain(stream, space, capacity, &dropped);
 }
 
 static void drop_sent(struct slice *first, struct slice *second, size_t count)

@@ -26,6 +26,10 @@ void stream_watch(struct stream *stream, int events, uv_poll_cb on_event);
 /* On STREAM_OK, `received` is at least one byte at `space`. */
 enum stream_result stream_read(struct stream *stream, char *space, size_t capacity,
                                struct slice *received);
+/* Static words, after STREAM_REFUSED. */
+const char *stream_refusal(const struct stream *stream);
+/* Reads without decrypting, after which stream_read must not be called. */
+enum stream_result stream_drop(struct stream *stream, char *space, size_t capacity);
 /* Sends `first` and then `second`, and leaves in them what is unsent. STREAM_OK if nothing is. */
 enum stream_result stream_write(struct stream *stream, struct slice *first, struct slice *second);
 /* Tells the peer that nothing more will be written. */

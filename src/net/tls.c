@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <sys/socket.h>
 
+#include "base/duration.h"
 #include "base/invariant.h"
 #include "base/memory.h"
 #include "net/tls_identity.h"
@@ -15,7 +16,8 @@ struct tls_session {
     struct slice sealed; /* What OpenSSL has yet to take, during tls_open. */
     bool is_established;
     bool has_ended; /* Our side: by choice, or by a fault. */
-    char *certified_name;
+    const char *refusal;
+    struct client_certificate certificate;
 };
 
 static int give_sealed(BIO *bio, char *out, size_t capacity, size_t *count)
@@ -77,7 +79,7 @@ struct tls_session *tls_session_new(struct tls_identity *identity, int fd)
 void tls_session_free(struct tls_session *session)
 {
     SSL_free(session->ssl);
-    OPENSSL_free(session->certified_name);
+    slice_free(session->certificate.common_name);
     free(session);
 }
 
@@ -86,35 +88,51 @@ bool tls_is_established(const struct tls_session *session)
     return session->is_established;
 }
 
-const char *tls_certified_name(const struct tls_session *session)
+const struct client_certificate *tls_client_certificate(const struct tls_session *session)
 {
-    return session->certified_name;
+    return session->certificate.expires_at_ms ? &session->certificate : NULL;
 }
 
-/* NULL where it could be read in two ways: with several names, or with a NUL in one. */
-static char *common_name_of(const SSL *ssl)
+const char *tls_refusal(const struct tls_session *session)
 {
-    const X509 *certificate = SSL_get0_peer_certificate(ssl);
-    if (!certificate || SSL_get_verify_result(ssl) != X509_V_OK)
-        return NULL;
+    return session->refusal ? session->refusal : "the client does not take the server's reply";
+}
+
+static struct slice copy_common_name(const X509 *certificate)
+{
     const X509_NAME *subject = X509_get_subject_name(certificate);
     int index = X509_NAME_get_index_by_NID(subject, NID_commonName, -1);
     if (index < 0 || X509_NAME_get_index_by_NID(subject, NID_commonName, index) >= 0)
-        return NULL;
-    unsigned char *name = NULL;
+        return (struct slice){0};
+    unsigned char *text = NULL;
     int size =
-        ASN1_STRING_to_UTF8(&name, X509_NAME_ENTRY_get_data(X509_NAME_get_entry(subject, index)));
-    if (size > 0 && strlen((char *)name) == (size_t)size)
-        return (char *)name;
-    OPENSSL_free(name);
-    return NULL;
+        ASN1_STRING_to_UTF8(&text, X509_NAME_ENTRY_get_data(X509_NAME_get_entry(subject, index)));
+    struct slice name =
+        size > 0 ? slice_copy((struct slice){(char *)text, (size_t)size}) : (struct slice){0};
+    OPENSSL_free(text);
+    return name;
 }
 
+static void establish(struct tls_session *session)
+{
+    session->is_established = true;
+    const X509 *certificate = SSL_get0_peer_certificate(session->ssl);
+    struct tm expiry;
+    if (certificate && SSL_get_verify_result(session->ssl) == X509_V_OK &&
+        ASN1_TIME_to_tm(X509_get0_notAfter(certificate), &expiry))
+        session->certificate = (struct client_certificate){
+            copy_common_name(certificate), (uint64_t)timegm(&expiry) * MS_PER_SECOND};
+}
+
+/* Like every user of OpenSSL here, it leaves the thread no error, which SSL_get_error relies on. */
 static enum stream_result fail(struct tls_session *session)
 {
+    long verdict = SSL_get_verify_result(session->ssl);
+    session->refusal = verdict == X509_V_OK ? ERR_reason_error_string(ERR_peek_error())
+                                            : X509_verify_cert_error_string(verdict);
     ERR_clear_error();
     session->has_ended = true;
-    return STREAM_FAILED;
+    return session->is_established ? STREAM_FAILED : STREAM_REFUSED;
 }
 
 enum stream_result tls_open(struct tls_session *session, struct slice sealed, char *space,
@@ -129,28 +147,26 @@ enum stream_result tls_open(struct tls_session *session, struct slice sealed, ch
         size += count;
     }
     session->sealed = (struct slice){0};
-    if (!session->is_established && SSL_is_init_finished(session->ssl)) {
-        session->is_established = true;
-        session->certified_name = common_name_of(session->ssl);
-    }
+    if (!session->is_established && SSL_is_init_finished(session->ssl))
+        establish(session);
     *opened = (struct slice){space, size};
-    bool has_peer_ended = SSL_get_shutdown(session->ssl) & SSL_RECEIVED_SHUTDOWN;
+
+    int fault = ok ? SSL_ERROR_NONE : SSL_get_error(session->ssl, 0);
+    /* The socket then reports it as it would a plain client's end, now and at each later poll. */
+    if (fault == SSL_ERROR_ZERO_RETURN)
+        shutdown(session->fd, SHUT_RD);
     /* A wish to write fails too: a new socket has room for a handshake, unless it is abused. */
-    if (!ok && !has_peer_ended && !SSL_want_read(session->ssl))
+    else if (fault != SSL_ERROR_NONE && fault != SSL_ERROR_WANT_READ)
         return fail(session);
-    if (!ok && has_peer_ended)
-        ERR_clear_error();
-    return size ? STREAM_OK : has_peer_ended ? STREAM_ENDED : STREAM_WOULD_BLOCK;
+    return size ? STREAM_OK : STREAM_WOULD_BLOCK;
 }
 
 enum stream_result tls_send(struct tls_session *session, struct slice *bytes)
 {
     size_t count = 0;
-    if (SSL_write_ex(session->ssl, bytes->data, MIN(bytes->size, TLS_RECORD_BYTES_MAX), &count) !=
-        1)
-        return SSL_want_write(session->ssl) && BIO_should_retry(SSL_get_wbio(session->ssl))
-                   ? STREAM_WOULD_BLOCK
-                   : fail(session);
+    if (!SSL_write_ex(session->ssl, bytes->data, MIN(bytes->size, TLS_RECORD_BYTES_MAX), &count))
+        return SSL_get_error(session->ssl, 0) == SSL_ERROR_WANT_WRITE ? STREAM_WOULD_BLOCK
+                                                                      : fail(session);
     *bytes = slice_after(*bytes, count);
     return STREAM_OK;
 }

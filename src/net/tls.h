@@ -4,11 +4,17 @@
 #ifndef LEAT_NET_TLS_H
 #define LEAT_NET_TLS_H
 #include "base/error.h"
-#include "base/slice.h"
+#include "model/client_certificate.h"
 
 #define TLS_RECORD_BYTES_MAX (16 * KIB)
 
-enum stream_result { STREAM_OK, STREAM_WOULD_BLOCK, STREAM_ENDED, STREAM_FAILED };
+enum stream_result {
+    STREAM_OK,
+    STREAM_WOULD_BLOCK,
+    STREAM_ENDED,
+    STREAM_REFUSED, /* The handshake failed, and the peer was sent the reason. */
+    STREAM_FAILED,
+};
 
 struct tls_files {
     const char *cert;
@@ -29,8 +35,10 @@ void tls_identity_free(struct tls_identity *identity);
 struct tls_session *tls_session_new(struct tls_identity *identity, int fd);
 void tls_session_free(struct tls_session *session);
 bool tls_is_established(const struct tls_session *session);
-/* The common name of the client's verified certificate, or NULL. */
-const char *tls_certified_name(const struct tls_session *session);
+/* NULL if the client showed none. It lasts as long as the session. */
+const struct client_certificate *tls_client_certificate(const struct tls_session *session);
+/* Static words, after STREAM_REFUSED. */
+const char *tls_refusal(const struct tls_session *session);
 
 /* `space` must hold a record more than `sealed`. On STREAM_OK, `opened` is at least one byte. */
 enum stream_result tls_open(struct tls_session *session, struct slice sealed, char *space,

@@ -55,7 +55,7 @@ static SSL_CTX *new_context(void)
     SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
     SSL_CTX_set_num_tickets(context, 0);
     SSL_CTX_set_mode(context, SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER | SSL_MODE_ENABLE_PARTIAL_WRITE |
-                                  SSL_MODE_RELEASE_BUFFERS);
+                                  SSL_MODE_RELEASE_BUFFERS | SSL_MODE_NO_AUTO_CHAIN);
     SSL_CTX_set_default_passwd_cb(context, refuse_to_prompt);
     SSL_CTX_set_alpn_select_cb(context, choose_protocol, NULL);
     return context;
@@ -75,6 +75,8 @@ static bool load(SSL_CTX *context, const struct tls_files *files, struct error *
     if (SSL_CTX_load_verify_file(context, files->client_ca) != 1)
         return fail(error, "tls.client_ca", files->client_ca, "certificates in PEM");
     SSL_CTX_set_client_CA_list(context, SSL_load_client_CA_file(files->client_ca));
+    /* So that the CA need not be a root. */
+    X509_VERIFY_PARAM_set_flags(SSL_CTX_get0_param(context), X509_V_FLAG_PARTIAL_CHAIN);
     SSL_CTX_set_verify(context, SSL_VERIFY_PEER, NULL);
     ERR_clear_error();
     return true;

@@ -4,6 +4,7 @@
 #include <unistd.h>
 #include <uv.h>
 
+#include "auth/secrets.h"
 #include "server/options.h"
 
 static void list_own_hosts(struct buffer *hosts, const struct settings *settings)
@@ -55,19 +56,34 @@ static void on_reloaded(struct job *job)
         start_reload(security);
 }
 
+static bool open_tls(const struct settings *settings, struct tls_identity **tls,
+                     struct error *error)
+{
+    if (!*settings->tls.cert)
+        return true;
+    *tls = tls_identity_open(
+        (struct tls_files){settings->tls.cert, settings->tls.key, settings->tls.client_ca}, error);
+    return *tls != NULL;
+}
+
+bool security_check(const struct settings *settings, struct error *error)
+{
+    struct tls_identity *tls = NULL;
+    secrets_init();
+    bool ok = (!*settings->jwt.jwks || jwks_source_check(settings->jwt.jwks, error)) &&
+              open_tls(settings, &tls, error);
+    tls_identity_free(tls);
+    return ok;
+}
+
 bool security_open(struct security *security, const struct settings *settings, struct host *host,
                    struct executor *executor, const struct users *users, struct error *error)
 {
     *security = (struct security){host, executor, .reload = {reload, on_reloaded}};
     list_own_hosts(&security->own_hosts, settings);
     struct logins_options options = options_for_logins(settings);
-    if (!logins_open(&security->logins, &options, host, executor, users, error))
-        return false;
-    if (!*settings->tls.cert)
-        return true;
-    security->tls = tls_identity_open(
-        (struct tls_files){settings->tls.cert, settings->tls.key, settings->tls.client_ca}, error);
-    return security->tls != NULL;
+    return logins_open(&security->logins, &options, host, executor, users, error) &&
+           open_tls(settings, &security->tls, error);
 }
 
 void security_reload(struct security *security)
@@ -75,7 +91,7 @@ void security_reload(struct security *security)
     if (security->tls)
         start_reload(security);
     if (security->logins.issuer.source)
-        jwks_source_refresh(security->logins.issuer.source, true);
+        jwks_source_refresh(security->logins.issuer.source);
 }
 
 bool security_stop(struct security *security)

@@ -22,6 +22,8 @@ struct security {
     bool must_reload_again;
 };
 
+/* Reads the files that security_open would, and keeps nothing. */
+bool security_check(const struct settings *settings, struct error *error);
 /* Call security_close afterwards, also if it fails. */
 bool security_open(struct security *security, const struct settings *settings, struct host *host,
                    struct executor *executor, const struct users *users, struct error *error);

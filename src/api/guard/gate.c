@@ -112,8 +112,8 @@ void gate_enter(struct call *call, void (*proceed)(struct call *call))
         let_in(call);
     } else if (header) {
         logins_check_header(logins, *header, &call->attempt);
-    } else if (call->exchange->certified_name) {
-        logins_check_certified(logins, call->exchange->certified_name, &call->attempt);
+    } else if (call->exchange->certificate) {
+        logins_check_certified(logins, call->exchange->certificate, &call->attempt);
     } else {
         login_attempt_fail(&call->attempt, LOGIN_REFUSED, "no credentials");
     }
