@@ -11,7 +11,10 @@ packages_of() {
             libssl-dev libsodium-dev libre2-dev libidn2-dev
         ;;
     run) echo curl ;; # For the README's first commands.
-    test) echo libcmocka-dev python3-pytest python3-zstandard faketime fiu-utils curl openssl ;;
+    test)
+        echo libcmocka-dev python3-pytest python3-zstandard python3-cryptography python3-jwt \
+            faketime fiu-utils curl openssl
+        ;;
     fuzz) echo clang libclang-rt-dev ;;
     bench) echo python3 redis-tools openssl ;;
     format) echo clang-format ;;

@@ -44,11 +44,11 @@ def shared_servers(tmp_path_factory):
     """Gives the session's one running server for each set of environment variables."""
     running = {}
     with ExitStack() as servers:
-        def get(**env):
+        def get(tls=None, **env):
             key = tuple(sorted(env.items()))
             # One that died has failed its test already; the next test gets a new one.
             if key not in running or running[key].process is None:
-                running[key] = Server(tmp_path_factory.mktemp("shared"), env)
+                running[key] = Server(tmp_path_factory.mktemp("shared"), env, tls=tls)
                 servers.callback(running[key].close)
                 running[key].start()
             return running[key]
@@ -65,9 +65,15 @@ def server_env():
 
 
 @pytest.fixture
-def server(shared_servers, server_env):
+def server_tls():
+    """The SSLContext of `server`'s clients. A module overrides this if it serves HTTPS."""
+    return None
+
+
+@pytest.fixture
+def server(shared_servers, server_env, server_tls):
     """A running server that other tests use too: keep to topics of your own."""
-    shared = shared_servers(**server_env)
+    shared = shared_servers(server_tls, **server_env)
     yield shared
     shared.close_clients()
     shared.assert_running()

@@ -73,10 +73,17 @@ def bearer(token):
 class Client:
     """For one thread at a time. It never repeats a request: a lost connection raises."""
 
-    def __init__(self, address, credentials=None):
-        self.address = address
+    def __init__(self, address, credentials=None, tls=None):
+        """`tls` is an SSLContext, for HTTPS."""
         self.credentials = credentials
-        self._connection = http.client.HTTPConnection(address, timeout=2 * PATIENCE_S)
+        self.tls = tls
+        self._aim_at(address)
+
+    def _aim_at(self, address):
+        self.address = address
+        self._connection = (
+            http.client.HTTPSConnection(address, timeout=2 * PATIENCE_S, context=self.tls)
+            if self.tls else http.client.HTTPConnection(address, timeout=2 * PATIENCE_S))
 
     def close(self):
         self._connection.close()
@@ -84,8 +91,7 @@ class Client:
     def move_to(self, address):
         """Follows a server that came back on another port."""
         self.close()
-        self.address = address
-        self._connection = http.client.HTTPConnection(address, timeout=2 * PATIENCE_S)
+        self._aim_at(address)
 
     def request(self, method, path, body=None, headers=None, **query):
         target = f"{path}?{urlencode(query, doseq=True)}" if query else path

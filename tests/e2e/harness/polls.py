@@ -28,8 +28,8 @@ def waiting_polls(server, topic, count=1, query="wait=5m"):
     login = [f"Authorization: {topic.client.credentials}"] if topic.client.credentials else []
     request = encode_request("GET", f"{topic.path}/consume?{query}", headers=login)
     with ExitStack() as stack:
-        polls = [stack.enter_context(RawConnection(server.address)).send(request)
-                 for _ in range(count)]
+        polls = [stack.enter_context(RawConnection(server.address, tls=topic.client.tls))
+                 .send(request) for _ in range(count)]
         eventually(lambda: requests_in_flight(server) >= idle + count, "the polls to wait")
         yield polls
     if server.process is not None:

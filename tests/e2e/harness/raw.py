@@ -23,7 +23,7 @@ def encode_chunks(*chunks):
 
 
 class RawConnection:
-    def __init__(self, address, receive_buffer_bytes=None):
+    def __init__(self, address, receive_buffer_bytes=None, tls=None):
         host, port = address.rsplit(":", 1)
         self.socket = socket.socket()
         self.socket.settimeout(PATIENCE_S)
@@ -31,6 +31,8 @@ class RawConnection:
         if receive_buffer_bytes:
             self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, receive_buffer_bytes)
         self.socket.connect((host, int(port)))
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_hostname=host)
         self._reader = self.socket.makefile("rb")
 
     def __enter__(self):

@@ -38,15 +38,17 @@ class Server:
     """One data directory, and the processes that serve it one after another.
 
     `env` adds variables (None removes one), `args` follow `leat serve`, and `wrapper` is a
-    command that execs the server. All three may be changed between runs.
+    command that execs the server. All three may be changed between runs. `tls` is the SSLContext
+    of its clients, if it serves HTTPS.
     """
 
-    def __init__(self, folder, env=None, args=(), wrapper=(), data_dir=None):
+    def __init__(self, folder, env=None, args=(), wrapper=(), data_dir=None, tls=None):
         self.folder = Path(folder)
         self.data_dir = Path(data_dir or self.folder / "data")
         self.env = {"LEAT_SECURITY_ENABLED": "false", **(env or {})}
         self.args = list(args)
         self.wrapper = list(wrapper)
+        self.tls = tls
         self.address = None
         self.process = None  # None once its end has been seen and checked.
         self._log_path = None
@@ -55,7 +57,7 @@ class Server:
 
     @property
     def url(self):
-        return f"http://{self.address}"
+        return f"{'https' if self.tls else 'http'}://{self.address}"
 
     @property
     def pid(self):
@@ -70,9 +72,9 @@ class Server:
         """A client with every right: the root admin, if the environment holds its password."""
         return self.client_as(self.root_credentials)
 
-    def client_as(self, credentials):
+    def client_as(self, credentials, tls=None):
         """A client with a connection of its own, which follows the server through restarts."""
-        client = Client(self.address, credentials)
+        client = Client(self.address, credentials, tls or self.tls)
         self._clients.append(client)
         return client
 
@@ -119,7 +121,7 @@ class Server:
             return False
 
     def _get(self, path):
-        client = Client(self.address, self.root_credentials)
+        client = Client(self.address, self.root_credentials, self.tls)
         try:
             return client.get(path)
         finally:
