@@ -160,7 +160,7 @@ def test_a_blocked_port_says_where_and_why(server, stopped):
         "reason": f'schema of "{strict.name}": at \'\': got string, want number'}
     assert route.accounts()["ports"]["lenient"]["state"] == "running"
     metrics = server.metrics()
-    assert [metrics.total("link_blocked", link=route.name, port=port)
+    assert [metrics.total("leat_link_blocked", link=route.name, port=port)
             for port in ("strict", "lenient")] == [1, 0]
 
 

@@ -123,7 +123,7 @@ def test_a_refusal_names_the_place_and_the_version(server, client):
         400, "invalid argument: schema: jsonschema validation failed with "
              f"'narad://schema/{topic.name}/1#'\n- at '/lux': got string, want integer")
     assert topic.stored() == 0
-    assert server.metrics().total("produce_rejections_total", topic=topic.name,
+    assert server.metrics().total("leat_produce_rejections_total", topic=topic.name,
                                   reason="schema") == 1
 
 
