@@ -1,5 +1,6 @@
 #include "auth/secrets.h"
 
+#include <openssl/crypto.h>
 #include <sodium.h>
 #include <stdio.h>
 
@@ -20,9 +21,10 @@ void secrets_init(void)
     INVARIANT(sodium_init() >= 0);
 }
 
+/* Every request's login passes through here, and OpenSSL compares faster than libsodium. */
 bool secrets_equal(struct slice a, struct slice b)
 {
-    return a.size == b.size && (a.size == 0 || sodium_memcmp(a.data, b.data, a.size) == 0);
+    return a.size == b.size && (a.size == 0 || CRYPTO_memcmp(a.data, b.data, a.size) == 0);
 }
 
 void secret_free(struct slice owner)
