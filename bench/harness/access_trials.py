@@ -1,6 +1,7 @@
 """The measurements of logins, TLS and schemas, and of a good client beside a bad one."""
 
 import subprocess
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -52,6 +53,7 @@ class Disturber(ABC):
 
     workload: str  # As leat-load names it.
     connections: int
+    head_start_seconds: float = 0  # From when it is under way until the timing starts.
 
     def prepare(self, server: Server) -> None:
         """Sets the limit that it will run into, if that is no default."""
@@ -72,9 +74,11 @@ class Disturber(ABC):
 class Guesser(Disturber):
     workload = "guess"
     connections: int = 64
+    # The first guesses at a user cost slow hashes, and then the throttle sets in.
+    head_start_seconds: float = 0
 
     def __str__(self) -> str:
-        return "wrong passwords"
+        return ("a running" if self.head_start_seconds else "a new") + " flood of wrong passwords"
 
     def progress(self, server: Server) -> int:
         return metric(server, 'leat_refusals_total{event="auth.failed"}')
@@ -145,6 +149,7 @@ def _beside(disturber: Disturber, server: Server, work: Callable[[], Figures]) -
     with load.started(server, disturber.workload, access.as_user(server, NEIGHBOUR),
                       connections=disturber.connections) as process:
         _await(process, lambda: disturber.is_under_way(server), "the disturbances yet to begin")
+        time.sleep(disturber.head_start_seconds)
         figures = work()
         reached = disturber.progress(server)
         _await(process, lambda: disturber.progress(server) > reached, "the stalled disturbances")

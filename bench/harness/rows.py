@@ -127,7 +127,8 @@ ROWS: dict[str, list[Line]] = {
     "neighbours": [
         Line(f"a good client's p99 with {disturber}, beside alone", "p99_us",
              replace(UNDISTURBED, disturber=disturber), UNDISTURBED, ratio_max=3)
-        for disturber in (Guesser(), Overrunner(messages_per_second=1000), Dribbler(5000))
+        for disturber in (Guesser(), Guesser(head_start_seconds=1),
+                          Overrunner(messages_per_second=1000), Dribbler(5000))
     ],
     "reference": [
         Line("reference: a server that only answers 202", "rate", ProduceUnchecked(Reference())),
