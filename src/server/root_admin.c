@@ -33,7 +33,7 @@ static void on_compared(struct job *job)
     if (!root->ok)
         LOG(root->host->logger, WARN, "NARAD_ADMIN_PASSWORD is set but ignored",
             LOG_TEXT("reason", "LEAT_ADMIN_PASSWORD only seeds root, who has another password; "
-                               "change it with `leat user password admin`"));
+                               "change it with `leat user passwd admin`"));
     finish(root, NULL);
 }
 
