@@ -54,7 +54,7 @@ static void on_applied(struct proposal *proposal, enum meta_result result,
         call->change.reply(call, &command, topic);
     else if (result == META_NOT_FOUND)
         retry(call);
-    else if (result == META_STALE) /* Each time, a history has grown, so this ends. */
+    else if (result == META_STALE) /* Each time, another change has been made. */
         serve_again(call);
     else if (result == META_NO_SPACE)
         call_refuse_no_space(call);

@@ -34,6 +34,14 @@ static void reply_route(struct call *call, const struct meta_command *command,
     route_reply(call, call->change.creates && link->versions.count == 1 ? 201 : 200, link);
 }
 
+/* Another's route may take the name before the command is applied, and needs other rights. */
+static uint64_t base_of(const struct call *call, const struct link *route)
+{
+    if (call->caller.is_unchecked)
+        return 0;
+    return route ? link_current(route)->id : ROUTE_BASE_NONE;
+}
+
 static bool add_ports(struct call *call, struct put *put)
 {
     for (size_t i = 0; i < put->route->port_count; i++) {
@@ -98,6 +106,7 @@ static void put_route(struct call *call, struct put *put)
     };
     command.link.name = put->name;
     command.link.paused = put->replaced && put->replaced->paused;
+    command.link.base_version_id = base_of(call, put->replaced);
     call->change.creates = !put->replaced;
 
     bool is_same = changes_nothing(put, &command);
@@ -167,6 +176,7 @@ static void change_route(struct call *call, struct meta_command command, change_
     if (!link)
         return;
     command.link.name = slice_of(link->name);
+    command.link.base_version_id = base_of(call, link);
     call->change.creates = false;
     change_propose(call, &command, reply);
 }

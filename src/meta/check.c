@@ -152,6 +152,15 @@ static bool check_topic_change(const struct catalogue *catalogue,
     }
 }
 
+static bool check_route_base(const struct catalogue *catalogue, const struct link_command *command,
+                             struct meta_refusal *refusal)
+{
+    const struct link *route = catalogue_route(catalogue, command->name);
+    return command->base_version_id == 0 ||
+           command->base_version_id == (route ? link_current(route)->id : ROUTE_BASE_NONE) ||
+           meta_refuse(refusal, META_STALE, "try again", "route changed since it was read");
+}
+
 static bool passes(const struct catalogue *catalogue, const struct meta_command *command,
                    struct meta_refusal *refusal)
 {
@@ -159,6 +168,8 @@ static bool passes(const struct catalogue *catalogue, const struct meta_command 
         return users_check(&catalogue->users, command, refusal);
     if (meta_command_is_about_namespace(command))
         return check_namespace(catalogue, command, refusal);
+    if (!check_route_base(catalogue, &command->link, refusal))
+        return false;
     switch (command->kind) {
     case META_CREATE_TOPIC:
         return check_create(catalogue, command, refusal);

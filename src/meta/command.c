@@ -95,6 +95,7 @@ static void code_link(struct codec *codec, struct link_command *link)
     codec_bytes(codec, &link->spent_versions);
     link->paused = codec_below(codec, link->paused, 2);
     link->restores = codec_below(codec, link->restores, 2);
+    codec_number(codec, &link->base_version_id);
 }
 
 static void code_command(struct codec *codec, struct meta_command *command, struct slice *name)

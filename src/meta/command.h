@@ -15,6 +15,7 @@
 #define META_QUOTA (1U << 2)
 
 #define SCHEMA_BASE_ANY UINT64_MAX
+#define ROUTE_BASE_NONE UINT64_MAX
 
 /* Stored by number: add new ones at the end. */
 enum meta_command_kind {
@@ -53,6 +54,9 @@ struct link_command {
     struct slice spent_versions; /* Ids of earlier versions that no message waits for. */
     bool paused;
     bool restores; /* From a snapshot: an old version may name topics that are gone. */
+    /* The version of the route that the caller's rights were judged by, ROUTE_BASE_NONE if there
+     * was no such route, or 0 for any. */
+    uint64_t base_version_id;
 };
 
 /* The next version for a topic that is created or updated. */

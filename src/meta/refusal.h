@@ -12,7 +12,7 @@ enum meta_result {
     META_INVALID,
     META_LIMIT,
     META_CONFLICT,
-    META_STALE, /* Its schema was compared with a version that is no longer the last. */
+    META_STALE, /* It rests on a version of a schema or a route that is no longer the last. */
     /* The rest come from consensus. */
     META_NO_LEADER, /* The command may still be applied. */
     META_NO_SPACE,  /* It never will be. */

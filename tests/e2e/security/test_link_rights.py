@@ -2,8 +2,9 @@
 
 import pytest
 
-from harness.client import fresh_name
+from harness.client import as_body, fresh_name
 from harness.links import Route, attach, detach, new_route, payloads, to
+from harness.raw import RawConnection, encode_request
 from harness.users import allow, deny
 
 NOT_THE_OWNER = "only the topic owner or an admin may modify this topic"
@@ -95,6 +96,21 @@ def test_changing_a_route_takes_the_rights_to_it_as_it_is_and_as_it_would_be(use
     user.set_grants(allow("consume", topic.name), allow("produce", sink.name))
     route.put({"out": to(own)}).expect(403, NO_PRODUCE)
     assert route.get().expect(200).json()["ports"] == {"out": to(sink)}
+
+
+def test_of_two_teams_that_make_one_route_at_once_the_second_is_refused(server, client, user_with):
+    teams = []
+    for _ in range(2):
+        source, sink = client.create_topic(), client.create_topic()
+        user = user_with(allow("consume", source.name), allow("produce", sink.name))
+        rules = {"from": source.name, "mode": "clone", "ports": {"out": to(sink)}}
+        teams.append((as_body(rules), [f"Authorization: {user.credentials}"]))
+    with RawConnection(server.address) as first, RawConnection(server.address) as second:
+        for _ in range(30):
+            path = f"/v1/routes/{fresh_name()}"
+            for connection, team in zip((first, second), teams):
+                connection.send(encode_request("PUT", path, *team))
+            assert sorted([first.response().status, second.response().status]) == [201, 403]
 
 
 def test_a_route_runs_on_after_its_creator_has_lost_the_rights(user, own, topic):

@@ -6,7 +6,7 @@
 #include "support/samples.h"
 
 #define NO_OWNER "00 00 00"
-#define NO_LINK_OR_SCHEMA "00 00 00 00 00 00 00 00 00 00"
+#define NO_LINK_OR_SCHEMA "00 00 00 00 00 00 00 00 00 00 00"
 
 static const struct meta_command create = {
     META_CREATE_TOPIC, {0xabc, 300, {3, 4, 5, 6, 7, 8}, .name = "cam"}, .mask = META_ALL_SETTINGS};
@@ -50,7 +50,8 @@ TEST(its_bytes_do_not_change)
         .kind = META_PUT_ROUTE,
         .topic.subjects = SLICE("a.*"),
         .mask = META_SUBJECTS,
-        .link = {7, 8, SLICE("r"), buffer_slice(&ports), SLICE("\x05"), SLICE("\x06"), true, false},
+        .link = {7, 8, SLICE("r"), buffer_slice(&ports), SLICE("\x05"), SLICE("\x06"), true, false,
+                 3},
         .rules = SLICE("{}"),
         .schema = {SLICE("true"), {{0xab}}, 9},
     };
@@ -59,7 +60,7 @@ TEST(its_bytes_do_not_change)
     assert_hex(buffer_slice(&out),
                "01 05 0000000000000000 00 00 8080808004 03612e2a" NO_OWNER "07 08 0172"
                "12 0100000000000000 0200000000000000 ac02"
-               "0105 0106 01 00 027b7d"
+               "0105 0106 01 00 03 027b7d"
                "04 74727565 10 ab000000000000000000000000000000 09");
     assert_true(reads_back(&route));
     buffer_free(&ports);
