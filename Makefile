@@ -8,6 +8,7 @@ SIMULATE_SEEDS ?= 5000
 PYTHON ?= /usr/bin/python3
 LEAT_SUITES ?= $(abspath ../shared/suites)
 export LEAT_SUITES
+SUITE ?= $(LEAT_SUITES)/json-schema
 
 JOBS := $(shell getconf _NPROCESSORS_ONLN)
 INSTALL := sh scripts/install-packages.sh
@@ -18,7 +19,7 @@ C_FILES = $(shell find src tests bench -name '*.[ch]' -o -name '*.cpp')
 FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
 
 .PHONY: all run test sanitize sanitize-address sanitize-thread simulate fuzz lint format clean
-.PHONY: bench bench-programs bench-test oracle
+.PHONY: bench bench-programs bench-test oracle conformance
 .NOTPARALLEL:
 
 all:
@@ -56,6 +57,12 @@ oracle:
 	@$(MAKE) --no-print-directory all
 	sh scripts/fetch-nats-server.sh build/deps/bin
 	$(PYTHON) -m pytest tests/oracle $(PYTEST_ARGS)
+
+conformance:
+	@$(INSTALL) build test
+	$(CONFIGURE) -B build/check -DLEAT_TESTS=ON
+	cmake --build build/check --target json_schema_suite
+	build/check/tests/json_schema_suite "$(SUITE)" docs/schemas.md
 
 simulate:
 	@$(INSTALL) build test

@@ -27,3 +27,7 @@ foreach(source ${unit_tests})
     string(REPLACE "/" "_" name ${name})
     add_test_program(${name} unit/${source})
 endforeach()
+
+# It needs a suite from outside the tree, so `make conformance` runs it, and ctest does not.
+add_executable(json_schema_suite EXCLUDE_FROM_ALL conformance/json_schema.c)
+target_link_libraries(json_schema_suite PRIVATE leat_library)

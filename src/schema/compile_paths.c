@@ -84,8 +84,8 @@ static void refuse(struct census *census, const struct subschema *schema, const 
 static void gather(struct census *census, struct subschema *schema, uint32_t paths, unsigned depth,
                    unsigned inversions)
 {
-    schema = schema ? schema->resolved : NULL;
-    if (!spend(census, 15) || !schema || !schema->reaches_reference)
+    schema = schema->resolved;
+    if (!spend(census, 15) || !schema->reaches_reference)
         return;
     struct tally *tally = &census->tallies[schema->index];
     if (tally->is_on_path) {
@@ -115,9 +115,11 @@ static void gather(struct census *census, struct subschema *schema, uint32_t pat
     tally->is_on_path = false;
 }
 
+/* Takes NULL too. */
 static void enter(struct census *census, const struct share *from, struct subschema *child)
 {
-    gather(census, child, from->paths, 0, 0);
+    if (child)
+        gather(census, child, from->paths, 0, 0);
 }
 
 /* Keeps those of the gathered crowd that look inside a value, unless it is known already. */
@@ -174,7 +176,7 @@ static bool is_matched(struct census *census, const struct matcher *matcher,
 static bool enter_member(struct census *census, const struct share *share, struct member_kind kind)
 {
     const struct members *members = share->schema->members;
-    if (!spend(census, 40 + (kind.name ? kind.name->text.size : 0)) || !members)
+    if (!spend(census, 20 + (kind.name ? kind.name->text.size / 4 : 0)) || !members)
         return false;
     const struct field *field = kind.name ? members_field(members, kind.name) : NULL;
     bool is_named = field && field->schema;

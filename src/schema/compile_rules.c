@@ -2,7 +2,6 @@
 #include "base/fnv.h"
 #include "schema/compiler.h"
 #include "schema/decimal.h"
-#include "schema/pattern_model.h"
 
 #define PATTERN_BYTES_MAX (256 * MIB)
 
@@ -14,6 +13,8 @@ static const struct matcher *compile_matcher(struct compiler *compiler, struct s
     uint32_t *number = memo_at(&compiler->matcher_numbers, fnv1a(FNV_OFFSET_BASIS, source));
     if (*number && slice_equal(graph->matchers.items[*number - 1]->source, source))
         return graph->matchers.items[*number - 1];
+    if (!compiler_spend(compiler, pattern_cost_of_parsing(source)))
+        return NULL;
 
     struct error error;
     struct matcher *matcher = compiler_allocate(compiler, 1, sizeof *matcher);
@@ -29,8 +30,8 @@ static const struct matcher *compile_matcher(struct compiler *compiler, struct s
         compiler_refuse(compiler, place, "too costly: the patterns need over 256 MiB together");
         return NULL;
     }
-    matcher->width = pattern_width(source, &compiler->steps);
-    if (matcher->width <= PATTERN_WIDTH_MAX)
+    matcher->cost = pattern_cost(source, &compiler->steps);
+    if (matcher->cost.width <= PATTERN_WIDTH_MAX)
         return matcher;
     if (compiler_spend(compiler, 0))
         compiler_refuse(compiler, place,

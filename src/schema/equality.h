@@ -12,7 +12,8 @@ struct value_set {
     struct name_stack stack;
 };
 
-/* Appends bytes that are equal for equal values, and for no others. */
+/* Appends bytes that are equal for equal values, and for no others. Stored fingerprints are
+ * made from them, so they must never change. */
 void equality_put_canonical(struct buffer *out, const struct value *value,
                             struct name_stack *stack);
 /* What it costs to make a set from `value`, or its canonical bytes. */

@@ -79,6 +79,7 @@ void graph_free(struct graph *graph)
 
 bool matcher_finds(const struct matcher *matcher, struct slice text, int64_t *steps)
 {
-    return steps_spend(steps, 60 + 6 * text.size * matcher->width) &&
+    return steps_spend(steps, 50 + matcher->cost.steps_to_start +
+                                  text.size * matcher->cost.steps_per_byte) &&
            pattern_matches_part(matcher->pattern, text);
 }

@@ -6,6 +6,7 @@
 #include "schema/formats.h"
 #include "schema/keywords.h"
 #include "schema/pattern.h"
+#include "schema/pattern_cost.h"
 
 /* How many subschemas may be under way at once, each applying the next. It bounds the C stack. */
 #define GRAPH_NESTING_MAX 4096
@@ -13,7 +14,7 @@
 struct matcher {
     struct pattern *pattern;
     struct slice source;
-    unsigned width; /* As pattern_width gives it. */
+    struct pattern_cost cost;
 };
 
 /* A name in `properties` or `required`. */

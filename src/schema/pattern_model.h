@@ -5,8 +5,6 @@
 #include "base/array.h"
 #include "base/slice.h"
 
-#define PATTERN_WIDTH_MAX 32
-
 /* A bit for each ASCII character. The others share the bits of some rare controls. */
 typedef unsigned __int128 symbol_set;
 
@@ -28,7 +26,4 @@ struct pattern_model {
 
 /* `source` is one that RE2 accepts. False if it is too large, too deep, or `*steps` run out. */
 bool pattern_model_build(struct pattern_model *model, struct slice source, int64_t *steps);
-/* The most instructions that a search can have to visit for one byte. It is over
- * PATTERN_WIDTH_MAX, and not exact, for a pattern that is too wide to allow or to measure. */
-unsigned pattern_width(struct slice source, int64_t *steps);
 #endif

@@ -1,9 +1,15 @@
-/* pattern_width.c: tries every set of partial matches that some text can bring about. */
+/* pattern_cost.c: tries every set of partial matches that some text can bring about. */
+#include "schema/pattern_cost.h"
+
 #include "base/macros.h"
 #include "base/memory.h"
 #include "schema/memo.h"
 #include "schema/pattern_model.h"
 #include "schema/steps.h"
+
+#define STEPS_PER_WIDTH 6
+/* Each brings in a table of hundreds of ranges. */
+#define STEPS_PER_UNICODE_CLASS 500000
 
 struct places {
     ARRAY(uint32_t) at; /* Indexes of instructions. */
@@ -19,10 +25,11 @@ struct search {
     struct places frontier;
     struct places readers;
     struct memo tried;
+    struct pattern_cost cost;
 };
 
-/* Follows the frontier to the instructions that read. Returns how many count on the way. */
-static unsigned spread(struct search *search, bool is_at_start)
+/* Follows the frontier to the instructions that read, and notes what that costs. */
+static void spread(struct search *search, bool is_at_start)
 {
     unsigned width = 0;
     search->round++;
@@ -47,7 +54,11 @@ static unsigned spread(struct search *search, bool is_at_start)
         if (move == MOVE_FORK || (move == MOVE_AT_START && is_at_start))
             *ARRAY_PUSH(&search->frontier.at) = at + 1;
     }
-    return width;
+    /* Twins add no width, but RE2 may have to rule each one out. */
+    uint32_t steps = STEPS_PER_WIDTH * width + (uint32_t)search->readers.at.count;
+    uint32_t *worst = is_at_start ? &search->cost.steps_to_start : &search->cost.steps_per_byte;
+    *worst = MAX(*worst, steps);
+    search->cost.width = MAX(search->cost.width, width);
 }
 
 static void add_survivors(struct search *search, symbol_set symbol)
@@ -92,41 +103,49 @@ static void read_symbols(struct search *search)
     }
 }
 
-static unsigned widest(struct search *search)
+static void explore(struct search *search)
 {
-    unsigned width = spread(search, true);
-    while (width <= PATTERN_WIDTH_MAX) {
+    spread(search, false); /* After a byte that ended every partial match. */
+    spread(search, true);
+    while (search->cost.width <= PATTERN_WIDTH_MAX) {
         read_symbols(search);
-        if (*search->steps < 0)
-            return PATTERN_WIDTH_MAX + 1;
-        if (search->pending.at.count == 0)
-            break;
+        if (*search->steps < 0 || search->pending.at.count == 0)
+            return;
         const uint32_t *pending = search->pending.at.items;
         for (uint32_t count = pending[--search->pending.at.count]; count; count--)
             *ARRAY_PUSH(&search->frontier.at) = pending[--search->pending.at.count];
-        unsigned next = spread(search, false);
-        width = MAX(width, next);
+        spread(search, false);
     }
-    return width;
 }
 
-unsigned pattern_width(struct slice source, int64_t *steps)
+struct pattern_cost pattern_cost(struct slice source, int64_t *steps)
 {
     struct pattern_model model = {0};
-    unsigned width = PATTERN_WIDTH_MAX + 1;
-    if (pattern_model_build(&model, source, steps)) {
-        uint32_t *rounds = memory_zeroed(2 * model.program.count, sizeof *rounds);
-        struct search search = {.program = model.program.items,
-                                .steps = steps,
-                                .visited = rounds,
-                                .counted = rounds + model.program.count};
-        width = widest(&search);
-        free(rounds);
-        ARRAY_FREE(&search.pending.at);
-        ARRAY_FREE(&search.frontier.at);
-        ARRAY_FREE(&search.readers.at);
-        memo_free(&search.tried);
+    struct search search = {.steps = steps};
+    bool is_built = pattern_model_build(&model, source, steps);
+    if (is_built) {
+        search.program = model.program.items;
+        search.visited = memory_zeroed(model.program.count, sizeof *search.visited);
+        search.counted = memory_zeroed(model.program.count, sizeof *search.counted);
+        explore(&search);
     }
+    if (!is_built || *steps < 0)
+        search.cost.width = PATTERN_WIDTH_MAX + 1;
+    free(search.visited);
+    free(search.counted);
+    ARRAY_FREE(&search.pending.at);
+    ARRAY_FREE(&search.frontier.at);
+    ARRAY_FREE(&search.readers.at);
+    memo_free(&search.tried);
     ARRAY_FREE(&model.program);
-    return width;
+    return search.cost;
+}
+
+uint64_t pattern_cost_of_parsing(struct slice source)
+{
+    uint64_t steps = 1000 * source.size;
+    for (size_t i = 1; i < source.size; i++)
+        if (source.data[i - 1] == '\\' && ascii_lower(source.data[i]) == 'p')
+            steps += STEPS_PER_UNICODE_CLASS;
+    return steps;
 }
