@@ -1,5 +1,6 @@
 #include "api/route_reads.h"
 
+#include "api/guard/gate.h"
 #include "api/handlers.h"
 #include "api/page.h"
 #include "api/render.h"
@@ -78,6 +79,7 @@ static void render_route(struct call *call, const struct link *link)
 
 void route_reply(struct call *call, unsigned status, const struct link *link)
 {
+    gate_refresh(call); /* A change is answered after a wait. */
     render_route(call, link);
     call_reply_json(call, status);
 }

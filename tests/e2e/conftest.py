@@ -101,7 +101,7 @@ def spare_users():
 def user_with(server, spare_users):
     """Lends users of a secured `server`, each with exactly the grants given.
 
-    Tests share them, as hashing a password is slow on purpose. So they may own earlier tests' topics.
+    Hashing a password is slow on purpose, so tests share them, and they may own earlier topics.
     Take `new_user` to change more than a user's grants and tokens, or to send wrong passwords.
     """
     spare, lent = spare_users[server], []

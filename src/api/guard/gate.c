@@ -22,11 +22,15 @@ static bool set_unknown(struct call *call, const char *cause, struct refusal *re
                        "authentication required");
 }
 
-bool gate_renew(struct call *call, struct refusal *refusal)
+bool gate_refresh(struct call *call)
 {
     return call->caller.is_unchecked ||
-           logins_resolve(call->api->logins, &call->attempt.login, &call->caller) ||
-           set_unknown(call, "the login has expired or was revoked", refusal);
+           logins_resolve(call->api->logins, &call->attempt.login, &call->caller);
+}
+
+bool gate_renew(struct call *call, struct refusal *refusal)
+{
+    return gate_refresh(call) || set_unknown(call, "the login has expired or was revoked", refusal);
 }
 
 bool gate_renew_or_refuse(struct call *call)

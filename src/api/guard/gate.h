@@ -5,7 +5,10 @@
 
 /* Sets the call's caller and calls `proceed`, now or later; or refuses the call. */
 void gate_enter(struct call *call, void (*proceed)(struct call *call));
-/* Looks the caller up afresh, for a call that has waited. */
+/* Looks the caller up afresh, for a call that has waited. One whose login has ended is left with
+ * no rights. */
+bool gate_refresh(struct call *call);
+/* The same, but that is a refusal. */
 bool gate_renew(struct call *call, struct refusal *refusal);
 /* The same, but it answers for a refusal. */
 bool gate_renew_or_refuse(struct call *call);

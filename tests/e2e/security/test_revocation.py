@@ -1,13 +1,17 @@
 """What is taken away stops working at once, whatever its holder has under way."""
 
+import gzip
 from typing import Callable, NamedTuple
 
 import pytest
 
+from harness.client import as_body
+from harness.links import Route, new_route, to
 from harness.polls import ENDLESS_POLLS, waiting_polls
 from harness.raw import RawConnection, encode_head
 from harness.server import SECURED
 from harness.users import Principal, allow, deny, new_user
+from harness.waiting import eventually
 
 GRANTS = allow("consume", "*"), allow("produce", "*")
 
@@ -88,3 +92,38 @@ def test_an_admin_who_is_demoted_is_none_on_an_open_connection(user_with):
     connection.get("/v1/users").expect(200)
     admin.set_grants()
     connection.get("/v1/users").expect(403)
+
+
+def test_requests_of_every_kind_that_a_loss_overtakes_end_cleanly(server, topic, background):
+    """Each waits for something, and must not use its caller afterwards: sanitizers would tell."""
+    sink = topic.client.create_topic()
+    batch = gzip.compress(as_body({"messages": [{"payload": 1}]}))
+    for _ in range(3):
+        user = new_user(server, *GRANTS)
+        route = new_route(topic, {"out": to(sink)})
+        change = {"current_password": user.password, "new_password": user.password}
+        requests = [
+            lambda c: c.post(f"{route.path}/pause"),
+            lambda c: Route(c.topic(topic.name), route.name).put({"out": to(sink)}),
+            lambda c: c.topic(topic.name).produce_batch(batch, {"Content-Encoding": "gzip"}),
+            lambda c: c.topic(topic.name).consume(wait="1ms"),
+        ]
+        served = set()
+
+        def until_refused(request, client):
+            while (status := request(client).status) != 401:
+                assert status < 300
+                served.add(client)
+
+        holders = user.new_token(grants=GRANTS), user.new_token()
+        workers = [background.submit(until_refused, request, holder.client())
+                   for request in requests for holder in holders]
+        try:
+            eventually(lambda: len(served) == len(workers), "each request to be served")
+            hashing = background.submit(user.client().put, f"{user.path}/password", change)
+            holders[0].revoke()
+        finally:
+            user.delete()
+        for worker in workers:
+            worker.result()
+        assert hashing.result().status in (204, 401, 404)

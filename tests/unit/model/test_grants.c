@@ -124,16 +124,16 @@ PROPERTY(a_list_reads_back)
     buffer_free(&sample.list);
 }
 
-/* Tries every name of up to `room` more letters that starts like this one. */
-static bool sees_a_topic(struct slice list, struct slice space, struct name name, size_t room)
+/* Tries every name of up to four letters, as numbers whose digits are the letters. */
+static bool sees_a_topic(struct slice list, struct slice space)
 {
-    struct slice topic = slice_of(name.text);
-    if (topic.size && slice_equal(namespace_of_topic(topic), space) &&
-        grants_on(list, topic, false).allowed & DESCRIBE)
-        return true;
-    for (const char *letter = LETTERS; room && *letter; letter++) {
-        name.text[topic.size] = *letter;
-        if (sees_a_topic(list, space, name, room - 1))
+    for (unsigned number = 1; number <= 3 + 9 + 27 + 81; number++) {
+        struct name name = {{0}};
+        for (unsigned rest = number; rest; rest = (rest - 1) / 3)
+            name.text[strlen(name.text)] = LETTERS[(rest - 1) % 3];
+        struct slice topic = slice_of(name.text);
+        if (slice_equal(namespace_of_topic(topic), space) &&
+            grants_on(list, topic, false).allowed & DESCRIBE)
             return true;
     }
     return false;
@@ -147,7 +147,7 @@ PROPERTY(a_namespace_is_reached_if_a_topic_in_it_could_be_seen)
     struct sample sample = sample_grants(prng, may_deny);
     struct slice list = buffer_slice(&sample.list);
     for (size_t i = 0; i < COUNT_OF(spaces); i++) {
-        bool sees = sees_a_topic(list, slice_of(spaces[i]), (struct name){{0}}, 4);
+        bool sees = sees_a_topic(list, slice_of(spaces[i]));
         if (sees || !may_deny)
             assert_int_equal(grants_reach_namespace(list, slice_of(spaces[i])), sees);
     }
