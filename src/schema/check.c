@@ -8,9 +8,9 @@
 struct buffer *check_report(const struct visit *visit)
 {
     struct schema_checker *checker = visit->checker;
-    if (!check_is_listing(checker))
-        return NULL;
     struct buffer *out = checker->reason;
+    if (!out || !check_is_listing(checker))
+        return NULL;
     buffer_printf(out, "%s%*s- ", out->size > checker->reason_start ? "\n" : "",
                   2 * (int)MIN(checker->indent, INDENT_MAX), "");
     check_spend(visit, 500 + 4 * wording_put_place(out, checker->tape.values.items, visit->value));

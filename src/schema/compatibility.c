@@ -179,7 +179,7 @@ static struct schema_fingerprint fingerprint_without_annotations(const struct gr
         *ARRAY_PUSH(&stripping.tape.values) = *value;
     ARRAY_EACH (schema, &graph->subschemas)
         stripping.is_target[(*schema)->source - document] = (*schema)->is_target;
-    for (size_t i = 0; i < document->span; i++)
+    for (size_t i = 0; i < stripping.tape.values.count; i++)
         if (i == 0 || stripping.is_target[i])
             strip(&stripping, &stripping.tape.values.items[i]);
     struct schema_fingerprint fingerprint = fingerprint_of(stripping.tape.values.items);

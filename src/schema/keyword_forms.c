@@ -1,7 +1,6 @@
 /* keyword_forms.c: what each draft's metaschema asks of a keyword's value. */
 #include "schema/decimal.h"
 #include "schema/equality.h"
-#include "schema/formats.h"
 #include "schema/keywords.h"
 #include "schema/lexing.h"
 
@@ -101,8 +100,6 @@ static const char *string_fault(enum form form, struct slice text, enum draft dr
     case FORM_DRAFT:
         return unless(keyword_draft_named(text), "must name draft 2020-12, 2019-09, 07, 06 or 04");
     case FORM_ID:
-        if (!is_iri_reference(text))
-            return "must be a URI reference";
         slice_cut(&text, '#');
         return unless(draft < DRAFT_2019 || !text.size, "must have no fragment; use $anchor");
     case FORM_ANCHOR:

@@ -152,15 +152,15 @@ static struct slice random_payload(struct prng *prng)
     return payload;
 }
 
-static void assert_accepts_as_much(struct schema *last, struct schema *next, struct prng *prng)
+static void assert_accepts_as_much(struct schema *narrow, struct schema *wide, struct prng *prng)
 {
     struct schema_checker *checker = schema_checker_new();
     for (int i = 0; i < PAYLOADS_PER_SCHEMA; i++) {
         struct slice payload = random_payload(prng);
-        if (schema_check(last, checker, payload, NULL) &&
-            !schema_check(next, checker, payload, NULL))
-            fail_msg("%.*s\nto %.*s\nloses %.*s", SLICE_PRINT(schema_text(last)),
-                     SLICE_PRINT(schema_text(next)), SLICE_PRINT(payload));
+        if (schema_check(narrow, checker, payload, NULL) &&
+            !schema_check(wide, checker, payload, NULL))
+            fail_msg("%.*s\nto %.*s\nloses %.*s", SLICE_PRINT(schema_text(narrow)),
+                     SLICE_PRINT(schema_text(wide)), SLICE_PRINT(payload));
         slice_free(payload);
     }
     schema_checker_free(checker);
