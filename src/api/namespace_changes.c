@@ -111,7 +111,8 @@ static void reply_put(struct call *call, const struct meta_command *command,
 
 void handle_put_namespace(struct call *call, UNUSED const struct request *request)
 {
-    struct namespace_body fields = {.space = {change_new_id(call), endpoint_resource(call)}};
+    struct namespace_body fields = {
+        .space = {.id = change_new_id(call), .name = endpoint_resource(call)}};
     if (read_body(call, &fields) && check_rules(call, &fields.space))
         propose(call, META_PUT_NAMESPACE, &fields.space, reply_put);
     buffer_free(&fields.team);

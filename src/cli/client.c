@@ -15,7 +15,8 @@
 #define RETRY_PAUSE_FIRST_MS 100
 #define RETRY_PAUSE_MAX_MS 2000
 #define RETRY_AFTER_MAX_S 3600
-#define ANSWER_SIZE_MAX (64 * MIB)
+/* A message of 16 MiB can take six times that in JSON. */
+#define ANSWER_SIZE_MAX (128 * MIB)
 
 /* A libcurl handle. It outlives its call, because making one costs more than a request. */
 struct transfer {
