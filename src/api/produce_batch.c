@@ -55,7 +55,7 @@ static void on_decoded(struct call *call)
 static void decode_later(struct call *call, enum compression compression)
 {
     struct decoding *decoding = NEW(struct decoding);
-    *decoding = (struct decoding){.errand = {decode, on_decoded, release},
+    *decoding = (struct decoding){.errand = {.run = decode, .then = on_decoded, .release = release},
                                   .compression = compression,
                                   .sent = call->exchange->request.body};
     errand_start(call, &decoding->errand, LINE_DECODING);

@@ -28,7 +28,8 @@ struct check {
 bool issuer_open(struct issuer *issuer, const struct issuer_options *options, struct host *host,
                  struct executor *executor, const struct users *users, struct error *error)
 {
-    *issuer = (struct issuer){host, users, options->rules, .checking = {executor, 1}};
+    *issuer =
+        (struct issuer){host, users, options->rules, .checking = {executor, .running_max = 1}};
     list_init(&issuer->awaiting_keys);
     if (!*options->jwks)
         return true;
@@ -161,7 +162,7 @@ void issuer_check(struct issuer *issuer, struct slice token, struct login_attemp
         return;
     }
     struct check *check = NEW(struct check);
-    *check = (struct check){.job = {run_check, on_checked},
+    *check = (struct check){.job = {.run = run_check, .done = on_checked},
                             .issuer = issuer,
                             .attempt = attempt,
                             .token = token,

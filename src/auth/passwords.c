@@ -51,8 +51,9 @@ static int compare_user(const void *id, const void *memory)
 void passwords_init(struct passwords *passwords, struct host *host, struct executor *executor,
                     unsigned hashes_at_once)
 {
-    *passwords = (struct passwords){
-        .host = host, .hashing = {executor, hashes_at_once}, .memories.compare = compare_user};
+    *passwords = (struct passwords){.host = host,
+                                    .hashing = {executor, .running_max = hashes_at_once},
+                                    .memories.compare = compare_user};
 }
 
 void passwords_free(struct passwords *passwords)
@@ -217,7 +218,7 @@ void passwords_check(struct passwords *passwords, const struct user *user, struc
         conclude(attempt, false, login);
     } else {
         check = NEW(struct check);
-        *check = (struct check){.job = {run_check, on_checked},
+        *check = (struct check){.job = {.run = run_check, .done = on_checked},
                                 .passwords = passwords,
                                 .login = login,
                                 .hash = password_hash_from(user->config.password_hash),

@@ -193,7 +193,7 @@ def test_stalled_handshakes_time_out(new_server, server_env, trust):
     server = new_server(env={**server_env, "LEAT_HTTP_READ_TIMEOUT": "2s"}, tls=trust).start()
     hello = TlsPeer.hello(trust)
     with ExitStack() as stack:
-        mute, halfway, unfinished, trickling = stalled = [
+        mute, halfway, unfinished, trickling = [
             stack.enter_context(RawConnection(server.address)) for _ in range(4)]
         halfway.send(hello[:100])
         unfinished.send(hello)
@@ -205,8 +205,8 @@ def test_stalled_handshakes_time_out(new_server, server_env, trust):
             return select.select([trickling.socket], [], [], 0)[0]
 
         eventually(trickle, "the trickle to be cut off")
-        assert [bool(connection.read_to_end()) for connection in stalled] == [
-            False, False, True, False]
+        assert mute.read_to_end() == halfway.read_to_end() == trickling.read_to_end() == b""
+        assert b"HTTP" not in unfinished.read_to_end()
 
 
 def test_a_stop_waits_for_no_handshake_and_answers_a_poll(new_server, server_env, trust):
