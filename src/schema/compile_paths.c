@@ -37,6 +37,7 @@ struct census {
     struct compiler *compiler;
     ARRAY(struct share) shares;
     ARRAY(struct crowd) crowds;
+    ARRAY(size_t) pending; /* The newest goes first, so that a fork is soon followed far enough. */
     struct memo known;
     size_t current;
     /* The crowd that is being gathered. */
@@ -137,10 +138,12 @@ static void close_crowd(struct census *census)
     }
     census->gathered.count = 0;
     crowd.end = census->shares.count;
-    if (crowd.end == crowd.start || (*memo_at(&census->known, key))++)
+    if (crowd.end == crowd.start || (*memo_at(&census->known, key))++) {
         census->shares.count = crowd.start;
-    else if (spend(census, 2000 + 200 * (crowd.end - crowd.start)))
+    } else if (spend(census, 2000 + 200 * (crowd.end - crowd.start))) {
+        *ARRAY_PUSH(&census->pending) = census->crowds.count;
         *ARRAY_PUSH(&census->crowds) = crowd;
+    }
 }
 
 /* What every name that matches must start with. */
@@ -276,9 +279,11 @@ bool compile_paths(struct compiler *compiler)
         .tallies = memory_zeroed(compiler->graph->subschemas.count, sizeof(struct tally))};
     gather(&census, compiler->graph->root, 1, 0, 0);
     close_crowd(&census);
-    for (census.current = 0; census.current < census.crowds.count && !census.has_failed;
-         census.current++)
+    while (census.pending.count && !census.has_failed) {
+        census.current = census.pending.items[--census.pending.count];
         visit_children(&census);
+    }
+    ARRAY_FREE(&census.pending);
     free(census.tallies);
     ARRAY_FREE(&census.shares);
     ARRAY_FREE(&census.crowds);

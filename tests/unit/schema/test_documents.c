@@ -94,6 +94,14 @@ TEST(recursion_may_not_fork)
     assert_refused("{'allOf':[{'items':{'$ref':'#'}},{'items':{'$ref':'#'}}]}", forks);
     assert_refused("{'items':{'anyOf':[{'$ref':'#'},{'$ref':'#'}]}}", forks);
     assert_refused("{'items':{'$ref':'#'},'contains':{'$ref':'#'}}", forks);
+    /* It forks slowly, among very many ways not to. */
+    assert_refused(
+        "{'$defs':{'x':{'if':false,'else':{'$ref':'#'},'additionalProperties':{'$ref':'#'}}},"
+        "'properties':{'a':{},'b':{'contains':{'$ref':'#/$defs/x'},"
+        "'additionalProperties':{'additionalProperties':{'$ref':'#'}}}},"
+        "'additionalProperties':{'additionalProperties':{"
+        "'additionalProperties':{'$ref':'#/$defs/x'}}}}",
+        forks);
     assert_refused("{'properties':{'ab':{'$ref':'#'}},'patternProperties':{'b':{'$ref':'#'}}}",
                    forks);
     assert_refused("{'patternProperties':{'^a':{'$ref':'#'},'^ab':{'$ref':'#'}}}", forks);
