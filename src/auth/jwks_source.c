@@ -39,6 +39,7 @@ static bool is_url(const struct jwks_source *source)
     return slice_starts_with(slice_of(source->location), SLICE("https://"));
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): libcurl's signature */
 static size_t on_bytes(char *bytes, UNUSED size_t one, size_t size, void *context)
 {
     struct buffer *fetched = context;

@@ -57,7 +57,7 @@ static bool exceed(struct call *call, const struct payer *payer, enum quota_kind
 static bool count_connection(struct call *call, const struct payer *payer, struct meter **counted,
                              struct refusal *refusal)
 {
-    if (payer->meter == *counted)
+    if (!payer->meter || payer->meter == *counted)
         return true;
     uint64_t most = payer->quota->limits[QUOTA_CONNECTIONS];
     if (most && payer->meter->connections >= most) {
@@ -77,7 +77,7 @@ bool quota_count_user(struct call *call, struct refusal *refusal)
 static bool count_in_namespace(struct call *call, const struct payer *space,
                                struct refusal *refusal)
 {
-    return !space->meter ||
+    return !space->meter || /* Then it needs no session. */
            count_connection(call, space, &session_of(call->exchange)->space, refusal);
 }
 
