@@ -111,7 +111,7 @@ static bool is_dry_run(const struct request *request)
 void endpoint_serve(struct call *call)
 {
     const struct endpoint *endpoint = call->endpoint;
-    struct request request = {.http = &call->exchange->request};
+    struct request request = {&call->exchange->request, .query.names = endpoint->parameters};
     bool wants_topic = has_topic(endpoint);
     const struct topic_config *topic =
         wants_topic ? catalogue_find(call->api->catalogue, endpoint_resource(call)) : NULL;

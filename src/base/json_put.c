@@ -9,14 +9,11 @@ static void put_escape(struct buffer *out, char c)
                                        ['\n'] = 'n', ['\r'] = 'r',  ['\t'] = 't'};
     static const char hex[] = "0123456789abcdef";
     unsigned char byte = (unsigned char)c;
-    buffer_put_char(out, '\\');
-    if (letters[byte]) {
-        buffer_put_char(out, letters[byte]);
-        return;
-    }
-    buffer_put(out, SLICE("u00"));
-    buffer_put_char(out, hex[byte / 16]);
-    buffer_put_char(out, hex[byte % 16]);
+    if (letters[byte])
+        memcpy(buffer_extend(out, 2), (char[]){'\\', letters[byte]}, 2);
+    else
+        memcpy(buffer_extend(out, 6), (char[]){'\\', 'u', '0', '0', hex[byte / 16], hex[byte % 16]},
+               6);
 }
 
 /* Appends the first character of `text`, which is not plain, and returns the bytes it took. */
@@ -41,6 +38,9 @@ void json_put_string(struct buffer *out, struct slice text)
         text = slice_after(text, plain);
         if (text.size)
             text = slice_after(text, put_special(out, text));
+        /* Looking for a plain stretch before each of these would be most of their cost. */
+        for (; text.size && (unsigned char)text.data[0] < ' '; text = slice_after(text, 1))
+            put_escape(out, text.data[0]);
     }
     buffer_put_char(out, '"');
 }
