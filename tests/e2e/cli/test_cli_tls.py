@@ -1,44 +1,36 @@
 """HTTPS and client certificates, and what each failure of them is told."""
 
-import subprocess
-
 import pytest
 
-from harness.server import ADMIN_PASSWORD, SECURED, Server
-from harness.waiting import eventually
-
-ROOT = {"LEAT_USER": "admin", "LEAT_PASS": ADMIN_PASSWORD}
-
-
-def certify(folder, name, *options):
-    subprocess.run(["openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-days", "2",
-                    "-keyout", f"{name}.key", "-out", f"{name}.pem", *options],
-                   cwd=folder, check=True, capture_output=True)
+from harness.certificates import LOOPBACK_ADDRESS, Authority, Certificate
+from harness.server import SECURED, Server
 
 
 @pytest.fixture(scope="module")
-def tls_server(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("tls")
-    signed = ["-CA", "ca.pem", "-CAkey", "ca.key"]
-    certify(folder, "ca", "-subj", "/CN=ca")
-    certify(folder, "server", "-subj", "/CN=s", "-addext", "subjectAltName=IP:127.0.0.1", *signed)
-    certify(folder, "admin", "-subj", "/CN=admin", *signed)
-    certify(folder, "nobody", "-subj", "/CN=nobody", *signed)
-    certify(folder, "foreign", "-subj", "/CN=admin")
-    server = Server(folder, {**SECURED, "LEAT_TLS_CERT": "server.pem", "LEAT_TLS_KEY": "server.key",
-                             "LEAT_TLS_CLIENT_CA": "ca.pem"}).launch()
+def authority(tmp_path_factory):
+    return Authority(tmp_path_factory.mktemp("tls"))
+
+
+@pytest.fixture(scope="module")
+def tls_server(authority):
+    shown = authority.for_server(hosts=[LOOPBACK_ADDRESS])
+    env = {**SECURED, **shown.env, "LEAT_TLS_CLIENT_CA": authority.cert_file}
+    server = Server(authority.folder, env, tls=authority.trust()).start()
     yield server
     server.close()
 
 
 @pytest.fixture
-def secure(offline, tls_server):
+def secure(offline, authority, tls_server):
     """The program, which has the certificates in its directory, and trusts their issuer."""
-    for file in [*tls_server.folder.glob("*.pem"), *tls_server.folder.glob("*.key")]:
-        (offline.folder / file.name).symlink_to(file)
-    offline.url = f"https://{tls_server.listening_address('http')}"
+    certificates = {"ca": authority, "admin": authority.for_client("admin"),
+                    "nobody": authority.for_client("nobody"),
+                    "foreign": Certificate(authority.folder, None, ["admin"], [])}
+    for name, certificate in certificates.items():
+        (offline.folder / f"{name}.pem").symlink_to(certificate.cert_file)
+        (offline.folder / f"{name}.key").symlink_to(certificate.key_file)
+    offline.url = tls_server.url
     offline.env = {"LEAT_CA_FILE": "ca.pem"}
-    eventually(lambda: offline("whoami", env=ROOT).status == 0, "the server to be ready")
     return offline
 
 

@@ -11,7 +11,8 @@ from cryptography.hazmat.primitives.asymmetric import ec, rsa
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
 DAY_S = 86_400
-LOOPBACK = [x509.DNSName("localhost"), x509.IPAddress(ipaddress.ip_address("127.0.0.1"))]
+LOOPBACK_ADDRESS = x509.IPAddress(ipaddress.ip_address("127.0.0.1"))
+LOOPBACK = (x509.DNSName("localhost"), LOOPBACK_ADDRESS)
 
 
 def curve_key():
@@ -66,11 +67,10 @@ class Authority(Certificate):
     def intermediate(self):
         return Authority(self.folder, self)
 
-    def for_server(self, *names, **options):
-        """It is good for the loopback address."""
+    def for_server(self, *names, hosts=LOOPBACK, **options):
         usage = x509.ExtendedKeyUsage([ExtendedKeyUsageOID.SERVER_AUTH])
         return Certificate(self.folder, self, names or ["server"],
-                           [usage, x509.SubjectAlternativeName(LOOPBACK)], **options)
+                           [usage, x509.SubjectAlternativeName(hosts)], **options)
 
     def for_client(self, *names, **options):
         usage = x509.ExtendedKeyUsage([ExtendedKeyUsageOID.CLIENT_AUTH])
