@@ -38,7 +38,8 @@ test:
 	$(CONFIGURE) -B build/check -DLEAT_TESTS=ON
 	cmake --build build/check --target test_programs
 	$(CTEST) --test-dir build/check
-	LEAT_BINARY="$(CURDIR)/build/leat" $(PYTHON) -m pytest tests/e2e $(PYTEST_ARGS)
+	LEAT_BINARY="$(CURDIR)/build/leat" $(PYTHON) -m pytest tests/e2e \
+	    --numprocesses 2 --dist loadfile $(PYTEST_ARGS)
 
 sanitize: sanitize-address sanitize-thread
 

@@ -10,13 +10,17 @@ function(add_test_program name)
     add_executable(${name} ${ARGN})
     target_link_libraries(${name} PRIVATE test_support)
     add_dependencies(test_programs ${name})
-    add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
 
 # First, so that the longest test starts first. It has one thread, so TSan could only slow it down.
 file(GLOB simulation_sources CONFIGURE_DEPENDS sim/*.c)
 if(NOT LEAT_SANITIZE STREQUAL "thread")
     add_test_program(simulation ${simulation_sources})
+    foreach(first_seed 1 51 101 151) # In parts, for the cores to share.
+        add_test(NAME simulation_${first_seed} COMMAND simulation)
+        set_tests_properties(simulation_${first_seed} PROPERTIES ENVIRONMENT
+                             "LEAT_SIM_FIRST_SEED=${first_seed};LEAT_SIM_SEEDS=50")
+    endforeach()
 endif()
 
 # unit/base/test_buffer.c becomes the program and test base_test_buffer.
@@ -26,6 +30,7 @@ foreach(source ${unit_tests})
     string(REGEX REPLACE "\\.c$" "" name ${source})
     string(REPLACE "/" "_" name ${name})
     add_test_program(${name} unit/${source})
+    add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
 
 # It needs a suite from outside the tree, so `make conformance` runs it, and ctest does not.

@@ -21,7 +21,7 @@ bool seeds_are_traced(void)
 static void run_scenario(void **state)
 {
     const struct scenario *scenario = *state;
-    uint64_t first = setting("LEAT_SIM_SEED", 1);
+    uint64_t first = setting("LEAT_SIM_SEED", setting("LEAT_SIM_FIRST_SEED", 1));
     uint64_t count = seeds_are_traced() ? 1 : setting("LEAT_SIM_SEEDS", SEEDS_DEFAULT);
     for (uint64_t seed = first; seed < first + count; seed++) {
         failure_note_set("replay with: LEAT_SIM_SEED=%" PRIu64 " simulation %s\n", seed,
