@@ -19,7 +19,6 @@ void api_init(struct api *api)
     api->lines[LINE_CHECKING] = &api->checking;
     api->lines[LINE_HASHING] = &api->logins->passwords.hashing;
     api->drafts = drafts_new();
-    api->checker = schema_checker_new();
 }
 
 void api_free(struct api *api)
@@ -28,7 +27,6 @@ void api_free(struct api *api)
     job_queue_free(&api->decoding);
     job_queue_free(&api->checking);
     meters_free(&api->meters);
-    schema_checker_free(api->checker);
     buffer_free(&api->resource_text);
     identities_free(&api->identities);
     request_stats_free(&api->stats);

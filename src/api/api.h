@@ -59,7 +59,6 @@ struct api {
     struct buffer path_text;
     struct buffer resource_text;
     struct buffer text;
-    struct schema_checker *checker;
     struct refusal late_refusal;
     struct drafts *drafts;
 };

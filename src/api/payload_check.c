@@ -11,14 +11,15 @@ struct payload {
     size_t index; /* Of its message. */
     uint64_t topic_id;
     size_t version;
-    struct schema *schema;
+    struct schema *schema; /* Only until the handler returns. */
+    struct cached_schema *cached;
     struct slice bytes;
 };
 
 struct checking {
     struct errand errand;
     struct api *api;
-    ARRAY(struct payload) payloads; /* They own their schemas and bytes. */
+    ARRAY(struct payload) payloads; /* They have borrowed their schemas, and own their bytes. */
     size_t held_bytes;
     const struct payload *refused;
     struct buffer reason;
@@ -52,7 +53,8 @@ static void run(struct errand *errand)
     struct checking *checking = CONTAINER_OF(errand, struct checking, errand);
     struct schema_checker *checker = schema_checker_new();
     ARRAY_EACH (payload, &checking->payloads) {
-        if (!schema_check(payload->schema, checker, payload->bytes, &checking->reason)) {
+        struct schema *schema = cached_schema_copy(payload->cached);
+        if (!schema_check(schema, checker, payload->bytes, &checking->reason)) {
             checking->refused = payload;
             break;
         }
@@ -64,7 +66,7 @@ static void release(struct errand *errand)
 {
     struct checking *checking = CONTAINER_OF(errand, struct checking, errand);
     ARRAY_EACH (payload, &checking->payloads) {
-        schema_release(payload->schema);
+        cached_schema_return(payload->cached);
         slice_free(payload->bytes);
     }
     ARRAY_FREE(&checking->payloads);
@@ -79,9 +81,9 @@ static bool payload_at(const struct drafts *drafts, size_t index, struct payload
     const struct schema_history *history = &topic_entry_of(draft->topic->config)->schemas;
     if (history->versions.count == 0)
         return false;
-    *payload =
-        (struct payload){index, draft->topic->id, history->versions.count,
-                         schema_history_current(history), drafts_bytes(drafts, draft->payload)};
+    *payload = (struct payload){index, draft->topic->id, history->versions.count,
+                                schema_history_current(history),
+                                .bytes = drafts_bytes(drafts, draft->payload)};
     return true;
 }
 
@@ -94,7 +96,7 @@ static struct errand *copy_rest(struct api *api, size_t first)
     for (size_t i = first; i < api->drafts->count; i++) {
         if (!payload_at(api->drafts, i, &payload))
             continue;
-        payload.schema = schema_retain(payload.schema);
+        payload.cached = schema_cache_borrow(&api->broker->schemas, payload.schema);
         payload.bytes = slice_copy(payload.bytes);
         *ARRAY_PUSH(&checking->payloads) = payload;
         checking->held_bytes += payload.bytes.size;
@@ -113,8 +115,8 @@ bool payload_check_quickly(struct call *call, struct errand **rest)
     for (size_t i = 0; i < api->drafts->count && !*rest; i++) {
         if (!payload_at(api->drafts, i, &payload))
             continue;
-        enum schema_verdict verdict =
-            schema_check_quickly(payload.schema, api->checker, payload.bytes, &steps, &api->text);
+        enum schema_verdict verdict = schema_cache_check_quickly(
+            &api->broker->schemas, payload.schema, payload.bytes, &steps, &api->text);
         if (verdict == SCHEMA_INVALID)
             return refuse(call, &payload, buffer_slice(&api->text));
         if (verdict == SCHEMA_VALID)

@@ -29,6 +29,7 @@ void broker_init(struct broker *broker, struct host *host, struct executor *exec
     journal_buffer_init(&broker->journal, limits->block_bytes);
     cold_init(&broker->cold, host, limits->cache_bytes, limits->read_bytes);
     links_init(&broker->links, executor, limits->check_steps);
+    schema_cache_init(&broker->schemas, limits->schema_bytes);
     list_init(&broker->held_produces);
     list_init(&broker->unsynced_produces);
     list_init(&broker->woken);
@@ -48,6 +49,7 @@ void broker_free(struct broker *broker)
     ARRAY_FREE(&broker->disposals);
     journal_buffer_free(&broker->journal);
     links_free(&broker->links);
+    schema_cache_free(&broker->schemas);
     ARRAY_FREE(&broker->orphans);
     timers_free(&broker->timers);
     timers_free(&broker->wall_timers);

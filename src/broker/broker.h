@@ -9,6 +9,7 @@
 #include "broker/journal_buffer.h"
 #include "broker/links.h"
 #include "meta/catalogue.h"
+#include "schema/cache.h"
 
 struct broker_limits {
     size_t block_bytes;     /* A journal unit is no larger, unless one batch is. */
@@ -19,6 +20,7 @@ struct broker_limits {
     size_t copy_bytes;      /* A link reads no more in one step, unless one record is larger. */
     size_t copy_records;
     uint64_t check_steps; /* A link leaves a longer schema check to a job. */
+    size_t schema_bytes;  /* Compiled schemas in memory. */
     /* Where a topic has this many links or more, each rests between steps, for up to this long. */
     size_t linger_links;
     uint64_t linger_ms;
@@ -32,6 +34,7 @@ struct broker {
     struct journal_buffer journal;
     struct cold cold;
     struct links links;
+    struct schema_cache schemas;
     struct timers timers;
     /* On the wall clock. That may jump, so nobody sleeps on them: housekeeping looks. */
     struct timers wall_timers;

@@ -21,6 +21,7 @@ struct inquiry {
     struct cursor *cursor; /* NULL once that is gone. */
     uint64_t offset;
     struct slice payload;           /* Its own copy, while it is pending. */
+    struct cached_schema *cached;   /* Borrowed while its job runs. */
     ARRAY(struct finding) findings; /* The job fills in the last. */
 };
 
@@ -40,6 +41,8 @@ static void leave_queue(struct inquiry *inquiry)
     list_remove(&inquiry->link);
     inquiry->all->held_bytes -= inquiry->payload.size;
     slice_replace(&inquiry->payload, SLICE(""));
+    cached_schema_return(inquiry->cached);
+    inquiry->cached = NULL;
 }
 
 static void free_inquiry(struct inquiry *inquiry)
@@ -57,8 +60,6 @@ void inquiries_free(struct inquiries *inquiries)
 {
     LIST_EACH (link, &inquiries->queue)
         free_inquiry(CONTAINER_OF(link, struct inquiry, link));
-    if (inquiries->checker)
-        schema_checker_free(inquiries->checker);
 }
 
 void inquiry_drop(struct cursor *cursor)
@@ -81,8 +82,15 @@ static void run(struct job *job)
     struct inquiry *inquiry = CONTAINER_OF(job, struct inquiry, job);
     struct finding *finding = ARRAY_LAST(&inquiry->findings);
     struct schema_checker *checker = schema_checker_new();
-    finding->is_valid = schema_check(finding->schema, checker, inquiry->payload, &finding->reason);
+    finding->is_valid = schema_check(cached_schema_copy(inquiry->cached), checker, inquiry->payload,
+                                     &finding->reason);
     schema_checker_free(checker);
+}
+
+static void submit(struct broker *broker, struct inquiry *inquiry)
+{
+    inquiry->cached = schema_cache_borrow(&broker->schemas, ARRAY_LAST(&inquiry->findings)->schema);
+    inquiry->all->executor->submit(inquiry->all->executor, &inquiry->job);
 }
 
 static void on_done(struct job *job)
@@ -95,13 +103,15 @@ static void on_done(struct job *job)
     else
         free_inquiry(inquiry);
 
+    struct broker *broker = CONTAINER_OF(all, struct broker, links.inquiries);
     struct inquiry *next = first_of(all);
-    if (next && !CONTAINER_OF(all, struct broker, links.inquiries)->draining)
-        all->executor->submit(all->executor, &next->job);
+    if (next && !broker->draining)
+        submit(broker, next);
 }
 
-static void start(struct inquiries *all, const struct question *question)
+static void start(struct broker *broker, const struct question *question)
 {
+    struct inquiries *all = &broker->links.inquiries;
     struct cursor *cursor = question->cursor;
     if (!cursor->inquiry) {
         cursor->inquiry = NEW(struct inquiry);
@@ -115,7 +125,7 @@ static void start(struct inquiries *all, const struct question *question)
     all->held_bytes += inquiry->payload.size;
     list_append(&all->queue, &inquiry->link);
     if (inquiry == first_of(all))
-        all->executor->submit(all->executor, &inquiry->job);
+        submit(broker, inquiry);
 }
 
 static const struct finding *finding_for(const struct question *question)
@@ -134,20 +144,19 @@ static const struct finding *finding_for(const struct question *question)
 
 enum schema_verdict inquiry_ask(const struct question *question, struct buffer *reason)
 {
-    struct inquiries *all = &question->cursor->source->topic->broker->links.inquiries;
+    struct broker *broker = question->cursor->source->topic->broker;
+    struct inquiries *all = &broker->links.inquiries;
     const struct finding *finding = finding_for(question);
     reason->size = 0;
     if (finding) {
         buffer_put(reason, buffer_slice(&finding->reason));
         return finding->is_valid ? SCHEMA_VALID : SCHEMA_INVALID;
     }
-    if (!all->checker)
-        all->checker = schema_checker_new();
     uint64_t steps = all->quick_steps;
-    enum schema_verdict verdict =
-        schema_check_quickly(question->schema, all->checker, question->payload, &steps, reason);
+    enum schema_verdict verdict = schema_cache_check_quickly(&broker->schemas, question->schema,
+                                                             question->payload, &steps, reason);
     all->spent_steps += all->quick_steps - steps;
     if (verdict == SCHEMA_UNDECIDED && all->held_bytes < HELD_BYTES_MAX)
-        start(all, question);
+        start(broker, question);
     return verdict;
 }

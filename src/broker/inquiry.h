@@ -14,7 +14,6 @@ struct inquiries {
     struct executor *executor;
     struct list queue; /* The first is running. */
     size_t held_bytes;
-    struct schema_checker *checker;
     uint64_t quick_steps; /* What one check may spend on the core thread. */
     uint64_t spent_steps; /* In all. */
 };

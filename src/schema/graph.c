@@ -8,10 +8,14 @@
 #include "schema/schema.h"
 #include "schema/wording.h"
 
+/* The allocator's header, and the graph's pointers to the block. */
+#define BLOCK_OVERHEAD_BYTES 48
+
 void *compiler_allocate(struct compiler *compiler, size_t count, size_t size)
 {
     void *block = memory_zeroed(MAX(count, 1), size);
     *ARRAY_PUSH(&compiler->graph->blocks) = block;
+    compiler->graph->bytes += count * size + BLOCK_OVERHEAD_BYTES;
     return block;
 }
 
@@ -41,6 +45,18 @@ static bool build(struct compiler *compiler, const struct value *document)
            compile_references(compiler) && compile_paths(compiler);
 }
 
+static size_t bytes_beside_blocks(const struct graph *graph)
+{
+    size_t bytes = sizeof *graph + graph->tape.values.capacity * sizeof(struct value) +
+                   graph->tape.strings.capacity;
+    ARRAY_EACH (matcher, &graph->matchers)
+        bytes += pattern_memory_bytes((*matcher)->pattern);
+    ARRAY_EACH (set, &graph->sets)
+        bytes +=
+            (*set)->entries.capacity * sizeof(struct scalar_entry) + (*set)->canonical.capacity;
+    return bytes;
+}
+
 struct graph *graph_compile(struct slice text, struct error *error)
 {
     struct graph *graph = NEW(struct graph);
@@ -49,7 +65,9 @@ struct graph *graph_compile(struct slice text, struct error *error)
         tape_read(&graph->tape, text, SCHEMA_DOCUMENT_DEPTH_MAX, "document", error);
     if (document)
         compiler.by_place = memory_zeroed(document->span, sizeof(void *));
-    if (!document || !build(&compiler, document)) {
+    if (document && build(&compiler, document)) {
+        graph->bytes += bytes_beside_blocks(graph);
+    } else {
         graph_free(graph);
         graph = NULL;
     }

@@ -80,6 +80,7 @@ struct graph {
     ARRAY(struct matcher *) matchers;
     ARRAY(struct value_set *) sets;
     ARRAY(void *) blocks;
+    size_t bytes; /* Of all these. */
 };
 
 /* Applies every rule for documents but that of size. It borrows `text`. */

@@ -79,6 +79,12 @@ struct slice schema_text(const struct schema *schema)
     return schema->text;
 }
 
+size_t schema_memory_bytes(const struct schema *schema)
+{
+    const struct graph *graph = schema->graph;
+    return sizeof *schema + schema->text.size + (graph ? graph->bytes : 0);
+}
+
 struct schema_checker *schema_checker_new(void)
 {
     return NEW(struct schema_checker);

@@ -30,6 +30,8 @@ struct schema *schema_retain(struct schema *schema);
 void schema_release(struct schema *schema);
 /* The document without insignificant white space. */
 struct slice schema_text(const struct schema *schema);
+/* What it takes now, with all that its patterns may come to take. */
+size_t schema_memory_bytes(const struct schema *schema);
 
 struct schema_checker *schema_checker_new(void);
 void schema_checker_free(struct schema_checker *checker);

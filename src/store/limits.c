@@ -20,6 +20,7 @@ struct store_limits store_limits_for(uint64_t disk_bytes)
                 .copy_bytes = BATCH_FULL_SIZE,
                 .copy_records = BATCH_RECORDS_MAX,
                 .check_steps = SCHEMA_QUICK_STEPS,
+                .schema_bytes = 1024 * MIB,
                 .linger_links = 16,
             },
         .journal_file_bytes = file_bytes,

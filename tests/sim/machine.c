@@ -83,6 +83,7 @@ static struct store_limits draw_limits(struct prng *prng)
     limits.broker.copy_bytes = some_kib(prng, 1, 5);
     limits.broker.copy_records = (size_t)1 << prng_below(prng, 8);
     limits.broker.check_steps = (uint64_t)1 << prng_below(prng, 16);
+    limits.broker.schema_bytes = (size_t)1 << (10 + prng_below(prng, 12));
     limits.broker.linger_links = 1 + prng_below(prng, 4);
     limits.broker.linger_ms = prng_below(prng, 3) * 20;
     return limits;

@@ -109,6 +109,26 @@ def test_unread_answers_cost_bounded_memory(start):
         assert resident_bytes(server.pid) - before < 64 * MIB
 
 
+@measures_memory
+def test_compiled_schemas_cost_bounded_memory(own_server):
+    client = own_server.client()
+    # Its patterns count as nearly a quarter of what all compiled schemas may take.
+    heavy = {"properties": {f"p{n}": {"pattern": f"^a+{n}$"} for n in range(3900)}}
+
+    def growth_for(count):
+        before = resident_bytes(own_server.pid)
+        for _ in range(count):
+            topics.append(client.create_topic(schema=heavy, partitions=1))
+            topics[-1].put({"p7": "aa7"})
+        return resident_bytes(own_server.pid) - before
+
+    topics = []
+    filling = growth_for(5)
+    assert growth_for(25) < 2 * filling  # Without the bound it is five times as much.
+    topics[0].produce({"p7": "aa8"}).expect(400)
+    topics[0].put({"p8": "aa8"})
+
+
 @contextmanager
 def reads_held_up(server):
     """A lease on the first segment makes the server's open() wait."""
