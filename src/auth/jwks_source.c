@@ -136,7 +136,8 @@ struct jwks_source *jwks_source_open(const char *location, const char *ca_file, 
                                      struct executor *executor, struct error *error)
 {
     struct jwks_source *source = NEW(struct jwks_source);
-    *source = (struct jwks_source){location, ca_file, host, executor, .job = {fetch, on_fetched}};
+    *source = (struct jwks_source){location, ca_file, host, executor,
+                                   .job = {.run = fetch, .done = on_fetched}};
     if (is_url(source)) {
         INVARIANT(curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK);
         return source;

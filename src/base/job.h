@@ -6,6 +6,7 @@
 struct job {
     void (*run)(struct job *job);  /* On any thread. It touches only what the job owns. */
     void (*done)(struct job *job); /* Afterwards, on the core thread; never inside `submit`. */
+    bool computes;                 /* It keeps a core busy, where others mostly wait. */
 };
 
 /* A job that only writes and syncs, spelled out so that an executor can ask the kernel to do

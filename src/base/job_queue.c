@@ -32,7 +32,7 @@ static void done(struct job *submitted)
 
 static void add(struct job_queue *queue, struct queued_job *job, uint64_t turn)
 {
-    job->submitted = (struct job){run, done};
+    job->submitted = (struct job){run, done, .computes = true};
     job->queue = queue;
     job->place = (struct timer){0};
     timers_set(&queue->waiting, &job->place, turn);

@@ -115,8 +115,8 @@ static void start(struct broker *broker, const struct question *question)
     struct cursor *cursor = question->cursor;
     if (!cursor->inquiry) {
         cursor->inquiry = NEW(struct inquiry);
-        *cursor->inquiry =
-            (struct inquiry){{run, on_done}, all, .cursor = cursor, .offset = question->offset};
+        *cursor->inquiry = (struct inquiry){
+            {run, on_done, .computes = true}, all, .cursor = cursor, .offset = question->offset};
     }
     struct inquiry *inquiry = cursor->inquiry;
     *ARRAY_PUSH(&inquiry->findings) = (struct finding){.schema = schema_retain(question->schema),

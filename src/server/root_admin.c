@@ -119,7 +119,8 @@ uint64_t root_admin_poll(struct root_admin *root)
     if (user)
         root->hash = password_hash_from(user->config.password_hash);
     root->disk = (struct disk){.fs = root->node->store.disk.fs, .logger = root->host->logger};
-    root->job = user ? (struct job){compare, on_compared} : (struct job){prepare, on_prepared};
+    root->job = user ? (struct job){.run = compare, .done = on_compared}
+                     : (struct job){.run = prepare, .done = on_prepared};
     root->is_busy = true;
     root->executor->submit(root->executor, &root->job);
     return NEVER;

@@ -239,7 +239,7 @@ static bool open_node(struct server *server)
     server->api.consensus = server->node.consensus;
 
     /* As a job, so that the probes answer meanwhile. */
-    server->recovery = (struct job){recover, on_recovered};
+    server->recovery = (struct job){.run = recover, .done = on_recovered};
     server->recovering = true;
     server->workers.executor.submit(&server->workers.executor, &server->recovery);
     return true;

@@ -56,7 +56,7 @@ void lane_init(struct lane *lane, struct store *store, bool (*work)(struct lane 
                void (*finish)(struct lane *))
 {
     *lane = (struct lane){
-        .write.job = {run, done},
+        .write.job = {.run = run, .done = done},
         .store = store,
         .disk = {.fs = store->disk.fs, .logger = store->disk.logger},
         .work = work,

@@ -4,12 +4,17 @@
 
 #include "base/invariant.h"
 #include "base/memory.h"
+#include "work/courtesy.h"
 #include "work/ring.h"
 
 static void run_job(uv_work_t *request)
 {
     struct job *job = request->data;
+    if (job->computes)
+        courtesy_set(true);
     job->run(job);
+    if (job->computes)
+        courtesy_set(false);
 }
 
 static void end_job(uv_work_t *request, UNUSED int status)
