@@ -34,7 +34,7 @@ static int write_through_ring(int file)
 {
     uv_loop_t loop;
     struct error error;
-    struct durable_write write = {{NULL, mark_done}, file, 0, {block, sizeof block}, -1};
+    struct durable_write write = {{.done = mark_done}, file, 0, {block, sizeof block}, -1};
     assert_int_equal(uv_loop_init(&loop), 0);
     struct ring *ring = ring_open(&loop, &error);
     if (ring) {
