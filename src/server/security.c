@@ -79,7 +79,7 @@ bool security_check(const struct settings *settings, struct error *error)
 bool security_open(struct security *security, const struct settings *settings, struct host *host,
                    struct executor *executor, const struct users *users, struct error *error)
 {
-    *security = (struct security){host, executor, .reload = {reload, on_reloaded}};
+    *security = (struct security){host, executor, .reload = {.run = reload, .done = on_reloaded}};
     list_own_hosts(&security->own_hosts, settings);
     struct logins_options options = options_for_logins(settings);
     return logins_open(&security->logins, &options, host, executor, users, error) &&
