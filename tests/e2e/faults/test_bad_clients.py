@@ -145,7 +145,7 @@ def reads_held_up(server):
 @pytest.mark.parametrize("query", ["", "partition=0&offset=0"], ids=["consume", "replay"])
 def test_requests_that_waited_together_share_the_budget_for_answers(start, query):
     server = start(**ENDLESS_POLLS)
-    topic = server.client().create_topic(partitions=1)
+    topic = server.client().create_topic(partitions=1, visibility_timeout_ms=3_600_000)
     topic.put(*[b"\1" * 1_000_000] * 80)  # Each is six times as large in JSON.
     server.restart()
     with ExitStack() as crowd:
