@@ -49,6 +49,7 @@ class Server:
         self.args = list(args)
         self.wrapper = list(wrapper)
         self.tls = tls
+        self.listen = "127.0.0.1:0"
         self.address = None
         self.process = None  # None once its end has been seen and checked.
         self._log_path = None
@@ -88,7 +89,7 @@ class Server:
         self._runs += 1
         self._log_path = self.folder / f"run-{self._runs}.log"
         env = {"TSAN_OPTIONS": _TSAN_OPTIONS, **clean_environment(), **self.env}
-        command = [*self.wrapper, BINARY, "serve", "--addr", "127.0.0.1:0",
+        command = [*self.wrapper, BINARY, "serve", "--addr", self.listen,
                    "--data-dir", self.data_dir, *self.args]
         with self._log_path.open("wb") as log:
             self.process = subprocess.Popen(
@@ -99,11 +100,16 @@ class Server:
 
     def start(self):
         """Starts the process and waits until it is ready."""
-        self.launch()
+        return self.launch().await_listening().await_ready()
+
+    def await_listening(self):
         self.address = self.listening_address("http")
         for client in self._clients:
             client.move_to(self.address)
-        eventually(self._is_ready, "/readyz to answer 200")
+        return self
+
+    def await_ready(self):
+        eventually(self.is_ready, "/readyz to answer 200")
         return self
 
     def listening_address(self, listener):
@@ -113,7 +119,7 @@ class Server:
             return [e["addr"] for e in self.events() if e.get("msg") == f"{listener} listening"]
         return eventually(announced, f"the {listener} listener")[0]
 
-    def _is_ready(self):
+    def is_ready(self):
         self.assert_running()
         try:
             return self._get("/readyz").status == 200
