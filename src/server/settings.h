@@ -8,6 +8,7 @@
 #include "base/slice.h"
 
 #define SETTINGS_KEYS_MAX 96
+#define SETTINGS_NODE_ID_BYTES_MAX 64
 #define SETTINGS_AUTO (-1)
 
 enum settings_log_format { SETTINGS_LOG_JSON, SETTINGS_LOG_TEXT };
@@ -62,8 +63,13 @@ struct settings {
         char *node_id;
         char *addr;
         settings_list peers; /* Each is id@host:port. */
+        char *join;
+        /* What others dial. settings_finish fills it in if there is a cluster port. Its port is 0
+         * only if it derives from an `addr` whose port is. */
         char *advertise_addr;
         settings_list initial_members;
+        int64_t move_bytes_per_second; /* 0 is no cap. */
+        int64_t dead_after_ms;
         int64_t raft_snapshot_threshold;
         int64_t raft_snapshot_interval_ms;
         int64_t raft_trailing_logs;
@@ -136,6 +142,9 @@ bool settings_set(struct settings *settings, const char *key, const char *text, 
                   struct error *error);
 /* Checks the settings against each other and against what this version can do. */
 bool settings_finish(struct settings *settings, struct error *error);
+
+/* Whether the node listens for other nodes. A lone one does only if it was made ready for them. */
+bool settings_has_cluster_port(const struct settings *settings);
 
 /* Logs one warning for each setting that was given, and that nothing reads. */
 void settings_log_unused(const struct settings *settings, struct logger *logger);

@@ -1,28 +1,14 @@
 /* settings_finish.c: the rules that span several settings, and the values that derive from them. */
-#include <errno.h>
 #include <inttypes.h>
-#include <limits.h>
-#include <unistd.h>
 
 #include "base/duration.h"
 #include "model/user_config.h"
+#include "server/settings_cluster.h"
 #include "server/settings_syntax.h"
 #include "server/settings_value.h"
 
-#define PEERS_MIN 3
 #define CONSUME_WAIT_FOR_ZERO_MS (30 * MS_PER_SECOND)
 #define ANSWER_MARGIN_MS (5 * MS_PER_SECOND)
-
-static bool resolve_node_id(struct settings *settings, struct error *error)
-{
-    char host[HOST_NAME_MAX + 1] = "";
-    if (*settings->cluster.node_id)
-        return true;
-    if (gethostname(host, sizeof host - 1) != 0)
-        return error_set_system(error, errno, "set cluster.node_id: cannot read the host name");
-    return settings_set(settings, "cluster.node_id", *host ? host : "localhost", "the host name",
-                        error);
-}
 
 static bool check_http(const struct settings *settings, struct error *error)
 {
@@ -63,53 +49,6 @@ static bool check_topic(const struct settings *settings, struct error *error)
     return true;
 }
 
-static bool check_tls_files(const struct settings *settings, struct error *error)
-{
-    bool cert = *settings->security.cluster_tls_cert_file != '\0';
-    bool key = *settings->security.cluster_tls_key_file != '\0';
-    bool ca = *settings->security.cluster_tls_ca_file != '\0';
-    return (cert == key && key == ca) ||
-           error_set(error, "set all or none of security.cluster_tls_cert_file, "
-                            "security.cluster_tls_key_file and security.cluster_tls_ca_file");
-}
-
-static bool is_own_peer_listed(const struct settings *settings)
-{
-    ARRAY_EACH (peer, &settings->cluster.peers) {
-        struct slice address = slice_of(*peer);
-        if (slice_is(slice_cut(&address, '@'), settings->cluster.node_id))
-            return true;
-    }
-    return false;
-}
-
-/* The first rule that a node with peers breaks, or NULL. */
-static const char *peers_fault(const struct settings *settings)
-{
-    if (settings->cluster.peers.count < PEERS_MIN)
-        return "it needs at least 3 voters";
-    if (!is_own_peer_listed(settings) && !*settings->cluster.advertise_addr)
-        return "a node that is not listed needs cluster.advertise_addr";
-    if (!settings->security.enabled)
-        return settings->security.allow_insecure_cluster
-                   ? NULL
-                   : "with security off it needs security.allow_insecure_cluster";
-    if (!*settings->security.cluster_secret)
-        return "with security on it needs LEAT_CLUSTER_SECRET";
-    return NULL;
-}
-
-static bool check_peers(const struct settings *settings, struct error *error)
-{
-    if (settings->cluster.peers.count == 0)
-        return true;
-    const char *fault = peers_fault(settings);
-    return error_set(error,
-                     "cluster.peers is set, but clustering does not exist yet: "
-                     "remove it to run a single node%s%s",
-                     fault ? ". Besides, " : "", fault ? fault : "");
-}
-
 static bool check_remotes(const struct settings *settings, struct error *error)
 {
     if (settings->security.enabled)
@@ -148,9 +87,8 @@ static bool check_security(const struct settings *settings, struct error *error)
 
 bool settings_finish(struct settings *settings, struct error *error)
 {
-    if (!resolve_node_id(settings, error) || !check_http(settings, error) ||
-        !check_topic(settings, error) || !check_tls_files(settings, error) ||
-        !check_peers(settings, error) || !check_remotes(settings, error) ||
+    if (!check_http(settings, error) || !check_topic(settings, error) ||
+        !settings_cluster_finish(settings, error) || !check_remotes(settings, error) ||
         !check_security(settings, error))
         return false;
 

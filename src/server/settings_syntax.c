@@ -5,6 +5,8 @@
 #include <limits.h>
 #include <stdio.h>
 
+#include "server/settings.h"
+
 #define HOST_SIZE_MAX 253
 #define METRIC_PREFIX_SIZE_MAX 64
 
@@ -56,7 +58,7 @@ bool settings_address_parse(struct slice text, struct settings_address *address)
     return host.size == 0 || is_host(host);
 }
 
-static bool is_every_host(struct slice host)
+bool settings_is_every_host(struct slice host)
 {
     return host.size == 0 || slice_is(host, "0.0.0.0") || slice_is(host, "[::]");
 }
@@ -68,7 +70,8 @@ bool settings_addresses_collide(const char *first, const char *second)
     if (!settings_address_parse(slice_of(first), &a) ||
         !settings_address_parse(slice_of(second), &b) || a.port != b.port || a.port == 0)
         return false;
-    return is_every_host(a.host) || is_every_host(b.host) || slice_equal_folded(a.host, b.host);
+    return settings_is_every_host(a.host) || settings_is_every_host(b.host) ||
+           slice_equal_folded(a.host, b.host);
 }
 
 const char *settings_vet_address(struct slice text)
@@ -77,6 +80,15 @@ const char *settings_vet_address(struct slice text)
     if (settings_address_parse(text, &address))
         return NULL;
     return "host:port with a port up to 65535, such as :7942, 127.0.0.1:7942 or [::1]:7942";
+}
+
+const char *settings_vet_destination(struct slice text)
+{
+    struct settings_address address;
+    if (settings_address_parse(text, &address) && address.port &&
+        !settings_is_every_host(address.host))
+        return NULL;
+    return "a host:port that other nodes can dial, such as 10.0.0.1:7943 or leat-1:7943";
 }
 
 const char *settings_vet_host_pattern(struct slice text)
@@ -105,7 +117,10 @@ const char *settings_vet_network(struct slice text)
 
 const char *settings_vet_node_id(struct slice text)
 {
-    return is_word(text, HOST_SIZE_MAX, ".-_:") ? NULL : "1 to 253 of A-Z a-z 0-9 . - _ :";
+    if (slice_is(text, ".") || slice_is(text, ".."))
+        return "a name that can be part of a path";
+    return is_word(text, SETTINGS_NODE_ID_BYTES_MAX, ".-_:") ? NULL
+                                                             : "1 to 64 of A-Z a-z 0-9 . - _ :";
 }
 
 const char *settings_vet_path(struct slice text)
@@ -116,7 +131,9 @@ const char *settings_vet_path(struct slice text)
 const char *settings_vet_peer(struct slice text)
 {
     struct slice id = slice_cut(&text, '@');
-    return settings_vet_node_id(id) || settings_vet_address(text) ? "id@host:port" : NULL;
+    if (settings_vet_node_id(id) || settings_vet_destination(text))
+        return "id@host:port, with a node's id and an address that other nodes can dial";
+    return NULL;
 }
 
 const char *settings_vet_port(struct slice text)

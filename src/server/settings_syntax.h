@@ -9,11 +9,14 @@ struct settings_address {
 };
 
 bool settings_address_parse(struct slice text, struct settings_address *address);
+/* Whether the host stands for all of this machine's addresses. */
+bool settings_is_every_host(struct slice host);
 /* Whether listeners on these two valid addresses would claim the same port. */
 bool settings_addresses_collide(const char *first, const char *second);
 
 /* Each returns NULL for good text, and else static words for what is wanted. */
 const char *settings_vet_address(struct slice text);
+const char *settings_vet_destination(struct slice text);
 const char *settings_vet_host_pattern(struct slice text);
 const char *settings_vet_metric_prefix(struct slice text);
 const char *settings_vet_network(struct slice text);

@@ -1,11 +1,20 @@
 /* Defaults, variables, ranges and the rules between settings. */
+#include <limits.h>
+#include <unistd.h>
+
 #include "cli/input.h"
+#include "server/settings_cluster.h"
 #include "server/settings_syntax.h"
 #include "server/settings_table.h"
 #include "support/unit.h"
 
 #define ENVIRONMENT(...) ((char *[]){__VA_ARGS__, NULL})
 #define OPEN "LEAT_SECURITY_ENABLED=false"
+#define INSECURE "LEAT_SECURITY_ALLOW_INSECURE_CLUSTER=true"
+#define SECRET "LEAT_CLUSTER_SECRET=hush"
+#define JOIN "LEAT_CLUSTER_JOIN=h1:7943"
+#define BOUND "LEAT_CLUSTER_ADDR=10.0.0.1:9"
+#define SIXTY_FOUR "0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"
 #define PEERS "LEAT_CLUSTER_PEERS=a@h1:7943, b@h2:7943,c@[::1]:7943"
 
 static bool load(struct settings *settings, char **environment, struct error *error)
@@ -45,6 +54,8 @@ TEST(defaults)
     assert_string_equal(settings.http.metrics_addr, "");
     assert_true(strlen(settings.cluster.node_id) > 0);
     assert_int_equal(settings.cluster.raft_snapshot_interval_ms, 120000);
+    assert_int_equal(settings.cluster.dead_after_ms, 30000);
+    assert_int_equal(settings.cluster.move_bytes_per_second, 0);
     assert_string_equal(settings.storage.data_dir, "data");
     assert_int_equal(settings.storage.journal_io, SETTINGS_JOURNAL_AUTO);
     assert_int_equal(settings.topic.default_partitions, 3);
@@ -100,6 +111,12 @@ TEST(a_bad_value_names_its_variable_and_key)
         {"LEAT_HTTP_SOCKET_THREADS=-1", "want auto, or a whole number from 0 to 64"},
         {"LEAT_HTTP_METRICS_UNAUTHENTICATED=maybe", "want true or false"},
         {"LEAT_NODE_ID=a/b", "cluster.node_id"},
+        {"LEAT_NODE_ID=..", "cluster.node_id"},
+        {"LEAT_NODE_ID=x" SIXTY_FOUR, "want 1 to 64 of"},
+        {"LEAT_CLUSTER_JOIN=:7943", "that other nodes can dial"},
+        {"LEAT_CLUSTER_ADVERTISE_ADDR=h1:0", "that other nodes can dial"},
+        {"LEAT_CLUSTER_DEAD_AFTER=999ms", "want 1000ms or more"},
+        {"LEAT_CLUSTER_MOVE_BYTES_PER_SECOND=-1", "from 0"},
         {"LEAT_CLUSTER_PEERS=h1:7943", "want id@host:port"},
         {"LEAT_CLUSTER_RAFT_SNAPSHOT_INTERVAL=4ms", "want 5ms or more"},
         {"LEAT_TOPIC_MAX_PARTITIONS=1025", "from 1 to 1024"},
@@ -135,15 +152,79 @@ TEST(settings_are_checked_against_each_other)
     settings_free(&settings);
 }
 
-TEST(what_does_not_exist_yet_is_refused)
+TEST(a_cluster_needs_the_secret_or_consent_to_go_without)
 {
-    assert_refused(
-        "clustering does not exist yet",
-        ENVIRONMENT(OPEN, PEERS, "LEAT_NODE_ID=a", "LEAT_SECURITY_ALLOW_INSECURE_CLUSTER=true"));
-    assert_refused("at least 3", ENVIRONMENT(OPEN, "LEAT_CLUSTER_PEERS=a@h:1"));
-    assert_refused("cluster.advertise_addr", ENVIRONMENT(OPEN, PEERS, "LEAT_NODE_ID=d"));
+    assert_refused("cluster.peers is set, so with security on LEAT_CLUSTER_SECRET",
+                   ENVIRONMENT(PEERS, "LEAT_NODE_ID=a", INSECURE));
+    assert_refused("cluster.join is set, so with security on LEAT_CLUSTER_SECRET",
+                   ENVIRONMENT(JOIN));
     assert_refused("allow_insecure_cluster", ENVIRONMENT(OPEN, PEERS, "LEAT_NODE_ID=a"));
-    assert_refused("CLUSTER_SECRET", ENVIRONMENT(PEERS, "LEAT_NODE_ID=a"));
+    assert_refused("allow_insecure_cluster", ENVIRONMENT(OPEN, JOIN, SECRET));
+}
+
+TEST(peers_are_three_or_more_different_nodes)
+{
+    static char *const cases[][2] = {
+        {"LEAT_CLUSTER_PEERS=a@h:1,b@h:2", "needs 3 to 64 nodes"},
+        {"LEAT_CLUSTER_PEERS=a@h:1,b@h:2,a@h:3", "lists the id a twice"},
+        {"LEAT_CLUSTER_PEERS=a@h:1,b@h:2,c@H:2", "lists the address H:2 twice"},
+        {"LEAT_CLUSTER_PEERS=a@h:1,b@h:2,c@0.0.0.0:3", "that other nodes can dial"},
+        {"LEAT_CLUSTER_PEERS=b@h:1,c@h:2,d@h:3", "cluster.advertise_addr"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_refused(cases[i][1], ENVIRONMENT(SECRET, "LEAT_NODE_ID=a", cases[i][0]));
+    assert_refused("not both", ENVIRONMENT(SECRET, "LEAT_NODE_ID=a", PEERS, JOIN));
+}
+
+/* NULL stands for no cluster port. */
+static void assert_advertises(const char *address, char **environment)
+{
+    struct settings settings = accepted(environment);
+    assert_int_equal(settings_has_cluster_port(&settings), address != NULL);
+    assert_string_equal(settings.cluster.advertise_addr, address ? address : "");
+    settings_free(&settings);
+}
+
+TEST(a_lone_node_opens_a_cluster_port_only_if_it_is_ready_for_others)
+{
+    assert_advertises(NULL, ENVIRONMENT(BOUND));
+    assert_advertises(NULL, ENVIRONMENT(BOUND, OPEN));
+    assert_advertises(NULL, ENVIRONMENT(BOUND, INSECURE));
+    assert_advertises("10.0.0.1:9", ENVIRONMENT(BOUND, OPEN, INSECURE));
+    assert_advertises("10.0.0.1:9", ENVIRONMENT(BOUND, SECRET));
+    assert_refused("http.metrics_addr (:9) must differ from cluster.addr",
+                   ENVIRONMENT(BOUND, SECRET, "LEAT_HTTP_METRICS_ADDR=:9"));
+}
+
+TEST(the_advertised_address_is_the_most_specific_one_known)
+{
+    assert_advertises("nat:1", ENVIRONMENT(SECRET, BOUND, PEERS, "LEAT_NODE_ID=c",
+                                           "LEAT_CLUSTER_ADVERTISE_ADDR=nat:1"));
+    assert_advertises("[::1]:7943", ENVIRONMENT(SECRET, BOUND, PEERS, "LEAT_NODE_ID=c"));
+    assert_advertises("10.0.0.1:9", ENVIRONMENT(SECRET, BOUND, JOIN));
+
+    char host[HOST_NAME_MAX + 1] = "";
+    assert_int_equal(gethostname(host, HOST_NAME_MAX), 0);
+    struct buffer address = {0};
+    buffer_printf(&address, "%s:9", host);
+    assert_advertises(buffer_text(&address), ENVIRONMENT(SECRET, JOIN, "LEAT_CLUSTER_ADDR=[::]:9"));
+    buffer_free(&address);
+}
+
+TEST(any_host_name_gives_a_node_id)
+{
+    static const char *const cases[][2] = {
+        {"leat-0.example", "leat-0.example"},
+        {"Ann's \"box\"", "Ann-s--box-"},
+        {"", "localhost"},
+        {"..", "localhost"},
+        {SIXTY_FOUR "more", SIXTY_FOUR},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char *id = settings_node_id_of_host(cases[i][0]);
+        assert_string_equal(id, cases[i][1]);
+        free(id);
+    }
 }
 
 TEST(a_wait_of_zero_is_thirty_seconds_and_fits_the_write_timeout)
@@ -181,12 +262,12 @@ TEST(unused_settings_are_logged_by_name_only)
 {
     struct settings settings =
         accepted(ENVIRONMENT(OPEN, "LEAT_HTTP_PPROF_ADDR=:6060", "NARAD_HTTP_PPROF_ADDR=:6061",
-                             "NARAD_CLUSTER_SECRET=hush", "LEAT_LOG_LEVEL=debug"));
+                             "NARAD_CLUSTER_SECRET_PREVIOUS=hush", "LEAT_LOG_LEVEL=debug"));
     struct recorder recorder = {.logger.emit = record};
     settings_log_unused(&settings, &recorder.logger);
     assert_string_equal(buffer_text(&recorder.lines),
                         "setting has no effect http.pprof_addr;"
-                        "setting has no effect security.cluster_secret;");
+                        "setting has no effect security.cluster_secret_previous;");
     buffer_free(&recorder.lines);
     settings_free(&settings);
 }
@@ -210,7 +291,11 @@ int main(void)
         cmocka_unit_test(values_reach_their_fields),
         cmocka_unit_test(a_bad_value_names_its_variable_and_key),
         cmocka_unit_test(settings_are_checked_against_each_other),
-        cmocka_unit_test(what_does_not_exist_yet_is_refused),
+        cmocka_unit_test(a_cluster_needs_the_secret_or_consent_to_go_without),
+        cmocka_unit_test(peers_are_three_or_more_different_nodes),
+        cmocka_unit_test(a_lone_node_opens_a_cluster_port_only_if_it_is_ready_for_others),
+        cmocka_unit_test(the_advertised_address_is_the_most_specific_one_known),
+        cmocka_unit_test(any_host_name_gives_a_node_id),
         cmocka_unit_test(a_wait_of_zero_is_thirty_seconds_and_fits_the_write_timeout),
         cmocka_unit_test(addresses_collide_only_on_one_port_of_one_host),
         cmocka_unit_test(unused_settings_are_logged_by_name_only),
