@@ -34,22 +34,27 @@ class Loopback:
         return f"127.{64 + high}.{middle}.{low}", next(self._ports), []
 
 
+def until_not(status, request):
+    """Repeats a request while it gets that status, and returns the first other answer."""
+    answers = []
+
+    def has_changed():
+        answers.append(request())
+        return answers[-1].status != status
+    try:
+        eventually(has_changed, f"another answer than {status}")
+    except AssertionError as timeout:
+        raise AssertionError(f"{timeout}: {answers[-1:]}") from None
+    return answers[-1]
+
+
 class PatientClient(Client):
     """Repeats what an election or a move may refuse at any time, and nothing else."""
 
     def request(self, method, path, body=None, headers=None, **query):
         is_change = method != "GET" and not _MESSAGE_ROUTE.match(path)
-        answer = None
-
-        def answered():
-            nonlocal answer
-            answer = Client.request(self, method, path, body, headers, **query)
-            return answer.status != (503 if is_change else 421)
-        try:
-            eventually(answered, "an answer that stands")
-        except AssertionError as timeout:
-            raise AssertionError(f"{timeout}: {answer!r}") from None
-        return answer
+        return until_not(503 if is_change else 421,
+                         lambda: Client.request(self, method, path, body, headers, **query))
 
 
 class Node(Server):
@@ -57,6 +62,7 @@ class Node(Server):
 
     def __init__(self, folder, node_id, place, env):
         self.id = node_id
+        self.path = f"/v1/cluster/members/{node_id}"
         self.host, port, wrapper = place
         self.cluster_address = f"{self.host}:{port + 1}"
         folder.mkdir(parents=True)
@@ -91,6 +97,9 @@ class Node(Server):
             return client.get(path, **query).expect(200).json()
         finally:
             client.close()
+
+    def admits_root(self):
+        return self._get("/v1/topics").status == 200
 
     def members(self, **query):
         """By id, as this node knows them."""
@@ -202,6 +211,7 @@ class Cluster:
     def await_whole(self):
         alive = {node.id: "alive" for node in self.nodes}
         self.await_all(Node.is_ready, "/readyz to answer 200")
+        self.await_all(Node.admits_root, "the root admin")
         self.await_all(lambda node: alive == {name: member["status"] for name, member
                                               in node.members().items()}, f"the members {alive}")
         return self
@@ -228,7 +238,13 @@ class Cluster:
         topic = self.running[0].client().create_topic(name or fresh_name(), **fields)
         self.await_all(lambda node: node.topic_ids().get(topic.name) == topic.created["id"],
                        f"the topic {topic.name}")
+        if self.running == self.nodes:
+            self.await_reachable(topic)
         return topic
+
+    def await_reachable(self, topic):
+        self.await_all(lambda node: not node.read(topic.path).get("partial"),
+                       f"every owner of {topic.name} to answer")
 
     def owners(self, topic):
         return [self[node_id] for node_id in self.running[0].owners(topic)]
@@ -240,6 +256,7 @@ class Cluster:
     def await_owner(self, topic, partition, owner):
         self.await_all(lambda node: node.owners(topic)[partition] == owner.id,
                        f"{owner} to own partition {partition}")
+        self.await_reachable(topic)
 
     def move(self, topic, partition, to):
         self.request_move(topic, partition, to).expect(202)
@@ -250,8 +267,8 @@ class Cluster:
         node = self.running[0]
 
         def balanced():
-            counts = {name: member["owned_partitions"] for name, member in node.members().items()
-                      if member["status"] == "alive" and not member["draining"]}
+            members = node.members()
+            counts = {other.id: members[other.id]["owned_partitions"] for other in self.running}
             return max(counts.values()) - min(counts.values()) <= 1 and not node.moves() and counts
         return eventually(balanced, "the partitions to be balanced")
 
@@ -267,9 +284,13 @@ class Cluster:
         self._outsiders.append(node)
         self.await_all(lambda other: node.id not in other.members(), f"{node} to be removed")
 
+    def drain(self, node):
+        """Begins a decommission, which is refused until a node can take over the vote."""
+        client = self.others(node)[0].client()
+        until_not(409, lambda: client.post(f"{node.path}/decommission")).expect(204)
+
     def decommission(self, node):
-        path = f"/v1/cluster/members/{node.id}/decommission"
-        self.others(node)[0].client().post(path).expect(204)
+        self.drain(node)
         self.await_removal(node)
 
     def assert_sound(self):
