@@ -21,7 +21,7 @@ static bool is_port(const char *text)
            port <= UINT16_MAX;
 }
 
-static bool split(const char *text, struct slice *host, const char **port, struct error *error)
+bool address_split(const char *text, struct slice *host, const char **port, struct error *error)
 {
     const char *colon = strrchr(text, ':');
     if (!colon)
@@ -41,7 +41,7 @@ struct addrinfo *address_resolve(const char *text, struct error *error)
 {
     struct slice host = {0};
     const char *port = NULL;
-    if (!split(text, &host, &port, error))
+    if (!address_split(text, &host, &port, error))
         return NULL;
 
     struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_PASSIVE | AI_NUMERICSERV};

@@ -4,10 +4,13 @@
 #include <netdb.h>
 
 #include "base/error.h"
+#include "base/slice.h"
 
 #define ADDRESS_IP_TEXT_MAX INET6_ADDRSTRLEN
 #define ADDRESS_TEXT_MAX (ADDRESS_IP_TEXT_MAX + sizeof "[]:65535")
 
+/* Both parts point into `text`. An IPv6 host loses its brackets. */
+bool address_split(const char *text, struct slice *host, const char **port, struct error *error);
 /* The addresses to listen on for host:port, [IPv6]:port or :port. It may block on DNS. The caller
  * releases them with freeaddrinfo. NULL on failure. */
 struct addrinfo *address_resolve(const char *text, struct error *error);

@@ -7,12 +7,13 @@
 #include "base/network.h"
 #include "net/tls.h"
 
-/* Three from each of 64 members, and likewise to them. */
-#define NODE_PORT_CHANNELS_EACH_WAY_MAX (64 * 3)
-/* Accepted connections that have yet to prove the secret. A further one replaces the oldest. */
-#define NODE_PORT_STRANGERS_MAX 64
+/* Three to each of 64 members. */
+#define NODE_PORT_DIALLED_MAX (64 * 3)
+/* As many from them, and room for strangers: connections that have yet to prove the secret. When
+ * it runs out, the oldest stranger makes way. */
+#define NODE_PORT_ACCEPTED_MAX (NODE_PORT_DIALLED_MAX + 64)
 /* The most descriptors that it holds, with the one that listens. */
-#define NODE_PORT_FILES_MAX (2 * NODE_PORT_CHANNELS_EACH_WAY_MAX + NODE_PORT_STRANGERS_MAX + 1)
+#define NODE_PORT_FILES_MAX (NODE_PORT_DIALLED_MAX + NODE_PORT_ACCEPTED_MAX + 1)
 
 struct node_port_options {
     const char *address;
