@@ -19,7 +19,7 @@ C_FILES = $(shell find src tests bench -name '*.[ch]' -o -name '*.cpp')
 FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
 
 .PHONY: all run test sanitize sanitize-address sanitize-thread simulate fuzz lint format clean
-.PHONY: bench bench-programs bench-test oracle conformance
+.PHONY: cluster bench bench-programs bench-test oracle conformance
 .NOTPARALLEL:
 
 all:
@@ -31,6 +31,11 @@ run:
 	@$(INSTALL) build run
 	@$(MAKE) --no-print-directory all
 	build/leat server start --dev
+
+cluster:
+	@$(INSTALL) build run
+	@$(MAKE) --no-print-directory all
+	sh scripts/cluster.sh
 
 test:
 	@$(INSTALL) build test
