@@ -37,16 +37,16 @@ static const char *advice_on_tls(CURLcode code, const char *words)
     return NULL;
 }
 
-void advice_on_failure(struct call *call, const struct profile *profile, CURLcode code,
-                       const char *words)
+void advice_on_failure(struct call *call, const char *url, CURLcode code, const char *words)
 {
-    const char *url = profile->values[PROFILE_SERVER];
     const char *advice = advice_on_tls(code, words);
     call->failure_is_final = advice != NULL;
     if (advice)
         error_set(&call->failure, "TLS with %s failed: %s (%s)", url, advice, words);
     else if (code == CURLE_COULDNT_CONNECT)
         error_set(&call->failure, "cannot connect to %s: is the server running there?", url);
+    else if (code == CURLE_ABORTED_BY_CALLBACK)
+        error_set(&call->failure, "no answer from %s: it closed the connection", url);
     else
         error_set(&call->failure, "no answer from %s: %s", url, words);
 }

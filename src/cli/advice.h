@@ -9,6 +9,5 @@
 /* Static words for a 401. */
 const char *advice_on_login(const struct profile *profile);
 /* Sets the failure of a call without an answer. `words` are libcurl's own. */
-void advice_on_failure(struct call *call, const struct profile *profile, CURLcode code,
-                       const char *words);
+void advice_on_failure(struct call *call, const char *url, CURLcode code, const char *words);
 #endif

@@ -5,15 +5,18 @@
 
 #define ANSWER_DEPTH_MAX 100
 
-bool answer_fetch(struct client *client, struct call *call, struct error *error)
+bool answer_check(const struct call *call, struct error *error)
 {
-    if (!client_send(client, call, error))
-        return false;
     struct slice answer = buffer_slice(&call->answer);
     return (json_scan_is_valid(answer, ANSWER_DEPTH_MAX) &&
             !(answer_enter(answer, JSON_KIND_OBJECT).fault &&
               answer_enter(answer, JSON_KIND_ARRAY).fault)) ||
            error_set(error, "the answer is not a JSON object: is --server a Leat server?");
+}
+
+bool answer_fetch(struct client *client, struct call *call, struct error *error)
+{
+    return client_send(client, call, error) && answer_check(call, error);
 }
 
 bool answer_print(struct client *client, struct call *call, struct error *error)

@@ -6,7 +6,9 @@
 #include "cli/arguments.h"
 #include "cli/client.h"
 
-/* Sends the call, and checks that it was answered with a JSON object or array. */
+/* Checks that the call was answered with a JSON object or array. */
+bool answer_check(const struct call *call, struct error *error);
+/* Sends the call, and checks that. */
 bool answer_fetch(struct client *client, struct call *call, struct error *error);
 /* The same, and prints that, indented. */
 bool answer_print(struct client *client, struct call *call, struct error *error);

@@ -160,7 +160,11 @@ static bool take_flag(struct arguments *arguments, char *const **cursor, struct 
 static bool take_word(struct arguments *arguments, const char *word, struct error *error)
 {
     if (arguments->command) {
-        *ARRAY_PUSH(&arguments->operands) = word;
+        const struct command *below = command_below(arguments->command, word);
+        if (below)
+            arguments->command = below;
+        else
+            *ARRAY_PUSH(&arguments->operands) = word;
         return true;
     }
     if (!arguments->group && command_group(word)) {

@@ -54,7 +54,8 @@ static bool check_answer(struct bench *bench, const struct worker *worker)
     if (call_succeeded(&worker->call, &error))
         return true;
     count_failure(bench, &error);
-    if (worker->call.status == CALL_NO_ANSWER) /* The rest would each wait for their timeout. */
+    /* With no node left, the rest would each wait for their timeout. */
+    if (worker->call.status == CALL_NO_ANSWER && !worker->call.is_stranded)
         bench->unstarted = 0;
     return false;
 }
@@ -98,8 +99,7 @@ static bool advance_consume(struct bench *bench, struct worker *worker)
         error_set(&error, "the messages ran out early: does %s have another consumer?",
                   bench->topic);
     } else if (message_parse(&bench->message, buffer_slice(&call->answer), &error)) {
-        call_prepare(call, "POST", bench->topic, "/ack");
-        call_add_query(call, "receipt_handle", buffer_slice(&bench->message.receipt_handle));
+        call_prepare_ack(call, bench->topic, buffer_slice(&bench->message.receipt_handle));
         worker->is_acking = true;
         return true;
     }
@@ -160,6 +160,8 @@ static bool run_bench(struct client *client, const struct arguments *arguments, 
     static const struct phase consume = {"consume", begin_consume, advance_consume};
 
     struct bench bench = {.client = client, .topic = arguments->operands.items[0]};
+    if (!client_begin_long_run(client, error))
+        return false;
     json_t *topic = catalogue_describe(client, bench.topic, error);
     if (!topic)
         return false;

@@ -23,7 +23,8 @@ void call_prepare_path(struct call *call, const char *method, const char *path)
 {
     call->method = method;
     call->body = (struct slice){0};
-    call->body_is_json = call->is_long_poll = false;
+    call->body_is_json = call->is_long_poll = call->may_be_given_up = false;
+    call->is_repeatable = strcmp(method, "GET") == 0;
     call->headers.count = call->target.size = 0;
     buffer_put_text(&call->target, path);
 }
@@ -41,6 +42,13 @@ void call_prepare(struct call *call, const char *method, const char *topic, cons
         call_add_segment(call, slice_of(topic));
         buffer_put_text(&call->target, suffix);
     }
+}
+
+void call_prepare_ack(struct call *call, const char *topic, struct slice receipt_handle)
+{
+    call_prepare(call, "POST", topic, "/ack");
+    call_add_query(call, "receipt_handle", receipt_handle);
+    call->is_repeatable = true;
 }
 
 void call_add_query(struct call *call, const char *name, struct slice value)
@@ -159,6 +167,13 @@ bool call_succeeded(const struct call *call, struct error *error)
     buffer_free(&advice);
     json_decref(answer);
     return false;
+}
+
+bool call_met_draining_node(const struct call *call)
+{
+    static const char words[] = "being decommissioned and takes no new produce";
+    return call->status == CALL_UNAVAILABLE && call->answer.size &&
+           memmem(call->answer.data, call->answer.size, words, strlen(words));
 }
 
 bool call_may_retry(const struct call *call)

@@ -15,6 +15,7 @@ enum call_status {
     CALL_NOT_FOUND = 404,
     CALL_GONE = 410,
     CALL_TOO_MANY_REQUESTS = 429,
+    CALL_UNAVAILABLE = 503,
 };
 
 struct call_header {
@@ -29,13 +30,16 @@ struct call {
     struct slice body;      /* Borrowed until the answer, as the headers' text is. */
     struct buffer own_body; /* Where call_set_json keeps it. */
     bool body_is_json;
-    bool is_long_poll; /* An interrupt drops it at once; other calls may finish first. */
+    bool is_long_poll;    /* An interrupt drops it at once; other calls may finish first. */
+    bool is_repeatable;   /* Applying it twice does no harm. Preparing a GET sets it. */
+    bool may_be_given_up; /* Retries end once 503 has been the answer for some seconds. */
     ARRAY(struct call_header) headers;
 
     long status;
     struct buffer answer;
     struct error failure; /* Why the status is CALL_NO_ANSWER. */
     bool failure_is_final;
+    bool is_stranded; /* Its node was lost and may have applied it. Later calls go to another. */
     const char *login_advice; /* For a 401, or NULL. */
     int64_t retry_after_s;    /* 0 unless the server said. */
 };
@@ -46,6 +50,8 @@ void call_prepare_path(struct call *call, const char *method, const char *path);
 void call_add_segment(struct call *call, struct slice segment);
 /* Starts a request to /v1/topics, or with a `topic` to /v1/topics/<topic><suffix>. */
 void call_prepare(struct call *call, const char *method, const char *topic, const char *suffix);
+/* Starts the ack of a delivery. */
+void call_prepare_ack(struct call *call, const char *topic, struct slice receipt_handle);
 void call_add_query(struct call *call, const char *name, struct slice value);
 void call_add_number(struct call *call, const char *name, int64_t value);
 /* Makes the object the body, and releases it. */
@@ -61,6 +67,8 @@ void call_free(struct call *call);
 bool call_succeeded(const struct call *call, struct error *error);
 /* Whether sending the same request later might go better. */
 bool call_may_retry(const struct call *call);
+/* Whether it was a produce that a node refused, and did not store, because it is leaving. */
+bool call_met_draining_node(const struct call *call);
 /* The answer's JSON object, which the caller releases, or NULL. Not for messages, whose payloads
  * would lose their bytes. */
 json_t *call_answer_object(const struct call *call, struct error *error);

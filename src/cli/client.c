@@ -7,10 +7,14 @@
 #include "base/list.h"
 #include "base/memory.h"
 #include "cli/advice.h"
+#include "cli/failover.h"
 #include "cli/interrupt.h"
+#include "cli/node_cache.h"
 #include "cli/terminal.h"
 
 #define TIMEOUT_MS 60000L
+#define CONNECT_TIMEOUT_MS 3000L /* While there is another node to try. */
+#define RELEARN_MS 60000
 #define INTERRUPT_GRACE_MS 2000
 #define RETRY_PAUSE_FIRST_MS 100
 #define RETRY_PAUSE_MAX_MS 2000
@@ -24,6 +28,7 @@ struct transfer {
     CURL *handle;
     struct curl_slist *headers;
     struct call *call;
+    struct attempt attempt;
     char failure[CURL_ERROR_SIZE];
 };
 
@@ -34,6 +39,10 @@ struct client {
     struct list idle;
     struct buffer scratch;
     int64_t give_up_ns; /* 0 until an interrupt is seen. */
+    struct failover failover;
+    int64_t learnt_ns; /* When it last asked for the nodes, or 0. */
+    bool runs_long;
+    bool last_call_succeeded;
 };
 
 struct client *client_open(const struct profile *profile, struct error *error)
@@ -45,6 +54,7 @@ struct client *client_open(const struct profile *profile, struct error *error)
     }
     struct client *client = NEW(struct client);
     client->profile = profile;
+    failover_init(&client->failover, profile);
     list_init(&client->busy);
     list_init(&client->idle);
     client->multi = curl_multi_init();
@@ -53,9 +63,22 @@ struct client *client_open(const struct profile *profile, struct error *error)
     return client;
 }
 
+/* The command's own calls say what is wrong with the server, so this one need not. */
+static void learn_nodes(struct client *client)
+{
+    struct call call = {0};
+    struct error ignored;
+    client_fetch_nodes(client, &call, &ignored);
+    call_free(&call);
+}
+
 void client_close(struct client *client)
 {
     INVARIANT(list_is_empty(&client->busy));
+    if (client->last_call_succeeded && !client->learnt_ns && !client->failover.cache_is_fresh &&
+        !interrupt_is_pending() && node_cache_is_writable())
+        learn_nodes(client);
+    failover_free(&client->failover);
     LIST_EACH (link, &client->idle) {
         struct transfer *transfer = CONTAINER_OF(link, struct transfer, link);
         curl_easy_cleanup(transfer->handle);
@@ -79,6 +102,18 @@ static size_t on_answer(const char *bytes, UNUSED size_t always_one, size_t size
         return 0;
     buffer_put(answer, (struct slice){bytes, size});
     return size;
+}
+
+/* When a kept connection dies, libcurl sends its request again on a new one, whatever it is. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): libcurl's type */
+static int on_connected(void *argument, UNUSED char *remote_address, UNUSED char *local_address,
+                        UNUSED int remote_port, UNUSED int local_port)
+{
+    struct transfer *transfer = argument;
+    if (transfer->attempt.was_sent && !transfer->call->is_repeatable)
+        return CURL_PREREQFUNC_ABORT;
+    transfer->attempt.was_sent = true;
+    return CURL_PREREQFUNC_OK;
 }
 
 /* libcurl takes NULL for "none". */
@@ -107,13 +142,13 @@ static struct transfer *new_transfer(const struct client *client)
     curl_easy_setopt(handle, CURLOPT_PRIVATE, transfer);
     curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, on_answer);
     curl_easy_setopt(handle, CURLOPT_WRITEDATA, transfer);
+    curl_easy_setopt(handle, CURLOPT_PREREQFUNCTION, on_connected);
+    curl_easy_setopt(handle, CURLOPT_PREREQDATA, transfer);
     curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, transfer->failure);
     curl_easy_setopt(handle, CURLOPT_USERAGENT, "leat/" LEAT_VERSION);
     curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, TIMEOUT_MS);
     curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(handle, CURLOPT_PATH_AS_IS, 1L); /* A topic ".." must not climb the path. */
-    if (profile_is_loopback(client->profile))
-        curl_easy_setopt(handle, CURLOPT_NOPROXY, "*");
     set_credentials(handle, client->profile);
     return transfer;
 }
@@ -140,7 +175,20 @@ static void set_headers(struct transfer *transfer, const struct call *call, stru
     curl_easy_setopt(transfer->handle, CURLOPT_HTTPHEADER, transfer->headers);
 }
 
-void client_start(struct client *client, struct call *call)
+static void set_address(CURL *handle, const struct nodes *nodes, const struct call *call,
+                        struct buffer *url)
+{
+    const struct node *node = &nodes->all.items[nodes->current];
+    url->size = 0;
+    buffer_put_text(url, node->url);
+    buffer_put(url, buffer_slice(&call->target));
+    curl_easy_setopt(handle, CURLOPT_URL, buffer_text(url));
+    curl_easy_setopt(handle, CURLOPT_NOPROXY, node->is_loopback ? "*" : NULL);
+    curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT_MS,
+                     nodes_listed_count(nodes) > 1 ? CONNECT_TIMEOUT_MS : TIMEOUT_MS);
+}
+
+static void start_attempt(struct client *client, struct call *call, size_t earlier_count)
 {
     struct transfer *transfer = LIST_FIRST_OF(&client->idle, struct transfer, link);
     if (!transfer)
@@ -148,15 +196,15 @@ void client_start(struct client *client, struct call *call)
     list_remove(&transfer->link);
     list_append(&client->busy, &transfer->link);
     transfer->call = call;
+    transfer->attempt =
+        (struct attempt){.node = client->failover.nodes.current, .earlier_count = earlier_count};
     call->status = CALL_NO_ANSWER;
+    call->failure_is_final = call->is_stranded = false;
     call->answer.size = 0;
     call->retry_after_s = 0;
 
     CURL *handle = transfer->handle;
-    client->scratch.size = 0;
-    buffer_put_text(&client->scratch, client->profile->values[PROFILE_SERVER]);
-    buffer_put(&client->scratch, buffer_slice(&call->target));
-    curl_easy_setopt(handle, CURLOPT_URL, buffer_text(&client->scratch));
+    set_address(handle, &client->failover.nodes, call, &client->scratch);
     curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, call->method);
     curl_easy_setopt(handle, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)call->body.size);
     curl_easy_setopt(handle, CURLOPT_POSTFIELDS, call->body.size ? call->body.data : "");
@@ -165,6 +213,11 @@ void client_start(struct client *client, struct call *call)
     set_headers(transfer, call, &client->scratch);
     CURLMcode code = curl_multi_add_handle(client->multi, handle);
     INVARIANT(code == CURLM_OK);
+}
+
+void client_start(struct client *client, struct call *call)
+{
+    start_attempt(client, call, 0);
 }
 
 static struct call *end_transfer(struct client *client, struct transfer *transfer)
@@ -187,23 +240,35 @@ static void take_status(const struct client *client, struct transfer *transfer)
     call->login_advice = advice_on_login(client->profile);
 }
 
-static struct call *take_finished(struct client *client)
+/* NULL if the call goes on through another node. */
+static struct call *end_attempt(struct client *client, const CURLMsg *done)
 {
-    int queued;
-    const CURLMsg *done = curl_multi_info_read(client->multi, &queued);
-    if (!done)
-        return NULL;
     void *private = NULL;
     curl_easy_getinfo(done->easy_handle, CURLINFO_PRIVATE, (char **)&private);
     struct transfer *transfer = private;
     struct call *call = transfer->call;
+    struct attempt attempt = transfer->attempt;
     CURLcode code = done->data.result;
     if (code == CURLE_OK)
         take_status(client, transfer);
     else
-        advice_on_failure(call, client->profile, code,
+        advice_on_failure(call, client->failover.nodes.all.items[attempt.node].url, code,
                           *transfer->failure ? transfer->failure : curl_easy_strerror(code));
-    return end_transfer(client, transfer);
+    end_transfer(client, transfer);
+    client->last_call_succeeded = call->status / 100 == 2;
+    if (!failover_redirects(&client->failover, call, &attempt))
+        return call;
+    start_attempt(client, call, attempt.earlier_count + 1);
+    return NULL;
+}
+
+static struct call *take_finished(struct client *client)
+{
+    struct call *call = NULL;
+    int queued;
+    for (const CURLMsg *done; !call && (done = curl_multi_info_read(client->multi, &queued));)
+        call = end_attempt(client, done);
+    return call;
 }
 
 /* Calls other than long polls get a moment, so that an ack or a produce has a known outcome. */
@@ -239,11 +304,45 @@ struct call *client_finish_one(struct client *client)
     return call;
 }
 
-bool client_send(struct client *client, struct call *call, struct error *error)
+static void exchange(struct client *client, struct call *call)
 {
     client_start(client, call);
     const struct call *finished = client_finish_one(client);
     INVARIANT(finished == call);
+}
+
+bool client_fetch_nodes(struct client *client, struct call *call, struct error *error)
+{
+    call_prepare_path(call, "GET", "/v1/cluster/nodes");
+    exchange(client, call);
+    client->learnt_ns = interrupt_now_ns();
+    failover_learn(&client->failover, call);
+    return call_succeeded(call, error);
+}
+
+bool client_begin_long_run(struct client *client, struct error *error)
+{
+    struct call call = {0};
+    struct error refusal;
+    client->runs_long = true;
+    /* Going on after a 401 would count a wrong password twice against its user. */
+    bool ok = client_fetch_nodes(client, &call, &refusal) || call.status != CALL_UNAUTHORIZED;
+    if (!ok)
+        *error = refusal;
+    call_free(&call);
+    return ok;
+}
+
+bool client_send(struct client *client, struct call *call, struct error *error)
+{
+    if (client->runs_long && interrupt_now_ns() - client->learnt_ns > RELEARN_MS * NS_PER_MS)
+        learn_nodes(client);
+    exchange(client, call);
+    if (call_met_draining_node(call)) { /* No other node was known, or none took it. */
+        learn_nodes(client);
+        if (nodes_listed_count(&client->failover.nodes) > 1)
+            exchange(client, call);
+    }
     return call_succeeded(call, error);
 }
 
@@ -253,6 +352,12 @@ bool client_send_until_answered(struct client *client, struct call *call, struct
          pause_ms = MIN(2 * pause_ms, RETRY_PAUSE_MAX_MS)) {
         if (!call_may_retry(call))
             return false;
+        if (call->may_be_given_up && call->status == CALL_UNAVAILABLE &&
+            pause_ms == RETRY_PAUSE_MAX_MS)
+            return false;
+        /* The node may have been removed from its cluster, or be cut off from it. */
+        if (call->status == CALL_UNAVAILABLE)
+            nodes_leave(&client->failover.nodes, client->failover.nodes.current);
         if (pause_ms == RETRY_PAUSE_FIRST_MS && !interrupt_is_pending())
             terminal_note("retrying: %s", error->text);
         if (!interrupt_sleep(MAX(pause_ms, call->retry_after_s * MS_PER_SECOND)))

@@ -10,17 +10,25 @@ struct client;
 
 /* Borrows the profile, which is settled and names a server. */
 struct client *client_open(const struct profile *profile, struct error *error);
+/* May first ask for the cluster's nodes, on behalf of later commands. */
 void client_close(struct client *client);
 const struct profile *client_profile(const struct client *client);
 
-/* Starts a call, which must stay in place until client_finish_one returns it. */
+/* Starts a call, which must stay in place until client_finish_one returns it. If its node is lost
+ * or leaving, it goes to another, unless that could apply it twice and do harm. */
 void client_start(struct client *client, struct call *call);
 /* Waits for any started call to end. NULL if none is under way. A call that an interrupt cuts
  * short ends with the failure code EINTR. */
 struct call *client_finish_one(struct client *client);
 
-/* For when no other call is under way: sends one, and gives call_succeeded. */
+/* The rest are for when no other call is under way. */
+
+/* Sends one, and gives call_succeeded. */
 bool client_send(struct client *client, struct call *call, struct error *error);
 /* The same, but after a passing failure it says so and tries again, until an interrupt. */
 bool client_send_until_answered(struct client *client, struct call *call, struct error *error);
+/* Makes `call` the request for the cluster's nodes, sends it, and remembers the answer. */
+bool client_fetch_nodes(struct client *client, struct call *call, struct error *error);
+/* Learns the nodes now, and again from time to time. Only a refused login makes it fail. */
+bool client_begin_long_run(struct client *client, struct error *error);
 #endif

@@ -3,61 +3,37 @@
 #include "base/nearest.h"
 
 const struct command *const command_table[] = {
-    &command_serve,
-    &command_server_start,
-    &command_server_report,
-    &command_server_endpoints,
-    &command_topic_add,
-    &command_topic_ls,
-    &command_topic_info,
-    &command_topic_edit,
-    &command_topic_schema,
-    &command_topic_rm,
-    &command_topic_attach,
-    &command_topic_detach,
-    &command_topic_children,
-    &command_route_ls,
-    &command_route_info,
-    &command_route_set,
-    &command_route_rm,
-    &command_route_pause,
-    &command_route_resume,
-    &command_route_skip,
-    &command_mapping_ls,
-    &command_mapping_set,
-    &command_mapping_test,
-    &command_pub,
-    &command_publish,
-    &command_sub,
-    &command_replay,
-    &command_validate,
-    &command_plan,
-    &command_apply,
-    &command_export,
-    &command_bench,
-    &command_whoami,
-    &command_user_add,
-    &command_user_ls,
-    &command_user_info,
-    &command_user_grant,
-    &command_user_revoke,
-    &command_user_passwd,
-    &command_user_quota,
-    &command_user_rm,
-    &command_token_add,
-    &command_token_ls,
-    &command_token_rm,
-    &command_namespace_set,
-    &command_namespace_ls,
-    &command_namespace_info,
-    &command_namespace_rm,
-    &command_ctx_add,
-    &command_ctx_select,
-    &command_ctx_ls,
-    &command_ctx_rm,
-    &command_version,
-    &command_help,
-    NULL,
+    &command_serve,          &command_server_start,
+    &command_server_report,  &command_server_endpoints,
+    &command_topic_add,      &command_topic_ls,
+    &command_topic_info,     &command_topic_edit,
+    &command_topic_schema,   &command_topic_rm,
+    &command_topic_attach,   &command_topic_detach,
+    &command_topic_children, &command_route_ls,
+    &command_route_info,     &command_route_set,
+    &command_route_rm,       &command_route_pause,
+    &command_route_resume,   &command_route_skip,
+    &command_mapping_ls,     &command_mapping_set,
+    &command_mapping_test,   &command_pub,
+    &command_publish,        &command_sub,
+    &command_replay,         &command_validate,
+    &command_plan,           &command_apply,
+    &command_export,         &command_bench,
+    &command_whoami,         &command_user_add,
+    &command_user_ls,        &command_user_info,
+    &command_user_grant,     &command_user_revoke,
+    &command_user_passwd,    &command_user_quota,
+    &command_user_rm,        &command_token_add,
+    &command_token_ls,       &command_token_rm,
+    &command_namespace_set,  &command_namespace_ls,
+    &command_namespace_info, &command_namespace_rm,
+    &command_cluster_nodes,  &command_cluster_members,
+    &command_cluster_forget, &command_cluster_decommission,
+    &command_cluster_move,   &command_cluster_moves,
+    &command_cluster_abort,  &command_ctx_add,
+    &command_ctx_select,     &command_ctx_ls,
+    &command_ctx_rm,         &command_version,
+    &command_help,           NULL,
 };
 
 const struct flag command_connection_flags[] = {
@@ -90,6 +66,18 @@ const char *command_group(const char *word)
         const char *ending = word + strlen(group);
         if (!*ending || strcmp(ending, "s") == 0)
             return group;
+    }
+    return NULL;
+}
+
+const struct command *command_below(const struct command *parent, const char *word)
+{
+    for (const struct command *const *command = command_table; *command; command++) {
+        struct slice second = slice_of((*command)->name);
+        struct slice first = slice_cut(&second, ' ');
+        if (command_is_in(*command, parent->group) && slice_is(first, parent->name) &&
+            second.size && slice_is(second, word))
+            return *command;
     }
     return NULL;
 }

@@ -44,8 +44,8 @@ struct flag {
 #define TOKEN_STDIN_FLAG SWITCH_FLAG("token-stdin", "take the token from stdin's first line")
 
 struct command {
-    const char *group; /* The word before `name`, or NULL. */
-    const char *name;
+    const char *group;    /* The word before `name`, or NULL. */
+    const char *name;     /* Another command's name and a second word, for one below that. */
     const char *operands; /* As the help shows them. */
     size_t operands_min;
     size_t operands_max;
@@ -83,6 +83,9 @@ extern const struct command command_user_quota, command_user_rm;
 extern const struct command command_token_add, command_token_ls, command_token_rm;
 extern const struct command command_namespace_set, command_namespace_ls, command_namespace_info;
 extern const struct command command_namespace_rm;
+extern const struct command command_cluster_nodes, command_cluster_members, command_cluster_forget;
+extern const struct command command_cluster_decommission, command_cluster_move;
+extern const struct command command_cluster_moves, command_cluster_abort;
 extern const struct command command_ctx_add, command_ctx_select, command_ctx_ls, command_ctx_rm;
 extern const struct command command_validate, command_plan, command_apply, command_export;
 extern const struct command command_pub, command_sub, command_replay, command_bench;
@@ -92,5 +95,7 @@ extern const struct command command_version, command_help;
 const char *command_group(const char *word);
 /* The command `name` of `group`, which is NULL at the top. An error suggests the nearest. */
 const struct command *command_find(const char *group, const char *name, struct error *error);
+/* The command that `word` names below `parent`, or NULL. */
+const struct command *command_below(const struct command *parent, const char *word);
 bool command_is_in(const struct command *command, const char *group);
 #endif

@@ -89,6 +89,8 @@ static bool run_help(const struct arguments *arguments, struct error *error)
     if (name_index == count)
         return help_print(group, NULL, error);
     const struct command *command = command_find(group, words[name_index], error);
+    if (command && name_index + 1 < count && command_below(command, words[name_index + 1]))
+        command = command_below(command, words[name_index + 1]);
     return command && help_print(group, command, error);
 }
 
@@ -100,7 +102,7 @@ static bool run_version(UNUSED const struct arguments *arguments, struct error *
 const struct command command_help = {
     .name = "help",
     .operands = "[COMMAND]",
-    .operands_max = 2,
+    .operands_max = 3,
     .summary = "Show how to use a command",
     .example = "leat help topic add",
     .run = run_help,

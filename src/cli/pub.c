@@ -87,12 +87,20 @@ static bool send_many(struct client *client, struct call *call, int64_t count, i
                       struct error *error)
 {
     interrupt_catch();
+    if (!client_begin_long_run(client, error))
+        return false;
     int64_t start_ns = interrupt_now_ns();
     int64_t due_ns = start_ns;
     int64_t accepted = 0;
-    while (accepted < count && (interrupt_sleep_until(due_ns) || interrupt_fail(error)) &&
-           client_send(client, call, error)) {
-        accepted++;
+    int64_t stranded = 0;
+    while (accepted + stranded < count &&
+           (interrupt_sleep_until(due_ns) || interrupt_fail(error))) {
+        if (client_send(client, call, error))
+            accepted++;
+        else if (call->is_stranded)
+            stranded++;
+        else
+            break;
         due_ns = pace_next(due_ns, interrupt_now_ns(), rate);
     }
     if (accepted) {
@@ -101,6 +109,9 @@ static bool send_many(struct client *client, struct call *call, int64_t count, i
         terminal_note("accepted %" PRId64 " messages %s", accepted, buffer_text(&summary));
         buffer_free(&summary);
     }
+    if (stranded && accepted + stranded == count)
+        error_set(error, "%" PRId64 " message(s) got no answer, and may or may not be stored",
+                  stranded);
     return accepted == count;
 }
 

@@ -9,18 +9,19 @@
 
 static void prepare_ack(struct reader *reader)
 {
-    call_prepare(&reader->call, "POST", reader->topic, "/ack");
-    call_add_query(&reader->call, "receipt_handle", buffer_slice(&reader->message.receipt_handle));
+    call_prepare_ack(&reader->call, reader->topic, buffer_slice(&reader->message.receipt_handle));
 }
 
 static bool ack(struct reader *reader, struct error *error)
 {
     prepare_ack(reader);
+    /* While its owner is down, the other partitions still have messages. */
+    reader->call.may_be_given_up = true;
     if (reader_send(reader, error))
         return true;
     terminal_note("p%" PRId64 " @%" PRId64 " may be delivered again: its ack failed: %s",
                   reader->message.partition, reader->message.offset, error->text);
-    return reader->call.status == CALL_GONE;
+    return reader->call.status == CALL_GONE || reader->call.status == CALL_UNAVAILABLE;
 }
 
 /* If this fails too, the lease runs out by itself. */
@@ -78,10 +79,11 @@ static bool run_sub(struct client *client, const struct arguments *arguments, st
         return false;
 
     reader.retries = true;
-    if (peek)
+    bool began = client_begin_long_run(client, error);
+    if (began && peek)
         peek_follow(&reader, number_or(arguments, "partition", PEEK_EVERY_PARTITION),
                     number_or(arguments, "from", PEEK_FROM_END), error);
-    else
+    else if (began)
         consume(&reader, arguments, error);
 
     bool ok = error->code == EINTR; /* That is how it is meant to end. */

@@ -81,7 +81,8 @@ class Leat:
 
     def _environment(self, env):
         merged = {**clean_environment(), "HOME": self.folder, "XDG_DATA_HOME": None,
-                  "XDG_CONFIG_HOME": None, "LEAT_ADDR": self.url, **self.env, **(env or {})}
+                  "XDG_CONFIG_HOME": None, "XDG_CACHE_HOME": None, "LEAT_ADDR": self.url,
+                  **self.env, **(env or {})}
         return {name: str(value) for name, value in merged.items() if value is not None}
 
     def __call__(self, *words, stdin=b"", env=None):
@@ -125,35 +126,74 @@ class ScriptedHandler(BaseHTTPRequestHandler):
 
     def answer(self):
         self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        if self.path.endswith("/v1/cluster/nodes"):
+            self.list_nodes()
+            return
         self.server.requests.append((self.command, self.path, self.headers, self.client_address))
         if not self.server.answers:
             self.server.ended.wait()  # Like a long poll on an empty topic.
             self.close_connection = True
             return
-        status, value = self.server.answers.pop(0)
+        self.send(*self.server.answers.pop(0))
+
+    def list_nodes(self):
+        self.server.listings += 1
+        nodes = [{"url": url} for url in self.server.nodes or []]
+        self.send(200 if nodes else 404, {"nodes": nodes})
+
+    def send(self, status, value):
+        if status is None:
+            self.close_connection = True
+            return
         body = b"" if value is None else json.dumps(value, separators=(",", ":")).encode()
         self.send_response(status)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body)
 
-    do_GET = do_POST = answer
+    do_GET = do_POST = do_DELETE = answer
 
     def log_message(self, *_):
         pass
 
 
+class ScriptedServer(ThreadingHTTPServer):
+    """Gives its `answers` in order, and hangs up for a status of None.
+
+    A request for the cluster's nodes is outside the script: it gets the URLs in `nodes`.
+    """
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), ScriptedHandler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.answers, self.requests, self.ended = [], [], threading.Event()
+        self.nodes, self.listings = None, 0
+        threading.Thread(target=self.serve_forever, args=(0.01,)).start()
+
+    def stop(self):
+        self.ended.set()
+        self.shutdown()
+        self.server_close()
+
+
 @pytest.fixture
-def scripted(offline):
-    """A server for what one healthy node never says. It gives its `answers` in order."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), ScriptedHandler) as server:
-        server.answers, server.requests, server.ended = [], [], threading.Event()
-        offline.url = f"http://127.0.0.1:{server.server_port}"
-        server.leat = offline
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        yield server
-        server.ended.set()
-        server.shutdown()
+def start_scripted():
+    started = []
+
+    def start():
+        started.append(ScriptedServer())
+        return started[-1]
+    yield start
+    for server in started:
+        server.stop()
+
+
+@pytest.fixture
+def scripted(offline, start_scripted):
+    """A server for what one healthy node never says."""
+    server = start_scripted()
+    server.leat, offline.url = offline, server.url
+    return server
 
 
 @pytest.fixture

@@ -16,8 +16,8 @@ def test_version(offline):
 
 def test_every_command_has_help_with_an_example_that_parses(offline):
     overview = offline("--help").ok().stdout.decode()
-    commands = re.findall(r"^  ([a-z]+(?: [a-z]+)?)\b", overview.split("Commands:")[1], re.M)
-    assert {"serve", "topic rm", "bench"} < set(commands)
+    commands = re.findall(r"^  ([a-z]+(?: [a-z]+)*)\b", overview.split("Commands:")[1], re.M)
+    assert {"serve", "topic rm", "cluster moves abort"} < set(commands)
     for command in commands:
         text = offline("help", *command.split()).ok().stdout.decode()
         example = shlex.split(text.split("Example:")[1])
@@ -64,6 +64,10 @@ def test_a_group_lists_its_own_commands(offline):
     (["topic", "add", "t", "--schema", "s.json"], "takes a file as @FILE"),
     (["topic", "add", "t", "--schema", '{},"partitions":1'], "line 1, column 3"),
     (["topic", "edit", "t", "--schema-base-version=1"], "needs --schema"),
+    (["cluster", "move", "t", "0"], "needs --to"),
+    (["cluster", "moves", "abort", "t", "first"], 'PARTITION is "first"'),
+    (["cluster", "members", "forget"], "needs ID"),
+    (["cluster", "decommission", "n1", "--cancel", "--dry-run"], "not both"),
     (["topic", "ls"], "cannot connect to http://127.0.0.1:"),
 ])
 def test_a_mistake_is_one_line_on_stderr(offline, words, cause):

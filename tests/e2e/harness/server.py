@@ -25,8 +25,9 @@ _SANITIZER_REPORT = re.compile(r"(ERROR|WARNING|SUMMARY|FATAL): \w+Sanitizer|: r
 
 def clean_environment():
     """This process's environment, without anything that Leat would read as a setting."""
-    return {name: value for name, value in os.environ.items()
+    kept = {name: value for name, value in os.environ.items()
             if not name.startswith(("LEAT_", "NARAD_"))}
+    return {**kept, "XDG_CACHE_HOME": os.devnull}  # The client must not write to the real one.
 
 
 def assert_no_sanitizer_report(stderr):

@@ -1,0 +1,217 @@
+/* cluster.c: the `cluster` commands, on members and on partitions that move between them. */
+#include <unistd.h>
+
+#include "cli/answer.h"
+#include "cli/render_cluster.h"
+#include "cli/terminal.h"
+
+#define ON_ONE_MEMBER .group = "cluster", .operands = "ID", .operands_min = 1, .operands_max = 1
+#define ON_ONE_PARTITION                                                                           \
+    .group = "cluster", .operands = "TOPIC PARTITION", .operands_min = 2, .operands_max = 2
+
+typedef void render_fn(struct buffer *out, struct slice answer);
+
+/* Scripts that were written for Narad read JSON here, and give no flag for it. */
+static bool print_listing(const struct call *call, const struct arguments *arguments,
+                          render_fn *render, struct error *error)
+{
+    struct slice answer = buffer_slice(&call->answer);
+    return isatty(STDOUT_FILENO) ? answer_print_as(answer, arguments, render, error)
+                                 : answer_print_text(answer, error);
+}
+
+static bool list(struct client *client, const char *path, const struct arguments *arguments,
+                 render_fn *render, struct error *error)
+{
+    struct call call = {0};
+    call_prepare_path(&call, "GET", path);
+    if (arguments_has(arguments, "detail"))
+        call_add_query(&call, "detail", SLICE("true"));
+    bool ok = answer_fetch(client, &call, error) && print_listing(&call, arguments, render, error);
+    call_free(&call);
+    return ok;
+}
+
+static bool run_members(struct client *client, const struct arguments *arguments,
+                        struct error *error)
+{
+    return list(client, "/v1/cluster/members", arguments, render_members, error);
+}
+
+static bool run_moves(struct client *client, const struct arguments *arguments, struct error *error)
+{
+    return list(client, "/v1/cluster/moves", arguments, render_moves, error);
+}
+
+static bool run_nodes(struct client *client, const struct arguments *arguments, struct error *error)
+{
+    struct call call = {0};
+    bool ok = client_fetch_nodes(client, &call, error) && answer_check(&call, error) &&
+              print_listing(&call, arguments, render_nodes, error);
+    call_free(&call);
+    return ok;
+}
+
+static void prepare_for_member(struct call *call, const char *method,
+                               const struct arguments *arguments, const char *action)
+{
+    call_prepare_path(call, method, "/v1/cluster/members");
+    call_add_segment(call, slice_of(arguments->operands.items[0]));
+    call_add_segment(call, slice_of(action));
+}
+
+static bool run_forget(struct client *client, const struct arguments *arguments,
+                       struct error *error)
+{
+    struct call call = {0};
+    prepare_for_member(&call, "POST", arguments, "forget");
+    bool ok = answer_print(client, &call, error);
+    call_free(&call);
+    return ok;
+}
+
+static void note_reasons(const struct call *refused)
+{
+    struct error ignored;
+    json_t *answer = call_answer_object(refused, &ignored);
+    const json_t *reasons = json_object_get(answer, "reasons");
+    for (size_t i = 0; i < json_array_size(reasons); i++) {
+        const json_t *reason = json_array_get(reasons, i);
+        terminal_note("%s: %s", call_text(reason, "code"), call_text(reason, "message"));
+    }
+    json_decref(answer);
+}
+
+static bool run_decommission(struct client *client, const struct arguments *arguments,
+                             struct error *error)
+{
+    const char *id = arguments->operands.items[0];
+    bool cancels = arguments_has(arguments, "cancel");
+    bool is_dry = arguments_has(arguments, "dry-run");
+    if (cancels && is_dry)
+        return error_set(error, "give --dry-run or --cancel, not both");
+
+    struct call call = {0};
+    prepare_for_member(&call, cancels ? "DELETE" : "POST", arguments, "decommission");
+    if (is_dry)
+        call_add_query(&call, "dry_run", SLICE("true"));
+    bool ok = is_dry ? answer_print(client, &call, error) : client_send(client, &call, error);
+    if (!ok)
+        note_reasons(&call);
+    else if (cancels)
+        terminal_note("%s stays in the cluster", id);
+    else if (!is_dry)
+        terminal_note("%s is draining; stop it once `leat cluster members` no longer lists it", id);
+    call_free(&call);
+    return ok;
+}
+
+static bool read_partition(const struct arguments *arguments, int64_t *index, struct error *error)
+{
+    const char *text = arguments->operands.items[1];
+    return (slice_to_int64(slice_of(text), index) && *index >= 0) ||
+           error_set(error, "PARTITION is \"%.64s\"; want its number, counted from 0", text);
+}
+
+static bool run_move(struct client *client, const struct arguments *arguments, struct error *error)
+{
+    int64_t partition;
+    if (!read_partition(arguments, &partition, error))
+        return false;
+    if (!arguments_has(arguments, "to"))
+        return error_set(error, "move needs --to, with an ID from `leat cluster members`");
+
+    json_t *body = json_pack("{s:I}", "partition", (json_int_t)partition);
+    bool ok = call_set_text(body, "topic", arguments->operands.items[0], error) &&
+              call_set_text(body, "to", arguments_text(arguments, "to"), error);
+    struct call call = {0};
+    call_prepare_path(&call, "POST", "/v1/cluster/moves");
+    call_set_json(&call, body);
+    ok = ok && answer_print(client, &call, error);
+    call_free(&call);
+    return ok;
+}
+
+static bool run_abort(struct client *client, const struct arguments *arguments, struct error *error)
+{
+    if (!read_partition(arguments, &(int64_t){0}, error))
+        return false;
+    struct call call = {0};
+    call_prepare_path(&call, "POST", "/v1/cluster/moves");
+    call_add_segment(&call, slice_of(arguments->operands.items[0]));
+    call_add_segment(&call, slice_of(arguments->operands.items[1]));
+    call_add_segment(&call, SLICE("abort"));
+    if (arguments_has(arguments, "target"))
+        call_add_query(&call, "target", slice_of(arguments_text(arguments, "target")));
+    bool ok = answer_print(client, &call, error);
+    call_free(&call);
+    return ok;
+}
+
+const struct command command_cluster_nodes = {
+    .group = "cluster",
+    .name = "nodes",
+    .summary = "List the URLs of the nodes that take requests",
+    .example = "leat cluster nodes",
+    .flags = FLAGS({JSON_FLAG}),
+    .call = run_nodes,
+};
+
+const struct command command_cluster_members = {
+    .group = "cluster",
+    .name = "members",
+    .summary = "List the members, with their health and partitions",
+    .example = "leat cluster members --detail",
+    .flags =
+        FLAGS({SWITCH_FLAG("detail", "also ask each for its backlog and quarantine")}, {JSON_FLAG}),
+    .call = run_members,
+};
+
+const struct command command_cluster_forget = {
+    ON_ONE_MEMBER,
+    .name = "members forget",
+    .summary = "Remove a Raft server that has no member record",
+    .example = "leat cluster members forget n4",
+    .prints_json = true,
+    .call = run_forget,
+};
+
+const struct command command_cluster_decommission = {
+    ON_ONE_MEMBER,
+    .name = "decommission",
+    .summary = "Move a member's partitions away, then remove it",
+    .example = "leat cluster decommission n4 --dry-run",
+    .flags = FLAGS({SWITCH_FLAG("dry-run", "only say whether it could leave, and if not why")},
+                   {SWITCH_FLAG("cancel", "end its drain, and keep it")}),
+    .prints_json = true,
+    .call = run_decommission,
+};
+
+const struct command command_cluster_move = {
+    ON_ONE_PARTITION,
+    .name = "move",
+    .summary = "Move a partition to a member, where rebalancing leaves it",
+    .example = "leat cluster move jobs 2 --to n3",
+    .flags = FLAGS({TEXT_FLAG("to", "ID", "the member that is to own it")}),
+    .prints_json = true,
+    .call = run_move,
+};
+
+const struct command command_cluster_moves = {
+    .group = "cluster",
+    .name = "moves",
+    .summary = "List the partitions that are moving",
+    .example = "leat cluster moves --detail",
+    .flags = FLAGS({SWITCH_FLAG("detail", "also ask how far each has come")}, {JSON_FLAG}),
+    .call = run_moves,
+};
+
+const struct command command_cluster_abort = {
+    ON_ONE_PARTITION,
+    .name = "moves abort",
+    .summary = "End a move; the partition stays with its owner",
+    .example = "leat cluster moves abort jobs 2 --target n3",
+    .flags = FLAGS({TEXT_FLAG("target", "ID", "only if it is moving to this member")}),
+    .prints_json = true,
+    .call = run_abort,
+};
