@@ -22,9 +22,12 @@ EXIT_INTERRUPTED = 130
 
 
 def row_names(text: str) -> list[str]:
-    names = text.split(",")
-    for name in names:
-        if name not in ROWS:
+    """A word also names the rows that start with it and a dash."""
+    names = []
+    for name in text.split(","):
+        found = [row for row in ROWS if name in (row, row.partition("-")[0])]
+        names += found
+        if not found:
             raise argparse.ArgumentTypeError(f"no row {name!r}; there are {', '.join(ROWS)}")
     return names
 
@@ -36,7 +39,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--data-dir", type=Path, metavar="DIR",
                         help="a folder on the disk to measure (default: the build folder)")
     parser.add_argument("--only", type=row_names, default=list(ROWS), metavar="ROW[,ROW]",
-                        help=f"any of {', '.join(ROWS)}")
+                        help=f"any of {', '.join(ROWS)}; cluster is all of cluster-*")
     parser.add_argument("--rounds", type=int, help=f"runs behind each rate (default: {ROUNDS})")
     parser.add_argument("--seconds", type=float, help=f"length of a run (default: {SECONDS:g})")
     parser.add_argument("--leat-only", action="store_true", help="leave Redis out")

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from . import BenchError, links, load, machine
 from .load import Figures
 from .servers import Server
-from .trials import (FILL_BATCH, WARM_UP_SECONDS, ServerTrial, Setup, fill, timed, timed_part,
-                     whole_batches)
+from .trials import (FILL_BATCH, WARM_UP_SECONDS, PacedTrial, ServerTrial, Setup, fill, timed,
+                     timed_part, whole_batches)
 
 # Requests in flight at a fixed rate. A relay has as many waiting consumers again.
 PACED_CONNECTIONS = 128
@@ -50,7 +50,7 @@ def _resting_mib(server: Server) -> float:
 
 
 @dataclass(frozen=True)
-class AtFixedRate(ServerTrial):
+class AtFixedRate(ServerTrial, PacedTrial):
     rate: int
 
 

@@ -19,7 +19,7 @@ def call(server: Server, method: str, path: str, body: object = None,
          caller: Caller | None = None) -> Any:
     text = None if body is None else json.dumps(body)
     status, answer = exchange(server, method, path, text, caller)
-    if status not in (200, 201):
+    if status not in (200, 201, 202):
         raise BenchError(f"{method} {path} was answered {status}: {answer[:300]!r}")
     return json.loads(answer)
 
@@ -72,14 +72,15 @@ def route_lag(server: Server) -> int:
     return int(max(port["lag_messages"] for port in ports.values()))
 
 
-def await_none(remaining: Callable[[], int], what: str) -> None:
+def await_none(remaining: Callable[[], int], what: str, patience_seconds: float = 0) -> None:
     """Waits for as long as the count keeps falling."""
+    patience_seconds = patience_seconds or PATIENCE_SECONDS
     least, deadline = None, 0.0
     while (count := remaining()) > 0:
         if least is None or count < least:
-            least, deadline = count, time.monotonic() + PATIENCE_SECONDS
+            least, deadline = count, time.monotonic() + patience_seconds
         elif time.monotonic() > deadline:
-            raise BenchError(f"{what} stayed at {count} for {PATIENCE_SECONDS} seconds")
+            raise BenchError(f"{what} stayed at {count} for {patience_seconds} seconds")
         time.sleep(LOOK_SECONDS)
 
 

@@ -10,17 +10,23 @@ from . import BenchError
 from .servers import Caller, Server
 
 Figures = dict[str, float]
+Target = Server | list[Server]  # The connections are dealt to several in turn.
+
+
+def servers_of(target: Target) -> list[Server]:
+    return target if isinstance(target, list) else [target]
 
 
 @contextlib.contextmanager
-def started(server: Server, workload: str, caller: Caller | None = None, /,
+def started(target: Target, workload: str, caller: Caller | None = None, /,
             **options: float | str) -> Iterator[subprocess.Popen[str]]:
     """A workload in the background. The options are leat-load's: read_topic is --read-topic."""
+    server = servers_of(target)[0]
     caller = caller or server.caller
     if caller.certificate:
         options["tls"] = str(caller.certificate)
     command = [str(server.build / "bench" / "leat-load"), server.broker.protocol,
-               str(server.port), workload]
+               ",".join(str(each.port) for each in servers_of(target)), workload]
     for name, value in options.items():
         command += ["--" + name.replace("_", "-"), str(value)]
     environment = {**os.environ, "LOAD_AUTHORIZATION": caller.authorization}
@@ -40,6 +46,6 @@ def finish(process: subprocess.Popen[str]) -> Figures:
     return figures
 
 
-def run(server: Server, workload: str, **options: float | str) -> Figures:
-    with started(server, workload, **options) as process:
+def run(target: Target, workload: str, **options: float | str) -> Figures:
+    with started(target, workload, **options) as process:
         return finish(process)

@@ -3,6 +3,8 @@
 import mmap
 import os
 import statistics
+import subprocess
+import tempfile
 import time
 from pathlib import Path
 
@@ -60,6 +62,19 @@ def describe(folder: Path) -> str:
     return (f"{len(os.sched_getaffinity(0))} cores ({processor}), "
             f"{_mib('/proc/meminfo', 'MemTotal') / 1024:.0f} GiB, "
             f"Linux {system.release}, {file_system(folder)}")
+
+
+def copy_and_sync(folder: Path, parent: Path) -> tuple[int, float]:
+    """The bytes in a folder's files, and the seconds that `cp` and `sync` take for them."""
+    with tempfile.TemporaryDirectory(dir=parent) as copy:
+        os.sync()
+        began = time.monotonic()
+        # Where a file system can share blocks, cp would otherwise copy nothing.
+        if subprocess.run(["cp", "-r", "--reflink=never", f"{folder}/.", copy]).returncode != 0:
+            raise OSError(f"cannot copy {folder}")
+        os.sync()
+        seconds = time.monotonic() - began
+        return sum(file.stat().st_size for file in Path(copy).iterdir()), seconds
 
 
 def bare_sync_us(path: Path) -> float:

@@ -2,10 +2,9 @@
 
 import statistics
 
-from .link_trials import AtFixedRate
 from .load import Figures
 from .rows import Line
-from .trials import Trial
+from .trials import PacedTrial, Trial
 
 Results = dict[Trial, list[Figures]]  # One entry for each round.
 
@@ -23,6 +22,8 @@ FORMATS = {
     "p50_us": "{:,.0f} µs",
     "p99_us": "{:,.0f} µs",
     "p999_us": "{:,.0f} µs",
+    "max_us": "{:,.0f} µs",
+    "move_mib_per_second": "{:,.0f} MiB/s",
     "total_p99_us": "{:,.0f} µs",
     "total_max_us": "{:,.0f} µs",
     "lag_ms": "{:,.0f} ms",
@@ -53,19 +54,23 @@ def _verdict(met: bool) -> str:
 
 
 def _held_rate(trial: Trial | None, results: Results) -> bool:
-    if not isinstance(trial, AtFixedRate):
+    if not isinstance(trial, PacedTrial):
         return True
     return statistics.median(_values(results, trial, "rate")) >= RATE_HELD_SHARE * trial.rate
 
 
 def _summary_cells(line: Line, results: Results) -> list[str]:
     own = _values(results, line.trial, line.figure)
-    other = _values(results, line.beside, line.figure)
+    if line.baseline:
+        other_name, other = line.baseline.name, _values(results, line.trial, line.baseline.figure)
+    else:
+        other_name = str(line.beside.broker) if line.beside else ""
+        other = _values(results, line.beside, line.figure)
     beside = ratio_text = target = verdict = ""
     ratio = statistics.median(own) / statistics.median(other) if other else None
-    if line.beside and other:
-        beside = f"{line.beside.broker}: {_median_and_spread(other, line.figure)}"
-    if ratio is not None and (line.figure == "rate" or line.ratio_max):
+    if other:
+        beside = f"{other_name}: {_median_and_spread(other, line.figure)}"
+    if ratio is not None and (line.figure == "rate" or line.ratio_min or line.ratio_max):
         ratio_text = f"{ratio:.2f}×"
     if line.ratio_min:
         target = f"≥ {line.ratio_min:g}×"

@@ -1,14 +1,23 @@
 """The table: which figures each row shows, and the target that it holds them to."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from .access import SecureLeat
 from .access_trials import Dribbler, GoodClient, GuardedProduce, Guesser, Overrunner
+from .cluster_trials import AcrossNodes, IdleCluster, Move, SpreadProduce
 from .link_trials import (Copies, DelayedBacklog, Handover, ManyChildren, Publish, RestingBacklog,
                           Sorted)
 from .servers import Leat, Redis, Reference
 from .trials import (Backlog, BareSync, Consume, EmptyTopics, Idle, Produce, ProduceUnchecked,
                      Trial, Waiters)
+
+
+class Baseline(NamedTuple):
+    """A figure that a trial measures for its own result to be compared with."""
+
+    name: str
+    figure: str
 
 
 @dataclass(frozen=True)
@@ -22,6 +31,7 @@ class Line:
     ratio_min: float | None = None  # Of the trial's figure to the one beside it.
     ratio_max: float | None = None
     figure_max: float | None = None
+    baseline: Baseline | None = None  # In place of a trial beside it.
 
 
 LEAT = Leat()
@@ -37,6 +47,8 @@ DELAYED_BACKLOG = DelayedBacklog(LEAT, rate=1000, messages=5_000_000)
 SECURE = SecureLeat()
 UNGUARDED = GuardedProduce(LEAT)
 UNDISTURBED = GoodClient(SECURE, rate=2000)
+ACROSS_NODES = AcrossNodes(rate=1000)
+MOVE = Move(mib=1024, rate=5000)
 
 ROWS: dict[str, list[Line]] = {
     "produce": [
@@ -129,6 +141,28 @@ ROWS: dict[str, list[Line]] = {
              replace(UNDISTURBED, disturber=disturber), UNDISTURBED, ratio_max=3)
         for disturber in (Guesser(), Guesser(head_start_seconds=1),
                           Overrunner(messages_per_second=1000), Dribbler(5000))
+    ],
+    "cluster-produce": [
+        Line("3 nodes: produce to all, beside one node", "rate",
+             SpreadProduce(), Produce(LEAT), ratio_min=0.5),
+    ],
+    "cluster-batch": [
+        Line("3 nodes: batches of 100 to all, beside one node", "rate",
+             SpreadProduce(batch=100), Produce(LEAT, batch=100), ratio_min=0.4),
+    ],
+    "cluster-relay": [
+        Line("from a produce on one node to a consumer on another: p99", "total_p99_us",
+             ACROSS_NODES, figure_max=5000),
+        Line("the same from its 202: p99", "p99_us", ACROSS_NODES),
+    ],
+    "cluster-idle": [
+        Line("1,000 waiting consumers, 3,000 partitions: busiest node's share of a core",
+             "cpu_percent", IdleCluster(topics=1000), figure_max=2),
+    ],
+    "cluster-move": [
+        Line("moving 1 GiB under 5,000 produces a second", "move_mib_per_second", MOVE,
+             baseline=Baseline("`cp` and `sync`", "copy_mib_per_second"), ratio_min=0.25),
+        Line("the longest of those produces", "max_us", MOVE, figure_max=100_000),
     ],
     "reference": [
         Line("reference: a server that only answers 202", "rate", ProduceUnchecked(Reference())),

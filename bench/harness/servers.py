@@ -160,10 +160,13 @@ class Reference(Broker):
         return exchange(server, "GET", "/")[0] == 202
 
 
-def _free_port() -> int:
-    with socket.socket() as probe:
-        probe.bind((HOST, 0))
-        return int(probe.getsockname()[1])
+def free_ports(count: int) -> list[int]:
+    with contextlib.ExitStack() as stack:
+        probes = [stack.enter_context(socket.socket()) for _ in range(count)]
+        for probe in probes:
+            probe.bind((HOST, 0))
+        ports = [probe.getsockname()[1] for probe in probes]
+    return ports
 
 
 class Server:
@@ -176,10 +179,10 @@ class Server:
         self.port = 0
         self.password = secrets.token_hex(12)  # Of every user.
         self.caller = Caller()  # Whoever speaks to it, unless another is named.
-        self._data = folder / "data"
+        self.data = folder / "data"
         self._log = folder / "log"
         self._process: subprocess.Popen[bytes] | None = None
-        self._data.mkdir()
+        self.data.mkdir()
 
     @property
     def pid(self) -> int:
@@ -188,13 +191,20 @@ class Server:
 
     def start(self) -> None:
         """Returns once the server is ready."""
-        self.port = _free_port()
+        self.launch(*free_ports(1))
+        self.await_ready()
+
+    def launch(self, port: int) -> None:
+        self.port = port
         with self._log.open("ab") as log:
             # In a group of its own, so that kill also reaches the children that Redis forks.
             self._process = subprocess.Popen(
-                self.broker.command(self.build, self.port, self._data),
+                self.broker.command(self.build, self.port, self.data),
                 env={**os.environ, **self.broker.prepare(self)},
                 stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True)
+
+    def await_ready(self) -> None:
+        assert self._process, "the server has not been started"
         deadline = time.monotonic() + TIMEOUT_SECONDS
         while time.monotonic() < deadline:
             if self._process.poll() is not None:
@@ -215,17 +225,25 @@ class Server:
 
 
 @contextlib.contextmanager
-def running(broker: Broker, build: Path, parent: Path) -> Iterator[Server]:
-    """A ready server on a fresh folder and a quiet disk. Neither is left behind."""
+def launched(broker: Broker, build: Path, parent: Path, port: int) -> Iterator[Server]:
+    """A starting server on a fresh folder and a quiet disk. Neither is left behind."""
     folder = Path(tempfile.mkdtemp(dir=parent))
     server = Server(broker, build, folder)
     try:
         os.sync()
-        server.start()
-        broker.log_in(server)
+        server.launch(port)
         yield server
     except (BenchError, OSError, http.client.HTTPException) as error:
         raise BenchError(f"{broker}: {error}\n{server.log_tail()}".rstrip()) from error
     finally:
         server.kill()
         shutil.rmtree(folder)
+
+
+@contextlib.contextmanager
+def running(broker: Broker, build: Path, parent: Path) -> Iterator[Server]:
+    """The same, once it is ready."""
+    with launched(broker, build, parent, *free_ports(1)) as server:
+        server.await_ready()
+        broker.log_in(server)
+        yield server

@@ -42,6 +42,12 @@ class Trial(ABC):
     def run(self, setup: Setup) -> Figures: ...
 
 
+class PacedTrial(Trial):
+    """It meets no target unless it holds its rate."""
+
+    rate: int
+
+
 @dataclass(frozen=True)
 class ServerTrial(Trial):
     broker: Broker
@@ -78,18 +84,23 @@ def timed_part(server: Server) -> Iterator[Figures]:
         figures["checkpoints"] = after - before
 
 
-def timed(server: Server, workload: str, **options: float | str) -> Figures:
-    with timed_part(server) as figures:
-        figures.update(load.run(server, workload, **options))
+def timed(target: load.Target, workload: str, **options: float | str) -> Figures:
+    with timed_part(load.servers_of(target)[0]) as figures:
+        figures.update(load.run(target, workload, **options))
     return figures
 
 
-def _at_rest(server: Server) -> Figures:
-    """Memory and CPU over one poll period, in which every waiting consumer asks again."""
+def core_shares(servers: list[Server]) -> list[float]:
+    """Each one's CPU over one poll period, in which every waiting consumer asks again."""
     time.sleep(SETTLE_SECONDS)
-    began, began_cpu = time.monotonic(), machine.cpu_seconds(server.pid)
+    began, began_cpu = time.monotonic(), [machine.cpu_seconds(server.pid) for server in servers]
     time.sleep(POLL_SECONDS)
-    share = (machine.cpu_seconds(server.pid) - began_cpu) / (time.monotonic() - began)
+    return [(machine.cpu_seconds(server.pid) - before) / (time.monotonic() - began)
+            for server, before in zip(servers, began_cpu)]
+
+
+def _at_rest(server: Server) -> Figures:
+    [share] = core_shares([server])
     return {"resident_mib": machine.resident_mib(server.pid), "cpu_percent": 100 * share}
 
 

@@ -65,8 +65,8 @@ static bool add_timer(struct engine *engine, struct error *error)
     return true;
 }
 
-struct engine *engine_open(const struct protocol *protocol, uint16_t port, const char *trusted_path,
-                           size_t connection_count, struct error *error)
+struct engine *engine_open(const struct protocol *protocol, const uint16_t *ports,
+                           const char *trusted_path, size_t connection_count, struct error *error)
 {
     struct engine *engine = NEW(struct engine);
     engine->protocol = protocol;
@@ -81,7 +81,7 @@ struct engine *engine_open(const struct protocol *protocol, uint16_t port, const
         ok = engine->trust != NULL;
     }
     while (ok && engine->connections.count < connection_count)
-        ok = add_connection(engine, port, error);
+        ok = add_connection(engine, ports[engine->connections.count], error);
     if (ok)
         return engine;
     engine_close(engine);

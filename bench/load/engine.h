@@ -24,10 +24,10 @@ typedef bool engine_turn_fn(void *state, struct turn *turn, struct error *error)
 
 struct engine;
 
-/* Connects to a port on 127.0.0.1: by TLS, if `trusted_path` names a file with the broker's
- * certificate. NULL on failure. */
-struct engine *engine_open(const struct protocol *protocol, uint16_t port, const char *trusted_path,
-                           size_t connection_count, struct error *error);
+/* Makes a connection to each of `ports` on 127.0.0.1: by TLS, if `trusted_path` names a file with
+ * the broker's certificate. NULL on failure. */
+struct engine *engine_open(const struct protocol *protocol, const uint16_t *ports,
+                           const char *trusted_path, size_t connection_count, struct error *error);
 /* Gives turns to the first `connection_count` connections until each has ended. Fails as soon as
  * the broker refuses a request, hangs up or stalls. After a success it may be called again. */
 bool engine_run(struct engine *engine, size_t connection_count, engine_turn_fn *take_turn,

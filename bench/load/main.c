@@ -3,10 +3,12 @@
 #include <signal.h>
 #include <sys/resource.h>
 
+#include "base/memory.h"
 #include "load/message.h"
 #include "load/workload.h"
 
 #define CONNECTIONS_MAX 60000
+#define PORTS_MAX 16
 #define SECONDS_MAX 3600
 #define RATE_MAX 10000000
 #define STEP_MAX 1000
@@ -15,12 +17,13 @@
 #define AUTHORIZATION_VARIABLE "LOAD_AUTHORIZATION"
 
 static const char usage[] =
-    "usage: leat-load leat|redis PORT WORKLOAD [OPTION VALUE]...\n"
+    "usage: leat-load leat|redis PORT[,PORT]... WORKLOAD [OPTION VALUE]...\n"
     "Loads a broker on 127.0.0.1 with numbered messages of 256 bytes, and prints the result.\n"
+    "The connections are dealt to the ports in turn.\n"
     "\n"
     "workloads:\n"
     "  create   create the topics bench-00000, bench-00001, ...\n"
-    "  produce  send --messages, or for --seconds\n"
+    "  produce  send --messages, or for --seconds; an interrupt ends it early\n"
     "  check    empty the topics; fail unless they held exactly --messages, from --first on\n"
     "  consume  consume and ack for --seconds or until empty, then check the rest\n"
     "  relay    produce at --rate on half the connections, and time each message until one of\n"
@@ -39,6 +42,7 @@ static const char usage[] =
     "  --first N        number of the first message; default 0\n"
     "  --step N         check expects only every Nth number; default 1\n"
     "  --read-topic N   the first topic to consume from; default 0\n"
+    "  --read-port N    relay's consumers connect there\n"
     "  --rate N         messages a second, on a fixed schedule from which latency counts\n"
     "  --delay-ms N     relay fails if a message comes sooner, and times only the excess\n"
     "  --subjects N     produce publishes to orders.bench-00000.created, ... in turn\n"
@@ -62,7 +66,9 @@ static const struct {
 
 struct command {
     struct plan plan;
-    uint64_t port;
+    uint16_t ports[PORTS_MAX];
+    size_t port_count;
+    uint64_t read_port;       /* 0 when not given. */
     const char *trusted_path; /* NULL without TLS. */
     workload_fn *workload;
 };
@@ -112,6 +118,7 @@ static bool parse_option(const char *name, const char *text, struct command *com
         {"--first", 0, MESSAGE_COUNT_MAX, &plan->first_number},
         {"--step", 1, STEP_MAX, &plan->number_step},
         {"--read-topic", 0, REQUEST_TOPICS_MAX - 1, &plan->read_topic},
+        {"--read-port", 1, UINT16_MAX, &command->read_port},
         {"--rate", 1, RATE_MAX, &plan->rate},
         {"--delay-ms", 0, SECONDS_MAX * INT64_C(1000), &plan->delay_ms},
         {"--subjects", 1, REQUEST_TOPICS_MAX, &plan->subject_count},
@@ -130,6 +137,20 @@ static bool parse_option(const char *name, const char *text, struct command *com
             return parse_number(name, text, options[i].low, options[i].high, options[i].number,
                                 error);
     return error_set(error, "unknown option \"%s\"", name);
+}
+
+static bool parse_ports(const char *text, struct command *command, struct error *error)
+{
+    struct slice rest = slice_of(text);
+    do {
+        int64_t port;
+        if (command->port_count == PORTS_MAX || !slice_to_int64(slice_cut(&rest, ','), &port) ||
+            port < 1 || port > UINT16_MAX)
+            return error_set(error, "give up to %d ports from 1 to %d, not \"%s\"", PORTS_MAX,
+                             UINT16_MAX, text);
+        command->ports[command->port_count++] = (uint16_t)port;
+    } while (rest.size);
+    return true;
 }
 
 static const struct protocol *find_protocol(const char *name)
@@ -162,7 +183,9 @@ static bool parse_command(int argc, char **argv, struct command *command, struct
     if (command->plan.read_topic + command->plan.topic_count > REQUEST_TOPICS_MAX)
         return error_set(error, "--read-topic and --topics reach beyond topic %d",
                          REQUEST_TOPICS_MAX - 1);
-    return parse_number("the port", argv[2], 1, UINT16_MAX, &command->port, error);
+    if (command->read_port && command->workload != workload_relay)
+        return error_set(error, "only relay takes --read-port");
+    return parse_ports(argv[2], command, error);
 }
 
 /* If this fails, the connection that finds no descriptor says so. */
@@ -175,11 +198,24 @@ static void raise_open_file_limit(void)
     }
 }
 
+static struct engine *connect_all(const struct command *command, struct error *error)
+{
+    const struct plan *plan = &command->plan;
+    uint16_t *ports = memory_zeroed(plan->connection_count, sizeof *ports);
+    for (size_t i = 0; i < plan->connection_count; i++)
+        ports[i] = command->read_port && workload_relay_consumes_on(plan, i)
+                       ? (uint16_t)command->read_port
+                       : command->ports[i % command->port_count];
+    struct engine *engine =
+        engine_open(plan->protocol, ports, command->trusted_path, plan->connection_count, error);
+    free(ports);
+    return engine;
+}
+
 static bool run(const struct command *command, struct error *error)
 {
     const struct plan *plan = &command->plan;
-    struct engine *engine = engine_open(plan->protocol, (uint16_t)command->port,
-                                        command->trusted_path, plan->connection_count, error);
+    struct engine *engine = connect_all(command, error);
     if (!engine)
         return false;
 

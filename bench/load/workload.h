@@ -29,8 +29,9 @@ typedef bool workload_fn(const struct plan *plan, struct engine *engine, struct 
 
 /* Creates the topics. */
 workload_fn workload_create;
-/* Sends consecutive numbers, to each topic in turn, until the count or the time is used up. Every
- * request is accepted or the run fails, so the meter's count says exactly what the broker holds. */
+/* Sends consecutive numbers, to each topic in turn, until the count or the time is used up, or an
+ * interrupt comes. Every request is accepted or the run fails, so the meter's count says exactly
+ * what the broker holds. */
 workload_fn workload_produce;
 /* Consumes and acks from one topic until the time is up, then checks the rest off the meter. */
 workload_fn workload_consume;
@@ -50,6 +51,11 @@ workload_fn workload_guess;
 workload_fn workload_overrun;
 /* Sends a piece of a request each second on every connection. Fails if any is refused or closed. */
 workload_fn workload_dribble;
+
+static inline bool workload_relay_consumes_on(const struct plan *plan, size_t connection)
+{
+    return connection < plan->connection_count / 2;
+}
 
 static inline bool workload_time_is_up(const struct plan *plan, const struct meter *meter)
 {

@@ -85,7 +85,7 @@ static bool consume_next(struct relay *relay, struct turn *turn, struct error *e
 static bool relay_next(void *state, struct turn *turn, struct error *error)
 {
     struct relay *relay = state;
-    if (turn->connection < relay->plan->connection_count / 2)
+    if (workload_relay_consumes_on(relay->plan, turn->connection))
         return consume_next(relay, turn, error);
     produce_next(relay, turn);
     return true;
