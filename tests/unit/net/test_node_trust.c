@@ -241,8 +241,8 @@ TEST(a_recording_of_the_wire_can_be_neither_read_nor_replayed)
     tap_a_channel(rig, &forth, &back);
     const char *hidden[] = {WORDS, PORT_RIG_SECRET};
     for (size_t i = 0; i < COUNT_OF(hidden); i++) {
-        assert_null(memmem(forth.data, forth.size, hidden[i], strlen(hidden[i])));
-        assert_null(memmem(back.data, back.size, hidden[i], strlen(hidden[i])));
+        assert_null(memmem(buffer_text(&forth), forth.size, hidden[i], strlen(hidden[i])));
+        assert_null(memmem(buffer_text(&back), back.size, hidden[i], strlen(hidden[i])));
     }
 
     int fd = port_rig_connect(rig);
