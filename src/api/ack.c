@@ -2,6 +2,7 @@
 #include "api/body.h"
 #include "api/handlers.h"
 #include "api/render.h"
+#include "base/memory.h"
 
 #define HANDLES_MAX 1000
 #define BATCH_BYTES_MAX (64 * KIB)
@@ -12,21 +13,33 @@ struct verdict {
     const char *detail;
 };
 
-static struct verdict settle(struct call *call, const struct topic *topic, struct slice text,
-                             enum settle_action action)
+/* As a client wrote it. */
+enum handle_form { HANDLE_GOOD, HANDLE_EMPTY, HANDLE_MALFORMED };
+
+static enum handle_form read_handle(struct slice text, struct settlement *item)
 {
-    struct receipt_handle handle;
-    if (text.size == 0)
+    if (receipt_handle_parse(text, &item->handle))
+        return HANDLE_GOOD;
+    item->handle = (struct receipt_handle){0};
+    return text.size ? HANDLE_MALFORMED : HANDLE_EMPTY;
+}
+
+static struct verdict verdict_of(enum handle_form form, enum broker_result result)
+{
+    struct verdict verdict = {204, NULL, NULL};
+    if (form == HANDLE_EMPTY)
         return (struct verdict){400, "receipt_handle required",
                                 "give it in the query, or send {\"receipt_handles\":[...]}"};
-    if (!receipt_handle_parse(text, &handle))
+    if (form == HANDLE_MALFORMED)
         return (struct verdict){400, "receipt handle is malformed",
                                 "a handle is partition:offset:nonce, as the consume gave it"};
-    if (!broker_settle(call->api->broker, topic->id, handle, action))
+    if (result == BROKER_EMPTY)
         return (struct verdict){410, "receipt handle no longer matches an active reservation",
-                                "the lease ran out, was settled already, or ended with a restart; "
-                                "an unacked message comes again under a new handle"};
-    return (struct verdict){204, NULL, NULL};
+                                "the lease ran out, was settled already, or ended with a restart "
+                                "or a move; an unacked message comes again under a new handle"};
+    if (result != BROKER_OK)
+        verdict.error = owner_fault_words(result, &verdict.status);
+    return verdict;
 }
 
 static bool read_action(struct call *call, struct slice extend, enum settle_action *action)
@@ -70,39 +83,71 @@ static bool read_handles(struct call *call, struct slice *handles, size_t *count
            (*count > 0 || call_refuse_invalid(call, "receipt_handles required"));
 }
 
-static void settle_batch(struct call *call, const struct topic *topic, enum settle_action action)
+static void reply_batch(struct settle_command *command)
 {
-    struct slice handles[HANDLES_MAX];
-    size_t count = 0;
-    if (!read_handles(call, handles, &count))
-        return;
-
+    struct call *call = CONTAINER_OF(command, struct call, ack.command);
     struct buffer *out = &call->exchange->answer;
     buffer_put_text(out, "{\"results\":[");
-    for (size_t i = 0; i < count; i++) {
-        struct verdict verdict =
-            settle(call, topic, json_scan_unquote(handles[i], &call->api->text), action);
+    for (size_t i = 0; i < command->count; i++) {
+        struct verdict verdict = verdict_of(call->ack.forms[i], command->items[i].result);
         render_number(out, "{\"status\":", verdict.status);
         if (verdict.error)
             buffer_printf(out, ",\"error\":\"%s\"", verdict.error);
-        buffer_put_text(out, i + 1 < count ? "}," : "}]}");
+        buffer_put_text(out, i + 1 < command->count ? "}," : "}]}");
     }
+    free(command->items);
+    free(call->ack.forms);
     call_reply_json(call, 200);
+}
+
+static void settle_batch(struct call *call)
+{
+    struct settle_command *command = &call->ack.command;
+    struct slice handles[HANDLES_MAX];
+    if (!read_handles(call, handles, &command->count))
+        return;
+    command->items = memory_zeroed(command->count, sizeof *command->items);
+    command->done = reply_batch;
+    call->ack.forms = memory_alloc(command->count);
+    for (size_t i = 0; i < command->count; i++)
+        call->ack.forms[i] = (unsigned char)read_handle(
+            json_scan_unquote(handles[i], &call->api->text), &command->items[i]);
+    gateway_settle(call->api->gateway, command);
+}
+
+static void reply(struct call *call, enum handle_form form, enum broker_result result)
+{
+    struct verdict verdict = verdict_of(form, result);
+    if (verdict.detail)
+        call_refuse(call, verdict.status, verdict.error, "%s", verdict.detail);
+    else if (verdict.error)
+        call_refuse_for_owner(call, result);
+    else
+        call_reply_empty(call, verdict.status);
+}
+
+static void reply_one(struct settle_command *command)
+{
+    reply(CONTAINER_OF(command, struct call, ack.command), HANDLE_GOOD, command->items->result);
 }
 
 void handle_ack(struct call *call, const struct request *request)
 {
-    enum settle_action action = SETTLE_ACK;
-    if (!read_action(call, query_text(&request->query, "extend"), &action))
+    struct settle_command *command = &call->ack.command;
+    *command = (struct settle_command){.topic_id = request->topic->id};
+    if (!read_action(call, query_text(&request->query, "extend"), &command->action))
         return;
     struct slice handle = query_text(&request->query, "receipt_handle");
     if (handle.size == 0 && request->http->body.size) {
-        settle_batch(call, request->topic, action);
+        settle_batch(call);
         return;
     }
-    struct verdict verdict = settle(call, request->topic, handle, action);
-    if (verdict.error)
-        call_refuse(call, verdict.status, verdict.error, "%s", verdict.detail);
+    enum handle_form form = read_handle(handle, &call->ack.only);
+    command->items = &call->ack.only;
+    command->count = 1;
+    command->done = reply_one;
+    if (form == HANDLE_GOOD)
+        gateway_settle(call->api->gateway, command);
     else
-        call_reply_empty(call, verdict.status);
+        reply(call, form, BROKER_EMPTY);
 }

@@ -6,6 +6,10 @@
 #include "api/guard/browser.h"
 #include "api/guard/gate.h"
 #include "api/guard/session.h"
+#include "api/guard/usage.h"
+#include "api/node_status.h"
+
+#define EARLY_PATIENCE_MS 2000
 
 void api_init(struct api *api)
 {
@@ -63,15 +67,29 @@ static void serve(struct call *call)
         endpoint_refuse(call);
 }
 
+/* Metrics tell why a node finds no cluster, but its stale metadata must not let anyone in. */
+static bool needs_no_metadata(const struct call *call)
+{
+    const struct api *api = call->api;
+    const struct api_options *options = &api->options;
+    return call->endpoint &&
+           (call->endpoint->flags & ENDPOINT_PROBE ||
+            (call->endpoint->access == ACCESS_METRICS && api->awaits_cluster &&
+             (!options->is_secured || options->has_metrics_port || options->has_open_metrics)));
+}
+
 static void dispatch(struct call *call)
 {
     struct api *api = call->api;
-    if (api->recovered || (call->endpoint && call->endpoint->flags & ENDPOINT_PROBE))
+    if (api->recovered || needs_no_metadata(call))
         gate_enter(call, serve);
-    else if (api->phase == API_STARTING)
+    else if (api->phase == API_STOPPING)
+        call_refuse(call, 503, "shutting down", "nothing was changed");
+    else if (!api->awaits_cluster || api->early_patience.place)
         list_append(&api->early_calls, &call->link);
     else
-        call_refuse(call, 503, "shutting down", "nothing was changed");
+        call_refuse(call, 503, "this node has not caught up with its cluster",
+                    "nothing was changed; try another node, and see /readyz on this one");
 }
 
 static void refuse_host(struct call *call, struct slice host)
@@ -151,7 +169,8 @@ uint64_t api_poll(struct api *api)
     if (api->timers.heap.count)
         timers_fire(&api->timers, host_steady_ms(api->host));
     uint64_t timers_ms = timers_next_ms(&api->timers);
-    return MIN(issuer_ms, timers_ms);
+    uint64_t usage_ms = usage_share(api);
+    return MIN(issuer_ms, MIN(timers_ms, usage_ms));
 }
 
 static void dispatch_early_calls(struct api *api)
@@ -161,6 +180,23 @@ static void dispatch_early_calls(struct api *api)
         list_remove(link);
         dispatch(call);
     }
+}
+
+static void on_early_patience_ended(struct timer *timer)
+{
+    dispatch_early_calls(CONTAINER_OF(timer, struct api, early_patience));
+}
+
+void api_await_cluster(struct api *api)
+{
+    struct rpc_handler *handlers = api->cluster->peers.handlers;
+    handlers[WIRE_STATUS] = (struct rpc_handler){node_status_serve, api};
+    handlers[WIRE_USAGE] = (struct rpc_handler){usage_take, api};
+    if (consensus_status(api->consensus).is_alone)
+        return;
+    api->awaits_cluster = true;
+    api->early_patience.fire = on_early_patience_ended;
+    timers_set(&api->timers, &api->early_patience, host_steady_ms(api->host) + EARLY_PATIENCE_MS);
 }
 
 void api_start(struct api *api)

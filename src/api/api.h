@@ -6,7 +6,10 @@
 #include "api/refusal.h"
 #include "api/request_stats.h"
 #include "auth/logins.h"
+#include "gateway/gateway.h"
+#include "moves/moves.h"
 #include "net/http_server.h"
+#include "net/node_port.h"
 #include "store/store.h"
 
 /* A small body can decode to 16 MiB, so only this many are decoded at once. */
@@ -17,6 +20,7 @@ struct api_options {
     uint64_t consume_wait_ms_max;
     uint64_t in_flight_max[TRAFFIC_KINDS]; /* For each identity; 0 is no cap. */
     const char *node_id;
+    const char *data_dir;
     const char *metrics_prefix;
     bool has_metrics_port;
     bool has_open_metrics;
@@ -33,7 +37,11 @@ struct api {
     struct executor *executor;
     struct catalogue *catalogue;
     struct consensus *consensus;
+    struct cluster *cluster;
     struct broker *broker;
+    struct gateway *gateway;
+    struct mover *moves;
+    struct node_port *const *node_port; /* Points to NULL while there is none. */
     const struct store *store;
     struct logins *logins;
     struct api_options options;
@@ -41,6 +49,8 @@ struct api {
     enum api_phase phase;
     bool recovered;          /* Until then, only the probes may be answered. */
     struct list early_calls; /* Waiting for that. */
+    struct timer early_patience;
+    bool awaits_cluster; /* Its data is recovered, and it has yet to catch up. */
     struct timers timers;
 
     struct job_queue decoding;
@@ -65,7 +75,9 @@ struct api {
 
 void api_init(struct api *api);
 void api_free(struct api *api);
-/* The node has recovered: serves the requests that came early, and all later ones. */
+/* The node has its data, and meets its cluster. Early requests now wait only briefly. */
+void api_await_cluster(struct api *api);
+/* The node serves: answers the requests that came early, and all later ones. */
 void api_start(struct api *api);
 /* Call it before the node is polled. Returns when to call again. */
 uint64_t api_poll(struct api *api);

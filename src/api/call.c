@@ -7,9 +7,11 @@
 #include "api/endpoints.h"
 #include "api/errand.h"
 #include "api/guard/brake.h"
+#include "api/inquest.h"
 #include "base/json_put.h"
 
 #define STATUS_CLIENT_LEFT 499
+#define SPREAD_PATIENCE_MS 1000
 
 #define FORMAT_ARGUMENTS(text, format)                                                             \
     do {                                                                                           \
@@ -56,6 +58,24 @@ bool call_claim(struct call *call, enum traffic_kind kind, uint64_t weight)
                        name);
 }
 
+static void on_spread(struct canvass *spread)
+{
+    struct call *call = CONTAINER_OF(spread, struct call, held.spread);
+    http_respond(call->exchange, call->held.status, call->held.content_type);
+}
+
+/* So that a client behind a load balancer finds its change on whichever node it meets next. */
+static bool awaits_spread(struct call *call, unsigned status, const char *content_type)
+{
+    call->on_hangup = NULL;
+    call->held.spread = (struct canvass){.done = on_spread};
+    call->held.status = status;
+    call->held.content_type = content_type;
+    cluster_ask_all(call->api->cluster, &call->held.spread, WIRE_SYNC, SLICE(""),
+                    SPREAD_PATIENCE_MS);
+    return call->held.spread.open_count > 0;
+}
+
 void call_reply_typed(struct call *call, unsigned status, const char *content_type)
 {
     struct api *api = call->api;
@@ -63,6 +83,7 @@ void call_reply_typed(struct call *call, unsigned status, const char *content_ty
     if (call->on_end)
         call->on_end(call);
     errand_free(call->errand);
+    inquest_drop(call);
     audit_write(call, status);
     list_remove(&call->link);
     identities_release(&api->identities, &call->claim);
@@ -70,7 +91,8 @@ void call_reply_typed(struct call *call, unsigned status, const char *content_ty
     request_stats_count(&api->stats, call->endpoint, exchange->request.method,
                         exchange->client_left ? STATUS_CLIENT_LEFT : status,
                         api->host->steady_us(api->host) - call->started_us);
-    if (!brake_holds(call, status, content_type))
+    if (call->has_changed ? !awaits_spread(call, status, content_type)
+                          : !brake_holds(call, status, content_type))
         http_respond(exchange, status, content_type);
 }
 
@@ -159,6 +181,27 @@ bool call_refuse_no_space(struct call *call)
         call, 507, "insufficient storage",
         "the disk is full, and nothing of this request was stored; free some space, delete "
         "a topic or shorten a retention, and writes resume by themselves");
+}
+
+const char *owner_fault_words(enum broker_result result, unsigned *status)
+{
+    *status = result == BROKER_MOVED ? 421 : result == BROKER_OWNER_DOWN ? 503 : 502;
+    return result == BROKER_MOVED        ? "this node does not own the requested partition"
+           : result == BROKER_OWNER_DOWN ? "partition owner is down; retry later"
+                                         : "Bad Gateway";
+}
+
+bool call_refuse_for_owner(struct call *call, enum broker_result result)
+{
+    unsigned status;
+    const char *words = owner_fault_words(result, &status);
+    if (result == BROKER_MOVED)
+        return refuse(call, status, words, "it has just moved; try again");
+    if (result == BROKER_OWNER_DOWN)
+        http_add_header(call->exchange, "Retry-After", SLICE("1"));
+    call->exchange->answer.size = 0;
+    call_reply_text(call, status, words);
+    return false;
 }
 
 bool refusal_set(struct refusal *refusal, unsigned status, const char *detail, const char *error,

@@ -24,11 +24,14 @@ struct call {
     struct caller caller;               /* After any wait, it needs gate_renew. */
     struct audit_line *audit;
     struct errand *errand;
+    struct inquest *inquest;
+    struct gathering *gathering; /* The nodes' own words, while an answer is made of them. */
     struct identity_claim claim;
     void (*on_hangup)(struct call *call);
     void (*on_end)(struct call *call); /* Frees what its handler keeps. */
     bool retried;                      /* Its change was overtaken by another, and was made anew. */
     bool may_have_applied;             /* Its change's fate is unknown. */
+    bool has_changed;                  /* The answer waits until the other nodes show that too. */
     struct list link;                  /* Among the early calls, or a user's consumes. */
 
     union {
@@ -57,7 +60,15 @@ struct call {
             bool creates;
         } change;
         struct {
+            struct settle_command command;
+            struct settlement only;
+            unsigned char *forms; /* For a batch: how each handle was written. */
+        } ack;
+        struct skip_command skip;
+        unsigned route_status;
+        struct {
             struct timer timer;
+            struct canvass spread;
             unsigned status;
             const char *content_type;
         } held;
@@ -89,4 +100,7 @@ bool call_refuse_body_size(struct call *call, size_t limit);
 bool call_refuse_no_topic(struct call *call);
 bool call_refuse_unknown_topic(struct call *call, struct slice name);
 bool call_refuse_no_space(struct call *call);
+/* For BROKER_MOVED, BROKER_OWNER_DOWN and BROKER_NO_ANSWER. */
+bool call_refuse_for_owner(struct call *call, enum broker_result result);
+const char *owner_fault_words(enum broker_result result, unsigned *status);
 #endif

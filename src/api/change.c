@@ -2,6 +2,7 @@
 
 #include "api/endpoints.h"
 #include "api/guard/gate.h"
+#include "api/inquest.h"
 #include "base/invariant.h"
 #include "meta/check.h"
 
@@ -19,9 +20,17 @@ bool change_check(struct call *call, const struct meta_command *command)
         return call_refuse(call, 404, refusal.error.text, "%s", refusal.advice);
     case META_INVALID:
         return call_refuse(call, 400, refusal.error.text, "%s", refusal.advice);
+    case META_NO_RECEIVER:
+        return call_refuse(call, 503, refusal.error.text, "%s", refusal.advice);
     default:
         return call_refuse(call, 409, refusal.error.text, "%s", refusal.advice);
     }
+}
+
+bool change_refuse_leaderless(struct call *call)
+{
+    return call_refuse(call, 503, "control plane temporarily unavailable: there is no leader",
+                       "nothing was changed; most of the voters must be up and in reach");
 }
 
 static void serve_again(struct call *call)
@@ -50,6 +59,8 @@ static void on_applied(struct proposal *proposal, enum meta_result result,
     struct meta_command command;
     INVARIANT(meta_command_parse(buffer_slice(&bytes), &command));
     call->may_have_applied = result == META_NO_LEADER;
+    call->has_changed = result == META_OK;
+    inquest_drop(call);
     if (result == META_OK)
         call->change.reply(call, &command, topic);
     else if (result == META_NOT_FOUND)
@@ -58,6 +69,8 @@ static void on_applied(struct proposal *proposal, enum meta_result result,
         serve_again(call);
     else if (result == META_NO_SPACE)
         call_refuse_no_space(call);
+    else if (result == META_UNSENT)
+        change_refuse_leaderless(call);
     else if (result == META_NO_LEADER)
         call_refuse(call, 503,
                     "control plane temporarily unavailable: the change may still be applied, read "

@@ -8,6 +8,7 @@
 bool change_check(struct call *call, const struct meta_command *command);
 /* Checks it and proposes it. The command is borrowed only for this call. */
 void change_propose(struct call *call, const struct meta_command *command, change_reply *reply);
+bool change_refuse_leaderless(struct call *call);
 /* A change_reply that answers 204. */
 void change_reply_empty(struct call *call, const struct meta_command *command,
                         const struct topic_config *topic);

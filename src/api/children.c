@@ -6,14 +6,15 @@
 #include "api/render.h"
 #include "api/render_topic.h"
 #include "api/topic_body.h"
-#include "broker/accounts.h"
-#include "broker/plans.h"
 
 void handle_list_children(struct call *call, const struct request *request)
 {
     const struct topic *parent = request->topic;
     bool with_partitions;
     if (!query_flag(call, &request->query, "partitions", &with_partitions))
+        return;
+    const struct census *census = inquest_census(call, parent, true);
+    if (!census)
         return;
 
     struct buffer *out = &call->exchange->answer;
@@ -27,8 +28,10 @@ void handle_list_children(struct call *call, const struct request *request)
         buffer_printf(out, "%s{\"name\":\"%s\"", separator,
                       catalogue_child_of(call->api->catalogue, *link)->config.name);
         render_number(out, ",\"delay_ms\":", port->delay_ms);
-        render_number(out, ",\"lag_messages\":", accounts_of_port(parent, port->id).lag_messages);
-        buffer_put_text(out, ",\"lag_complete\":true}");
+        render_number(out,
+                      ",\"lag_messages\":", census_port(census, port->id)->account.lag_messages);
+        buffer_printf(out, ",\"lag_complete\":%s}",
+                      census_is_complete(census, parent) ? "true" : "false");
         separator = ",";
     }
     buffer_put_text(out, "]}");
@@ -55,12 +58,49 @@ static bool read_attach(struct call *call, char name[TOPIC_NAME_MAX + 1], int64_
            link_draft_check_delay(call, "delay_ms", *delay_ms);
 }
 
-/* The catalogue knows the routes that lead there now, but not those that still have a backlog. */
-static bool is_unrouted(struct call *call, const struct topic *child)
+/* Without a census, whether any of its versions has a port there. */
+static bool leads_to(const struct link *link, uint64_t topic_id, const struct census *census)
 {
+    ARRAY_EACH (version, &link->versions) {
+        for (size_t i = 0; i < (*version)->port_count; i++) {
+            if ((*version)->ports[i].target_id == topic_id &&
+                (!census || census_port_awaits(census, *version, i)))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* It takes the parent in too, for the attach that follows. */
+static const struct survey *survey_feeders(struct call *call, const struct topic *parent,
+                                           const struct topic *child)
+{
+    ARRAY(uint64_t) ids = {0};
+    *ARRAY_PUSH(&ids) = parent->id;
     ARRAY_EACH (member, &call->api->catalogue->routes.members) {
         const struct link *link = *member;
-        if (!plans_lead_to(call->api->broker, link, child->id))
+        if (leads_to(link, child->id, NULL))
+            *ARRAY_PUSH(&ids) = link->source_id;
+    }
+    const struct survey *survey = inquest_of(call, ids.items, ids.count, true, endpoint_serve);
+    ARRAY_FREE(&ids);
+    return survey;
+}
+
+/* The catalogue knows the routes that lead there now, but not those that still have a backlog. */
+static bool is_unrouted(struct call *call, const struct topic *parent, const struct topic *child)
+{
+    const struct survey *survey = survey_feeders(call, parent, child);
+    if (!survey)
+        return false;
+    ARRAY_EACH (member, &call->api->catalogue->routes.members) {
+        const struct link *link = *member;
+        if (!leads_to(link, child->id, NULL))
+            continue;
+        const struct census *census = survey_census(survey, link->source_id);
+        if (!inquest_require_all(call, census, broker_topic(call->api->broker, link->source_id)))
+            return false;
+        if (!leads_to(link, child->id, census))
             continue;
         struct error error;
         error_set(&error, "fan-out role conflict: the route \"%s\" has messages for \"%s\"",
@@ -89,7 +129,7 @@ void handle_attach(struct call *call, const struct request *request)
     if (child == request->topic)
         call_refuse_invalid(call, "invalid argument: a topic cannot be its own child");
     else if (child && access_check_attach(call, request->topic->config, child->config) &&
-             (delay_ms == 0 || is_unrouted(call, child)))
+             (delay_ms == 0 || is_unrouted(call, request->topic, child)))
         link_draft_propose_child(call, &(struct meta_command){META_ATTACH, .topic.id = child->id},
                                  request->topic, (uint64_t)delay_ms, reply_attached);
 }

@@ -46,7 +46,7 @@ void consume_review_waiting(struct meter *user)
     LIST_EACH (link, &user->consumes) {
         struct call *call = CONTAINER_OF(link, struct call, link);
         if (!still_has_right(call))
-            broker_cancel_consume(&call->consume.command);
+            gateway_cancel_consume(&call->consume.command);
     }
 }
 
@@ -60,6 +60,8 @@ static void reply(struct call *call, enum broker_result result)
         call_reply_empty(call, 204);
     else if (result == BROKER_NO_TOPIC)
         call_refuse_no_topic(call);
+    else if (result >= BROKER_MOVED && result <= BROKER_NO_ANSWER)
+        call_refuse_for_owner(call, result);
     else if (result == BROKER_BUSY)
         call_refuse(call, 503, "too many answers are unsent; retry later",
                     "nothing was leased; other clients are slow to read what they asked for");
@@ -135,7 +137,7 @@ static void on_consumed(struct consume_command *command, enum broker_result resu
 static void on_hangup(struct call *call)
 {
     if (call->exchange->client_is_gone || call->consume.command.wait_ms)
-        broker_cancel_consume(&call->consume.command);
+        gateway_cancel_consume(&call->consume.command);
 }
 
 static void on_replayed(struct replay_command *command, enum broker_result result,
@@ -233,7 +235,7 @@ static void replay(struct call *call, const struct request *request, uint32_t pa
         call_refuse(call, 400, "partition required for replay-mode consume",
                     "an offset names a message only within its partition");
     else if (admit(call, 1))
-        broker_replay(call->api->broker, &call->consume.replay);
+        gateway_replay(call->api->gateway, &call->consume.replay);
 }
 
 void handle_consume(struct call *call, const struct request *request)
@@ -270,5 +272,5 @@ void handle_consume(struct call *call, const struct request *request)
     if (call->exchange->client_is_gone) /* While it waited for the recovery or its login. */
         reply(call, BROKER_EMPTY);
     else
-        broker_consume(call->api->broker, &call->consume.command);
+        gateway_consume(call->api->gateway, &call->consume.command);
 }

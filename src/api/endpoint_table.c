@@ -5,6 +5,8 @@
 #define CHILDREN TOPIC_PREFIX "{parent}/children"
 #define ROUTE "/v1/routes/{name}"
 #define NAMESPACE "/v1/namespaces/{ns}"
+#define MEMBER "/v1/cluster/members/{id}"
+#define MOVES "/v1/cluster/moves"
 #define USER "/v1/users/{username}"
 
 #define API ENDPOINT_ON_API_PORT
@@ -71,6 +73,18 @@ const struct endpoint endpoints[] = {
     {"GET", USER "/tokens", ACCESS_SELF, handle_list_tokens, API, NULL, {NULL}},
     {"POST", USER "/tokens", ACCESS_SELF, handle_create_token, SMALL, "token.create", {NULL}},
     {"DELETE", USER "/tokens/{id}", ACCESS_SELF, handle_revoke_token, API, "token.revoke", {NULL}},
+
+    {"GET", "/v1/cluster/nodes", ACCESS_USER, handle_list_nodes, API, NULL, {NULL}},
+    {"GET", "/v1/cluster/members", ACCESS_ADMIN, handle_list_members, API, NULL, {"detail"}},
+    {"DELETE", MEMBER "/decommission", ACCESS_ADMIN, handle_cancel_decommission, API,
+     "cluster.decommission.cancel", {"dry_run"}},
+    {"POST", MEMBER "/decommission", ACCESS_ADMIN, handle_decommission, API,
+     "cluster.decommission", {"dry_run"}},
+    {"POST", MEMBER "/forget", ACCESS_ADMIN, handle_forget, API, "cluster.forget", {NULL}},
+    {"GET", MOVES, ACCESS_ADMIN, handle_list_moves, API, NULL, {"detail"}},
+    {"POST", MOVES, ACCESS_ADMIN, handle_start_move, API, "cluster.move", {NULL}},
+    {"POST", MOVES "/{topic}/{partition}/abort", ACCESS_ADMIN, handle_abort_move, API,
+     "cluster.move.abort", {"target"}},
 
     {"GET", "/healthz", ACCESS_ANYONE, handle_health, PROBE, NULL, {NULL}},
     {"GET", "/readyz", ACCESS_ANYONE, handle_readiness, PROBE, NULL, {NULL}},

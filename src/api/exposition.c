@@ -61,6 +61,13 @@ void exposition_sample(struct exposition *exposition, uint64_t value)
     exposition->labels.size = 0;
 }
 
+void exposition_gauge(struct exposition *exposition, const char *name, const char *help,
+                      uint64_t value)
+{
+    exposition_family(exposition, name, "gauge", help);
+    exposition_sample(exposition, value);
+}
+
 void exposition_seconds(struct exposition *exposition, uint64_t us)
 {
     put_line(exposition, "", put_seconds, us);

@@ -26,6 +26,9 @@ void exposition_label(struct exposition *exposition, const char *name, const cha
 void exposition_label_number(struct exposition *exposition, const char *name, uint64_t value);
 
 void exposition_sample(struct exposition *exposition, uint64_t value);
+/* A whole metric, without labels. */
+void exposition_gauge(struct exposition *exposition, const char *name, const char *help,
+                      uint64_t value);
 void exposition_seconds(struct exposition *exposition, uint64_t us);
 void exposition_histogram(struct exposition *exposition, const struct histogram *histogram);
 #endif

@@ -49,6 +49,15 @@ handler handle_list_tokens;
 handler handle_create_token;
 handler handle_revoke_token;
 
+handler handle_list_nodes;
+handler handle_list_members;
+handler handle_decommission;
+handler handle_cancel_decommission;
+handler handle_forget;
+handler handle_list_moves;
+handler handle_start_move;
+handler handle_abort_move;
+
 handler handle_health;
 handler handle_readiness;
 handler handle_metrics;

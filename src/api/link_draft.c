@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "broker/plans.h"
 #include "meta/check.h"
 
 struct topic *link_draft_find(struct call *call, struct slice name)
@@ -20,12 +19,31 @@ bool link_draft_check_delay(struct call *call, const char *name, int64_t delay_m
                                name, DELAY_MS_MAX);
 }
 
+static uint64_t longest_delay_ms(const struct topic *topic, const struct census *census)
+{
+    bool is_complete = census_is_complete(census, topic);
+    uint64_t longest_ms = 0;
+    ARRAY_EACH (link, &topic_entry_of(topic->config)->outgoing) {
+        ARRAY_EACH (version, &(*link)->versions) {
+            for (size_t i = 0; i < (*version)->port_count; i++) {
+                if (!is_complete || census_port_awaits(census, *version, i))
+                    longest_ms = MAX(longest_ms, (*version)->ports[i].delay_ms);
+            }
+        }
+    }
+    return longest_ms;
+}
+
 bool link_draft_check_retention(struct call *call, const struct topic *topic, uint64_t retention_ms)
 {
+    if (retention_ms == topic->config->settings[TOPIC_RETENTION_MS] ||
+        topic_entry_of(topic->config)->outgoing.count == 0)
+        return true;
+    const struct census *census = inquest_census(call, topic, true);
     struct meta_refusal refusal;
-    return retention_ms == topic->config->settings[TOPIC_RETENTION_MS] ||
-           check_delay(topic->config, retention_ms, plans_longest_delay_ms(topic), &refusal) ||
-           call_refuse(call, 409, refusal.error.text, "%s", refusal.advice);
+    return census &&
+           (check_delay(topic->config, retention_ms, longest_delay_ms(topic, census), &refusal) ||
+            call_refuse(call, 409, refusal.error.text, "%s", refusal.advice));
 }
 
 void link_draft_add_port(struct link_draft *draft, struct call *call, uint64_t target_id,
@@ -36,15 +54,13 @@ void link_draft_add_port(struct link_draft *draft, struct call *call, uint64_t t
 }
 
 struct link_command link_draft_finish(struct link_draft *draft, struct call *call,
-                                      const struct topic *source, bool from_earliest)
+                                      const struct census *source, bool from_earliest)
 {
-    ARRAY_EACH (partition, &source->partitions) {
-        const struct log *log = &(*partition)->log;
-        link_command_put_number(&draft->start_offsets,
-                                from_earliest ? log->start_offset : log->high_watermark);
-    }
+    ARRAY_EACH (partition, &source->partitions)
+        link_command_put_number(&draft->start_offsets, from_earliest ? partition->start_offset
+                                                                     : partition->high_watermark);
     return (struct link_command){
-        .source_id = source->id,
+        .source_id = source->topic_id,
         .version_id = change_new_id(call),
         .ports = buffer_slice(&draft->ports),
         .start_offsets = buffer_slice(&draft->start_offsets),
@@ -62,9 +78,12 @@ void link_draft_free(struct link_draft *draft)
 void link_draft_propose_child(struct call *call, struct meta_command *command,
                               const struct topic *parent, uint64_t delay_ms, change_reply *reply)
 {
+    const struct census *census = inquest_census(call, parent, false);
+    if (!census || !inquest_require_all(call, census, parent))
+        return;
     struct link_draft draft = {0};
     link_draft_add_port(&draft, call, command->topic.id, delay_ms);
-    command->link = link_draft_finish(&draft, call, parent, false);
+    command->link = link_draft_finish(&draft, call, census, false);
     change_propose(call, command, reply);
     link_draft_free(&draft);
 }

@@ -1,6 +1,6 @@
 #include "api/link_metrics.h"
 
-#include "broker/accounts.h"
+#include "broker/census.h"
 
 enum link_metric {
     CHILD_LAG,
@@ -29,6 +29,7 @@ struct link_writer {
     const struct catalogue *catalogue;
     enum link_metric metric;
     const struct topic *source;
+    struct census census; /* Of its partitions on this node. */
     const struct link *link;
 };
 
@@ -42,7 +43,7 @@ static void label_child(const struct link_writer *writer)
 static void put_child_totals(const struct link_writer *writer)
 {
     struct account account =
-        accounts_of_port(writer->source, link_current(writer->link)->ports->id);
+        census_port(&writer->census, link_current(writer->link)->ports->id)->account;
     label_child(writer);
     exposition_sample(writer->exposition,
                       writer->metric == CHILD_SENT
@@ -54,8 +55,9 @@ static void put_child_partitions(const struct link_writer *writer)
 {
     const struct link_port *port = link_current(writer->link)->ports;
     ARRAY_EACH (partition, &writer->source->partitions) {
-        struct account account = {0};
-        accounts_add(&account, cursor_find(*partition, port->id));
+        if (!partition_is_owned(*partition))
+            continue;
+        struct account account = accounts_of_cursor(cursor_find(*partition, port->id));
         label_child(writer);
         exposition_label_number(writer->exposition, "partition", (*partition)->log.id.index);
         if (writer->metric == CHILD_LAG)
@@ -66,15 +68,16 @@ static void put_child_partitions(const struct link_writer *writer)
     }
 }
 
-static void put_port(void *context, const struct port_account *port)
+static void put_port(void *context, const struct route_port_census *named)
 {
+    const struct port_census *port = named->port;
     const struct link_writer *writer = context;
     exposition_label(writer->exposition, "link", writer->link->name);
-    exposition_label(writer->exposition, "port", port->name);
+    exposition_label(writer->exposition, "port", named->name);
     if (writer->metric == PORT_LAG)
         exposition_sample(writer->exposition, port->account.lag_messages);
     else if (writer->metric == PORT_BLOCKED)
-        exposition_sample(writer->exposition, port->account.blocked != NULL);
+        exposition_sample(writer->exposition, port->block_reason.size != 0);
     else
         exposition_seconds(writer->exposition, port->account.lag_ms * 1000);
 }
@@ -84,7 +87,7 @@ static void put_link(struct link_writer *writer)
     if (link_is_route(writer->link) != (writer->metric >= PORT_LAG))
         return;
     if (writer->metric >= PORT_LAG)
-        accounts_of_route(writer->source, writer->link, put_port, writer);
+        census_visit_route(&writer->census, writer->link, put_port, writer);
     else if (writer->metric >= CHILD_SENT)
         put_child_totals(writer);
     else
@@ -99,12 +102,17 @@ void link_metrics_put(struct exposition *exposition, const struct catalogue *cat
                           families[metric].help);
         ARRAY_EACH (member, &catalogue->by_name.members) {
             const struct topic_entry *entry = *member;
-            if (metric >= PORT_LAG && entry->outgoing.count &&
-                !caller_may(viewer, ACTION_DESCRIBE, &entry->config))
+            const struct topic *source = broker_topic(broker, entry->config.id);
+            if (!source || entry->outgoing.count == 0 ||
+                (metric >= PORT_LAG && !caller_may(viewer, ACTION_DESCRIBE, &entry->config)))
                 continue;
-            ARRAY_EACH (link, &entry->outgoing)
-                put_link(&(struct link_writer){exposition, catalogue, metric,
-                                               broker_topic(broker, entry->config.id), *link});
+            struct link_writer writer = {
+                exposition, catalogue, metric, source, census_of_own(source), NULL};
+            ARRAY_EACH (link, &entry->outgoing) {
+                writer.link = *link;
+                put_link(&writer);
+            }
+            census_free(&writer.census);
         }
     }
 }

@@ -1,15 +1,9 @@
 /* metrics.c: GET /metrics, and the metrics of the node as a whole. */
 #include "api/access_metrics.h"
+#include "api/cluster_metrics.h"
 #include "api/handlers.h"
 #include "api/link_metrics.h"
 #include "api/topic_metrics.h"
-
-static void put_gauge(struct exposition *exposition, const char *name, const char *help,
-                      uint64_t value)
-{
-    exposition_family(exposition, name, "gauge", help);
-    exposition_sample(exposition, value);
-}
 
 static void label_series(struct exposition *exposition, const struct request_series *series,
                          struct buffer *endpoint)
@@ -35,23 +29,8 @@ static void put_requests(struct exposition *exposition, struct api *api)
         label_series(exposition, series, &api->text);
         exposition_histogram(exposition, &series->durations);
     }
-    put_gauge(exposition, "http_requests_in_flight", "Requests not answered yet.",
-              api->stats.in_flight);
-}
-
-static void put_raft(struct exposition *exposition, struct consensus *consensus)
-{
-    static const char *const states[] = {"follower", "candidate", "leader", "shutdown"};
-    struct consensus_status status = consensus_status(consensus);
-    put_gauge(exposition, "raft_has_leader", "Whether a leader is known.", status.has_leader);
-    put_gauge(exposition, "raft_term", "The current term.", status.term);
-    put_gauge(exposition, "raft_voters", "Members that vote.", status.voters);
-    put_gauge(exposition, "raft_nonvoters", "Members that do not.", status.nonvoters);
-    exposition_family(exposition, "raft_state", "gauge", "1 for this node's state.");
-    for (size_t i = 0; i < COUNT_OF(states); i++) {
-        exposition_label(exposition, "state", states[i]);
-        exposition_sample(exposition, strcmp(states[i], status.state) == 0);
-    }
+    exposition_gauge(exposition, "http_requests_in_flight", "Requests not answered yet.",
+                     api->stats.in_flight);
 }
 
 static void put_errors(struct exposition *exposition, const struct store_stats *stats)
@@ -85,16 +64,16 @@ static uint64_t segment_bytes(const struct broker *broker)
 
 static void put_storage(struct exposition *exposition, const struct store *store)
 {
-    put_gauge(exposition, "data_dir_size_bytes", "Bytes in the data directory.",
-              segment_bytes(store->broker) + store_overhead_bytes(store));
-    put_gauge(exposition, "data_dir_available_bytes", "Free bytes on its disk.",
-              store->space.known.available_bytes);
-    put_gauge(exposition, "disk_full", "Whether produce is refused for lack of space.",
-              space_is_full(&store->space));
-    put_gauge(exposition, "quarantined_copies", "Topic folders that were set aside.",
-              store->space.known.set_aside.folders);
-    put_gauge(exposition, "quarantined_bytes", "Bytes in those.",
-              store->space.known.set_aside.bytes);
+    exposition_gauge(exposition, "data_dir_size_bytes", "Bytes in the data directory.",
+                     segment_bytes(store->broker) + store_overhead_bytes(store));
+    exposition_gauge(exposition, "data_dir_available_bytes", "Free bytes on its disk.",
+                     store->space.known.available_bytes);
+    exposition_gauge(exposition, "disk_full", "Whether produce is refused for lack of space.",
+                     space_is_full(&store->space));
+    exposition_gauge(exposition, "quarantined_copies", "Copies that were set aside.",
+                     store->space.known.set_aside.folders);
+    exposition_gauge(exposition, "quarantined_bytes", "Bytes in those.",
+                     store->space.known.set_aside.bytes);
     exposition_family(exposition, "checkpoints_total", "counter", "Checkpoints written.");
     exposition_sample(exposition, store->stats.checkpoints);
     exposition_family(exposition, "journal_sync_seconds", "histogram",
@@ -110,12 +89,10 @@ void handle_metrics(struct call *call, UNUSED const struct request *request)
                                     .prefix = api->options.metrics_prefix};
     /* Where no login is needed, the operator has chosen to show everything. */
     struct caller viewer = call->caller.user ? call->caller : (struct caller){.is_unchecked = true};
-    put_gauge(&exposition, "topics_total", "Topics.", api->catalogue->by_id.members.count);
-    put_gauge(&exposition, "partitions_total", "Partitions on this node.",
-              api->catalogue->partition_count);
+    exposition_gauge(&exposition, "topics_total", "Topics.", api->catalogue->by_id.members.count);
     put_requests(&exposition, api);
     access_metrics_put(&exposition, api, &viewer);
-    put_raft(&exposition, api->consensus);
+    cluster_metrics_put(&exposition, api);
     put_storage(&exposition, api->store);
     topic_metrics_put(&exposition, api->broker);
     link_metrics_put(&exposition, api->catalogue, api->broker, &viewer);

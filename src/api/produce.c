@@ -12,8 +12,11 @@ static void render_receipt(struct buffer *out, const struct call *call, size_t i
 {
     const struct receipt *receipt = &call->produce.receipts[index];
     render_number(out, "\"partition\":", receipt->partition);
-    render_number(
-        out, ",\"offset\":", call->produce.command.base_offsets[receipt->batch] + receipt->index);
+    uint64_t base_offset = call->produce.command.base_offsets[receipt->batch];
+    if (base_offset == NEVER)
+        buffer_put_text(out, ",\"offset\":null");
+    else
+        render_number(out, ",\"offset\":", base_offset + receipt->index);
     buffer_put_text(out, ",\"duplicate\":false");
 }
 
@@ -59,6 +62,14 @@ static void on_produced(struct produce_command *command, enum broker_result resu
         call_refuse_no_space(call);
     else if (result == BROKER_BUSY)
         call_refuse(call, 503, "the disk is not keeping up; retry later", "nothing was stored");
+    else if (result == BROKER_DRAINING)
+        call_refuse(call, 503,
+                    "this node is being decommissioned and takes no new produce; use another node",
+                    "nothing was stored; GET /v1/cluster/nodes lists the others");
+    else if (result == BROKER_NO_ANSWER)
+        call_refuse(call, 500, "produce failed",
+                    "the owner did not answer, and this node's disk is full; this may or may not "
+                    "be stored");
     else
         call_refuse(call, 500, "produce failed",
                     "the disk failed, and the node is stopping; this may or may not be stored");
@@ -121,7 +132,7 @@ static void store_checked(struct call *call)
     struct buffer batches = call->produce.batches;
     call->produce.batches = (struct buffer){0};
     call->produce.command.batches = &batches;
-    broker_produce(call->api->broker, &call->produce.command);
+    gateway_produce(call->api->gateway, &call->produce.command);
     buffer_free(&batches);
 }
 
@@ -147,7 +158,7 @@ void produce_submit(struct call *call)
     start_answer(&call->exchange->answer, call);
     command->batches = drafts_encode(drafts, call->produce.receipts);
     if (!unchecked) {
-        broker_produce(call->api->broker, command);
+        gateway_produce(call->api->gateway, command);
         return;
     }
     call->produce.batches = *command->batches;

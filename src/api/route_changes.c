@@ -6,8 +6,6 @@
 #include "api/link_draft.h"
 #include "api/route_reads.h"
 #include "base/memory.h"
-#include "broker/accounts.h"
-#include "broker/plans.h"
 
 /* Its schema may be slow to vet, so a body is read off the core thread. */
 struct reading {
@@ -22,6 +20,7 @@ struct put {
     bool dry_run;
     const struct link *replaced; /* NULL for a new one. */
     const struct route *route;
+    const struct survey *survey; /* Of its source, and that of the one it replaces. */
     struct buffer rules;
     struct link_draft draft;
 };
@@ -54,24 +53,30 @@ static bool add_ports(struct call *call, struct put *put)
     return true;
 }
 
-static void add_lag(void *lag, const struct port_account *port)
+static void add_lag(void *lag, const struct route_port_census *port)
 {
-    *(uint64_t *)lag += port->account.lag_messages;
+    *(uint64_t *)lag += port->port->account.lag_messages;
 }
 
 static bool retire(struct call *call, struct put *put, const struct topic *source)
 {
     const struct link *link = put->replaced;
+    const struct census *census = survey_census(put->survey, link->source_id);
     if (link->source_id == source->id) {
+        /* One that is missing a partition, or is older than the current version, proves nothing. */
+        bool is_proof =
+            census_is_complete(census, source) && census_needs_version(census, link_current(link));
         ARRAY_EACH (version, &link->versions) {
             /* The current one is spared even so, as messages may yet come under it. */
-            if (!plans_need_version(source, *version))
+            if (is_proof && !census_needs_version(census, *version))
                 link_command_put_number(&put->draft.spent_versions, (*version)->id);
         }
         return true;
     }
+    if (!inquest_require_all(call, census, broker_topic(call->api->broker, link->source_id)))
+        return false;
     uint64_t lag = 0;
-    accounts_of_route(broker_topic(call->api->broker, link->source_id), link, add_lag, &lag);
+    census_visit_route(census, link, add_lag, &lag);
     return lag == 0 ||
            call_refuse(call, 409, "route is not drained",
                        "with another source it starts afresh, but its ports have %" PRIu64
@@ -98,10 +103,14 @@ static void put_route(struct call *call, struct put *put)
     const struct topic *source = link_draft_find(call, slice_of(put->route->from));
     if (!source || !add_ports(call, put) || (put->replaced && !retire(call, put, source)))
         return;
+    const struct census *census = survey_census(put->survey, source->id);
+    if ((!put->replaced || put->replaced->source_id != source->id) &&
+        !inquest_require_all(call, census, source))
+        return;
     route_put(&put->rules, put->route);
     struct meta_command command = {
         .kind = META_PUT_ROUTE,
-        .link = link_draft_finish(&put->draft, call, source, put->route->starts_earliest),
+        .link = link_draft_finish(&put->draft, call, census, put->route->starts_earliest),
         .rules = buffer_slice(&put->rules),
     };
     command.link.name = put->name;
@@ -143,6 +152,15 @@ static void start_reading(struct call *call, struct slice body)
     errand_start(call, &reading->errand, LINE_CHECKING);
 }
 
+static bool survey_sources(struct call *call, struct put *put)
+{
+    const struct topic_config *source =
+        catalogue_find(call->api->catalogue, slice_of(put->route->from));
+    uint64_t ids[] = {source ? source->id : 0, put->replaced ? put->replaced->source_id : 0};
+    put->survey = inquest_of(call, ids, COUNT_OF(ids), put->replaced, endpoint_serve);
+    return put->survey != NULL;
+}
+
 void handle_put_route(struct call *call, const struct request *request)
 {
     struct put put = {0};
@@ -158,9 +176,12 @@ void handle_put_route(struct call *call, const struct request *request)
         start_reading(call, request->http->body);
         return;
     }
-    struct reading *reading = CONTAINER_OF(errand_take(call), struct reading, errand);
+    struct reading *reading = CONTAINER_OF(call->errand, struct reading, errand);
     put.replaced = catalogue_route(call->api->catalogue, put.name);
     put.route = reading->route;
+    if (put.route && !survey_sources(call, &put))
+        return;
+    errand_take(call);
     if (!put.route)
         change_refuse_fault(call, &reading->fault);
     else if (access_check_route(call, put.route))

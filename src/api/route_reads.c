@@ -2,10 +2,10 @@
 
 #include "api/guard/gate.h"
 #include "api/handlers.h"
+#include "api/inquest.h"
 #include "api/page.h"
 #include "api/render.h"
 #include "base/json_put.h"
-#include "broker/accounts.h"
 
 /* A page ends early once it has this many bytes. */
 #define PAGE_BYTES_MAX (4 * MIB)
@@ -20,23 +20,24 @@ struct accounts_writer {
 };
 
 /* The reason may quote the message. */
-static void render_block(struct buffer *out, const struct cursor *cursor, bool with_reason)
+static void render_block(struct buffer *out, const struct port_census *port, bool with_reason)
 {
-    render_number(out, ",\"blocked\":{\"partition\":", cursor->source->log.id.index);
-    render_number(out, ",\"offset\":", cursor->written.offset);
+    render_number(out, ",\"blocked\":{\"partition\":", port->block_partition);
+    render_number(out, ",\"offset\":", port->block_offset);
     if (with_reason) {
         buffer_put_text(out, ",\"reason\":");
-        json_put_string(out, slice_of(cursor->block->reason));
+        json_put_string(out, port->block_reason);
     }
     buffer_put_char(out, '}');
 }
 
-static void render_port(void *context, const struct port_account *port)
+static void render_port(void *context, const struct route_port_census *named)
 {
+    const struct port_census *port = named->port;
     static const char *const fates[FATE_COUNT] = {"sent", "filtered", "elsewhere", "skipped",
                                                   "expired"};
     struct accounts_writer *writer = context;
-    buffer_printf(writer->out, "%s\"%s\":{", writer->separator, port->name);
+    buffer_printf(writer->out, "%s\"%s\":{", writer->separator, named->name);
     for (int fate = 0; fate < FATE_COUNT; fate++) {
         buffer_printf(writer->out, "\"%s\":", fates[fate]);
         buffer_put_decimal(writer->out, port->account.fates[fate]);
@@ -44,13 +45,13 @@ static void render_port(void *context, const struct port_account *port)
     }
     render_number(writer->out, "\"lag_messages\":", port->account.lag_messages);
     render_number(writer->out, ",\"lag_ms\":", port->account.lag_ms);
-    if (port->account.blocked)
-        render_block(writer->out, port->account.blocked, writer->may_read_messages);
+    if (port->block_reason.size)
+        render_block(writer->out, port, writer->may_read_messages);
     buffer_printf(writer->out, ",\"state\":\"%s\"}",
-                  writer->link->paused    ? "paused"
-                  : port->account.blocked ? "blocked"
-                  : port->is_draining     ? "draining"
-                                          : "running");
+                  writer->link->paused      ? "paused"
+                  : port->block_reason.size ? "blocked"
+                  : named->is_draining      ? "draining"
+                                            : "running");
     writer->unexplained += accounts_unexplained(&port->account, writer->input);
     writer->separator = ",";
 }
@@ -62,25 +63,37 @@ void route_render_fields(struct buffer *out, struct slice name, struct slice rul
     buffer_printf(out, ",\"paused\":%s", paused ? "true" : "false");
 }
 
-static void render_route(struct call *call, const struct link *link)
+static void render_route(struct call *call, const struct link *link, const struct survey *survey)
 {
+    const struct census *census = survey_census(survey, link->source_id);
     struct buffer *out = &call->exchange->answer;
     const struct topic *source = broker_topic(call->api->broker, link->source_id);
     struct accounts_writer writer = {
-        out, link, accounts_input(source, link),
+        out, link, census_input(census, link),
         0,   "",   caller_may(&call->caller, ACTION_CONSUME, source->config)};
     route_render_fields(out, slice_of(link->name), link_current(link)->rules, link->paused);
     render_number(out, ",\"accounts\":{\"input\":", writer.input);
     buffer_put_text(out, ",\"ports\":{");
-    accounts_of_route(source, link, render_port, &writer);
+    census_visit_route(census, link, render_port, &writer);
     render_number(out, "},\"unexplained\":", writer.unexplained);
-    buffer_put_text(out, "}}");
+    buffer_put_text(out, census_is_complete(census, source) ? "}}" : ",\"partial\":true}}");
+}
+
+static void reply_after_survey(struct call *call)
+{
+    const struct link *link = route_of_path(call);
+    if (link)
+        route_reply(call, call->route_status, link);
 }
 
 void route_reply(struct call *call, unsigned status, const struct link *link)
 {
+    call->route_status = status;
+    const struct survey *survey = inquest_of(call, &link->source_id, 1, true, reply_after_survey);
+    if (!survey)
+        return;
     gate_refresh(call); /* A change is answered after a wait. */
-    render_route(call, link);
+    render_route(call, link, survey);
     call_reply_json(call, status);
 }
 
@@ -116,6 +129,16 @@ void handle_list_routes(struct call *call, const struct request *request)
     struct page page;
     if (!page_cut_visible(call, &request->query, routes, is_visible, &page))
         return;
+    ARRAY(uint64_t) sources = {0};
+    for (size_t i = page.first; i < page.end; i++) {
+        if (is_visible(call, routes->members.items[i]))
+            *ARRAY_PUSH(&sources) = ((const struct link *)routes->members.items[i])->source_id;
+    }
+    const struct survey *survey =
+        inquest_of(call, sources.items, sources.count, true, endpoint_serve);
+    ARRAY_FREE(&sources);
+    if (!survey)
+        return;
 
     struct buffer *out = &call->exchange->answer;
     const struct link *last = NULL;
@@ -126,7 +149,7 @@ void handle_list_routes(struct call *call, const struct request *request)
         if (!is_visible(call, last))
             continue;
         buffer_put_text(out, separator);
-        render_route(call, last);
+        render_route(call, last, survey);
         separator = ",";
     }
     buffer_printf(out, "],\"next_page_token\":\"%s\"}",

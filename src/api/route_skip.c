@@ -3,8 +3,8 @@
 
 #include "api/body.h"
 #include "api/handlers.h"
+#include "api/inquest.h"
 #include "api/route_reads.h"
-#include "broker/accounts.h"
 
 #define UNNAMED UINT64_MAX
 
@@ -12,8 +12,7 @@ struct skip {
     struct buffer port;
     uint64_t partition; /* These two make it safe to repeat. */
     uint64_t offset;
-    bool has_port;
-    struct cursor *blocked;
+    const struct port_census *found;
 };
 
 static bool read_body(struct call *call, struct skip *skip)
@@ -31,25 +30,32 @@ static bool read_body(struct call *call, struct skip *skip)
     return body_finish(&body) && (skip->port.size || call_refuse_invalid(call, "port required"));
 }
 
-static void find_port(void *context, const struct port_account *port)
+static void find_port(void *context, const struct route_port_census *port)
 {
     struct skip *skip = context;
-    if (!slice_is(buffer_slice(&skip->port), port->name))
-        return;
-    skip->has_port = true;
-    skip->blocked = port->account.blocked;
+    if (slice_is(buffer_slice(&skip->port), port->name))
+        skip->found = port->port;
+}
+
+static bool refuse_unblocked(struct call *call)
+{
+    return call_refuse(call, 409, "port is not blocked", "nothing was skipped");
 }
 
 static bool find_block(struct call *call, const struct link *link, struct skip *skip)
 {
-    accounts_of_route(broker_topic(call->api->broker, link->source_id), link, find_port, skip);
-    if (!skip->has_port)
+    const struct census *census =
+        inquest_census(call, broker_topic(call->api->broker, link->source_id), true);
+    if (!census)
+        return false;
+    census_visit_route(census, link, find_port, skip);
+    if (!skip->found)
         return call_refuse(call, 404, "port not found", "the route has no port \"%.*s\"",
                            EXCERPT(buffer_slice(&skip->port)));
-    if (!skip->blocked)
-        return call_refuse(call, 409, "port is not blocked", "nothing was skipped");
-    uint32_t partition = skip->blocked->source->log.id.index;
-    uint64_t offset = skip->blocked->written.offset;
+    if (!skip->found->block_reason.size)
+        return refuse_unblocked(call);
+    uint32_t partition = skip->found->block_partition;
+    uint64_t offset = skip->found->block_offset;
     return ((skip->partition == UNNAMED || skip->partition == partition) &&
             (skip->offset == UNNAMED || skip->offset == offset)) ||
            call_refuse(call, 409, "port is blocked at another message",
@@ -58,16 +64,21 @@ static bool find_block(struct call *call, const struct link *link, struct skip *
                        offset, partition);
 }
 
-static void on_durable(struct produce_command *command, enum broker_result result)
+static void on_skipped(struct skip_command *command, enum broker_result result)
 {
-    struct call *call = CONTAINER_OF(command, struct call, produce.command);
-    if (result != BROKER_OK) {
+    struct call *call = CONTAINER_OF(command, struct call, skip);
+    inquest_drop(call);
+    if (result == BROKER_EMPTY) {
+        refuse_unblocked(call);
+    } else if (result == BROKER_FAILED) {
         call_refuse(call, 500, "skip failed", "the disk failed, and the node is stopping");
-        return;
+    } else if (result != BROKER_OK) {
+        call_refuse_for_owner(call, result);
+    } else {
+        const struct link *link = route_of_path(call);
+        if (link)
+            route_reply(call, 200, link);
     }
-    const struct link *link = route_of_path(call);
-    if (link)
-        route_reply(call, 200, link);
 }
 
 void handle_skip_route(struct call *call, UNUSED const struct request *request)
@@ -75,8 +86,11 @@ void handle_skip_route(struct call *call, UNUSED const struct request *request)
     struct skip skip = {.partition = UNNAMED, .offset = UNNAMED};
     const struct link *link = route_of_path(call);
     if (link && read_body(call, &skip) && find_block(call, link, &skip)) {
-        call->produce.command.done = on_durable;
-        links_skip(skip.blocked, &call->produce.command);
+        call->skip = (struct skip_command){{link->source_id, skip.found->block_partition},
+                                           skip.found->id,
+                                           skip.found->block_offset,
+                                           .done = on_skipped};
+        gateway_skip(call->api->gateway, &call->skip);
     }
     buffer_free(&skip.port);
 }

@@ -86,7 +86,7 @@ static void put_partition(struct exposition *exposition, struct share *share,
                           enum partition_metric metric)
 {
     const struct partition *partition = share->partition;
-    if (metric == SYNC_TIME && partition->sync_time.count == 0)
+    if (!partition_is_owned(partition) || (metric == SYNC_TIME && partition->sync_time.count == 0))
         return;
     exposition_label(exposition, "topic", partition->topic->config->name);
     exposition_label_number(exposition, "partition", partition->log.id.index);

@@ -1,5 +1,6 @@
 /* topic_reads.c: lists topics, and shows one or its schemas. */
 #include "api/handlers.h"
+#include "api/inquest.h"
 #include "api/page.h"
 #include "api/render.h"
 #include "api/render_topic.h"
@@ -29,20 +30,35 @@ void handle_list_topics(struct call *call, const struct request *request)
     call_reply_json(call, 200);
 }
 
-static void render_partition(struct buffer *out, const struct log *log, const char *node_id)
+static const char *liveness_of(const struct member *owner)
 {
-    render_number(out, "{\"index\":", log->id.index);
-    render_number(out, ",\"segments\":", log->segments.count);
-    render_number(out, ",\"oldest_offset\":", log->start_offset);
-    render_number(out, ",\"next_offset\":", log->next_offset);
-    render_number(out, ",\"high_watermark\":", log->high_watermark);
-    render_number(out, ",\"size_bytes\":", log_size_bytes(log));
-    if (log->segments.count)
-        render_number(
-            out, ",\"oldest_segment_at\":", log->segments.items[0].summary.first_time_ms / 1000);
+    return !owner ? "unknown" : owner->is_dead ? "dead" : "unreachable";
+}
+
+static void render_partition(struct call *call, struct partition_id id,
+                             const struct partition_census *figures)
+{
+    struct buffer *out = &call->exchange->answer;
+    uint32_t number = gateway_owner(call->api->gateway, id);
+    const struct member *owner = members_get(call->api->catalogue, number);
+    render_number(out, "{\"index\":", id.index);
+    render_number(out, ",\"segments\":", figures->segments);
+    render_number(out, ",\"oldest_offset\":", figures->start_offset);
+    render_number(out, ",\"next_offset\":", figures->next_offset);
+    render_number(out, ",\"high_watermark\":", figures->high_watermark);
+    render_number(out, ",\"size_bytes\":", figures->size_bytes);
+    if (figures->segments)
+        render_number(out, ",\"oldest_segment_at\":", figures->oldest_ms / 1000);
     buffer_put_text(out, ",\"owner_node\":");
-    json_put_string(out, slice_of(node_id));
-    buffer_put_text(out, ",\"status\":\"ok\"}");
+    if (number == call->api->broker->self)
+        json_put_string(out, slice_of(call->api->options.node_id));
+    else
+        json_put_string(out, owner ? owner->name : SLICE(""));
+    if (figures->is_known)
+        buffer_put_text(out, ",\"status\":\"ok\"}");
+    else
+        buffer_printf(out, ",\"status\":\"owner_unavailable\",\"owner_liveness\":\"%s\"}",
+                      liveness_of(owner));
 }
 
 static void render_sources(struct buffer *out, const struct topic_config *topic)
@@ -100,6 +116,9 @@ void handle_get_topic(struct call *call, const struct request *request)
                             EXCERPT(*view));
         return;
     }
+    const struct census *census = inquest_census(call, topic, false);
+    if (!census)
+        return;
 
     const struct schema_history *history = &topic_entry_of(topic->config)->schemas;
     struct buffer *out = &call->exchange->answer;
@@ -108,10 +127,13 @@ void handle_get_topic(struct call *call, const struct request *request)
         render_sources(out, topic->config);
     render_version(out, ",\"schema_version\":", history, history->versions.count);
     buffer_put_text(out, ",\"partition_stats\":[");
+    bool is_partial = false;
     for (size_t i = (size_t)first; i < end; i++) {
-        render_partition(out, &topic->partitions.items[i]->log, call->api->options.node_id);
+        render_partition(call, (struct partition_id){topic->id, (uint32_t)i},
+                         census_partition(census, i));
+        is_partial |= !census_partition(census, i)->is_known;
         buffer_put_char(out, i + 1 < end ? ',' : ']');
     }
-    buffer_put_char(out, '}');
+    buffer_put_text(out, is_partial ? ",\"partial\":true}" : "}");
     call_reply_json(call, 200);
 }

@@ -2,16 +2,6 @@
 
 #include "broker/broker.h"
 
-uint64_t accounts_input(const struct topic *source, const struct link *link)
-{
-    uint64_t input = 0;
-    ARRAY_EACH (partition, &source->partitions) {
-        const struct log *log = &(*partition)->log;
-        input += log->high_watermark - link_start_offset(link, log->id.index);
-    }
-    return input;
-}
-
 /* The offset of the oldest message that it has to decide on and that is still there, or NEVER. */
 static uint64_t oldest_offset(const struct cursor *cursor)
 {
@@ -62,7 +52,7 @@ static uint64_t lag_ms_of(struct cursor *cursor)
     return wall_ms > time_ms ? wall_ms - time_ms : 0;
 }
 
-void accounts_add(struct account *account, struct cursor *cursor)
+struct account accounts_of_cursor(struct cursor *cursor)
 {
     uint64_t offset = cursor->durable.offset;
     uint64_t high_watermark = cursor->source->log.high_watermark;
@@ -72,49 +62,11 @@ void accounts_add(struct account *account, struct cursor *cursor)
         uint64_t end = MIN(plan->end, high_watermark);
         planned += end > first ? end - first : 0;
     }
-    for (int fate = 0; fate < FATE_COUNT; fate++)
-        account->fates[fate] += cursor->durable.fates[fate];
+    struct account account = {.lag_messages = planned, .lag_ms = planned ? lag_ms_of(cursor) : 0};
+    memcpy(account.fates, cursor->durable.fates, sizeof account.fates);
     /* These fall under versions that do not have the port. */
-    account->fates[FATE_ELSEWHERE] += high_watermark - offset - planned;
-    account->lag_messages += planned;
-    if (cursor->block && !account->blocked)
-        account->blocked = cursor;
-    uint64_t lag_ms = planned ? lag_ms_of(cursor) : 0;
-    account->lag_ms = MAX(account->lag_ms, lag_ms);
-}
-
-struct account accounts_of_port(const struct topic *source, uint64_t port_id)
-{
-    struct account account = {0};
-    ARRAY_EACH (partition, &source->partitions)
-        accounts_add(&account, cursor_find(*partition, port_id));
+    account.fates[FATE_ELSEWHERE] += high_watermark - offset - planned;
     return account;
-}
-
-static bool is_in_later_version(const struct link *link, size_t index, uint64_t port_id)
-{
-    while (++index < link->versions.count) {
-        if (link_port_index(link->versions.items[index], port_id) >= 0)
-            return true;
-    }
-    return false;
-}
-
-void accounts_of_route(const struct topic *source, const struct link *link,
-                       void (*visit)(void *context, const struct port_account *port), void *context)
-{
-    for (size_t index = link->versions.count; index-- > 0;) {
-        const struct link_version *version = link->versions.items[index];
-        for (size_t i = 0; i < version->port_count; i++) {
-            if (is_in_later_version(link, index, version->ports[i].id))
-                continue;
-            struct port_account port = {version->route->ports[i].name,
-                                        version != link_current(link),
-                                        accounts_of_port(source, version->ports[i].id)};
-            if (!port.is_draining || port.account.lag_messages)
-                visit(context, &port);
-        }
-    }
 }
 
 uint64_t accounts_unexplained(const struct account *account, uint64_t input)

@@ -2,12 +2,15 @@
 
 #include "base/memory.h"
 #include "broker/consume.h"
+#include "broker/ingress.h"
 #include "broker/offer.h"
 #include "broker/plans.h"
 #include "broker/produce.h"
 #include "broker/replay.h"
 #include "broker/retention.h"
 #include "broker/share.h"
+#include "broker/shipment.h"
+#include "broker/tenure.h"
 
 #define HOUSEKEEPING_MS 1000
 
@@ -34,6 +37,7 @@ void broker_init(struct broker *broker, struct host *host, struct executor *exec
     list_init(&broker->unsynced_produces);
     list_init(&broker->woken);
     list_init(&broker->uncommitted);
+    list_init(&broker->strays);
     list_init(&broker->unflushed);
     for (int slot = 0; slot < CHECKPOINT_SLOTS; slot++)
         list_init(&broker->changed[slot]);
@@ -44,6 +48,7 @@ void broker_free(struct broker *broker)
     ARRAY_EACH (topic, &broker->topics.members)
         topic_free(*topic);
     sorted_set_free(&broker->topics);
+    shipments_free(broker);
     for (int slot = 0; slot < CHECKPOINT_SLOTS; slot++)
         ARRAY_FREE(&broker->dropped_topics[slot]);
     ARRAY_FREE(&broker->disposals);
@@ -60,6 +65,12 @@ struct topic *broker_topic(const struct broker *broker, uint64_t id)
 {
     struct topic *topic = sorted_set_find(&broker->topics, &id);
     return topic && topic->config ? topic : NULL;
+}
+
+struct partition *broker_partition(const struct broker *broker, struct partition_id id)
+{
+    const struct topic *topic = broker_topic(broker, id.topic_id);
+    return topic && id.index < topic->partitions.count ? topic->partitions.items[id.index] : NULL;
 }
 
 bool broker_knows_topic(const struct broker *broker, uint64_t id)
@@ -115,10 +126,16 @@ static void on_topic_change(void *context, uint64_t id, const struct topic_confi
     struct topic *topic = broker_ensure_topic(broker, id);
     if (!config) {
         retire(broker, topic, DISPOSE_TOPIC);
+        for (int kind = 0; kind < INGRESS_KINDS; kind++) {
+            uint64_t twin_id = ingress_twin_id(id, kind);
+            if (broker_knows_topic(broker, twin_id))
+                retire(broker, broker_ensure_topic(broker, twin_id), DISPOSE_TOPIC);
+        }
         return;
     }
     topic->config = config;
     topic_grow(topic, config->settings[TOPIC_PARTITIONS]);
+    tenure_follow(topic);
     ARRAY_EACH (partition, &topic->partitions)
         retention_schedule(*partition);
     plans_follow(topic);
@@ -140,7 +157,7 @@ static void set_orphans_aside(struct broker *broker)
     size_t kept = 0;
     ARRAY_EACH (id, &broker->orphans) {
         struct topic *topic = sorted_set_find(&broker->topics, id);
-        if (!topic || topic->config)
+        if (!topic || topic->config || topic->is_ingress)
             continue;
         if (is_flushed(topic))
             retire(broker, topic, SET_TOPIC_ASIDE);
@@ -161,23 +178,57 @@ static void keep_house(struct timer *timer)
     timers_set(&broker->timers, timer, host_steady_ms(broker->host) + HOUSEKEEPING_MS);
 }
 
-void broker_follow(struct broker *broker, struct catalogue *catalogue)
+static void let_go(struct topic *topic)
 {
-    broker->catalogue = catalogue;
-    catalogue->observer = (struct catalogue_observer){on_topic_change, broker};
-    ARRAY_EACH (member, &catalogue->by_id.members) {
+    end_readers(topic, BROKER_NO_TOPIC);
+    topic->config = NULL;
+    ARRAY_EACH (partition, &topic->partitions) {
+        (*partition)->tenure = TENURE_NONE;
+        list_remove(&(*partition)->stray);
+    }
+    plans_follow(topic);
+}
+
+static void judge_unknown(struct broker *broker, struct topic *topic)
+{
+    bool was_deleted = catalogue_was_deleted(broker->catalogue, topic->id);
+    topic->is_ingress = false;
+    for (int kind = 0; kind < INGRESS_KINDS; kind++) {
+        uint64_t id = ingress_twin_id(topic->id, kind);
+        topic->is_ingress |= catalogue_entry(broker->catalogue, id) != NULL;
+        was_deleted |= catalogue_was_deleted(broker->catalogue, id);
+    }
+    if (was_deleted)
+        retire(broker, topic, DISPOSE_TOPIC);
+    else if (!topic->is_ingress)
+        *ARRAY_PUSH(&broker->orphans) = topic->id;
+}
+
+static void match_catalogue(void *context)
+{
+    struct broker *broker = context;
+    ARRAY_EACH (member, &broker->topics.members) {
+        struct topic *topic = *member;
+        if (topic->config && !catalogue_entry(broker->catalogue, topic->id))
+            let_go(topic);
+    }
+    ARRAY_EACH (member, &broker->catalogue->by_id.members) {
         const struct topic_config *config = *member;
         on_topic_change(broker, config->id, config);
     }
     for (size_t i = broker->topics.members.count; i > 0; i--) {
         struct topic *topic = broker->topics.members.items[i - 1];
-        if (topic->config)
-            continue;
-        if (catalogue_was_deleted(catalogue, topic->id))
-            retire(broker, topic, DISPOSE_TOPIC);
-        else
-            *ARRAY_PUSH(&broker->orphans) = topic->id;
+        if (!topic->config)
+            judge_unknown(broker, topic);
     }
+}
+
+void broker_follow(struct broker *broker, struct catalogue *catalogue, uint32_t self)
+{
+    broker->catalogue = catalogue;
+    broker->self = self;
+    catalogue->observer = (struct catalogue_observer){on_topic_change, match_catalogue, broker};
+    match_catalogue(broker);
     broker->housekeeping.fire = keep_house;
     keep_house(&broker->housekeeping);
 }
@@ -186,6 +237,7 @@ uint64_t broker_poll(struct broker *broker)
 {
     produce_answer_synced(broker);
     timers_fire(&broker->timers, host_steady_ms(broker->host));
+    tenure_sweep(broker);
     /* Before the producers that wait for room, who would take all of it. */
     bool has_more = links_run(broker);
     produce_admit_held(broker);

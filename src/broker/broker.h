@@ -29,6 +29,7 @@ struct broker_limits {
 struct broker {
     struct host *host;
     const struct catalogue *catalogue; /* NULL until it follows one. */
+    uint32_t self;                     /* This node's number in it. */
     struct broker_limits limits;
     struct sorted_set topics; /* By id. */
     struct journal_buffer journal;
@@ -50,7 +51,8 @@ struct broker {
     struct list unsynced_produces; /* Waiting for their unit's sync. */
     size_t open_produce_bytes;     /* Of both kinds. */
     struct list woken;             /* Groups. */
-    struct list uncommitted;       /* Partitions, as are the next two. */
+    struct list uncommitted;       /* Partitions, as are the next three. */
+    struct list strays;
     struct list unflushed;
     struct list changed[CHECKPOINT_SLOTS];
     ARRAY(uint64_t) dropped_topics[CHECKPOINT_SLOTS];
@@ -75,7 +77,7 @@ void broker_free(struct broker *broker);
 
 /* Starts to serve the catalogue's topics, and follows it from now on. It must be caught up: data of
  * topics that it does not know is removed if it has proof of their deletion, and else set aside. */
-void broker_follow(struct broker *broker, struct catalogue *catalogue);
+void broker_follow(struct broker *broker, struct catalogue *catalogue, uint32_t self);
 /* Answers producers, fires timers, copies, and serves waiters. Call it after each round of inputs.
  * Returns when to call again. */
 uint64_t broker_poll(struct broker *broker);
@@ -88,6 +90,8 @@ void broker_read_done(struct broker *broker, struct cold_read *read);
 
 /* A topic that is being served, or NULL. */
 struct topic *broker_topic(const struct broker *broker, uint64_t id);
+/* One of such a topic, whoever owns it; or NULL. */
+struct partition *broker_partition(const struct broker *broker, struct partition_id id);
 /* Whether there is any state for it, served or not. */
 bool broker_knows_topic(const struct broker *broker, uint64_t id);
 

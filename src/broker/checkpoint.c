@@ -29,9 +29,11 @@ static void describe_share(struct buffer *out, const struct share *share)
     describe_range(out, share, CHANGE_SETTLED, described, share->leases.next, 0);
 }
 
-static void describe_cursor(struct buffer *out, const struct cursor *cursor)
+static void describe_cursor(struct buffer *out, const struct cursor *cursor, bool is_cautious)
 {
     struct change change = cursor_change(cursor);
+    if (is_cautious)
+        change.cursor.progress = cursor->durable;
     change_put(out, &change);
     change.kind = CHANGE_PLAN;
     ARRAY_EACH (plan, &cursor->plans) {
@@ -41,11 +43,20 @@ static void describe_cursor(struct buffer *out, const struct cursor *cursor)
     }
 }
 
+void checkpoint_describe_readers(const struct partition *partition, bool is_cautious,
+                                 struct buffer *out)
+{
+    describe_share(out, partition_share(partition));
+    ARRAY_EACH (cursor, &partition->cursors.members)
+        describe_cursor(out, *cursor, is_cautious);
+    for (size_t i = 0; !is_cautious && i < partition->marks.count; i++)
+        change_put(out, &(struct change){CHANGE_MARK, partition->log.id,
+                                         .mark = partition->marks.items[i]});
+}
+
 static void describe_partition(struct checkpoint_plan *plan, struct partition *partition)
 {
     struct log *log = &partition->log;
-    if (log->next_offset == 0 && partition->cursors.members.count == 0)
-        return;
     change_put(&plan->changes, &(struct change){CHANGE_RESET, log->id,
                                                 .bounds = {log->start_offset, log->next_offset,
                                                            log->last_time_ms}});
@@ -57,9 +68,10 @@ static void describe_partition(struct checkpoint_plan *plan, struct partition *p
                 {log->id, segment->summary.base_offset}, segment->name_unsynced};
         segment->unsynced = segment->name_unsynced = false;
     }
-    describe_share(&plan->changes, partition_share(partition));
-    ARRAY_EACH (cursor, &partition->cursors.members)
-        describe_cursor(&plan->changes, *cursor);
+    if (partition->lineage)
+        change_put(&plan->changes,
+                   &(struct change){CHANGE_LINEAGE, log->id, .lineage = partition->lineage});
+    checkpoint_describe_readers(partition, false, &plan->changes);
 }
 
 struct checkpoint_plan checkpoint_prepare(struct broker *broker, int slot, bool whole)
@@ -68,8 +80,10 @@ struct checkpoint_plan checkpoint_prepare(struct broker *broker, int slot, bool 
     if (whole) {
         ARRAY_EACH (member, &broker->topics.members) {
             struct topic *topic = *member;
-            ARRAY_EACH (partition, &topic->partitions)
-                describe_partition(&plan, *partition);
+            ARRAY_EACH (partition, &topic->partitions) {
+                if (!partition_is_blank(*partition) || (*partition)->lineage)
+                    describe_partition(&plan, *partition);
+            }
         }
     } else {
         ARRAY_EACH (id, &broker->dropped_topics[slot])

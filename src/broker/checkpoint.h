@@ -20,5 +20,9 @@ bool checkpoint_has_news(const struct broker *broker, int slot);
 /* Describes what changed since that slot's last checkpoint, or with `whole` everything. The plan
  * must reach the disk before the next is made. */
 struct checkpoint_plan checkpoint_prepare(struct broker *broker, int slot, bool whole);
+/* Leases, cursors and marks. With `is_cautious`, only what a crash of this node cannot take back.
+ */
+void checkpoint_describe_readers(const struct partition *partition, bool is_cautious,
+                                 struct buffer *out);
 void checkpoint_plan_free(struct checkpoint_plan *plan);
 #endif

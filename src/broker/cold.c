@@ -19,6 +19,7 @@ void cold_init(struct cold *cold, struct host *host, size_t budget_bytes, size_t
 static enum lookup look_in_batch(const char *batch, uint64_t offset, struct found *found)
 {
     struct batch_header header = batch_header_of(batch);
+    found->batch = offset >= header.base_offset ? batch : NULL;
     found->time_ms = header.time_ms;
     found->lost_end = MAX(header.base_offset, offset + 1);
     return offset >= header.base_offset &&
@@ -55,6 +56,7 @@ enum lookup cold_look_up(struct cold *cold, struct partition *partition, uint64_
 {
     const struct log *log = &partition->log;
     found->lacks_file = false;
+    found->batch = NULL;
     const struct tail_batch *batch = log_tail_from(log, offset);
     if (batch && (batch != log->tail.items || offset >= batch_header_of(batch->bytes).base_offset))
         return look_in_batch(batch->bytes, offset, found);
@@ -76,7 +78,7 @@ enum lookup cold_look_up(struct cold *cold, struct partition *partition, uint64_
 }
 
 static void request(struct cold *cold, struct partition *partition, uint64_t offset,
-                    uint64_t time_ms)
+                    uint64_t time_ms, size_t size)
 {
     LIST_EACH (link, &partition->reads) {
         const struct cold_read *read = CONTAINER_OF(link, struct cold_read, in_partition);
@@ -102,7 +104,7 @@ static void request(struct cold *cold, struct partition *partition, uint64_t off
         .offset = offset,
         .time_ms = time_ms,
         .position = follows ? partition->after_last_read.position : 0,
-        .size_wanted = cold->read_bytes / (streaming ? 1 : FIRST_READ_DIVISOR),
+        .size_wanted = MAX(size, cold->read_bytes / (streaming ? 1 : FIRST_READ_DIVISOR)),
         .partition = partition,
     };
     list_append(&partition->reads, &read->in_partition);
@@ -111,12 +113,17 @@ static void request(struct cold *cold, struct partition *partition, uint64_t off
 
 void cold_request(struct cold *cold, struct partition *partition, uint64_t offset)
 {
-    request(cold, partition, offset, 0);
+    request(cold, partition, offset, 0, 0);
+}
+
+void cold_request_bulk(struct cold *cold, struct partition *partition, uint64_t offset, size_t size)
+{
+    request(cold, partition, offset, 0, size);
 }
 
 void cold_request_time(struct cold *cold, struct partition *partition, uint64_t time_ms)
 {
-    request(cold, partition, partition->log.start_offset, time_ms);
+    request(cold, partition, partition->log.start_offset, time_ms, 0);
 }
 
 struct cold_read *cold_take_read(struct cold *cold)

@@ -61,6 +61,7 @@ enum lookup {
 
 struct found {
     struct record record; /* Valid until the next cold_evict, or the next flush. */
+    const char *batch;    /* That holds it, damaged or not; or NULL. */
     uint64_t time_ms;
     uint64_t lost_end; /* With LOOKUP_LOST: the offsets up to here are lost too. */
     bool lacks_file;   /* With LOOKUP_LOST. */
@@ -72,6 +73,9 @@ enum lookup cold_look_up(struct cold *cold, struct partition *partition, uint64_
                          struct found *found);
 /* Asks for an offset that was LOOKUP_ON_DISK, unless that is under way. */
 void cold_request(struct cold *cold, struct partition *partition, uint64_t offset);
+/* The same, for one who reads on to the end. */
+void cold_request_bulk(struct cold *cold, struct partition *partition, uint64_t offset,
+                       size_t size);
 /* Asks for the first batch of the oldest segment that is no older than `time_ms`. */
 void cold_request_time(struct cold *cold, struct partition *partition, uint64_t time_ms);
 

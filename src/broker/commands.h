@@ -15,6 +15,7 @@
 
 struct broker;
 
+/* Sent between nodes by number. */
 enum broker_result {
     BROKER_OK,
     BROKER_EMPTY,    /* No message. */
@@ -23,7 +24,12 @@ enum broker_result {
     BROKER_BUSY,     /* Too much is held already, and nothing was stored or leased. */
     BROKER_AGED_OUT, /* Retention removed that offset. */
     BROKER_LOST,     /* That offset is damaged or missing. */
-    BROKER_FAILED,   /* The disk failed. A produce may have been stored. */
+    BROKER_MOVED,    /* The partition is not on this node, or is leaving it. Nothing was done. */
+    /* These three come only from the gateway. */
+    BROKER_OWNER_DOWN, /* Nothing was sent. */
+    BROKER_NO_ANSWER,  /* The owner may have carried it out. */
+    BROKER_DRAINING,   /* This node takes no more produces. */
+    BROKER_FAILED,     /* The disk failed. A produce may have been stored. */
 };
 
 struct message {
@@ -33,12 +39,26 @@ struct message {
     struct record record;
 };
 
+/* The place of a command's records in a stream: see marks.h. */
+struct numbering {
+    uint64_t stream; /* 0 if they have none. */
+    uint64_t end;    /* Above the last one's number. */
+    /* A varint for each: how far its number is below the end. Empty if they have no gaps. */
+    struct slice distances;
+};
+
 struct produce_command {
     /* As packer.h makes them. Borrowed only for the call, which stamps them in place. All are
      * stored, or none. */
     struct buffer *batches;
-    uint64_t *base_offsets; /* Optional: gets each batch's first offset. */
+    uint64_t *base_offsets; /* Optional: gets each batch's first offset, or NEVER if not known. */
+    struct numbering numbering; /* With one, all batches are for one partition. */
+    uint64_t first_offset;      /* Then this gets the first one's offset, or NEVER for a repeat. */
     void (*done)(struct produce_command *command, enum broker_result result);
+
+    /* The gateway's own. */
+    size_t parts_left;
+    enum broker_result worst_result;
 
     /* The broker's own. */
     struct list link;
@@ -57,6 +77,8 @@ struct consume_command {
      * on. Only those are leased, and taking none ends it with BROKER_BUSY. */
     size_t (*take)(struct consume_command *command, const struct message *messages, size_t count);
     void (*done)(struct consume_command *command, enum broker_result result);
+    bool is_errand;        /* It is part of a consume that is counted elsewhere. */
+    struct seeker *seeker; /* The gateway's own. */
 
     /* The broker's own. */
     struct list link;

@@ -22,6 +22,13 @@ static struct waiters *line_of(const struct consume_command *command)
                                                : &group->shares.items[command->partition]->pinned;
 }
 
+void consume_count(struct group *group, enum wait_outcome outcome, uint64_t started_us)
+{
+    struct host *host = group->topic->broker->host;
+    group->empty_consumes += outcome == WAIT_TIMEOUT || outcome == WAIT_NONE;
+    histogram_observe(&group->wait_time[outcome], host->steady_us(host) - started_us);
+}
+
 static void finish(struct consume_command *command, enum broker_result result,
                    enum wait_outcome outcome)
 {
@@ -31,8 +38,8 @@ static void finish(struct consume_command *command, enum broker_result result,
     list_remove(&command->overdue_link);
     timers_cancel(&broker->timers, &command->timer);
     group->waiter_count--;
-    histogram_observe(&group->wait_time[outcome],
-                      broker->host->steady_us(broker->host) - command->started_us);
+    if (!command->is_errand)
+        consume_count(group, outcome, command->started_us);
     command->done(command, result);
 }
 
@@ -136,7 +143,6 @@ void consume_serve(struct group *group)
         struct consume_command *command = CONTAINER_OF(link, struct consume_command, overdue_link);
         if (line_of(command)->awaits_read)
             continue;
-        group->empty_consumes++;
         finish(command, BROKER_EMPTY, command->wait_ms ? WAIT_TIMEOUT : WAIT_NONE);
     }
 }

@@ -8,5 +8,6 @@
 void consume_wake(struct group *group);
 /* Serves waiters in order while there are messages, then ends those whose time is up. */
 void consume_serve(struct group *group);
+void consume_count(struct group *group, enum wait_outcome outcome, uint64_t started_us);
 void consume_end_all(struct group *group, enum broker_result result);
 #endif

@@ -5,6 +5,7 @@
 #include "broker/decision.h"
 #include "broker/packer.h"
 #include "broker/produce.h"
+#include "broker/shipment.h"
 
 /* What a link skips is gone for its destination, so it gives a missing file time to come back. */
 #define MISSING_FILE_PATIENCE_MS 600000
@@ -19,6 +20,7 @@
 struct copier {
     struct window window;
     struct packer packer;
+    uint64_t offsets[PACKER_RECORDS_MAX]; /* Of its records, in their source. */
     struct decision_scratch scratch;
     ARRAY(struct slice) made; /* What the packer borrows that is in no record. */
 };
@@ -68,14 +70,23 @@ static void pass_to(struct progress *progress, uint64_t offset, enum fate fate)
     progress->offset = offset;
 }
 
+static uint32_t spread_over(const struct topic *target, const struct partition *source)
+{
+    uint32_t count = (uint32_t)target->config->settings[TOPIC_PARTITIONS];
+    return 2 * count + (count == source->topic->partitions.count);
+}
+
 static struct partition_id destination(const struct step *step, const struct decision *decision)
 {
     const struct partition *source = step->cursor->source;
-    uint32_t count = (uint32_t)decision->target->config->settings[TOPIC_PARTITIONS];
+    uint32_t spread = decision->target == step->decider.target
+                          ? step->cursor->spread
+                          : spread_over(decision->target, source);
+    uint32_t count = spread / 2;
     uint32_t index = source->log.id.index;
     if (decision->copy.key.size)
         index = topic_partition_of_key(decision->copy.key, count);
-    else if (count != source->topic->partitions.count)
+    else if (spread % 2 == 0)
         index = (uint32_t)((index + step->progress.fates[FATE_SENT]) % count);
     return (struct partition_id){decision->target->id, index};
 }
@@ -91,6 +102,7 @@ static void carry_out(struct step *step, struct decision *decision, const struct
     if (decision->target) {
         keep_if_made(step->copier, &decision->copy.payload, original->payload);
         keep_if_made(step->copier, &decision->copy.headers, original->headers);
+        step->copier->offsets[step->copier->packer.record_count] = step->progress.offset;
         packer_add(&step->copier->packer, destination(step, decision), &decision->copy);
     }
     pass_to(&step->progress, step->progress.offset + 1, decision->fate);
@@ -175,19 +187,34 @@ static uint64_t gather(struct step *step, uint64_t end, const struct moment *now
     return 0;
 }
 
+/* After a shipment that may have arrived in part, only the marks can tell what is still owed. */
+static bool must_ship(const struct cursor *cursor, const struct packer *packer)
+{
+    for (size_t i = 0; i < packer->chain_count; i++) {
+        if (cursor->reach > cursor->written.offset ||
+            !partition_takes_writes(
+                broker_partition(cursor->source->topic->broker, packer->chains[i].partition)))
+            return true;
+    }
+    return false;
+}
+
 static void commit(struct step *step, const struct moment *now)
 {
     struct cursor *cursor = step->cursor;
     struct broker *broker = cursor->source->topic->broker;
     struct packer *packer = &step->copier->packer;
-    packer_pack(
-        packer,
-        &(struct batch_origin){cursor->port_id, cursor->source->log.id, step->progress.offset},
-        NULL);
+    struct batch_origin origin = {cursor->port_id, cursor->source->log.id, step->progress.offset};
+    if (must_ship(cursor, packer))
+        shipment_begin(cursor, &step->progress, packer, step->copier->offsets);
+    else
+        packer_pack(packer, &origin, NULL);
     ARRAY_EACH (bytes, &step->copier->made)
         slice_free(*bytes);
     step->copier->made.count = 0;
     step->copier->window.work += packer->batches.size;
+    if (cursor->shipment)
+        return;
 
     journal_buffer_keep_together(&broker->journal, packer->batch_count + 1, packer->batches.size);
     produce_add_batches(broker, &packer->batches, now->wall_ms, NULL);
@@ -213,6 +240,11 @@ uint64_t copier_step(struct copier *copier, struct cursor *cursor, const struct 
     const struct plan *plan = step.decider.plan;
 
     uint64_t end = MIN(plan->end, log->high_watermark);
+    bool is_repeat = cursor->reach > cursor->written.offset;
+    if (is_repeat)
+        end = MIN(end, cursor->reach);
+    if (step.decider.target && (!is_repeat || cursor->spread < 2))
+        cursor->spread = spread_over(step.decider.target, cursor->source);
     pass_to(&step.progress, MIN(plan->first, end), FATE_ELSEWHERE);
     uint64_t expired_end = MIN(log->start_offset, end);
     if (expired_end > step.progress.offset)
@@ -222,7 +254,7 @@ uint64_t copier_step(struct copier *copier, struct cursor *cursor, const struct 
     uint64_t wait_ms = gather(&step, end, now);
     if (step.progress.offset > cursor->written.offset)
         commit(&step, now);
-    if (step.block_reason.size)
+    if (step.block_reason.size && !cursor->shipment)
         block(&step);
     copier->window.work +=
         STEP_WORK + (inquiries->spent_steps - steps_before) * WORK_PER_CHECK_STEP;

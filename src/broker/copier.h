@@ -1,5 +1,6 @@
 /* copier.h: one step of a cursor. It reads a few records, decides on each, and puts the copies and
- * its new place into one journal unit. So a crash leaves both or neither. */
+ * its new place into one journal unit. So a crash leaves both or neither. Copies for other nodes
+ * become a shipment instead. */
 #ifndef LEAT_BROKER_COPIER_H
 #define LEAT_BROKER_COPIER_H
 #include "broker/cursor.h"

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "broker/broker.h"
+#include "broker/shipment.h"
 
 static int compare_port(const void *port_id, const void *cursor)
 {
@@ -39,6 +40,8 @@ static void free_cursor(struct cursor *cursor)
     cursor_halt(cursor);
     cursor_unblock(cursor);
     inquiry_drop(cursor);
+    if (cursor->shipment)
+        cursor->shipment->cursor = NULL;
     list_remove(&cursor->unsynced);
     ARRAY_EACH (plan, &cursor->plans)
         slice_free(plan->schemas);
@@ -127,16 +130,19 @@ const struct plan *cursor_next_plan(const struct cursor *cursor)
 uint64_t cursor_furthest_offset(const struct cursor *cursor)
 {
     const struct plan *open = cursor_open_plan(cursor);
-    uint64_t offset = MAX(cursor->written.offset, cursor->copied_end);
+    uint64_t offset = MAX(cursor->written.offset, MAX(cursor->copied_end, cursor->reach));
     return open ? MAX(offset, open->first) : offset;
 }
 
 struct change cursor_change(const struct cursor *cursor)
 {
     uint64_t copied_end = cursor->copied_end > cursor->written.offset ? cursor->copied_end : 0;
-    return (struct change){
-        CHANGE_CURSOR, cursor->source->log.id,
-        .cursor = {cursor->port_id, .progress = cursor->written, .copied_end = copied_end}};
+    bool is_shipping = cursor->reach > cursor->written.offset;
+    return (struct change){CHANGE_CURSOR, cursor->source->log.id,
+                           .cursor = {cursor->port_id, .progress = cursor->written,
+                                      .copied_end = copied_end,
+                                      .reach = is_shipping ? cursor->reach : 0,
+                                      .spread = is_shipping ? cursor->spread : 0}};
 }
 
 void cursor_restore(struct cursor *cursor, const struct change *change)
@@ -147,6 +153,8 @@ void cursor_restore(struct cursor *cursor, const struct change *change)
     }
     cursor->written = cursor->durable = change->cursor.progress;
     cursor->copied_end = change->cursor.copied_end;
+    cursor->reach = change->cursor.reach;
+    cursor->spread = change->cursor.spread;
     drop_finished_plans(cursor);
 }
 

@@ -29,6 +29,9 @@ struct cursor {
     uint64_t ended_at;        /* Orders those that have no link. */
     ARRAY(struct plan) plans; /* By offset. What lies between them is other ports' business. */
     uint64_t copied_end;
+    uint64_t reach;  /* See shipment.h. */
+    uint32_t spread; /* Below that: twice the partitions, plus 1 if the source had as many. */
+    struct shipment *shipment; /* Or NULL. */
 
     /* Progress moves from `written`, which is in the journal buffer, to `durable`. */
     struct progress written;

@@ -42,6 +42,16 @@ void flush_dispose(struct broker *broker, enum disposal_kind kind, struct segmen
     broker->disposal_sequence = MIN(broker->disposal_sequence, sequence);
 }
 
+bool flush_is_setting_aside(const struct broker *broker, struct partition_id id)
+{
+    ARRAY_EACH (disposal, &broker->disposals) {
+        if (disposal->kind == SET_PARTITION_ASIDE &&
+            partition_id_equal(disposal->segment.partition, id))
+            return true;
+    }
+    return false;
+}
+
 bool flush_is_pressing(const struct broker *broker)
 {
     const struct journal_buffer *journal = &broker->journal;

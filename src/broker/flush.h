@@ -3,11 +3,11 @@
 #define LEAT_BROKER_FLUSH_H
 #include "broker/topic.h"
 
-enum disposal_kind { DISPOSE_SEGMENT, DISPOSE_TOPIC, SET_TOPIC_ASIDE };
+enum disposal_kind { DISPOSE_SEGMENT, DISPOSE_TOPIC, SET_TOPIC_ASIDE, SET_PARTITION_ASIDE };
 
 struct disposal {
     enum disposal_kind kind;
-    struct segment_id segment; /* Only its topic id counts for a whole topic. */
+    struct segment_id segment; /* As much of it as the kind names. */
     uint64_t sequence;         /* The journal unit that must be durable first. */
 };
 
@@ -32,6 +32,7 @@ void flush_note_append(struct partition *partition);
 void flush_drop_tail(struct partition *partition, size_t count);
 /* Queues files for removal, once all that is in the journal buffer now is durable. */
 void flush_dispose(struct broker *broker, enum disposal_kind kind, struct segment_id segment);
+bool flush_is_setting_aside(const struct broker *broker, struct partition_id id);
 
 /* Whether there is so much to write, or anything to remove, that a flush should not wait. */
 bool flush_is_pressing(const struct broker *broker);

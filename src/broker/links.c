@@ -22,6 +22,7 @@ void links_init(struct links *links, struct executor *executor, uint64_t check_s
     inquiries_init(&links->inquiries, executor, check_steps);
     list_init(&links->ready);
     list_init(&links->unsynced);
+    list_init(&links->shipments);
 }
 
 void links_forget_origins(struct links *links)
@@ -43,7 +44,8 @@ static bool is_held(const struct cursor *cursor)
     bool is_blocked = cursor->block && !cursor->block->is_doubtful &&
                       cursor->written.offset >= cursor->source->log.start_offset;
     return is_blocked || cursor->link->paused || cursor->gate.place || cursor->wall_gate.place ||
-           inquiry_is_pending(cursor);
+           inquiry_is_pending(cursor) || cursor->shipment ||
+           !partition_takes_writes(cursor->source);
 }
 
 static void wake(struct cursor *cursor)
@@ -128,6 +130,15 @@ static void linger(struct cursor *cursor, uint64_t now_ms)
     timers_set(&broker->timers, &cursor->gate, now_ms + period_ms - phase_ms);
 }
 
+void links_resume(struct cursor *cursor)
+{
+    if (!cursor->link)
+        return;
+    if (cursor->written.offset == cursor->source->log.high_watermark)
+        linger(cursor, host_steady_ms(cursor->source->topic->broker->host));
+    wake(cursor);
+}
+
 /* A producer waits for the copies in its unit and in the one before. So a round is small beside
  * small produces, and grows with them, or when there are none. */
 static size_t round_size(const struct broker *broker, uint64_t now_ms)
@@ -152,6 +163,7 @@ static bool may_copy(const struct broker *broker, uint64_t now_ms)
 {
     return !list_is_empty(&broker->links.ready) && !broker->draining &&
            broker->links.round_bytes < round_size(broker, now_ms) &&
+           broker->links.shipped_bytes < broker->limits.buffer_bytes / 8 &&
            broker->journal.held_bytes < broker->limits.buffer_bytes &&
            produce_has_disk_room(broker, broker->limits.block_bytes);
 }
@@ -167,6 +179,8 @@ static void take_turn(struct broker *broker, const struct moment *now)
         links->round_bytes += broker->journal.held_bytes - held_before;
         links->round_sequence = broker->journal.last_sequence;
     }
+    if (cursor->shipment)
+        return;
     if (wait_ms == 0 && cursor->written.offset == cursor->source->log.high_watermark)
         linger(cursor, now->steady_ms);
     else if (wait_ms == 0)

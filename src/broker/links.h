@@ -7,8 +7,10 @@
 #include "broker/topic.h"
 
 struct links {
-    struct list ready;    /* Cursors that may have something to copy, in turn. */
-    struct list unsynced; /* Cursors whose last step is not durable yet. */
+    struct list ready;     /* Cursors that may have something to copy, in turn. */
+    struct list unsynced;  /* Cursors whose last step is not durable yet. */
+    struct list shipments; /* That wait for their cursor's reach to be durable. */
+    size_t shipped_bytes;  /* Of all that have not ended. */
     struct copier *copier;
     struct inquiries inquiries;
 
@@ -27,7 +29,9 @@ void links_forget_origins(struct links *links);
 
 /* The partition may have something new for its cursors. */
 void links_wake(struct partition *partition);
-/* The same, after a cold read. */
+/* Its shipment has ended. */
+void links_resume(struct cursor *cursor);
+/* As links_wake, after a cold read. */
 void links_read_done(struct partition *partition);
 /* A unit of the journal has become durable. */
 void links_commit(struct broker *broker);

@@ -26,6 +26,8 @@ static void add_message(struct offer *offer, const struct share *share, uint64_t
 static bool gather_from(struct offer *offer, struct share *share)
 {
     struct partition *partition = share->partition;
+    if (partition->tenure != TENURE_OWNED)
+        return true;
     struct cold *cold = &partition->topic->broker->cold;
     const uint64_t *settings = partition->topic->config->settings;
     struct lease_caps caps = {settings[TOPIC_MAX_IN_FLIGHT], settings[TOPIC_MAX_ACKED_AHEAD]};

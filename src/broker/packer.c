@@ -17,8 +17,7 @@ void packer_add(struct packer *packer, struct partition_id partition, const stru
     uint16_t slot = (uint16_t)((partition.topic_id + partition.index) % PACKER_SLOTS);
     for (; packer->slots[slot]; slot = (slot + 1) % PACKER_SLOTS) {
         struct chain *chain = &packer->chains[packer->slots[slot] - 1];
-        if (chain->partition.topic_id == partition.topic_id &&
-            chain->partition.index == partition.index) {
+        if (partition_id_equal(chain->partition, partition)) {
             packer->next[chain->last] = index;
             chain->last = index;
             return;
@@ -84,5 +83,26 @@ bool packer_next_batch(const struct buffer *batches, size_t *at, struct packed_b
                                     get_u32(prefix + AT_PAYLOAD_BYTES),
                                     prefix + PREFIX_SIZE};
     *at += PREFIX_SIZE + batch_header_of(packed->batch).size;
+    return true;
+}
+
+struct packed_tally packer_tally(const struct buffer *batches)
+{
+    struct packed_tally tally = {0};
+    struct packed_batch packed;
+    for (size_t at = 0; packer_next_batch(batches, &at, &packed); tally.batches++)
+        tally.records += batch_header_of(packed.batch).count;
+    return tally;
+}
+
+bool packer_check(struct slice bytes, struct partition_id partition)
+{
+    do {
+        if (bytes.size < PREFIX_SIZE || get_u64(bytes.data) != partition.topic_id ||
+            get_u32(bytes.data + AT_INDEX) != partition.index ||
+            !batch_is_whole(slice_after(bytes, PREFIX_SIZE)))
+            return false;
+        bytes = slice_after(bytes, PREFIX_SIZE + batch_header_of(bytes.data + PREFIX_SIZE).size);
+    } while (bytes.size);
     return true;
 }

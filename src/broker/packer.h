@@ -51,4 +51,14 @@ void packer_free(struct packer *packer);
 
 /* Walks packed batches. Start with `*at` at 0. */
 bool packer_next_batch(const struct buffer *batches, size_t *at, struct packed_batch *packed);
+
+struct packed_tally {
+    size_t batches;
+    uint64_t records;
+};
+
+struct packed_tally packer_tally(const struct buffer *batches);
+/* For bytes from another node: whether they are batches, one or more, and all for that partition.
+ */
+bool packer_check(struct slice bytes, struct partition_id partition);
 #endif

@@ -127,7 +127,7 @@ static void drop_old_ended_cursors(struct partition *partition)
     }
 }
 
-static void follow_partition(struct partition *partition, const link_list *links)
+static void follow_partition(struct partition *partition)
 {
     uint64_t now = ++partition->topic->broker->links.changes;
     ARRAY_EACH (cursor, &partition->linked_cursors) {
@@ -138,7 +138,9 @@ static void follow_partition(struct partition *partition, const link_list *links
         (*cursor)->link = NULL;
     }
     partition->linked_cursors.count = 0;
-    ARRAY_EACH (link, links) {
+    if (!partition_is_owned(partition))
+        return;
+    ARRAY_EACH (link, &topic_entry_of(partition->topic->config)->outgoing) {
         bind_cursors(partition, *link);
         switch_plans(partition, *link);
     }
@@ -149,60 +151,5 @@ static void follow_partition(struct partition *partition, const link_list *links
 void plans_follow(struct topic *topic)
 {
     ARRAY_EACH (partition, &topic->partitions)
-        follow_partition(*partition, &topic_entry_of(topic->config)->outgoing);
-}
-
-bool plans_need_version(const struct topic *topic, const struct link_version *version)
-{
-    ARRAY_EACH (partition, &topic->partitions) {
-        for (size_t i = 0; i < version->port_count; i++) {
-            const struct cursor *cursor = cursor_find(*partition, version->ports[i].id);
-            ARRAY_EACH (plan, &cursor->plans) {
-                if (plan->version_id == version->id && !cursor_has_finished(cursor, plan))
-                    return true;
-            }
-        }
-    }
-    return false;
-}
-
-static bool port_awaits(const struct topic *topic, uint64_t port_id, uint64_t version_id)
-{
-    ARRAY_EACH (partition, &topic->partitions) {
-        const struct cursor *cursor = cursor_find(*partition, port_id);
-        ARRAY_EACH (plan, &cursor->plans) {
-            if (plan->version_id == version_id &&
-                plan->end > MAX(plan->first, cursor->durable.offset))
-                return true;
-        }
-    }
-    return false;
-}
-
-uint64_t plans_longest_delay_ms(const struct topic *topic)
-{
-    uint64_t longest_ms = 0;
-    ARRAY_EACH (link, &topic_entry_of(topic->config)->outgoing) {
-        ARRAY_EACH (version, &(*link)->versions) {
-            for (size_t i = 0; i < (*version)->port_count; i++) {
-                const struct link_port *port = &(*version)->ports[i];
-                if (port->delay_ms > longest_ms && port_awaits(topic, port->id, (*version)->id))
-                    longest_ms = port->delay_ms;
-            }
-        }
-    }
-    return longest_ms;
-}
-
-bool plans_lead_to(const struct broker *broker, const struct link *link, uint64_t topic_id)
-{
-    ARRAY_EACH (version, &link->versions) {
-        for (size_t i = 0; i < (*version)->port_count; i++) {
-            const struct link_port *port = &(*version)->ports[i];
-            if (port->target_id == topic_id &&
-                port_awaits(broker_topic(broker, link->source_id), port->id, (*version)->id))
-                return true;
-        }
-    }
-    return false;
+        follow_partition(*partition);
 }

@@ -7,10 +7,4 @@
 void plans_follow(struct topic *topic);
 /* The version of the schema that the plan fixes for that port's destination, or 0 for none. */
 size_t plans_schema_version(const struct plan *plan, int port);
-/* Whether a message may still be sent under that version, also after a crash. */
-bool plans_need_version(const struct topic *topic, const struct link_version *version);
-/* Among the ports that have messages to read, or will have; those of replaced routes too. */
-uint64_t plans_longest_delay_ms(const struct topic *topic);
-/* Whether such a port of the link leads to that topic. */
-bool plans_lead_to(const struct broker *broker, const struct link *link, uint64_t topic_id);
 #endif

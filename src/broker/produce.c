@@ -5,6 +5,7 @@
 #include "broker/consume.h"
 #include "broker/flush.h"
 #include "broker/links.h"
+#include "broker/marks.h"
 #include "broker/packer.h"
 #include "broker/retention.h"
 
@@ -36,23 +37,16 @@ void produce_append(struct partition *partition, const struct change *change, co
 static struct roll_limits roll_limits_of(const struct topic *topic)
 {
     /* Retention removes whole segments, so a message outlives it by at most a segment's span. */
-    uint64_t retention_ms = topic->config->settings[TOPIC_RETENTION_MS];
+    uint64_t retention_ms = topic->config ? topic->config->settings[TOPIC_RETENTION_MS] : 0;
     return (struct roll_limits){topic->broker->limits.segment_bytes,
                                 retention_ms ? retention_ms / 2 : NEVER};
 }
 
-static void add_batch(struct broker *broker, const struct packed_batch *packed, uint64_t wall_ms,
-                      uint64_t *base_offset)
+void produce_add_batch(struct partition *partition, char *batch, uint64_t wall_ms)
 {
-    struct topic *topic = broker_topic(broker, packed->partition.topic_id);
-    INVARIANT(topic && packed->partition.index < topic->partitions.count);
-    struct partition *partition = topic->partitions.items[packed->partition.index];
-    partition->produced_bytes += packed->payload_bytes;
-    if (base_offset)
-        *base_offset = partition->log.next_offset;
-
+    struct broker *broker = partition->topic->broker;
     struct change change =
-        log_prepare(&partition->log, packed->batch, wall_ms, roll_limits_of(topic));
+        log_prepare(&partition->log, batch, wall_ms, roll_limits_of(partition->topic));
     produce_append(partition, &change, journal_buffer_add(&broker->journal, &change));
     if (!partition->retention.place)
         retention_schedule(partition);
@@ -63,8 +57,45 @@ void produce_add_batches(struct broker *broker, struct buffer *batches, uint64_t
                          uint64_t *base_offsets)
 {
     struct packed_batch packed;
-    for (size_t at = 0, i = 0; packer_next_batch(batches, &at, &packed); i++)
-        add_batch(broker, &packed, wall_ms, base_offsets ? &base_offsets[i] : NULL);
+    for (size_t at = 0, i = 0; packer_next_batch(batches, &at, &packed); i++) {
+        struct partition *partition = broker_partition(broker, packed.partition);
+        INVARIANT(partition);
+        partition->produced_bytes += packed.payload_bytes;
+        if (base_offsets)
+            base_offsets[i] = partition->log.next_offset;
+        produce_add_batch(partition, packed.batch, wall_ms);
+    }
+}
+
+static void add_numbered(struct broker *broker, struct produce_command *command,
+                         struct buffer *batches, uint64_t wall_ms)
+{
+    const struct numbering *numbering = &command->numbering;
+    struct packed_batch first;
+    INVARIANT(packer_next_batch(batches, &(size_t){0}, &first));
+    struct partition *partition = broker_partition(broker, first.partition);
+    uint64_t reached = marks_reached(partition, numbering->stream);
+    struct buffer fresh = {0};
+    command->first_offset = NEVER;
+    if (reached >= numbering->end)
+        return;
+    if (marks_are_all_fresh(batches, numbering, reached)) {
+        command->first_offset = partition->log.next_offset;
+    } else {
+        marks_keep_fresh(batches, numbering, reached, &fresh);
+        batches = &fresh;
+    }
+    journal_buffer_keep_together(&broker->journal, packer_tally(batches).batches + 1,
+                                 batches->size);
+    produce_add_batches(broker, batches, wall_ms, NULL);
+    marks_write(partition, numbering->stream, numbering->end);
+    buffer_free(&fresh);
+}
+
+bool produce_has_journal_room(const struct broker *broker)
+{
+    return list_is_empty(&broker->held_produces) &&
+           broker->journal.held_bytes < broker->limits.buffer_bytes;
 }
 
 bool produce_has_disk_room(const struct broker *broker, size_t size)
@@ -76,8 +107,11 @@ static enum broker_result check(const struct broker *broker, struct buffer *batc
 {
     struct packed_batch packed;
     for (size_t at = 0; packer_next_batch(batches, &at, &packed);) {
-        if (!broker_topic(broker, packed.partition.topic_id))
+        const struct partition *partition = broker_partition(broker, packed.partition);
+        if (!partition)
             return BROKER_NO_TOPIC;
+        if (!partition_takes_writes(partition))
+            return BROKER_MOVED;
     }
     return produce_has_disk_room(broker, batches->size) ? BROKER_OK : BROKER_NO_SPACE;
 }
@@ -94,8 +128,11 @@ static bool try_admit(struct broker *broker, struct produce_command *command,
     if (broker->journal.held_bytes >= broker->limits.buffer_bytes)
         return false;
 
-    produce_add_batches(broker, batches, broker->host->wall_ms(broker->host),
-                        command->base_offsets);
+    uint64_t wall_ms = broker->host->wall_ms(broker->host);
+    if (command->numbering.stream)
+        add_numbered(broker, command, batches, wall_ms);
+    else
+        produce_add_batches(broker, batches, wall_ms, command->base_offsets);
     stop_holding(command);
     command->sequence = broker->journal.last_sequence;
     list_append(&broker->unsynced_produces, &command->link);
@@ -172,6 +209,8 @@ void produce_commit(struct broker *broker, uint64_t sync_us)
         if (partition->log.high_watermark == before)
             continue;
         journal_commit(broker, &partition->log, before, now_ms);
+        if (!partition_is_owned(partition))
+            continue;
         partition->produced_messages += partition->log.high_watermark - before;
         histogram_observe(&partition->sync_time, sync_us);
         consume_wake(&partition->topic->group);

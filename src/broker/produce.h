@@ -6,9 +6,13 @@
 
 /* Puts a batch that is in the journal buffer at the end of its partition. */
 void produce_append(struct partition *partition, const struct change *change, const char *bytes);
+/* Gives a batch the next offsets, and adds it to the journal. */
+void produce_add_batch(struct partition *partition, char *batch, uint64_t wall_ms);
 /* Gives packed batches their offsets, and adds them to the journal. `base_offsets` may be NULL. */
 void produce_add_batches(struct broker *broker, struct buffer *batches, uint64_t wall_ms,
                          uint64_t *base_offsets);
+/* Whether a produce would go into the journal at once. */
+bool produce_has_journal_room(const struct broker *broker);
 bool produce_has_disk_room(const struct broker *broker, size_t size);
 /* Ends a command that has no batches, once all that the journal now holds is durable. */
 void produce_await_sync(struct broker *broker, struct produce_command *command);

@@ -16,6 +16,10 @@ static void finish(struct replay_command *command, enum broker_result result,
 /* False if the record must be read first. */
 static bool try_replay(struct partition *partition, struct replay_command *command)
 {
+    if (!partition_is_owned(partition)) {
+        finish(command, BROKER_MOVED, NULL);
+        return true;
+    }
     command->oldest_offset = partition->log.start_offset;
     if (command->offset < partition->log.start_offset) {
         finish(command, BROKER_AGED_OUT, NULL);

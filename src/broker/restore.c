@@ -4,8 +4,10 @@
 #include "broker/broker.h"
 #include "broker/cursor.h"
 #include "broker/flush.h"
+#include "broker/marks.h"
 #include "broker/produce.h"
 #include "broker/retention.h"
+#include "broker/tenure.h"
 
 static struct partition *partition_of(struct broker *broker, struct partition_id id)
 {
@@ -67,14 +69,11 @@ static void restore_range(struct leases *leases, const struct change *change)
 static void reset(struct partition *partition, const struct change *change)
 {
     struct log *log = &partition->log;
-    struct leases *leases = &partition_share(partition)->leases;
     log->segments.count = 0;
     log->start_offset = change->bounds.start_offset;
     log->next_offset = change->bounds.next_offset;
     log->last_time_ms = change->bounds.last_time_ms;
-    leases_free(leases);
-    leases->next = 0;
-    cursors_free(partition);
+    tenure_forget_readers(partition);
 }
 
 void restore_change(struct broker *broker, const struct change *change)
@@ -105,6 +104,19 @@ void restore_change(struct broker *broker, const struct change *change)
     case CHANGE_PLAN:
     case CHANGE_CURSOR:
         cursor_restore(cursor_ensure(partition, change->cursor.port_id), change);
+        break;
+    case CHANGE_MARK:
+        marks_restore(partition, &change->mark);
+        break;
+    case CHANGE_FORGET:
+        tenure_forget_readers(partition);
+        break;
+    case CHANGE_CLEAR:
+        tenure_clear(partition);
+        partition->lineage = change->lineage;
+        break;
+    case CHANGE_LINEAGE:
+        partition->lineage = change->lineage;
         break;
     case CHANGE_DROP:
         broker_forget_topic(broker, partition->topic);
@@ -163,7 +175,7 @@ static void finish_partition(struct partition *partition)
     struct log *log = &partition->log;
     struct share *share = partition_share(partition);
     /* After damage, readers may know offsets that the log has lost. They are never given again. */
-    log->next_offset = MAX(log->next_offset, share->leases.next);
+    log->next_offset = MAX(log->next_offset, MAX(share->leases.next, log->start_offset));
     ARRAY_EACH (cursor, &partition->cursors.members)
         log->next_offset = MAX(log->next_offset, cursor_furthest_offset(*cursor));
     log->high_watermark = log->next_offset;

@@ -1,4 +1,5 @@
-/* restore.h: rebuilds the broker's state from what recovery finds. Only before it serves. */
+/* restore.h: rebuilds the broker's state from what recovery finds. Only before it serves,
+ * but for the state of a partition that it does not own. */
 #ifndef LEAT_BROKER_RESTORE_H
 #define LEAT_BROKER_RESTORE_H
 #include "broker/topic.h"

@@ -31,7 +31,7 @@ void retention_trim(struct partition *partition, uint64_t start_offset)
     broker_mark_changed(broker, partition);
 }
 
-static void advance_start(struct partition *partition, uint64_t start_offset)
+void retention_advance(struct partition *partition, uint64_t start_offset)
 {
     if (start_offset <= partition->log.start_offset)
         return;
@@ -44,7 +44,8 @@ static void advance_start(struct partition *partition, uint64_t start_offset)
 
 static uint64_t retention_ms_of(const struct partition *partition)
 {
-    return partition->topic->config->settings[TOPIC_RETENTION_MS];
+    return partition_is_owned(partition) ? partition->topic->config->settings[TOPIC_RETENTION_MS]
+                                         : 0;
 }
 
 /* Messages from before this time may go; 0 if none may. */
@@ -86,8 +87,8 @@ static void on_due(struct timer *timer)
             break;
         start_offset = segment->summary.end_offset;
     }
-    advance_start(partition, start_offset);
-    if (log->segments.count && wall_ms >= overdue_ms(partition))
+    retention_advance(partition, start_offset);
+    if (cutoff && log->segments.count && wall_ms >= overdue_ms(partition))
         cold_request_time(&broker->cold, partition, cutoff);
     timers_set(&broker->wall_timers, timer, MAX(due_ms(partition), wall_ms + 1));
 }
@@ -103,7 +104,7 @@ void retention_found(struct partition *partition, uint64_t time_ms, uint64_t off
     struct host *host = partition->topic->broker->host;
     if (time_ms > cutoff_ms(partition, host->wall_ms(host)))
         return;
-    advance_start(partition, offset);
+    retention_advance(partition, offset);
 
     struct log *log = &partition->log;
     if (log->segments.count && offset < log_flushed_part(log, log->segments.items).end_offset) {

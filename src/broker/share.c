@@ -86,7 +86,8 @@ bool broker_settle(struct broker *broker, uint64_t topic_id, struct receipt_hand
                    enum settle_action action)
 {
     struct topic *topic = broker_topic(broker, topic_id);
-    if (!topic || handle.partition >= topic->partitions.count)
+    if (!topic || handle.partition >= topic->partitions.count ||
+        !partition_takes_writes(topic->partitions.items[handle.partition]))
         return false;
     struct share *share = topic->group.shares.items[handle.partition];
     uint64_t now_ms = host_steady_ms(broker->host);

@@ -24,6 +24,8 @@ static void free_partition(struct partition *partition)
     cursors_free(partition);
     cold_forget(&partition->topic->broker->cold, partition);
     timers_cancel(&partition->topic->broker->wall_timers, &partition->retention);
+    ARRAY_FREE(&partition->marks);
+    list_remove(&partition->stray);
     list_remove(&partition->uncommitted);
     list_remove(&partition->unflushed);
     for (int slot = 0; slot < CHECKPOINT_SLOTS; slot++)

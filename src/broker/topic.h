@@ -15,8 +15,19 @@
 
 struct broker;
 
+enum tenure {
+    TENURE_NONE, /* Another node owns it. A copy here is old, or on its way. */
+    TENURE_OWNED,
+    TENURE_QUIET,  /* It is about to move, and leases nothing. */
+    TENURE_SEALED, /* Nor does anything else change it. */
+};
+
 struct partition {
     struct topic *topic;
+    enum tenure tenure;
+    uint32_t lineage; /* Of this node's copy. */
+    bool is_being_set_aside;
+    ARRAY(struct mark) marks; /* By stream. */
     struct log log;
     struct timer retention;    /* On the wall clock. */
     struct sorted_set cursors; /* Of the ports that read it, by port id. */
@@ -31,6 +42,7 @@ struct partition {
     uint64_t unreadable_until_ms;
 
     /* Links in the broker's lists. */
+    struct list stray;
     struct list uncommitted;
     struct list unflushed;
     struct list changed[CHECKPOINT_SLOTS];
@@ -85,6 +97,7 @@ struct topic {
     uint64_t id;
     /* The catalogue's. NULL while only the disk knows the topic. */
     const struct topic_config *config;
+    bool is_ingress; /* It never has one: see ingress.h. */
     /* At least as many as `config` says: stale metadata must not hide data. */
     ARRAY(struct partition *) partitions;
     struct group group;
@@ -105,6 +118,22 @@ uint64_t topic_size_bytes(const struct topic *topic);
 static inline void topic_count_refusal(struct topic *topic)
 {
     topic->refused_produces++;
+}
+
+static inline bool partition_is_blank(const struct partition *partition)
+{
+    return partition->log.next_offset == 0 && partition->log.start_offset == 0 &&
+           partition->cursors.members.count == 0 && partition->marks.count == 0;
+}
+
+static inline bool partition_is_owned(const struct partition *partition)
+{
+    return partition->tenure != TENURE_NONE;
+}
+
+static inline bool partition_takes_writes(const struct partition *partition)
+{
+    return partition->tenure == TENURE_OWNED || partition->tenure == TENURE_QUIET;
 }
 
 static inline struct share *partition_share(const struct partition *partition)

@@ -14,21 +14,21 @@ static struct raft_entry entry_of(const struct meta_record *record, enum raft_en
         .term = record->term, .type = type, .buf = {(void *)record->data.data, record->data.size}};
 }
 
-enum meta_result raft_entry_apply(const struct raft_entry *entry, struct catalogue *catalogue,
-                                  const struct topic_config **topic)
+struct outcome raft_entry_apply(const struct raft_entry *entry, struct catalogue *catalogue)
 {
     struct meta_command command;
-    *topic = NULL;
-    if (entry->type != RAFT_COMMAND || !meta_command_parse(data_of(entry), &command))
-        return META_NOT_FOUND;
-    return catalogue_apply(catalogue, &command, topic);
+    struct outcome outcome = {.result = META_NOT_FOUND};
+    if (entry->type == RAFT_COMMAND && meta_command_parse(data_of(entry), &command)) {
+        outcome.ticket = command.ticket;
+        outcome.result = catalogue_apply(catalogue, &command, &outcome.topic);
+    }
+    return outcome;
 }
 
 static void load_record(struct raft_log *log, const struct meta_record *record,
                         struct catalogue *catalogue)
 {
     struct raft_entry entry = entry_of(record, RAFT_COMMAND);
-    const struct topic_config *topic;
     switch (record->kind) {
     case META_VOTE:
         log->term = record->term;
@@ -47,7 +47,10 @@ static void load_record(struct raft_log *log, const struct meta_record *record,
         break;
     case META_STATE:
         log->snapshot.index = record->index;
-        raft_entry_apply(&entry, catalogue, &topic);
+        raft_entry_apply(&entry, catalogue);
+        break;
+    case META_IDENTITY:
+        log->identity = (struct identity){record->term, record->index, (uint32_t)record->value};
         break;
     case META_KIND_COUNT:
         break;
@@ -104,6 +107,13 @@ void raft_log_free(struct raft_log *log)
     buffer_free(&log->snapshot.configuration);
 }
 
+void raft_log_write_identity(const struct raft_log *log, struct buffer *records)
+{
+    const struct identity *identity = &log->identity;
+    meta_record_put(records, (struct meta_record){META_IDENTITY, identity->log_id,
+                                                  identity->cluster_id, .value = identity->number});
+}
+
 void raft_log_write_vote(const struct raft_log *log, struct buffer *records)
 {
     meta_record_put(records, (struct meta_record){
@@ -135,15 +145,21 @@ static void write_state(void *context, const struct meta_command *command)
     buffer_free(&bytes);
 }
 
+void raft_log_write_state(const struct catalogue *catalogue, raft_index index,
+                          struct buffer *records)
+{
+    snapshot_catalogue(catalogue, write_state, &(struct state_writer){records, index});
+}
+
 void raft_log_write_all(const struct raft_log *log, const struct catalogue *catalogue,
                         struct buffer *records)
 {
+    raft_log_write_identity(log, records);
     raft_log_write_vote(log, records);
     meta_record_put(records,
                     (struct meta_record){META_SNAPSHOT, log->snapshot.term, log->snapshot.index,
                                          log->snapshot.configuration_index,
                                          buffer_slice(&log->snapshot.configuration)});
-    snapshot_catalogue(catalogue, write_state,
-                       &(struct state_writer){records, log->snapshot.index});
+    raft_log_write_state(catalogue, log->snapshot.index, records);
     raft_log_write_entries(log, log->first_index, records);
 }

@@ -6,7 +6,14 @@
 #include "format/meta_record.h"
 #include "meta/catalogue.h"
 
+struct identity {
+    uint64_t log_id;     /* Drawn when the log is begun. */
+    uint64_t cluster_id; /* 0 until it is known that the node belongs with others. */
+    uint32_t number;     /* 0 until it has founded a cluster, or was admitted to one. */
+};
+
 struct raft_log {
+    struct identity identity;
     raft_term term;
     raft_id voted_for;
     struct {
@@ -29,13 +36,22 @@ raft_index raft_log_last_index(const struct raft_log *log);
 void raft_log_drop_first(struct raft_log *log, size_t count);
 void raft_log_free(struct raft_log *log);
 
+void raft_log_write_identity(const struct raft_log *log, struct buffer *records);
 void raft_log_write_vote(const struct raft_log *log, struct buffer *records);
 void raft_log_write_entries(const struct raft_log *log, raft_index first, struct buffer *records);
+/* The catalogue, as the records of a snapshot at `index`. */
+void raft_log_write_state(const struct catalogue *catalogue, raft_index index,
+                          struct buffer *records);
 /* Everything. `catalogue` must be at the snapshot's index. */
 void raft_log_write_all(const struct raft_log *log, const struct catalogue *catalogue,
                         struct buffer *records);
 
+struct outcome {
+    uint64_t ticket;
+    enum meta_result result;
+    const struct topic_config *topic; /* As catalogue_apply gives it. */
+};
+
 /* Applies an entry's command. Other entries, and unreadable ones, change nothing. */
-enum meta_result raft_entry_apply(const struct raft_entry *entry, struct catalogue *catalogue,
-                                  const struct topic_config **topic);
+struct outcome raft_entry_apply(const struct raft_entry *entry, struct catalogue *catalogue);
 #endif

@@ -106,7 +106,7 @@ void batch_stamp(char *batch, const struct batch_header *header, const struct ba
     put_u32(batch, header_checksum(batch, place));
 }
 
-bool batch_header_is_valid(struct slice bytes, const struct batch_place *place)
+static bool header_makes_sense(struct slice bytes)
 {
     if (bytes.size < BATCH_HEADER_SIZE)
         return false;
@@ -114,8 +114,17 @@ bool batch_header_is_valid(struct slice bytes, const struct batch_place *place)
     return header.count > 0 && header.count <= BATCH_RECORDS_MAX &&
            (get_u32(bytes.data + AT_COUNT) & ~(COUNT_MASK | HAS_ORIGIN)) == 0 &&
            header.size > records_start(has_origin(bytes.data)) + header.count * TABLE_ENTRY_SIZE &&
-           header.size <= BATCH_SIZE_MAX && header.base_offset <= INT64_MAX &&
-           get_u32(bytes.data) == header_checksum(bytes.data, place);
+           header.size <= BATCH_SIZE_MAX && header.base_offset <= INT64_MAX;
+}
+
+bool batch_header_is_valid(struct slice bytes, const struct batch_place *place)
+{
+    return header_makes_sense(bytes) && get_u32(bytes.data) == header_checksum(bytes.data, place);
+}
+
+bool batch_is_whole(struct slice bytes)
+{
+    return header_makes_sense(bytes) && batch_header_of(bytes.data).size <= bytes.size;
 }
 
 struct batch_header batch_header_of(const char *batch)

@@ -23,6 +23,11 @@ struct partition_id {
     uint32_t index;
 };
 
+static inline bool partition_id_equal(struct partition_id a, struct partition_id b)
+{
+    return a.topic_id == b.topic_id && a.index == b.index;
+}
+
 struct segment_id {
     struct partition_id partition;
     uint64_t base_offset;
@@ -72,6 +77,9 @@ void batch_end(struct batch_builder *builder);
 void batch_stamp(char *batch, const struct batch_header *header, const struct batch_place *place);
 /* Whether `bytes` start with a header that was stamped for `place`. The rest may be missing. */
 bool batch_header_is_valid(struct slice bytes, const struct batch_place *place);
+
+/* Whether `bytes` start with all of a batch whose sizes make sense, stamped or not. */
+bool batch_is_whole(struct slice bytes);
 
 /* These take a whole batch that was just built, or whose header is valid. */
 struct batch_header batch_header_of(const char *batch);

@@ -13,8 +13,7 @@ static void code_quantity(struct codec *codec, uint64_t *value)
 static void code_change(struct codec *codec, struct change *change)
 {
     change->kind = codec_below(codec, change->kind, CHANGE_KIND_COUNT);
-    codec_id(codec, &change->partition.topic_id);
-    change->partition.index = codec_below(codec, change->partition.index, TOPIC_PARTITIONS_MAX);
+    codec_partition(codec, &change->partition);
 
     switch (change->kind) {
     case CHANGE_APPEND:
@@ -56,7 +55,20 @@ static void code_change(struct codec *codec, struct change *change)
         for (int fate = 0; fate < FATE_COUNT; fate++)
             code_quantity(codec, &change->cursor.progress.fates[fate]);
         code_quantity(codec, &change->cursor.copied_end);
+        code_quantity(codec, &change->cursor.reach);
+        change->cursor.spread =
+            codec_below(codec, change->cursor.spread, 2 * (TOPIC_PARTITIONS_MAX + 1));
         break;
+    case CHANGE_MARK:
+        codec_id(codec, &change->mark.stream);
+        code_quantity(codec, &change->mark.end);
+        code_quantity(codec, &change->mark.time_ms);
+        break;
+    case CHANGE_CLEAR:
+    case CHANGE_LINEAGE:
+        codec_small(codec, &change->lineage);
+        break;
+    case CHANGE_FORGET:
     case CHANGE_DROP:
     case CHANGE_KIND_COUNT:
         break;

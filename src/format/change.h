@@ -19,6 +19,10 @@ enum change_kind {
     CHANGE_COMMITTED, /* An earlier unit held these offsets, and was synced. */
     CHANGE_PLAN,      /* A port reads these offsets under this version of its link. */
     CHANGE_CURSOR,    /* A port has come this far. */
+    CHANGE_MARK,      /* It holds a stream's records up to this number. */
+    CHANGE_FORGET,    /* It has no leases, cursors or marks. */
+    CHANGE_CLEAR,     /* Nor records: this node's copy is gone. The next has this lineage. */
+    CHANGE_LINEAGE,   /* This node's copy is of this lineage. */
     CHANGE_KIND_COUNT,
 };
 
@@ -60,6 +64,12 @@ struct segment_summary {
     uint64_t last_time_ms;
 };
 
+struct mark {
+    uint64_t stream;
+    uint64_t end;
+    uint64_t time_ms; /* When it last rose. */
+};
+
 struct change {
     enum change_kind kind;
     struct partition_id partition;
@@ -81,11 +91,15 @@ struct change {
             uint64_t last_time_ms; /* 0 for CHANGE_TRIM. */
         } bounds;
         struct segment_summary segment;
+        struct mark mark;
+        uint32_t lineage;
         struct {
             uint64_t port_id;
             struct planned_range plan; /* For CHANGE_PLAN. */
             struct progress progress;  /* For CHANGE_CURSOR, as is the next. */
             uint64_t copied_end;       /* Copies below it exist, wherever the cursor stands. */
+            uint64_t reach;            /* Copies below it may be on other nodes, */
+            uint32_t spread;           /* and were spread over their partitions like this. */
         } cursor;
     };
 };

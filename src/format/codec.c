@@ -1,6 +1,7 @@
 #include "format/codec.h"
 
 #include "base/bytes.h"
+#include "model/topic_config.h"
 
 static void fail(struct codec *codec)
 {
@@ -36,6 +37,26 @@ uint32_t codec_below(struct codec *codec, uint32_t value, uint32_t bound)
         return (uint32_t)wide;
     fail(codec);
     return 0;
+}
+
+void codec_small(struct codec *codec, uint32_t *value)
+{
+    uint64_t wide = *value;
+    codec_number(codec, &wide);
+    if (wide > UINT32_MAX)
+        fail(codec);
+    *value = codec->failed ? 0 : (uint32_t)wide;
+}
+
+void codec_flag(struct codec *codec, bool *value)
+{
+    *value = codec_below(codec, *value, 2);
+}
+
+void codec_partition(struct codec *codec, struct partition_id *id)
+{
+    codec_id(codec, &id->topic_id);
+    id->index = codec_below(codec, id->index, TOPIC_PARTITIONS_MAX);
 }
 
 void codec_id(struct codec *codec, uint64_t *value)

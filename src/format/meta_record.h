@@ -12,6 +12,7 @@ enum meta_record_kind {
     META_ENTRY,    /* `value` is Raft's entry type. It replaces entries from `index` on. */
     META_SNAPSHOT, /* `data` is Raft's configuration, and `value` the index of that. */
     META_STATE,    /* `data` is a catalogue command that is part of the snapshot at `index`. */
+    META_IDENTITY, /* `term` is this log's id, `index` the cluster's, `value` the node's number. */
     META_KIND_COUNT,
 };
 

@@ -3,7 +3,9 @@
 #include "base/memory.h"
 #include "meta/check.h"
 #include "meta/graph.h"
+#include "meta/members.h"
 #include "meta/namespaces.h"
+#include "meta/placement.h"
 #include "meta/schemas.h"
 
 static struct slice name_of(const void *topic)
@@ -49,6 +51,7 @@ static void free_entry(struct topic_entry *entry)
         link_free(*link);
     ARRAY_FREE(&entry->outgoing);
     ARRAY_FREE(&entry->incoming);
+    ARRAY_FREE(&entry->placements);
     schema_history_free(&entry->schemas);
     slice_free(entry->config.subjects);
     free(entry);
@@ -66,6 +69,8 @@ void catalogue_free(struct catalogue *catalogue)
     mappings_free(catalogue->mappings);
     namespaces_free(catalogue);
     users_free(&catalogue->users);
+    members_free(catalogue);
+    ARRAY_FREE(&catalogue->moves);
     ARRAY_FREE(&catalogue->tombstones);
 }
 
@@ -109,6 +114,7 @@ static void update_topic(struct catalogue *catalogue, struct topic_entry *entry,
     if (entry->space)
         entry->space->partition_count += added;
     catalogue->partition_count += added;
+    placement_grow(catalogue, entry);
     catalogue->cursor_count += added * entry->port_count;
     if (command->mask & META_SUBJECTS)
         claim(catalogue, topic, command->topic.subjects);
@@ -122,6 +128,7 @@ static void create_topic(struct catalogue *catalogue, const struct meta_command 
     entry->config.id = command->topic.id;
     entry->config.created_at_ms = command->topic.created_at_ms;
     entry->config.owner_id = command->topic.owner_id;
+    entry->replica_of = command->link.source_id;
     memcpy(entry->config.name, command->topic.name, sizeof entry->config.name);
     struct slice name = name_of(entry);
     sorted_set_put(&catalogue->by_name, &name, entry);
@@ -155,6 +162,7 @@ static void delete_topic(struct catalogue *catalogue, struct topic_entry *entry)
     catalogue->partition_count -= entry->config.settings[TOPIC_PARTITIONS];
     catalogue->schema_bytes -= entry->schemas.bytes;
     namespace_remove_topic(entry);
+    placement_forget(catalogue, entry->config.id);
     notify(catalogue, entry->config.id, NULL);
     graph_lose_target(catalogue, entry->config.id);
     free_entry(entry);
@@ -171,6 +179,27 @@ static void notify_principal(const struct catalogue *catalogue, uint64_t id, boo
     const struct principal_observer *observer = &catalogue->principal_observer;
     if (observer->on_change)
         observer->on_change(observer->context, id, is_gone);
+}
+
+void catalogue_replace(struct catalogue *catalogue, struct catalogue *fresh)
+{
+    struct catalogue old = *catalogue;
+    *catalogue = *fresh;
+    catalogue->observer = old.observer;
+    catalogue->principal_observer = old.principal_observer;
+    if (catalogue->observer.on_replace)
+        catalogue->observer.on_replace(catalogue->observer.context);
+    ARRAY_EACH (member, &old.users.by_name.members) {
+        const struct user *user = *member;
+        notify_principal(catalogue, user->config.id,
+                         !users_get(&catalogue->users, user->config.id));
+    }
+    ARRAY_EACH (member, &old.namespaces.members) {
+        const struct namespace_entry *space = *member;
+        const struct namespace_entry *now = namespaces_find(catalogue, space->config.name);
+        notify_principal(catalogue, space->config.id, !now || now->config.id != space->config.id);
+    }
+    catalogue_free(&old);
 }
 
 static void change_namespace(struct catalogue *catalogue, const struct meta_command *command)
@@ -226,6 +255,17 @@ static void change(struct catalogue *catalogue, const struct meta_command *comma
     case META_REVOKE_TOKEN:
         users_apply(&catalogue->users, command);
         notify_principal(catalogue, command->user.id, command->kind == META_DELETE_USER);
+        break;
+    case META_PUT_MEMBER:
+    case META_MARK_MEMBER:
+        members_apply(catalogue, command);
+        break;
+    case META_START_MOVE:
+    case META_ABORT_MOVE:
+    case META_FINISH_MOVE:
+    case META_FORCE_MOVE:
+    case META_PLACE:
+        placement_apply(catalogue, command);
         break;
     case META_COMMAND_KIND_COUNT:
         break;

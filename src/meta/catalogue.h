@@ -1,5 +1,5 @@
-/* catalogue.h: which topics, links, mappings, namespaces and users exist. A deterministic state
- * machine: only commands change it. What it gives out is valid until the next command. */
+/* catalogue.h: which topics, links, mappings, namespaces, users and nodes exist. A deterministic
+ * state machine: only commands change it. What it gives out is valid until the next command. */
 #ifndef LEAT_META_CATALOGUE_H
 #define LEAT_META_CATALOGUE_H
 #include "base/list.h"
@@ -27,6 +27,8 @@ struct topic_entry {
     struct schema_history schemas;
     struct namespace_entry *space; /* NULL if its namespace has no rules. */
     struct list space_link;
+    ARRAY(struct placement) placements; /* By partition. */
+    uint64_t replica_of;                /* The parent that it was made with, while it has it. */
     size_t child_count;
     size_t port_count; /* Of the current versions in `outgoing`. */
 };
@@ -35,6 +37,8 @@ struct catalogue_observer {
     /* The topic or its outgoing links have changed. `topic` is NULL for a deletion. What was
      * removed is freed after the call. */
     void (*on_change)(void *context, uint64_t id, const struct topic_config *topic);
+    /* Anything may have changed. All that the catalogue gave out is freed after the call. */
+    void (*on_replace)(void *context);
     void *context;
 };
 
@@ -53,6 +57,9 @@ struct catalogue {
     struct mappings *mappings;    /* NULL for none. */
     struct sorted_set namespaces; /* Of struct namespace_entry. The key is a slice. */
     struct users users;
+    uint64_t cluster_id;          /* 0 until there is a member. */
+    ARRAY(struct member) members; /* By name. */
+    ARRAY(struct partition_id) moves;
     uint64_t partition_count;
     uint64_t cursor_count;
     size_t rule_bytes;
@@ -64,6 +71,8 @@ struct catalogue {
 
 void catalogue_init(struct catalogue *catalogue);
 void catalogue_free(struct catalogue *catalogue);
+/* Takes over the content of `fresh`, which is then gone, and tells the observers. */
+void catalogue_replace(struct catalogue *catalogue, struct catalogue *fresh);
 
 /* `*topic` is the command's topic as it is afterwards, or the one whose name is in the way; else
  * NULL. check.h can say why a command is refused. */

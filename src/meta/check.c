@@ -2,7 +2,9 @@
 
 #include <inttypes.h>
 
+#include "meta/members.h"
 #include "meta/namespaces.h"
+#include "meta/placement.h"
 #include "meta/schemas.h"
 
 bool check_no_topic(struct meta_refusal *refusal)
@@ -74,6 +76,7 @@ static bool check_create(const struct catalogue *catalogue, const struct meta_co
            check_room(catalogue->by_id.members.count + 1,
                       catalogue->partition_count + command.topic.settings[TOPIC_PARTITIONS],
                       refusal) &&
+           placement_check_receivers(catalogue, refusal) &&
            check_subjects(catalogue, &command, refusal) &&
            (!command.link.source_id || check_attach(catalogue, &command, NULL, refusal)) &&
            schemas_check(catalogue, &command, NULL, refusal);
@@ -101,6 +104,7 @@ static bool check_growth(const struct catalogue *catalogue, const struct topic_e
                            before);
     uint64_t added = partitions - before;
     return check_room(0, catalogue->partition_count + added, refusal) &&
+           placement_check_receivers(catalogue, refusal) &&
            check_cursor_count(catalogue->cursor_count + added * entry->port_count, refusal);
 }
 
@@ -164,6 +168,10 @@ static bool check_route_base(const struct catalogue *catalogue, const struct lin
 static bool passes(const struct catalogue *catalogue, const struct meta_command *command,
                    struct meta_refusal *refusal)
 {
+    if (meta_command_is_about_member(command))
+        return members_check(catalogue, command, refusal);
+    if (meta_command_is_about_move(command))
+        return placement_check(catalogue, command, refusal);
     if (meta_command_is_about_user(command))
         return users_check(&catalogue->users, command, refusal);
     if (meta_command_is_about_namespace(command))

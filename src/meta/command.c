@@ -98,10 +98,56 @@ static void code_link(struct codec *codec, struct link_command *link)
     codec_number(codec, &link->base_version_id);
 }
 
+static void code_member(struct codec *codec, struct member *member)
+{
+    codec_small(codec, &member->number);
+    codec_id(codec, &member->log_id);
+    codec_bytes(codec, &member->name);
+    codec_bytes(codec, &member->address);
+    codec_bytes(codec, &member->url);
+    codec_flag(codec, &member->is_dead);
+    codec_flag(codec, &member->is_draining);
+    codec_flag(codec, &member->is_removed);
+    codec_small(codec, &member->hindrances);
+    codec->failed |= member->number == 0 || member->name.size > MEMBER_NAME_MAX ||
+                     member->address.size > MEMBER_ADDRESS_MAX;
+}
+
+static void code_placement(struct codec *codec, struct placement *placement)
+{
+    codec_small(codec, &placement->owner);
+    codec_small(codec, &placement->target);
+    codec_number(codec, &placement->move_id);
+    codec_number(codec, &placement->move_started_ms);
+    codec_small(codec, &placement->attempt);
+    codec_small(codec, &placement->lineage);
+    codec_number(codec, &placement->lineage_start);
+    codec_flag(codec, &placement->is_pinned);
+}
+
+static void code_move(struct codec *codec, struct move_command *move)
+{
+    codec_partition(codec, &move->partition);
+    code_placement(codec, &move->placement);
+    codec_bytes(codec, &move->placements);
+    codec_flag(codec, &move->is_replica);
+}
+
 static void code_command(struct codec *codec, struct meta_command *command, struct slice *name)
 {
     codec_below(codec, FORMAT_VERSION, FORMAT_VERSION + 1);
     command->kind = codec_below(codec, command->kind, META_COMMAND_KIND_COUNT);
+    codec_number(codec, &command->ticket);
+    if (meta_command_is_about_member(command)) {
+        command->mask = codec_below(codec, command->mask, 2 * META_REMOVED);
+        code_member(codec, &command->member);
+        codec_number(codec, &command->cluster_id);
+        return;
+    }
+    if (meta_command_is_about_move(command)) {
+        code_move(codec, &command->move);
+        return;
+    }
     if (meta_command_is_about_user(command)) {
         command->mask = codec_below(codec, command->mask, 2 * META_QUOTA);
         code_user(codec, &command->user);
@@ -180,4 +226,18 @@ size_t link_command_port_count(const struct link_command *link)
     for (struct slice rest = link->ports; link_command_take_port(&rest, &port);)
         count++;
     return count;
+}
+
+void move_command_put_placement(struct buffer *list, struct placement placement)
+{
+    code_placement(&(struct codec){.out = list}, &placement);
+}
+
+bool move_command_take_placement(struct slice *list, struct placement *placement)
+{
+    struct codec codec = {.in = *list};
+    *placement = (struct placement){0};
+    code_placement(&codec, placement);
+    *list = codec.in;
+    return !codec.failed;
 }

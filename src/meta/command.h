@@ -2,6 +2,8 @@
  * id and time, so that applying it gives the same result anywhere. */
 #ifndef LEAT_META_COMMAND_H
 #define LEAT_META_COMMAND_H
+#include "format/batch.h"
+#include "model/member_config.h"
 #include "model/namespace_config.h"
 #include "model/user_config.h"
 #include "schema/compatibility.h"
@@ -13,6 +15,13 @@
 #define META_PASSWORD (1U << 0)
 #define META_GRANTS (1U << 1)
 #define META_QUOTA (1U << 2)
+/* The mask of META_PUT_MEMBER: the leader lets a new disk take the member's place. */
+#define META_ADMITS (1U << 0)
+/* The mask of META_MARK_MEMBER. */
+#define META_DEAD (1U << 0)
+#define META_DRAINING (1U << 1)
+#define META_HINDRANCES (1U << 2)
+#define META_REMOVED (1U << 3)
 
 #define SCHEMA_BASE_ANY UINT64_MAX
 #define ROUTE_BASE_NONE UINT64_MAX
@@ -35,6 +44,13 @@ enum meta_command_kind {
     META_DELETE_USER,
     META_ADD_TOKEN,
     META_REVOKE_TOKEN,
+    META_PUT_MEMBER, /* Each node sends one when it starts. */
+    META_MARK_MEMBER,
+    META_START_MOVE,
+    META_ABORT_MOVE,
+    META_FINISH_MOVE, /* From the source, which takes no more. */
+    META_FORCE_MOVE,  /* From the target, when the source is dead. */
+    META_PLACE,       /* Snapshots only. */
     META_COMMAND_KIND_COUNT,
 };
 
@@ -66,6 +82,14 @@ struct schema_command {
     uint64_t base_version; /* The one that it widens, or SCHEMA_BASE_ANY. */
 };
 
+struct move_command {
+    struct partition_id partition;
+    struct placement placement; /* The fields that the command sets, or must find. */
+    /* These two are for META_PLACE. The list is made with move_command_put_placement. */
+    struct slice placements;
+    bool is_replica;
+};
+
 /* What is read points into the bytes. All but a create name a topic or a user by its id. */
 struct meta_command {
     enum meta_command_kind kind;
@@ -77,7 +101,21 @@ struct meta_command {
     struct namespace_config space;
     struct user_config user;
     struct token_config token;
+    struct member member;
+    uint64_t cluster_id; /* With a member: the first that is applied stays. */
+    struct move_command move;
+    uint64_t ticket; /* By which its proposer knows it in the log. */
 };
+
+static inline bool meta_command_is_about_member(const struct meta_command *command)
+{
+    return command->kind == META_PUT_MEMBER || command->kind == META_MARK_MEMBER;
+}
+
+static inline bool meta_command_is_about_move(const struct meta_command *command)
+{
+    return command->kind >= META_START_MOVE && command->kind <= META_PLACE;
+}
 
 static inline bool meta_command_is_about_namespace(const struct meta_command *command)
 {
@@ -98,4 +136,6 @@ void link_command_put_number(struct buffer *list, uint64_t number);
 bool link_command_take_port(struct slice *list, struct link_port *port);
 bool link_command_take_number(struct slice *list, uint64_t *number);
 size_t link_command_port_count(const struct link_command *link);
+void move_command_put_placement(struct buffer *list, struct placement placement);
+bool move_command_take_placement(struct slice *list, struct placement *placement);
 #endif

@@ -26,6 +26,8 @@ static void account(struct catalogue *catalogue, struct link *link, bool enterin
             list_drop(&target->incoming, link);
         if (!link_is_route(link))
             target->parent = entering ? link : NULL;
+        if (!target->parent)
+            target->replica_of = 0;
     }
 
     struct topic_entry *source = catalogue_entry(catalogue, link->source_id);

@@ -12,10 +12,12 @@ enum meta_result {
     META_INVALID,
     META_LIMIT,
     META_CONFLICT,
-    META_STALE, /* It rests on a version of a schema or a route that is no longer the last. */
+    META_STALE,       /* It rests on a version of a schema or a route that is no longer the last. */
+    META_NO_RECEIVER, /* Every live node is draining. */
     /* The rest come from consensus. */
     META_NO_LEADER, /* The command may still be applied. */
     META_NO_SPACE,  /* It never will be. */
+    META_UNSENT,    /* Nor will this, for which no leader was found. */
 };
 
 struct meta_refusal {

@@ -75,6 +75,23 @@ static void emit_mappings(const struct mappings *mappings, snapshot_emit *emit, 
     buffer_free(&rules);
 }
 
+static void emit_placements(const struct topic_entry *entry, snapshot_emit *emit, void *context)
+{
+    struct buffer list = {0};
+    bool is_news = entry->replica_of;
+    ARRAY_EACH (placement, &entry->placements) {
+        move_command_put_placement(&list, *placement);
+        is_news |= placement->owner != FOUNDER || placement->target || placement->lineage ||
+                   placement->is_pinned;
+    }
+    if (is_news)
+        emit(context,
+             &(struct meta_command){META_PLACE, .move = {.partition.topic_id = entry->config.id,
+                                                         .placements = buffer_slice(&list),
+                                                         .is_replica = entry->replica_of}});
+    buffer_free(&list);
+}
+
 void snapshot_catalogue(const struct catalogue *catalogue, snapshot_emit *emit, void *context)
 {
     ARRAY_EACH (id, &catalogue->tombstones)
@@ -92,4 +109,10 @@ void snapshot_catalogue(const struct catalogue *catalogue, snapshot_emit *emit, 
         emit_mappings(catalogue->mappings, emit, context);
     ARRAY_EACH (user, &catalogue->users.by_name.members)
         emit_user(*user, emit, context);
+    /* After the topics, which so start with the founder whatever state the members are in. */
+    ARRAY_EACH (member, &catalogue->members)
+        emit(context, &(struct meta_command){META_PUT_MEMBER, .member = *member,
+                                             .cluster_id = catalogue->cluster_id});
+    ARRAY_EACH (topic, &catalogue->by_name.members)
+        emit_placements(*topic, emit, context);
 }

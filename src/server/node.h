@@ -1,7 +1,9 @@
-/* node.h: the core and its store, wired together. It knows no loop, thread or real disk, so the
- * server and the simulation run the same node. */
+/* node.h: the core and its store, wired together. It knows no loop, thread, socket or real disk, so
+ * the server and the simulation run the same node. */
 #ifndef LEAT_SERVER_NODE_H
 #define LEAT_SERVER_NODE_H
+#include "gateway/gateway.h"
+#include "moves/moves.h"
 #include "store/store.h"
 
 /* All of it must outlive the node. */
@@ -17,15 +19,29 @@ struct node_parts {
 struct node {
     struct catalogue catalogue;
     struct consensus *consensus;
+    struct cluster cluster;
     struct broker broker;
+    struct gateway gateway;
+    struct mover moves;
     struct store store;
 };
 
 void node_init(struct node *node, const struct node_parts *parts);
-/* Blocks. It may run on another thread, if nothing else touches the node meanwhile. */
+/* Blocks. It may run on another thread, if nothing else touches the node meanwhile. A node that is
+ * alone serves from here on; any other, once it has met its cluster and caught up. */
 bool node_recover(struct node *node, struct error *error);
+/* After that. `network` may be NULL, and is borrowed until node_disconnect. */
+void node_meet_cluster(struct node *node, const struct cluster_options *options,
+                       struct network *network);
 /* Call it after each round of inputs. Returns when to call again, on the steady clock. */
 uint64_t node_poll(struct node *node);
-/* No command may be open, and no job running. */
+/* Closes its channels, so that no more work comes from other nodes. */
+void node_disconnect(struct node *node);
+/* Ends the commands that are still open. No job may be running. */
 void node_free(struct node *node);
+
+static inline bool node_is_serving(const struct node *node)
+{
+    return node->broker.catalogue != NULL;
+}
 #endif

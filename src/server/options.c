@@ -31,6 +31,7 @@ struct api_options options_for_api(const struct settings *settings)
                 [TRAFFIC_CONSUME] = settings->http.max_consume_in_flight_per_identity,
             },
         .node_id = settings->cluster.node_id,
+        .data_dir = settings->storage.data_dir,
         .metrics_prefix = settings->metrics.prefix,
         .has_metrics_port = settings->http.metrics_addr[0] != '\0',
         .has_open_metrics = settings->http.metrics_unauthenticated,
@@ -67,6 +68,7 @@ struct consensus_options options_for_consensus(const struct settings *settings)
         .snapshot_threshold = settings->cluster.raft_snapshot_threshold,
         .snapshot_interval_ms = settings->cluster.raft_snapshot_interval_ms,
         .trailing_entries = settings->cluster.raft_trailing_logs,
+        .awaits_others = settings->cluster.peers.count || *settings->cluster.join,
     };
 }
 
@@ -111,6 +113,7 @@ struct http_server_options options_for_api_port(const struct settings *settings,
 
     size_t files = raise_open_file_limit();
     size_t kept = PROCESS_FILES + STORE_FILES_MAX +
+                  (settings_has_cluster_port(settings) ? NODE_PORT_FILES_MAX : 0) +
                   options.socket_threads * FILES_PER_SOCKET_THREAD +
                   (settings->http.metrics_addr[0] ? METRICS_CONNECTIONS_MAX : 0);
     size_t possible = files > kept ? files - kept : 1;

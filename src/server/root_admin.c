@@ -5,6 +5,7 @@
 
 #define PASSWORD_FILE "admin-password"
 #define RETRY_MS 2000
+#define FOLLOWER_POLL_MS 100
 
 static struct slice given_password(const struct root_admin *root)
 {
@@ -83,7 +84,8 @@ static void on_created(struct proposal *proposal, enum meta_result result,
         LOG(root->host->logger, INFO, "seeded root admin",
             LOG_TEXT("node", settings->cluster.node_id));
     }
-    finish(root, result == META_OK ? NULL : "the metadata cannot be written");
+    finish(root,
+           result == META_OK || result == META_EXISTS ? NULL : "the metadata cannot be written");
 }
 
 static void on_prepared(struct job *job)
@@ -116,6 +118,8 @@ uint64_t root_admin_poll(struct root_admin *root)
         finish(root, NULL);
         return NEVER;
     }
+    if (!user && !consensus_status(root->node->consensus).is_leader)
+        return host_steady_ms(root->host) + FOLLOWER_POLL_MS;
     if (user)
         root->hash = password_hash_from(user->config.password_hash);
     root->disk = (struct disk){.fs = root->node->store.disk.fs, .logger = root->host->logger};

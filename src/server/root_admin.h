@@ -25,6 +25,7 @@ struct root_admin {
     bool ok;
 };
 
-/* For a node that has recovered. Returns when to call again. */
+/* For a node that serves. Only a leader makes the user; the others wait for it. Returns when to
+ * call again. */
 uint64_t root_admin_poll(struct root_admin *root);
 #endif

@@ -5,6 +5,7 @@
 
 #include "base/invariant.h"
 #include "base/memory.h"
+#include "server/cluster_port.h"
 #include "server/log_sink.h"
 #include "server/node.h"
 #include "server/options.h"
@@ -15,6 +16,9 @@
 
 /* After a failure, just long enough for the last answers to leave. */
 #define FAILURE_GRACE_MS 500
+#define HAND_OVER_MS 1000
+/* A lone node serves without its record as a member, should the disk hold that up. */
+#define CHECK_IN_PATIENCE_MS 1000
 #define BURST_BYTES (16 * MIB)
 
 static const int handled_signals[] = {SIGTERM, SIGINT, SIGHUP};
@@ -27,6 +31,7 @@ struct server {
     struct workers workers;
     struct fs *fs;
     struct node node;
+    struct cluster_port cluster;
     struct security security;
     struct root_admin root_admin;
     struct api api;
@@ -41,8 +46,11 @@ struct server {
     uv_signal_t signals[COUNT_OF(handled_signals)];
 
     struct job recovery;
+    bool has_data; /* The job's. */
     bool recovering;
     bool recovered;
+    bool has_announced;
+    uint64_t stop_ms;
     bool finished;
     bool ok;
     struct error error;
@@ -66,7 +74,9 @@ static void begin_stop(struct server *server, uint64_t grace_ms)
     if (server->api.phase == API_STOPPING)
         return;
     api_stop(&server->api);
-    if (server->api.recovered) {
+    server->stop_ms = host_steady_ms(&server->system.host);
+    if (server->recovered) {
+        cluster_leave(&server->node.cluster);
         broker_drain(&server->node.broker);
         store_expect_stop(&server->node.store, grace_ms);
     }
@@ -124,12 +134,12 @@ static void give_memory_back(struct server *server)
     (void)malloc_trim(0);
 }
 
-static void start_serving(struct server *server)
+static void announce(struct server *server)
 {
     struct logger *logger = &server->log.logger;
     const char *address = http_server_address(server->api_port);
     security_review(server->settings, address, logger);
-    api_start(&server->api);
+    server->has_announced = true;
     if (server->metrics_port)
         LOG(logger, INFO, "metrics listening",
             LOG_TEXT("addr", http_server_address(server->metrics_port)));
@@ -140,14 +150,31 @@ static void start_serving(struct server *server)
         LOG_NUMBER("max_connections", server->connections_max));
 }
 
+static bool can_serve(const struct server *server)
+{
+    const struct cluster *cluster = &server->node.cluster;
+    return server->api.phase == API_STARTING && server->root_admin.has_tried &&
+           (cluster->has_checked_in ||
+            host_steady_ms(cluster->host) >= cluster->started_ms + CHECK_IN_PATIENCE_MS);
+}
+
 /* Root is made first, so that whoever waits for readiness can log in. */
 static void poll_start(struct server *server)
 {
     if (!server->recovered || server->api.phase == API_STOPPING)
         return;
-    wake_at(server, root_admin_poll(&server->root_admin));
-    if (server->api.phase == API_STARTING && server->root_admin.has_tried)
-        start_serving(server);
+    if (node_is_serving(&server->node))
+        wake_at(server, root_admin_poll(&server->root_admin));
+    if (can_serve(server))
+        api_start(&server->api);
+    if (!server->has_announced && (server->api.recovered || server->api.awaits_cluster))
+        announce(server);
+}
+
+static bool has_handed_over(const struct server *server)
+{
+    return !server->recovered || !cluster_must_hand_over(&server->node.cluster) ||
+           host_steady_ms(server->node.cluster.host) >= server->stop_ms + HAND_OVER_MS;
 }
 
 /* Runs once for each pass of the loop, after all its inputs: so what arrived together shares one
@@ -165,17 +192,22 @@ static void before_waiting(uv_prepare_t *handle)
         begin_stop(server, FAILURE_GRACE_MS);
     }
     bool drained = server->api.phase == API_STOPPING && !server->api_port &&
-                   !server->root_admin.is_busy && security_stop(&server->security);
+                   !server->root_admin.is_busy && security_stop(&server->security) &&
+                   has_handed_over(server);
+    if (drained)
+        cluster_port_close(&server->cluster, &server->node);
     if (server->recovered) {
         if (drained)
             store_stop(store);
         wake_at(server, node_poll(&server->node));
         /* An answer in there may have been held back, or have let root's first try end. */
         wake_at(server, timers_next_ms(&server->api.timers));
-        if (server->api.phase == API_STARTING && server->root_admin.has_tried)
+        if (can_serve(server))
             wake_at(server, 0);
         give_memory_back(server);
     }
+    if (server->cluster.port)
+        node_port_flush(server->cluster.port);
     if (drained && (!server->recovered || store_has_ended(store)))
         finish(server);
 }
@@ -183,13 +215,19 @@ static void before_waiting(uv_prepare_t *handle)
 static void recover(struct job *job)
 {
     struct server *server = CONTAINER_OF(job, struct server, recovery);
-    server->recovered = node_recover(&server->node, &server->error);
+    server->has_data = node_recover(&server->node, &server->error);
 }
 
 static void on_recovered(struct job *job)
 {
     struct server *server = CONTAINER_OF(job, struct server, recovery);
     server->recovering = false;
+    server->recovered = server->has_data;
+    if (server->recovered && server->api.phase != API_STOPPING) {
+        cluster_port_connect(&server->cluster, &server->node, server->settings,
+                             http_server_address(server->api_port));
+        api_await_cluster(&server->api);
+    }
     if (server->recovered)
         return;
     struct error cause = server->error;
@@ -288,7 +326,11 @@ static void run(struct server *server)
         .host = host,
         .executor = executor,
         .catalogue = &server->node.catalogue,
+        .cluster = &server->node.cluster,
         .broker = &server->node.broker,
+        .gateway = &server->node.gateway,
+        .moves = &server->node.moves,
+        .node_port = &server->cluster.port,
         .store = &server->node.store,
         .logins = &server->security.logins,
         .options = options,
@@ -296,7 +338,10 @@ static void run(struct server *server)
     api_init(&server->api);
     start_handles(server);
 
-    server->ok = server->ok && choose_journal_io(server) && open_ports(server) && open_node(server);
+    server->ok = server->ok && choose_journal_io(server) && open_ports(server) &&
+                 cluster_port_open(&server->cluster, &server->loop, settings, host->logger,
+                                   &server->error) &&
+                 open_node(server);
     if (!server->ok)
         begin_stop(server, 0);
     while (uv_run(&server->loop, UV_RUN_DEFAULT) != 0 || !server->finished)
@@ -308,6 +353,7 @@ static void run(struct server *server)
         node_free(&server->node);
         fs_posix_close(server->fs);
     }
+    cluster_port_free(&server->cluster);
 }
 
 bool server_run(const struct settings *settings, struct error *error)

@@ -14,7 +14,7 @@ static void finished(struct lane *lane)
 {
     struct meta_writer *writer = CONTAINER_OF(lane, struct meta_writer, lane);
     if (writer->write.records.size)
-        consensus_write_done(lane->store->consensus, &writer->write);
+        consensus_write_done(lane->store->consensus);
     else
         writer->out_of_room = false;
     buffer_free(&writer->write.records);

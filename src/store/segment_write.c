@@ -1,6 +1,7 @@
 #include "store/segment_write.h"
 
 #include "store/segment_index.h"
+#include "store/set_aside.h"
 #include "store/topic_folder.h"
 
 /* A journal write waits for all that the disk was given before it. So segments go there in a steady
@@ -62,7 +63,9 @@ static bool dispose(struct disk *disk, const struct disposal *disposal)
     if (disposal->kind == DISPOSE_TOPIC)
         return topic_folder_remove(disk, topic_id);
     if (disposal->kind == SET_TOPIC_ASIDE)
-        return topic_folder_set_aside(disk, topic_id);
+        return set_aside_topic(disk, topic_id);
+    if (disposal->kind == SET_PARTITION_ASIDE)
+        return set_aside_partition(disk, disposal->segment.partition);
     return disk_remove(disk, layout_segment(&disposal->segment).text) &&
            disk_remove(disk, layout_index(&disposal->segment).text) &&
            disk_sync_directory(disk, layout_topic(topic_id).text);
@@ -73,7 +76,9 @@ bool segments_dispose(struct disk *disk, const struct flush_plan *plan)
     ARRAY_EACH (disposal, &plan->disposals) {
         if (dispose(disk, disposal))
             continue;
-        if (disk->sync_failed || disk_lacks_resources(disk))
+        /* A partition that could not be set aside would be removed next. */
+        if (disk->sync_failed || disk_lacks_resources(disk) ||
+            disposal->kind == SET_PARTITION_ASIDE)
             return false;
         LOG(disk->logger, ERROR, "files that should go are left until the next start",
             LOG_TEXT("error", disk->error.text));

@@ -32,7 +32,7 @@ static bool probe_disk(struct lane *lane)
     struct space_probe *probe = &CONTAINER_OF(lane, struct space, lane)->probe;
     uint64_t reserve_bytes = lane->store->limits.reserve_bytes;
     if (probe->tally_set_aside)
-        probe->set_aside = topic_folders_tally_set_aside(&lane->disk);
+        set_aside_count(&lane->disk, &probe->set_aside);
     if (probe->drop_ballast) {
         if (!disk_remove(&lane->disk, LAYOUT_BALLAST))
             return false;

@@ -3,7 +3,7 @@
 #ifndef LEAT_STORE_SPACE_H
 #define LEAT_STORE_SPACE_H
 #include "store/lane.h"
-#include "store/topic_folder.h"
+#include "store/set_aside.h"
 
 struct space_probe {
     bool drop_ballast;

@@ -6,14 +6,4 @@
 bool topic_folder_sync(struct disk *disk, uint64_t topic_id);
 /* Goes on after a failure, so that all the space which can be freed is. */
 bool topic_folder_remove(struct disk *disk, uint64_t topic_id);
-/* Moves it out of the way, and leaves it to the operator. */
-bool topic_folder_set_aside(struct disk *disk, uint64_t topic_id);
-
-struct set_aside_tally {
-    uint64_t folders;
-    uint64_t bytes;
-};
-
-/* Leaves out what it cannot read: the operator may keep anything there. */
-struct set_aside_tally topic_folders_tally_set_aside(struct disk *disk);
 #endif

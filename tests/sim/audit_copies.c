@@ -1,7 +1,7 @@
 /* audit_copies.c: every message is in the sinks that one version of its link gives it to, once, in
  * order, and not early. */
 #include "base/memory.h"
-#include "broker/accounts.h"
+#include "broker/census.h"
 #include "sim/copies.h"
 
 /* Longer than a link waits for a missing file. */
@@ -237,10 +237,11 @@ static struct tally tally_of(const struct world *world, const struct copies_link
 {
     const struct link *served = copies_served_link(world, link);
     const struct topic *source = broker_topic(&world->machine.node->broker, served->source_id);
-    struct tally tally = {.input = accounts_input(source, served)};
+    struct census census = census_of_own(source);
+    struct tally tally = {.input = census_input(&census, served)};
     ARRAY_EACH (version, &served->versions) {
         for (size_t i = 0; i < (*version)->port_count; i++) {
-            struct account account = accounts_of_port(source, (*version)->ports[i].id);
+            struct account account = census_port(&census, (*version)->ports[i].id)->account;
             tally.skipped += account.fates[FATE_SKIPPED];
             tally.lag += account.lag_messages;
             tally.unexplained += accounts_unexplained(&account, tally.input);
@@ -250,6 +251,7 @@ static struct tally tally_of(const struct world *world, const struct copies_link
             }
         }
     }
+    census_free(&census);
     return tally;
 }
 

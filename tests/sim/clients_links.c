@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "base/memory.h"
-#include "broker/plans.h"
+#include "broker/census.h"
 #include "model/link_rules.h"
 #include "sim/copies.h"
 
@@ -139,8 +139,10 @@ static void put_version(struct world *world, struct copies_link *link, struct me
     for (size_t i = 0; i < LEDGER_PARTITIONS_MAX; i++)
         link_command_put_number(&offsets, link->start_offsets[i]);
     for (size_t i = 0; served && i < served->versions.count; i++) {
-        if (!plans_need_version(source, served->versions.items[i]))
+        struct census census = census_of_own(source);
+        if (!census_needs_version(&census, served->versions.items[i]))
             link_command_put_number(&spent, served->versions.items[i]->id);
+        census_free(&census);
     }
     if (link->name[0])
         put_rules(&rules, link, version);

@@ -20,7 +20,7 @@ static void start(struct consensus_rig *rig, bool damaged)
     struct error error;
     if (!consensus_start(rig->consensus, buffer_slice(&rig->disk), damaged, &error))
         fail_msg("%s", error.text);
-    assert_true(consensus_status(rig->consensus).caught_up);
+    assert_true(consensus_status(rig->consensus).is_alone);
 }
 
 static void stop(struct consensus_rig *rig)
@@ -36,7 +36,7 @@ struct consensus_rig *consensus_rig_new(uint64_t snapshot_threshold, uint64_t tr
     struct consensus_rig *rig = NEW(struct consensus_rig);
     rig->host = (struct host){.steady_us = steady_us, .random = draw};
     rig->options = (struct consensus_options){"node-1", snapshot_threshold,
-                                              RIG_SNAPSHOT_INTERVAL_MS, trailing_entries};
+                                              RIG_SNAPSHOT_INTERVAL_MS, trailing_entries, false};
     catalogue_init(&rig->expected);
     start(rig, false);
     return rig;
@@ -94,7 +94,7 @@ static void store_write(struct consensus_rig *rig, bool is_reported)
     }
     buffer_put(&rig->disk, buffer_slice(&rig->write.records));
     if (is_reported)
-        consensus_write_done(rig->consensus, &rig->write);
+        consensus_write_done(rig->consensus);
     buffer_free(&rig->write.records);
 
     while (rig->stored_count < rig->taken_count) {

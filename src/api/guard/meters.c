@@ -9,8 +9,10 @@ static int compare_id(const void *id, const void *meter)
 
 static void release(struct meter *meter)
 {
-    if (--meter->holders == 0)
-        free(meter);
+    if (--meter->holders)
+        return;
+    ARRAY_FREE(&meter->remote);
+    free(meter);
 }
 
 void meters_init(struct meters *meters)
@@ -50,6 +52,17 @@ void meters_remove(struct meters *meters, uint64_t id)
         return;
     sorted_set_remove(&meters->by_id, &id);
     release(meter);
+}
+
+struct bucket *meter_allowance(struct meter *meter, enum traffic_kind kind, uint64_t rate)
+{
+    __auto_type traffic = &meter->traffic[kind];
+    if (traffic->rate != rate) {
+        traffic->allowance = (struct bucket){0};
+        traffic->untold_ns = 0;
+    }
+    traffic->rate = rate;
+    return &traffic->allowance;
 }
 
 void meter_move_connection(struct meter **counted, struct meter *meter)

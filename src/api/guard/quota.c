@@ -4,6 +4,7 @@
 
 #include "api/guard/audit.h"
 #include "api/guard/session.h"
+#include "api/guard/usage.h"
 #include "meta/namespaces.h"
 
 #define BURST_NS ((uint64_t)NS_PER_S)
@@ -60,7 +61,10 @@ static bool count_connection(struct call *call, const struct payer *payer, struc
     if (!payer->meter || payer->meter == *counted)
         return true;
     uint64_t most = payer->quota->limits[QUOTA_CONNECTIONS];
-    if (most && payer->meter->connections >= most) {
+    call->api->meters.has_news |= most != 0;
+    if (most && payer->meter->connections +
+                        usage_remote_connections(payer->meter, host_steady_ms(call->api->host)) >=
+                    most) {
         call->exchange->closes = true;
         return exceed(call, payer, QUOTA_CONNECTIONS, NS_PER_S, refusal);
     }
@@ -81,17 +85,14 @@ static bool count_in_namespace(struct call *call, const struct payer *space,
            count_connection(call, space, &session_of(call->exchange)->space, refusal);
 }
 
-/* NULL if there is no limit. A debt does not outlive the rate that it was run up under. */
+/* NULL if there is no limit. */
 static struct bucket *allowance_of(const struct payer *payer, enum traffic_kind kind)
 {
     if (!payer->meter)
         return NULL;
     uint64_t rate = payer->quota->limits[kind];
-    __auto_type traffic = &payer->meter->traffic[kind];
-    if (traffic->rate != rate)
-        traffic->allowance = (struct bucket){0};
-    traffic->rate = rate;
-    return rate ? &traffic->allowance : NULL;
+    struct bucket *allowance = meter_allowance(payer->meter, kind, rate);
+    return rate ? allowance : NULL;
 }
 
 static uint64_t cost_ns(const struct payer *payer, enum traffic_kind kind, uint64_t bytes)
@@ -115,6 +116,10 @@ static void charge(struct call *call, const struct payer *payer, enum traffic_ki
     struct bucket *allowance = allowance_of(payer, kind);
     if (allowance)
         bucket_take(allowance, host_steady_ns(call->api->host), cost_ns(payer, kind, bytes));
+    if (allowance && call->api->gateway->has_company) {
+        payer->meter->traffic[kind].untold_ns += cost_ns(payer, kind, bytes);
+        call->api->meters.has_news = true;
+    }
     if (payer->meter)
         payer->meter->traffic[kind].bytes += bytes;
 }
@@ -156,11 +161,8 @@ void quota_charge_consume(struct call *call, const struct topic_config *topic, u
 
 uint64_t quota_measure_namespace(const struct api *api, const struct namespace_entry *space)
 {
-    uint64_t bytes = 0;
-    LIST_EACH (link, &space->topics)
-        bytes += topic_size_bytes(broker_topic(
-            api->broker, CONTAINER_OF(link, struct topic_entry, space_link)->config.id));
-    return bytes;
+    const struct meter *meter = meters_find(&api->meters, space->config.id);
+    return usage_own_bytes(api, space) + (meter ? usage_remote_bytes(api, meter) : 0);
 }
 
 static bool has_space(struct call *call, const struct namespace_entry *space, struct meter *meter,

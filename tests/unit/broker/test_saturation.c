@@ -60,7 +60,7 @@ TEST(a_stalled_disk_refuses_what_cannot_wait_and_drops_nothing_that_waits)
                                            .mask = META_ALL_SETTINGS},
                     &topic);
     broker_init(&broker, &host, NULL, &limits);
-    broker_follow(&broker, &catalogue);
+    broker_follow(&broker, &catalogue, FOUNDER);
     broker.reserved_bytes_max = UINT64_MAX;
 
     struct producer producers[ACCEPTED + 2];

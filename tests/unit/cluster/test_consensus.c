@@ -35,7 +35,7 @@ TEST(a_new_node_leads_a_cluster_of_one)
     struct consensus_rig *rig = consensus_rig_new(NO_SNAPSHOTS, 0);
     struct consensus_status status = consensus_status(rig->consensus);
     assert_string_equal(status.state, "leader");
-    assert_true(status.has_leader);
+    assert_true(status.leader);
     assert_int_equal(status.voters, 1);
     assert_int_equal(status.nonvoters, 0);
     consensus_rig_free(rig);
@@ -128,8 +128,8 @@ TEST(large_entries_bring_a_snapshot_before_the_threshold)
     slice_free(bulk);
 }
 
-/* The vote, the snapshot, topics 1 to 4 in it, two trailing entries, and topics 5 to 7. */
-static struct consensus_rig *rig_with_eleven_records(void)
+/* Identity, vote, the snapshot, topics 1 to 4 in it, two trailing entries, and topics 5 to 7. */
+static struct consensus_rig *rig_with_twelve_records(void)
 {
     struct consensus_rig *rig = consensus_rig_new(4, 2);
     create_and_wait(rig, 1, 4);
@@ -157,8 +157,8 @@ static uint64_t lose_record(struct buffer *disk, size_t number)
 
 TEST(a_lost_record_costs_at_most_its_own_topic_and_the_node_goes_on)
 {
-    for (size_t lost = 0; lost < 11; lost++) {
-        struct consensus_rig *rig = rig_with_eleven_records();
+    for (size_t lost = 0; lost < 12; lost++) {
+        struct consensus_rig *rig = rig_with_twelve_records();
         uint64_t lost_id = lose_record(&rig->disk, lost);
         consensus_rig_restart(rig, false, true);
         create_and_wait(rig, 8, 8);
@@ -174,10 +174,10 @@ TEST(a_lost_record_costs_at_most_its_own_topic_and_the_node_goes_on)
 
 TEST(a_log_that_is_cut_after_any_record_keeps_the_topics_before_the_cut)
 {
-    const size_t topics_in_first[] = {0, 0, 0, 1, 2, 3, 4, 4, 4, 5, 6, 7};
+    const size_t topics_in_first[] = {0, 0, 0, 0, 1, 2, 3, 4, 4, 4, 5, 6, 7};
     for (size_t kept = 0; kept < COUNT_OF(topics_in_first); kept++) {
-        struct consensus_rig *rig = rig_with_eleven_records();
-        for (size_t count = 11; count > kept; count--)
+        struct consensus_rig *rig = rig_with_twelve_records();
+        for (size_t count = 12; count > kept; count--)
             lose_record(&rig->disk, kept);
         consensus_rig_restart(rig, false, false);
         assert_int_equal(topic_count(rig), topics_in_first[kept]);

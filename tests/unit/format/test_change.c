@@ -33,7 +33,7 @@ TEST(its_bytes_do_not_change)
     expect_bytes((struct change){CHANGE_PLAN, .cursor = {1, .plan = {2, 3, 4, SLICE("\x05\x01")}}},
                  "08 bc0a000000000000 02 0100000000000000 0200000000000000 03 04 02 0501");
     expect_bytes((struct change){CHANGE_CURSOR, .cursor = {1, .progress = {2, {3, 4, 5, 6, 7}}, 8}},
-                 "09 bc0a000000000000 02 0100000000000000 02 03 04 05 06 07 08");
+                 "09 bc0a000000000000 02 0100000000000000 02 03 04 05 06 07 08 00 00");
 }
 
 TEST(its_fields_never_outgrow_their_bound)

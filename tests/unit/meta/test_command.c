@@ -40,9 +40,9 @@ TEST(its_bytes_do_not_change)
     meta_command_put(&out, &(struct meta_command){META_DELETE_TOPIC, .topic.id = 0xabc});
     assert_hex(
         buffer_slice(&out),
-        "01 00 bc0a000000000000 ac02 0363616d 3f 03 04 05 06 07 08" NO_OWNER NO_LINK_OR_SCHEMA
-        "01 01 bc0a000000000000 ac02 0363616d 04 05" NO_OWNER NO_LINK_OR_SCHEMA
-        "01 02 bc0a000000000000 00 00 00" NO_OWNER NO_LINK_OR_SCHEMA);
+        "01 00 00 bc0a000000000000 ac02 0363616d 3f 03 04 05 06 07 08" NO_OWNER NO_LINK_OR_SCHEMA
+        "01 01 00 bc0a000000000000 ac02 0363616d 04 05" NO_OWNER NO_LINK_OR_SCHEMA
+        "01 02 00 bc0a000000000000 00 00 00" NO_OWNER NO_LINK_OR_SCHEMA);
 
     struct buffer ports = {0};
     link_command_put_port(&ports, (struct link_port){1, 2, 300});
@@ -58,7 +58,7 @@ TEST(its_bytes_do_not_change)
     out.size = 0;
     meta_command_put(&out, &route);
     assert_hex(buffer_slice(&out),
-               "01 05 0000000000000000 00 00 8080808004 03612e2a" NO_OWNER "07 08 0172"
+               "01 05 00 0000000000000000 00 00 8080808004 03612e2a" NO_OWNER "07 08 0172"
                "12 0100000000000000 0200000000000000 ac02"
                "0105 0106 01 00 03 027b7d"
                "04 74727565 10 ab000000000000000000000000000000 09");
@@ -101,7 +101,7 @@ TEST(the_longest_name_fits_and_no_longer_one)
     memset(command.topic.name, 'n', TOPIC_NAME_MAX);
     assert_true(reads_back(&command));
 
-    const size_t at_name_size = 11;
+    const size_t at_name_size = 12;
     struct buffer out = {0};
     meta_command_put(&out, &command);
     /* The name takes in the mask, and a new mask follows. */

@@ -1,0 +1,69 @@
+/* census.h: the figures of a topic's partitions and ports, gathered from the nodes that own them.
+ */
+#ifndef LEAT_BROKER_CENSUS_H
+#define LEAT_BROKER_CENSUS_H
+#include "broker/accounts.h"
+
+struct partition_census {
+    bool is_known;
+    uint64_t segments;
+    uint64_t start_offset;
+    uint64_t next_offset;
+    uint64_t high_watermark;
+    uint64_t size_bytes;
+    uint64_t oldest_ms;
+};
+
+struct version_use {
+    uint64_t id;
+    bool has_messages; /* Or will have. Without, only a crash would need it again. */
+};
+
+struct port_census {
+    uint64_t id;
+    struct account account;
+    /* The message that it stands at, in the lowest partition in which it is blocked. */
+    struct slice block_reason; /* Empty if there is none. */
+    uint32_t block_partition;
+    uint64_t block_offset;
+    ARRAY(struct version_use) versions;
+};
+
+/* Start with the topic's id. */
+struct census {
+    uint64_t topic_id;
+    ARRAY(struct partition_census) partitions;
+    ARRAY(struct port_census) ports; /* By id. */
+};
+
+/* Describes the partitions that this node owns. */
+void census_put(struct buffer *out, const struct topic *topic, bool with_ports);
+/* Takes in such a description. False if it cannot be read. */
+bool census_merge(struct census *census, struct slice bytes);
+/* The two in one, with the ports. */
+struct census census_of_own(const struct topic *topic);
+void census_free(struct census *census);
+
+/* These two give zeros for what nobody has reported. */
+const struct partition_census *census_partition(const struct census *census, size_t index);
+const struct port_census *census_port(const struct census *census, uint64_t port_id);
+bool census_is_complete(const struct census *census, const struct topic *topic);
+
+struct route_port_census {
+    const char *name;
+    bool is_draining; /* The route was replaced by one without it. */
+    const struct port_census *port;
+};
+
+/* The messages that have entered the link, by its source's offsets alone. */
+uint64_t census_input(const struct census *census, const struct link *link);
+/* Visits its ports, and then those of earlier versions that have messages left. */
+void census_visit_route(const struct census *census, const struct link *link,
+                        void (*visit)(void *context, const struct route_port_census *port),
+                        void *context);
+/* Whether a message may still be sent under that version, also after a crash. */
+bool census_needs_version(const struct census *census, const struct link_version *version);
+/* Whether the port at that index has messages to read under that version, or will have. */
+bool census_port_awaits(const struct census *census, const struct link_version *version,
+                        size_t index);
+#endif

@@ -1,0 +1,93 @@
+#include "broker/marks.h"
+
+#include "base/bytes.h"
+#include "base/memory.h"
+#include "broker/broker.h"
+#include "broker/packer.h"
+
+static size_t index_from(const struct partition *partition, uint64_t stream)
+{
+    size_t index;
+    ARRAY_SEARCH(index, &partition->marks, partition->marks.items[index].stream < stream);
+    return index;
+}
+
+static struct mark *find(const struct partition *partition, uint64_t stream)
+{
+    size_t index = index_from(partition, stream);
+    return index < partition->marks.count && partition->marks.items[index].stream == stream
+               ? &partition->marks.items[index]
+               : NULL;
+}
+
+uint64_t marks_reached(const struct partition *partition, uint64_t stream)
+{
+    const struct mark *mark = find(partition, stream);
+    return mark ? mark->end : 0;
+}
+
+static void forget_before(struct partition *partition, uint64_t time_ms)
+{
+    size_t kept = 0;
+    ARRAY_EACH (mark, &partition->marks) {
+        if (mark->time_ms >= time_ms)
+            partition->marks.items[kept++] = *mark;
+    }
+    partition->marks.count = kept;
+}
+
+void marks_restore(struct partition *partition, const struct mark *mark)
+{
+    size_t index = index_from(partition, mark->stream);
+    if (!find(partition, mark->stream))
+        ARRAY_OPEN(&partition->marks, index);
+    partition->marks.items[index] = *mark;
+}
+
+void marks_write(struct partition *partition, uint64_t stream, uint64_t end)
+{
+    struct broker *broker = partition->topic->broker;
+    struct change change = {CHANGE_MARK, partition->log.id,
+                            .mark = {stream, end, partition->log.last_time_ms}};
+    if (!find(partition, stream) && change.mark.time_ms > MARK_LIFE_MS)
+        forget_before(partition, change.mark.time_ms - MARK_LIFE_MS);
+    marks_restore(partition, &change.mark);
+    journal_buffer_add(&broker->journal, &change);
+    broker_mark_changed(broker, partition);
+}
+
+/* How far below the end the next record's number lies, when `left` records remain. */
+static uint64_t take_distance(struct slice *distances, uint64_t left)
+{
+    uint64_t distance;
+    return take_varint(distances, &distance) ? distance : left;
+}
+
+bool marks_are_all_fresh(const struct buffer *batches, const struct numbering *numbering,
+                         uint64_t reached)
+{
+    struct slice distances = numbering->distances;
+    return reached + take_distance(&distances, packer_tally(batches).records) <= numbering->end;
+}
+
+void marks_keep_fresh(const struct buffer *batches, const struct numbering *numbering,
+                      uint64_t reached, struct buffer *fresh)
+{
+    struct packer *packer = NEW(struct packer);
+    struct slice distances = numbering->distances;
+    uint64_t left = packer_tally(batches).records;
+    struct packed_batch packed;
+    fresh->size = 0;
+    for (size_t at = 0; packer_next_batch(batches, &at, &packed);) {
+        struct record record;
+        for (uint32_t i = 0; i < batch_header_of(packed.batch).count; i++) {
+            if (reached + take_distance(&distances, left--) <= numbering->end &&
+                batch_record(packed.batch, i, &record))
+                packer_add(packer, packed.partition, &record);
+        }
+        packer_pack(packer, NULL, NULL);
+        buffer_put(fresh, buffer_slice(&packer->batches));
+    }
+    packer_free(packer);
+    free(packer);
+}

@@ -1,0 +1,93 @@
+#include "broker/shipment.h"
+
+#include "base/memory.h"
+#include "broker/broker.h"
+
+static uint64_t stream_of(const struct cursor *cursor)
+{
+    /* Port ids are random, and an odd factor keeps the small numbers apart. */
+    uint64_t source = (uint64_t)cursor->source->lineage << 32 | cursor->source->log.id.index;
+    return cursor->port_id + source * 0x9e3779b97f4a7c15;
+}
+
+static void pack(struct shipment *shipment, struct packer *packer, const uint64_t *offsets)
+{
+    for (const struct chain *chain = packer->chains; chain < packer->chains + packer->chain_count;
+         chain++) {
+        struct consignment *consignment = ARRAY_PUSH(&shipment->consignments);
+        *consignment = (struct consignment){.partition = chain->partition};
+        uint16_t index = chain->first;
+        do {
+            link_command_put_number(&consignment->distances,
+                                    shipment->progress.offset - offsets[index]);
+            index = packer->next[index];
+        } while (index);
+    }
+    packer_pack(packer, NULL, NULL);
+
+    struct consignment *consignment = shipment->consignments.items;
+    struct packed_batch packed;
+    for (size_t start = 0, at = 0; packer_next_batch(&packer->batches, &at, &packed); start = at) {
+        if (!partition_id_equal(packed.partition, consignment->partition))
+            consignment++;
+        buffer_put(&consignment->batches, (struct slice){packer->batches.data + start, at - start});
+    }
+    shipment->bytes = packer->batches.size;
+}
+
+void shipment_begin(struct cursor *cursor, const struct progress *progress, struct packer *packer,
+                    const uint64_t *offsets)
+{
+    struct broker *broker = cursor->source->topic->broker;
+    struct shipment *shipment = cursor->shipment = NEW(struct shipment);
+    *shipment = (struct shipment){stream_of(cursor), *progress, .broker = broker, .cursor = cursor};
+    pack(shipment, packer, offsets);
+
+    cursor->reach = MAX(cursor->reach, progress->offset);
+    struct change change = cursor_change(cursor);
+    journal_buffer_add(&broker->journal, &change);
+    broker_mark_changed(broker, cursor->source);
+    shipment->sequence = broker->journal.last_sequence;
+    broker->links.shipped_bytes += shipment->bytes;
+    list_append(&broker->links.shipments, &shipment->link);
+}
+
+struct shipment *shipment_take(struct broker *broker)
+{
+    struct shipment *shipment = LIST_FIRST_OF(&broker->links.shipments, struct shipment, link);
+    if (!shipment || shipment->sequence > broker->journal.durable_sequence)
+        return NULL;
+    list_remove(&shipment->link);
+    return shipment;
+}
+
+void shipment_unload(struct shipment *shipment)
+{
+    ARRAY_EACH (consignment, &shipment->consignments) {
+        buffer_free(&consignment->batches);
+        buffer_free(&consignment->distances);
+    }
+    ARRAY_FREE(&shipment->consignments);
+    shipment->broker->links.shipped_bytes -= shipment->bytes;
+    shipment->bytes = 0;
+}
+
+void shipment_end(struct shipment *shipment, bool is_stored)
+{
+    struct cursor *cursor = shipment->cursor;
+    if (cursor) {
+        cursor->shipment = NULL;
+        if (is_stored)
+            cursor_write(cursor, &shipment->progress, host_steady_ms(shipment->broker->host));
+        links_resume(cursor);
+    }
+    shipment_unload(shipment);
+    list_remove(&shipment->link);
+    free(shipment);
+}
+
+void shipments_free(struct broker *broker)
+{
+    LIST_EACH (link, &broker->links.shipments)
+        shipment_end(CONTAINER_OF(link, struct shipment, link), false);
+}

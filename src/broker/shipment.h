@@ -1,0 +1,42 @@
+/* shipment.h: a link's step whose copies go to other nodes.
+ *
+ * The cursor first records how far the step reaches, and passes that only once every destination
+ * has its copies. A step that is made again, here or by the next owner, so decides the same, and
+ * the destinations' marks drop what they have. */
+#ifndef LEAT_BROKER_SHIPMENT_H
+#define LEAT_BROKER_SHIPMENT_H
+#include "broker/commands.h"
+#include "broker/cursor.h"
+#include "broker/packer.h"
+
+/* The copies for one partition. */
+struct consignment {
+    struct partition_id partition;
+    struct buffer batches;
+    struct buffer distances;
+};
+
+struct shipment {
+    uint64_t stream;
+    struct progress progress; /* Its offset is the end of the records' numbers. */
+    ARRAY(struct consignment) consignments;
+
+    /* The broker's own. */
+    struct broker *broker;
+    struct cursor *cursor; /* NULL once that is gone. */
+    struct list link;
+    uint64_t sequence;
+    size_t bytes;
+};
+
+/* Takes what the packer holds. `offsets` has each record's offset in the source. */
+void shipment_begin(struct cursor *cursor, const struct progress *progress, struct packer *packer,
+                    const uint64_t *offsets);
+/* The next one that may be sent, or NULL. It comes back through shipment_end. */
+struct shipment *shipment_take(struct broker *broker);
+/* Frees the copies of one that has failed, while it waits for a better moment to end. */
+void shipment_unload(struct shipment *shipment);
+/* Unless it was stored everywhere, the step is made again. */
+void shipment_end(struct shipment *shipment, bool is_stored);
+void shipments_free(struct broker *broker);
+#endif

@@ -1,0 +1,127 @@
+#include "broker/tenure.h"
+
+#include "broker/broker.h"
+#include "broker/consume.h"
+#include "broker/cursor.h"
+#include "broker/replay.h"
+#include "meta/placement.h"
+
+static const struct placement *placement_for(const struct partition *partition)
+{
+    return placement_of(partition->topic->broker->catalogue, partition->log.id);
+}
+
+static void write_lineage(struct partition *partition, enum change_kind kind, uint32_t lineage)
+{
+    struct broker *broker = partition->topic->broker;
+    partition->lineage = lineage;
+    journal_buffer_add(&broker->journal,
+                       &(struct change){kind, partition->log.id, .lineage = lineage});
+    broker_mark_changed(broker, partition);
+}
+
+void tenure_set(struct partition *partition, enum tenure tenure)
+{
+    partition->tenure = tenure;
+    if (!partition_takes_writes(partition)) {
+        ARRAY_EACH (cursor, &partition->linked_cursors)
+            cursor_halt(*cursor);
+    }
+    links_wake(partition);
+    consume_wake(&partition->topic->group);
+}
+
+static void follow(struct partition *partition, const struct placement *placement)
+{
+    struct broker *broker = partition->topic->broker;
+    struct log *log = &partition->log;
+    list_remove(&partition->stray);
+    /* One without a placement has data that stale metadata must not hide. */
+    if (!placement || placement->owner == broker->self) {
+        if (placement && placement->lineage != partition->lineage)
+            write_lineage(partition, CHANGE_LINEAGE, placement->lineage);
+        if (partition->tenure != TENURE_NONE)
+            return;
+        partition->tenure = TENURE_OWNED;
+        if (log->committed_count == log->tail.count)
+            log->high_watermark = log->next_offset;
+        return;
+    }
+    partition->tenure = TENURE_NONE;
+    replay_end_all(partition, BROKER_MOVED);
+    if (placement->target != broker->self && !partition_is_blank(partition))
+        list_append(&broker->strays, &partition->stray);
+}
+
+void tenure_follow(struct topic *topic)
+{
+    const struct topic_entry *entry = topic_entry_of(topic->config);
+    for (size_t i = 0; i < topic->partitions.count; i++)
+        follow(topic->partitions.items[i],
+               i < entry->placements.count ? &entry->placements.items[i] : NULL);
+}
+
+void tenure_forget_readers(struct partition *partition)
+{
+    struct leases *leases = &partition_share(partition)->leases;
+    leases_free(leases);
+    leases->next = 0;
+    partition_share(partition)->oldest_offset = 0;
+    cursors_free(partition);
+    ARRAY_FREE(&partition->marks);
+}
+
+void tenure_clear(struct partition *partition)
+{
+    struct broker *broker = partition->topic->broker;
+    struct log *log = &partition->log;
+    log_commit(log, NEVER);
+    flush_drop_tail(partition, log->tail.count);
+    ARRAY_EACH (segment, &log->segments)
+        flush_dispose(broker, DISPOSE_SEGMENT,
+                      (struct segment_id){log->id, segment->summary.base_offset});
+    log_free(log);
+    *log = (struct log){.id = log->id};
+    cold_forget(&broker->cold, partition);
+    partition->offset_after_last_read = 0;
+    partition->after_last_read = (struct batch_place){0};
+    tenure_forget_readers(partition);
+}
+
+/* Within a lineage, a partition changes hands only once the new owner has all of it. */
+static bool may_hold_the_only_copy(const struct partition *partition,
+                                   const struct placement *placement)
+{
+    if (partition->log.segments.count == 0 || partition->lineage == placement->lineage)
+        return false;
+    return partition->lineage + 1 != placement->lineage ||
+           partition->log.next_offset > placement->lineage_start;
+}
+
+/* The files move before the journal says that they are gone: a crash between only repeats it. */
+bool tenure_discard(struct partition *partition)
+{
+    struct broker *broker = partition->topic->broker;
+    const struct placement *placement = placement_for(partition);
+    if (!partition->is_being_set_aside && may_hold_the_only_copy(partition, placement)) {
+        if (partition->log.tail.count)
+            return false;
+        partition->is_being_set_aside = true;
+        flush_dispose(broker, SET_PARTITION_ASIDE,
+                      (struct segment_id){.partition = partition->log.id});
+    }
+    if (partition->is_being_set_aside && flush_is_setting_aside(broker, partition->log.id))
+        return false;
+    partition->is_being_set_aside = false;
+    write_lineage(partition, CHANGE_CLEAR, placement->lineage);
+    tenure_clear(partition);
+    return true;
+}
+
+void tenure_sweep(struct broker *broker)
+{
+    LIST_EACH (link, &broker->strays) {
+        if (tenure_discard(CONTAINER_OF(link, struct partition, stray)))
+            list_remove(link);
+    }
+}

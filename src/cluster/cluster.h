@@ -1,0 +1,112 @@
+/* cluster.h: this node as one of several: its peers, its way in, and the leader's work. */
+#ifndef LEAT_CLUSTER_CLUSTER_H
+#define LEAT_CLUSTER_CLUSTER_H
+#include "cluster/consensus.h"
+#include "cluster/rpc.h"
+#include "meta/members.h"
+
+/* Its texts are never NULL, and outlive the cluster. */
+struct cluster_options {
+    const char *name;
+    const char *address;      /* That others dial. Empty if they cannot. */
+    const char *url;          /* Of its API. */
+    const char *const *peers; /* The first voters, each as id@host:port. */
+    size_t peer_count;
+    bool may_found;
+    const char *join; /* The address of any member, or empty. */
+    uint64_t dead_after_ms;
+    uint64_t move_bytes_per_second; /* 0 is no cap. */
+};
+
+struct joining {
+    struct canvass round;
+    uint64_t round_ms;
+    size_t unformed_count; /* Of this round. */
+    bool saw_cluster;
+    bool was_refused;
+    struct proposal check_in;
+    bool is_checking_in;
+    uint64_t check_in_ms;
+};
+
+struct controller {
+    struct proposal proposal; /* It makes one change at a time. */
+    bool is_proposing;
+    uint64_t tick_ms;
+    uint64_t applied;
+    uint64_t plan_ms;
+    uint64_t receivers; /* A digest of those that can take partitions. */
+    bool has_more_moves;
+
+    /* Whether a member that has no partitions left has anything else to finish. */
+    struct rpc inquiry;
+    uint32_t inquired;
+    uint32_t inquiry_hindrances;
+    uint64_t inquiry_ms;
+};
+
+struct cluster {
+    struct host *host;
+    struct catalogue *catalogue;
+    struct consensus *consensus;
+    struct cluster_options options;
+    struct peers peers;
+    struct joining joining;
+    struct controller controller;
+
+    uint64_t started_ms;
+    uint64_t seen_applied;
+    uint64_t caught_up_ms; /* NEVER until the catalogue has all that was committed at the start. */
+    bool is_started;
+    bool has_checked_in;
+    bool is_removed;
+    bool is_leaving;
+};
+
+/* What a node has yet to hand to others: the answer to WIRE_BACKLOG. */
+struct backlog {
+    bool is_draining;
+    uint64_t produces;
+    uint64_t records;
+};
+
+void cluster_init(struct cluster *cluster, struct host *host, struct catalogue *catalogue,
+                  struct consensus *consensus);
+/* Once consensus has started. `network` is NULL for a node that must stay alone. */
+void cluster_start(struct cluster *cluster, const struct cluster_options *options,
+                   struct network *network);
+uint64_t cluster_poll(struct cluster *cluster);
+/* A stop is near: from now on it gives away any leadership that it has. */
+void cluster_leave(struct cluster *cluster);
+/* Whether it is the leader, and another could be. */
+bool cluster_must_hand_over(const struct cluster *cluster);
+void cluster_free(struct cluster *cluster);
+
+/* NULL if it is, and else why not. */
+const char *cluster_unreadiness(const struct cluster *cluster);
+/* NULL for this node, or one that is no member. */
+struct peer *cluster_peer(const struct cluster *cluster, uint32_t member);
+/* This node is. */
+bool cluster_can_reach(const struct cluster *cluster, uint32_t member);
+uint64_t cluster_silence_ms(const struct cluster *cluster, uint32_t member);
+/* Asks every other member that can be reached. */
+void cluster_ask_all(struct cluster *cluster, struct canvass *canvass, enum wire_kind kind,
+                     struct slice body, uint64_t timeout_ms);
+void backlog_code(struct codec *codec, struct backlog *backlog);
+
+static inline uint32_t cluster_self(const struct cluster *cluster)
+{
+    return consensus_identity(cluster->consensus)->number;
+}
+
+static inline bool cluster_has_caught_up(const struct cluster *cluster)
+{
+    return cluster->caught_up_ms != NEVER;
+}
+
+/* For this long, a move's other end must be silent before it is given up on. */
+static inline uint64_t cluster_give_up_ms(const struct cluster *cluster)
+{
+    return 4 * cluster->options.dead_after_ms;
+}
+#endif

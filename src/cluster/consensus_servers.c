@@ -1,0 +1,61 @@
+/* consensus_servers.c: who takes part in Raft, and in which role. */
+#include "base/invariant.h"
+#include "cluster/consensus_parts.h"
+
+const struct raft_configuration *consensus_servers(const struct consensus *consensus)
+{
+    return &consensus->raft.configuration;
+}
+
+const struct raft_server *consensus_server(const struct consensus *consensus, uint32_t number)
+{
+    const struct raft_configuration *servers = consensus_servers(consensus);
+    for (unsigned i = 0; i < servers->n; i++) {
+        if (servers->servers[i].id == number)
+            return &servers->servers[i];
+    }
+    return NULL;
+}
+
+bool consensus_set_role(struct consensus *consensus, uint32_t number, const char *address, int role)
+{
+    /* A change of members is safe only once the leader has committed an entry of its own. */
+    struct consensus_status status = consensus_status(consensus);
+    if (!status.is_leader || status.is_reconfiguring ||
+        (!status.is_alone && consensus->applied_term != status.term))
+        return false;
+
+    const struct raft_configuration *old = consensus_servers(consensus);
+    struct raft_configuration servers;
+    raft_configuration_init(&servers);
+    int fault = 0;
+    for (const struct raft_server *server = old->servers; server < old->servers + old->n;
+         server++) {
+        if (server->id != number || role != ROLE_NONE)
+            fault |= raft_configuration_add(&servers, server->id, server->address,
+                                            server->id == number ? role : server->role);
+    }
+    if (role != ROLE_NONE && !consensus_server(consensus, number))
+        fault |= raft_configuration_add(&servers, number, address, role);
+
+    struct raft_buffer encoded;
+    INVARIANT(raft_configuration_encode(&servers, &encoded) == 0);
+    bool is_submitted = !fault && consensus_submit(consensus, RAFT_CHANGE,
+                                                   (struct slice){encoded.base, encoded.len});
+    raft_free(encoded.base);
+    raft_configuration_close(&servers);
+    return is_submitted;
+}
+
+uint64_t consensus_matched(const struct consensus *consensus, uint32_t number)
+{
+    raft_index index = 0;
+    return raft_match_index(&consensus->raft, number, &index) == 0 ? index : 0;
+}
+
+void consensus_hand_over(struct consensus *consensus, uint32_t number)
+{
+    if (consensus_status(consensus).is_leader)
+        consensus_step(consensus,
+                       &(struct raft_event){.type = RAFT_TRANSFER, .transfer.server_id = number});
+}

@@ -1,0 +1,50 @@
+/* feed.h: all that this node has for one partition, in the order in which it was accepted.
+ *
+ * A feed has one parcel under way, and what arrives meanwhile becomes the next. While the owner
+ * answers, a produce ends with its parcel. Otherwise it ends in the ingress log, which the feed
+ * then empties first, or hands to the feed of another partition. */
+#ifndef LEAT_GATEWAY_FEED_H
+#define LEAT_GATEWAY_FEED_H
+#include "gateway/load.h"
+#include "gateway/parcel.h"
+
+#define NO_GUEST UINT32_MAX
+
+struct feed {
+    struct partition_id id;
+    struct gateway *gateway;
+    struct load waiting;
+
+    /* The parcel is of `direct` if that has parts, and else of the sealed log. */
+    struct parcel parcel;
+    struct load direct;
+    struct numbering numbering;
+    uint64_t sealed_end;
+    bool is_out;
+    bool is_back;
+    enum broker_result result;
+    uint64_t first_offset;
+
+    uint64_t failing_since_ms; /* NEVER while it is not. */
+    uint64_t retry_ms;
+    uint32_t guest; /* A partition whose open log is rerouted here. */
+    bool had_guest;
+
+    struct list ready;
+    struct timer timer;
+    uint64_t used_ms;
+};
+
+/* NULL if there is none. */
+struct feed *feed_find(const struct gateway *gateway, struct partition_id id);
+struct feed *feed_ensure(struct gateway *gateway, struct partition_id id);
+void feed_wake(struct feed *feed);
+
+/* Takes up the ingress logs that the last run left. */
+void feeds_resume(struct gateway *gateway);
+void feeds_poll(struct gateway *gateway);
+void feeds_free(struct gateway *gateway);
+
+/* In dispatch.c. Does what can be done now, and returns when to call again. */
+uint64_t feed_step(struct feed *feed, uint64_t now_ms);
+#endif

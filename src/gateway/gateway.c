@@ -1,0 +1,166 @@
+#include "gateway/gateway.h"
+
+#include "base/bytes.h"
+#include "base/memory.h"
+#include "broker/ingress.h"
+#include "gateway/demand.h"
+#include "gateway/feed.h"
+#include "gateway/services.h"
+#include "gateway/voyage.h"
+#include "meta/placement.h"
+
+#define KEPT_BYTES (2 * MIB)
+
+/* For members that start with a partition's id. */
+int gateway_compare_partition(const void *key, const void *member)
+{
+    const struct partition_id *a = key;
+    const struct partition_id *b = member;
+    return a->topic_id != b->topic_id ? COMPARE(a->topic_id, b->topic_id)
+                                      : COMPARE(a->index, b->index);
+}
+
+struct backlog gateway_backlog(const struct gateway *gateway)
+{
+    return (struct backlog){gateway->is_draining, gateway->open_produces,
+                            ingress_backlog(gateway->broker)};
+}
+
+static void follow_catalogue(struct gateway *gateway)
+{
+    const struct catalogue *catalogue = gateway->cluster->catalogue;
+    const struct member *self = members_get(catalogue, cluster_self(gateway->cluster));
+    gateway->seen_applied = gateway->cluster->seen_applied;
+    gateway->has_company = catalogue->members.count > 1;
+    gateway->is_draining = self ? self->is_draining : gateway->has_company;
+    if (!gateway->has_started)
+        feeds_resume(gateway);
+    gateway->has_started = true;
+    demands_review(gateway);
+}
+
+static bool serve_backlog(void *context, const struct rpc_request *request)
+{
+    struct gateway *gateway = context;
+    struct backlog backlog = gateway_backlog(gateway);
+    struct codec codec = gateway_write(gateway);
+    backlog_code(&codec, &backlog);
+    rpc_answer(&gateway->cluster->peers, request->origin, buffer_slice(codec.out));
+    return true;
+}
+
+void gateway_init(struct gateway *gateway, struct broker *broker, struct cluster *cluster)
+{
+    *gateway =
+        (struct gateway){broker->host, broker, cluster, .feeds.compare = gateway_compare_partition,
+                         .demands.compare = gateway_compare_partition};
+    list_init(&gateway->ready_feeds);
+    list_init(&gateway->ready_seekers);
+    list_init(&gateway->voyages);
+    list_init(&gateway->stranded_voyages);
+
+    struct rpc_handler *handlers = cluster->peers.handlers;
+    handlers[WIRE_BACKLOG] = (struct rpc_handler){serve_backlog, gateway};
+    handlers[WIRE_PARCEL] = (struct rpc_handler){serve_parcel, gateway};
+    handlers[WIRE_CLAIM] = (struct rpc_handler){serve_claim, gateway};
+    handlers[WIRE_TOKEN] = (struct rpc_handler){serve_token, gateway};
+    handlers[WIRE_SETTLE] = (struct rpc_handler){serve_settle, gateway};
+    handlers[WIRE_REPLAY] = (struct rpc_handler){serve_replay, gateway};
+    handlers[WIRE_SURVEY] = (struct rpc_handler){serve_survey, gateway};
+    handlers[WIRE_SKIP] = (struct rpc_handler){serve_skip, gateway};
+}
+
+void gateway_poll(struct gateway *gateway)
+{
+    if (!gateway->broker->catalogue)
+        return;
+    if (!gateway->has_started || gateway->seen_applied != gateway->cluster->seen_applied)
+        follow_catalogue(gateway);
+    if (gateway->timers.heap.count)
+        timers_fire(&gateway->timers, host_steady_ms(gateway->host));
+    seekers_poll(gateway);
+    feeds_poll(gateway);
+    voyages_poll(gateway);
+}
+
+uint64_t gateway_next_ms(const struct gateway *gateway)
+{
+    bool is_idle = list_is_empty(&gateway->ready_seekers) && list_is_empty(&gateway->ready_feeds) &&
+                   list_is_empty(&gateway->voyages);
+    return is_idle ? timers_next_ms(&gateway->timers) : 0;
+}
+
+void gateway_free(struct gateway *gateway)
+{
+    seekers_poll(gateway);
+    demands_free(gateway);
+    feeds_free(gateway);
+    voyages_free(gateway);
+    /* What is left waits to ask again, and now finds nobody. */
+    while (gateway->timers.heap.count)
+        timers_fire(&gateway->timers, timers_next_ms(&gateway->timers));
+    timers_free(&gateway->timers);
+    buffer_free(&gateway->bytes);
+    if (gateway->packer)
+        packer_free(gateway->packer);
+    free(gateway->packer);
+    free(gateway->messages);
+}
+
+uint32_t gateway_owner(const struct gateway *gateway, struct partition_id id)
+{
+    const struct placement *placement = placement_of(gateway->cluster->catalogue, id);
+    return placement ? placement->owner : gateway->broker->self;
+}
+
+struct codec gateway_write(struct gateway *gateway)
+{
+    buffer_reset(&gateway->bytes, KEPT_BYTES);
+    return (struct codec){.out = &gateway->bytes};
+}
+
+void gateway_code_result(struct codec *codec, enum broker_result *result)
+{
+    *result = codec_below(codec, *result, BROKER_FAILED + 1);
+    if (codec->failed)
+        *result = BROKER_NO_ANSWER;
+}
+
+void gateway_answer_result(struct gateway *gateway, struct rpc_origin origin,
+                           enum broker_result result)
+{
+    struct codec codec = gateway_write(gateway);
+    gateway_code_result(&codec, &result);
+    rpc_answer(&gateway->cluster->peers, origin, buffer_slice(codec.out));
+}
+
+static void code_delivery(struct codec *codec, struct message *message)
+{
+    codec_number(codec, &message->handle.partition);
+    codec_number(codec, &message->handle.offset);
+    codec_id(codec, &message->handle.nonce);
+    codec_number(codec, &message->time_ms);
+    codec_small(codec, &message->deliveries);
+}
+
+void gateway_put_message(struct codec *codec, const struct message *message)
+{
+    struct message fields = *message;
+    code_delivery(codec, &fields);
+    size_t start = codec->out->size + sizeof(uint32_t);
+    buffer_extend(codec->out, sizeof(uint32_t));
+    record_put(codec->out, &message->record);
+    put_u32(codec->out->data + start - sizeof(uint32_t), (uint32_t)(codec->out->size - start));
+}
+
+bool gateway_take_message(struct codec *codec, struct message *message)
+{
+    *message = (struct message){0};
+    code_delivery(codec, message);
+    if (codec->failed || codec->in.size < sizeof(uint32_t))
+        return false;
+    size_t size = get_u32(codec->in.data);
+    struct slice record = slice_prefix(slice_after(codec->in, sizeof(uint32_t)), size);
+    codec->in = slice_after(codec->in, sizeof(uint32_t) + record.size);
+    return record.size == size && record_parse(record, &message->record);
+}

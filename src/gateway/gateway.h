@@ -1,0 +1,94 @@
+/* gateway.h: the broker's commands, for partitions on any node. What is here goes straight to the
+ * broker; the rest is carried to its owner. The rules of commands.h hold here too. */
+#ifndef LEAT_GATEWAY_GATEWAY_H
+#define LEAT_GATEWAY_GATEWAY_H
+#include "broker/broker.h"
+#include "cluster/cluster.h"
+
+struct gateway {
+    struct host *host;
+    struct broker *broker;
+    struct cluster *cluster;
+    struct timers timers;
+    uint64_t seen_applied;
+    bool is_draining; /* By the catalogue, as is the next. */
+    bool has_company;
+    bool has_started;
+
+    struct sorted_set feeds; /* By partition. */
+    struct list ready_feeds;
+    size_t fed_bytes; /* That only memory holds. */
+    uint64_t open_produces;
+    uint64_t stream; /* New at each start. */
+    uint64_t numbered;
+
+    struct sorted_set demands; /* By topic and partition. */
+    struct list ready_seekers;
+    uint32_t seeker_turn;
+    struct list voyages; /* Of links' shipments that have come back. */
+    struct list stranded_voyages;
+    struct timer voyage_timer;
+
+    /* Scratch. */
+    struct buffer bytes;
+    struct packer *packer;
+    struct message *messages;
+};
+
+struct settlement {
+    struct receipt_handle handle; /* One without a nonce is passed over. */
+    enum broker_result result;    /* BROKER_EMPTY if it names no live lease. */
+    struct peer *asked;           /* The gateway's own. */
+};
+
+struct settle_command {
+    uint64_t topic_id;
+    enum settle_action action;
+    struct settlement *items;
+    size_t count;
+    void (*done)(struct settle_command *command);
+    struct canvass canvass; /* The gateway's own. */
+};
+
+/* Lets a blocked port pass over that message. BROKER_EMPTY if it does not stand there. */
+struct skip_command {
+    struct partition_id partition;
+    uint64_t port_id;
+    uint64_t offset;
+    void (*done)(struct skip_command *command, enum broker_result result);
+
+    /* The gateway's own. */
+    struct rpc rpc;
+    struct produce_command sync;
+};
+
+void gateway_init(struct gateway *gateway, struct broker *broker, struct cluster *cluster);
+/* Call it after broker_poll. */
+void gateway_poll(struct gateway *gateway);
+/* When to call that again. */
+uint64_t gateway_next_ms(const struct gateway *gateway);
+/* Once the broker has failed and the peers are closed: ends all that is open. */
+void gateway_free(struct gateway *gateway);
+
+/* BROKER_OK means that each record is synced on its owner, or in this node's ingress log. */
+void gateway_produce(struct gateway *gateway, struct produce_command *command);
+void gateway_consume(struct gateway *gateway, struct consume_command *command);
+void gateway_cancel_consume(struct consume_command *command);
+void gateway_replay(struct gateway *gateway, struct replay_command *command);
+void gateway_settle(struct gateway *gateway, struct settle_command *command);
+void gateway_skip(struct gateway *gateway, struct skip_command *command);
+struct backlog gateway_backlog(const struct gateway *gateway);
+
+/* For the gateway's own files. */
+/* This node, for a partition without a placement. */
+uint32_t gateway_owner(const struct gateway *gateway, struct partition_id id);
+/* Empties the scratch bytes, and writes to them. */
+struct codec gateway_write(struct gateway *gateway);
+void gateway_code_result(struct codec *codec, enum broker_result *result);
+void gateway_answer_result(struct gateway *gateway, struct rpc_origin origin,
+                           enum broker_result result);
+void gateway_put_message(struct codec *codec, const struct message *message);
+/* It points into the input. */
+bool gateway_take_message(struct codec *codec, struct message *message);
+int gateway_compare_partition(const void *key, const void *member);
+#endif

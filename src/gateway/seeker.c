@@ -1,0 +1,277 @@
+/* seeker.c: one consume's way round the owners, and into the line. */
+#include "base/memory.h"
+#include "broker/consume.h"
+#include "gateway/demand.h"
+#include "gateway/settle.h"
+
+#define CLAIM_PATIENCE_MS 500
+#define PINNED_PATIENCE_MS 2000
+/* An answer that comes after the seeker has gone on is given back, if it comes within this. */
+#define CLAIM_LIFE_MS 30000
+/* One that waits this long can count on the tokens that are out. */
+#define TRUSTS_TOKENS_MS 250
+/* So that a backlog on this node does not starve the others. */
+#define OTHERS_FIRST_EVERY 8
+
+struct claim {
+    struct rpc rpc;
+    struct gateway *gateway;
+    struct seeker *seeker; /* NULL once that has gone on. */
+    uint64_t topic_id;
+    uint32_t owner;
+};
+
+static void drop_claim(struct seeker *seeker)
+{
+    if (seeker->claim)
+        seeker->claim->seeker = NULL;
+    seeker->claim = NULL;
+    timers_cancel(&seeker->gateway->timers, &seeker->patience);
+}
+
+static void leave_line(struct seeker *seeker)
+{
+    bool was_in_line = seeker->is_in_line;
+    seeker->is_in_line = seeker->is_waiting = false;
+    list_remove(&seeker->link);
+    if (was_in_line)
+        broker_cancel_consume(&seeker->own);
+}
+
+static void finish(struct seeker *seeker, enum broker_result result, enum wait_outcome outcome)
+{
+    struct consume_command *command = seeker->command;
+    struct topic *topic = broker_topic(seeker->gateway->broker, command->topic_id);
+    drop_claim(seeker);
+    leave_line(seeker);
+    if (topic)
+        consume_count(&topic->group, outcome, seeker->started_us);
+    free(seeker);
+    command->seeker = NULL;
+    command->done(command, result);
+}
+
+static void end_with(struct seeker *seeker, enum broker_result result)
+{
+    enum wait_outcome empty = seeker->command->wait_ms ? WAIT_TIMEOUT : WAIT_NONE;
+    finish(seeker, result,
+           result == BROKER_OK      ? WAIT_HIT
+           : result == BROKER_EMPTY ? empty
+                                    : WAIT_CANCELLED);
+}
+
+static void go_on_soon(struct seeker *seeker)
+{
+    list_append(&seeker->gateway->ready_seekers, &seeker->link);
+}
+
+static size_t take_own(struct consume_command *own, const struct message *messages, size_t count)
+{
+    struct consume_command *command = CONTAINER_OF(own, struct seeker, own)->command;
+    return command->take(command, messages, count);
+}
+
+static void on_own_done(struct consume_command *own, enum broker_result result)
+{
+    struct seeker *seeker = CONTAINER_OF(own, struct seeker, own);
+    if (!seeker->is_in_line)
+        return;
+    seeker->is_in_line = false;
+    if (result == BROKER_EMPTY && !seeker->is_waiting)
+        go_on_soon(seeker);
+    else
+        end_with(seeker, result);
+}
+
+static void join_line(struct seeker *seeker, uint64_t wait_ms)
+{
+    const struct consume_command *command = seeker->command;
+    seeker->own =
+        (struct consume_command){command->topic_id, command->partition, command->max,     wait_ms,
+                                 take_own,          on_own_done,        .is_errand = true};
+    seeker->is_in_line = true;
+    broker_consume(seeker->gateway->broker, &seeker->own);
+}
+
+static bool is_pinned(const struct seeker *seeker)
+{
+    return seeker->command->partition != ANY_PARTITION;
+}
+
+static void on_no_answer(struct seeker *seeker)
+{
+    drop_claim(seeker);
+    if (is_pinned(seeker))
+        end_with(seeker, BROKER_NO_ANSWER);
+    else
+        go_on_soon(seeker);
+}
+
+static void on_patience_ended(struct timer *timer)
+{
+    on_no_answer(CONTAINER_OF(timer, struct seeker, patience));
+}
+
+static void take_claimed(struct seeker *seeker, uint32_t owner, enum broker_result result,
+                         size_t *taken, size_t count)
+{
+    struct consume_command *command = seeker->command;
+    drop_claim(seeker);
+    if (!broker_topic(seeker->gateway->broker, command->topic_id)) {
+        end_with(seeker, BROKER_NO_TOPIC);
+    } else if (count) {
+        *taken = command->take(command, seeker->gateway->messages, MIN(count, command->max));
+        end_with(seeker, *taken ? BROKER_OK : BROKER_BUSY);
+    } else if (result == BROKER_NO_ANSWER) {
+        on_no_answer(seeker);
+    } else if (is_pinned(seeker) && result != BROKER_EMPTY &&
+               (result != BROKER_MOVED || !command->wait_ms)) {
+        end_with(seeker, result);
+    } else {
+        if (command->wait_ms)
+            demand_leave_token(seeker->gateway, seeker_source(seeker), owner);
+        go_on_soon(seeker);
+    }
+}
+
+static void on_claimed(struct rpc *rpc, const struct slice *answer)
+{
+    struct claim *claim = CONTAINER_OF(rpc, struct claim, rpc);
+    struct gateway *gateway = claim->gateway;
+    struct codec codec = {.in = answer ? *answer : SLICE("")};
+    enum broker_result result = BROKER_OK;
+    gateway_code_result(&codec, &result);
+    if (!gateway->messages)
+        gateway->messages = memory_zeroed(CONSUME_MESSAGES_MAX, sizeof *gateway->messages);
+    size_t count = 0;
+    while (count < CONSUME_MESSAGES_MAX && gateway_take_message(&codec, &gateway->messages[count]))
+        count++;
+
+    size_t taken = 0;
+    if (claim->seeker)
+        take_claimed(claim->seeker, claim->owner, result, &taken, count);
+    if (taken < count)
+        settle_give_back(gateway, claim->owner, claim->topic_id, gateway->messages + taken,
+                         count - taken);
+    free(claim);
+}
+
+static bool claim_from(struct seeker *seeker, uint32_t owner)
+{
+    struct gateway *gateway = seeker->gateway;
+    struct claim *claim = NEW(struct claim);
+    struct codec codec = gateway_write(gateway);
+    *claim =
+        (struct claim){{.done = on_claimed}, gateway, seeker, seeker->command->topic_id, owner};
+    wish_code(&codec, &(struct wish){seeker_source(seeker), seeker->command->max});
+    if (!rpc_call(&claim->rpc, cluster_peer(gateway->cluster, owner), WIRE_CLAIM,
+                  buffer_slice(codec.out), CLAIM_LIFE_MS)) {
+        free(claim);
+        return false;
+    }
+    seeker->claim = claim;
+    timers_set(&gateway->timers, &seeker->patience,
+               host_steady_ms(gateway->host) +
+                   (is_pinned(seeker) ? PINNED_PATIENCE_MS : CLAIM_PATIENCE_MS));
+    return true;
+}
+
+void seeker_invite(struct seeker *seeker, uint32_t owner)
+{
+    leave_line(seeker);
+    if (!claim_from(seeker, owner))
+        go_on_soon(seeker);
+}
+
+static bool was_asked(const struct seeker *seeker, uint32_t owner)
+{
+    for (uint32_t i = 0; i < seeker->asked_count; i++) {
+        if (seeker->asked[i] == owner)
+            return true;
+    }
+    return seeker->asked_count == MEMBERS_MAX;
+}
+
+/* 0 when all have been asked. */
+static uint32_t next_owner(struct seeker *seeker)
+{
+    uint32_t owners[MEMBERS_MAX];
+    uint32_t self = seeker->gateway->broker->self;
+    size_t count = demand_owners(seeker->gateway, seeker_source(seeker),
+                                 seeker->turn / OTHERS_FIRST_EVERY + seeker->turn, owners);
+    bool prefers_self = seeker->turn % OTHERS_FIRST_EVERY != 0;
+    uint32_t next = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!was_asked(seeker, owners[i]) &&
+            (!next || (prefers_self ? owners[i] == self : next == self)))
+            next = owners[i];
+    }
+    if (next)
+        seeker->asked[seeker->asked_count++] = next;
+    return next;
+}
+
+static void go_on(struct seeker *seeker)
+{
+    struct gateway *gateway = seeker->gateway;
+    uint64_t wait_ms = seeker->command->wait_ms;
+    if (gateway->broker->failed || !broker_topic(gateway->broker, seeker->command->topic_id)) {
+        end_with(seeker, gateway->broker->failed ? BROKER_FAILED : BROKER_NO_TOPIC);
+        return;
+    }
+    for (uint32_t owner; (owner = next_owner(seeker));) {
+        if (owner == gateway->broker->self) {
+            join_line(seeker, 0);
+            return;
+        }
+        if (wait_ms >= TRUSTS_TOKENS_MS && demand_has_token(gateway, seeker_source(seeker), owner))
+            continue;
+        if (claim_from(seeker, owner))
+            return;
+        if (is_pinned(seeker)) {
+            end_with(seeker, BROKER_OWNER_DOWN);
+            return;
+        }
+    }
+    uint64_t waited_ms = (gateway->host->steady_us(gateway->host) - seeker->started_us) / 1000;
+    if (waited_ms >= wait_ms) {
+        end_with(seeker, BROKER_EMPTY);
+        return;
+    }
+    seeker->is_waiting = true;
+    demand_add_waiter(seeker);
+    join_line(seeker, wait_ms - waited_ms);
+}
+
+void seekers_poll(struct gateway *gateway)
+{
+    while (!list_is_empty(&gateway->ready_seekers)) {
+        struct seeker *seeker = CONTAINER_OF(gateway->ready_seekers.next, struct seeker, link);
+        list_remove(&seeker->link);
+        go_on(seeker);
+    }
+}
+
+void gateway_consume(struct gateway *gateway, struct consume_command *command)
+{
+    command->seeker = NULL;
+    if (!gateway->has_company) {
+        broker_consume(gateway->broker, command);
+        return;
+    }
+    struct seeker *seeker = command->seeker = NEW(struct seeker);
+    seeker->gateway = gateway;
+    seeker->command = command;
+    seeker->patience.fire = on_patience_ended;
+    seeker->started_us = gateway->host->steady_us(gateway->host);
+    seeker->turn = ++gateway->seeker_turn;
+    go_on(seeker);
+}
+
+void gateway_cancel_consume(struct consume_command *command)
+{
+    if (command->seeker)
+        finish(command->seeker, BROKER_EMPTY, WAIT_CANCELLED);
+    else
+        broker_cancel_consume(command);
+}

@@ -1,0 +1,161 @@
+#include "gateway/survey.h"
+
+#include "gateway/demand.h"
+#include "gateway/services.h"
+
+#define PATIENCE_MS 2000
+/* A partition that changes hands between two answers is in neither. */
+#define ROUNDS_MAX 4
+#define ROUND_PAUSE_MS 20
+
+static size_t index_from(const struct survey *survey, uint64_t topic_id)
+{
+    size_t index;
+    ARRAY_SEARCH(index, &survey->topics, survey->topics.items[index].topic_id < topic_id);
+    return index;
+}
+
+static struct census *find(const struct survey *survey, uint64_t topic_id)
+{
+    size_t index = index_from(survey, topic_id);
+    return index < survey->topics.count && survey->topics.items[index].topic_id == topic_id
+               ? &survey->topics.items[index]
+               : NULL;
+}
+
+const struct census *survey_census(const struct survey *survey, uint64_t topic_id)
+{
+    return find(survey, topic_id);
+}
+
+void survey_add(struct survey *survey, uint64_t topic_id)
+{
+    if (find(survey, topic_id))
+        return;
+    size_t index = index_from(survey, topic_id);
+    ARRAY_OPEN(&survey->topics, index);
+    survey->topics.items[index] = (struct census){.topic_id = topic_id};
+}
+
+void survey_free(struct survey *survey)
+{
+    ARRAY_EACH (census, &survey->topics)
+        census_free(census);
+    ARRAY_FREE(&survey->topics);
+}
+
+static bool describe(const struct broker *broker, struct slice request, struct buffer *answer)
+{
+    struct codec in = {.in = request};
+    struct codec out = {.out = answer};
+    struct buffer figures = {0};
+    bool with_ports = false;
+    codec_flag(&in, &with_ports);
+    while (in.in.size) {
+        uint64_t topic_id = 0;
+        codec_id(&in, &topic_id);
+        const struct topic *topic = broker_topic(broker, topic_id);
+        if (!topic)
+            continue;
+        figures.size = 0;
+        census_put(&figures, topic, with_ports);
+        struct slice bytes = buffer_slice(&figures);
+        codec_id(&out, &topic_id);
+        codec_bytes(&out, &bytes);
+    }
+    buffer_free(&figures);
+    return !in.failed;
+}
+
+bool serve_survey(void *context, const struct rpc_request *request)
+{
+    struct gateway *gateway = context;
+    struct buffer *answer = gateway_write(gateway).out;
+    bool is_readable = describe(gateway->broker, request->body, answer);
+    rpc_answer(&gateway->cluster->peers, request->origin, buffer_slice(answer));
+    return is_readable;
+}
+
+static void on_answer(struct canvass *canvass, UNUSED const struct peer *peer, struct slice answer)
+{
+    struct survey *survey = CONTAINER_OF(canvass, struct survey, canvass);
+    survey->unanswered--;
+    for (struct codec codec = {.in = answer}; codec.in.size;) {
+        uint64_t topic_id = 0;
+        struct slice figures = {0};
+        codec_id(&codec, &topic_id);
+        codec_bytes(&codec, &figures);
+        struct census *census = find(survey, topic_id);
+        if (census)
+            census_merge(census, figures);
+    }
+}
+
+static bool owns_any(const struct survey *survey, uint32_t member)
+{
+    ARRAY_EACH (census, &survey->topics) {
+        uint32_t owners[MEMBERS_MAX];
+        size_t count = demand_owners(
+            survey->gateway, (struct partition_id){census->topic_id, ANY_PARTITION}, 0, owners);
+        while (count--) {
+            if (owners[count] == member)
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool ask(struct survey *survey)
+{
+    struct gateway *gateway = survey->gateway;
+    struct buffer request = {0};
+    struct codec codec = {.out = &request};
+    codec_flag(&codec, &survey->with_ports);
+    ARRAY_EACH (census, &survey->topics)
+        codec_id(&codec, &census->topic_id);
+
+    survey->rounds++;
+    survey->unanswered = 1;
+    describe(gateway->broker, buffer_slice(&request), gateway_write(gateway).out);
+    on_answer(&survey->canvass, NULL, buffer_slice(&gateway->bytes));
+    MEMBERS_EACH (member, gateway->cluster->catalogue) {
+        if (member->number == gateway->broker->self || !owns_any(survey, member->number))
+            continue;
+        survey->unanswered++;
+        canvass_ask(&survey->canvass, cluster_peer(gateway->cluster, member->number), WIRE_SURVEY,
+                    buffer_slice(&request), PATIENCE_MS);
+    }
+    buffer_free(&request);
+    return survey->canvass.open_count == 0;
+}
+
+static void ask_again(struct timer *timer)
+{
+    struct survey *survey = CONTAINER_OF(timer, struct survey, timer);
+    if (ask(survey))
+        survey->done(survey);
+}
+
+static void on_round_over(struct canvass *canvass)
+{
+    struct survey *survey = CONTAINER_OF(canvass, struct survey, canvass);
+    struct gateway *gateway = survey->gateway;
+    bool is_complete = true;
+    ARRAY_EACH (census, &survey->topics) {
+        const struct topic *topic = broker_topic(gateway->broker, census->topic_id);
+        is_complete &= !topic || census_is_complete(census, topic);
+    }
+    if (is_complete || survey->unanswered || survey->rounds == ROUNDS_MAX)
+        survey->done(survey);
+    else
+        timers_set(&gateway->timers, &survey->timer,
+                   host_steady_ms(gateway->host) + ROUND_PAUSE_MS);
+}
+
+bool survey_start(struct survey *survey, struct gateway *gateway)
+{
+    survey->gateway = gateway;
+    survey->canvass = (struct canvass){on_answer, on_round_over, 0};
+    survey->timer = (struct timer){.fire = ask_again};
+    return ask(survey);
+}

@@ -1,0 +1,63 @@
+/* member_config.h: what the cluster knows of a node, and of where a partition is. */
+#ifndef LEAT_MODEL_MEMBER_CONFIG_H
+#define LEAT_MODEL_MEMBER_CONFIG_H
+#include "base/slice.h"
+
+#define MEMBERS_MAX 64
+#define MEMBER_NAME_MAX 64
+#define MEMBER_ADDRESS_MAX 300
+/* The number of a node that began alone. */
+#define FOUNDER 1
+#define MOVES_MAX 8
+
+/* Why a node cannot leave. Stored as bits: add new ones at the end. */
+enum hindrance {
+    HINDRANCE_BELOW_MIN_VOTERS,
+    HINDRANCE_NO_HEALTHY_MAJORITY,
+    HINDRANCE_NO_RECEIVERS,
+    HINDRANCE_OWNER_DEAD,
+    HINDRANCE_MOVE_TARGET, /* From here on, they only delay it. */
+    HINDRANCE_DISPATCH_BACKLOG,
+    HINDRANCE_STATUS_UNAVAILABLE,
+    HINDRANCE_MOVE_BUDGET_FULL,
+    HINDRANCE_LEADER_TRANSFER,
+    HINDRANCE_COUNT,
+};
+
+struct member {
+    uint32_t number; /* Its id in Raft, and in placements. Never 0. */
+    uint64_t log_id; /* One life of its metadata: a wiped disk has another. */
+    struct slice name;
+    struct slice address; /* For other nodes. */
+    struct slice url;     /* For clients. */
+    bool is_dead;
+    bool is_draining;
+    bool is_removed; /* It is remembered only to keep that disk out. */
+    uint32_t hindrances;
+};
+
+struct placement {
+    uint32_t owner;
+    uint32_t target; /* 0 unless it is moving. */
+    uint64_t move_id;
+    uint64_t move_started_ms;
+    /* Rises when either end of the move starts anew, which voids what they had agreed on. */
+    uint32_t attempt;
+    /* Rises with each accepted loss. Offsets from `lineage_start` on may have named other messages
+     * in the one before. */
+    uint32_t lineage;
+    uint64_t lineage_start;
+    bool is_pinned; /* It was moved by hand, so balance is found with others. */
+};
+
+static inline bool member_can_receive(const struct member *member)
+{
+    return member && !member->is_dead && !member->is_draining;
+}
+
+/* Where it is, or will be. */
+static inline uint32_t placement_home(const struct placement *placement)
+{
+    return placement->target ? placement->target : placement->owner;
+}
+#endif

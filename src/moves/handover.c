@@ -1,0 +1,203 @@
+/* handover.c: the source of a move. Once it has proposed the move's end, it serves again only if
+ * the catalogue shows that the command can no longer apply. So there is never a second owner. */
+#include "base/memory.h"
+#include "broker/replica.h"
+#include "broker/tenure.h"
+#include "meta/placement.h"
+#include "moves/fetch.h"
+
+#define LEASE_PATIENCE_MS 500
+/* Without a word from the target for this long, it serves again. */
+#define LAPSE_MS 3000
+/* A gap that has not shrunk in this time never will, and is closed under the seal. */
+#define GAP_CHECK_MS 10000
+#define STATE_EVERY_MS 200
+#define HOLD_MS 1000
+#define POLL_MS 50
+
+enum stage { STAGE_SERVING, STAGE_QUIET, STAGE_SEALED, STAGE_FINISHING, STAGE_CUT_OFF };
+
+struct handover {
+    struct move_end end;
+    enum stage stage;
+    uint64_t stage_ms;
+    uint64_t seal;
+    uint64_t seal_sequence;
+
+    bool is_asked;
+    struct fetch fetch;
+    struct rpc_origin origin;
+    uint64_t heard_ms;
+    uint64_t state_ms;
+    uint64_t gap;
+    uint64_t gap_ms;
+};
+
+struct move_end *handover_new(void)
+{
+    return &NEW(struct handover)->end;
+}
+
+static struct partition *partition_of(const struct handover *handover)
+{
+    return broker_partition(handover->end.moves->broker, handover->end.id);
+}
+
+static void enter(struct handover *handover, enum stage stage)
+{
+    struct broker *broker = handover->end.moves->broker;
+    handover->stage = stage;
+    handover->stage_ms = host_steady_ms(broker->host);
+    tenure_set(partition_of(handover), stage == STAGE_SERVING ? TENURE_OWNED
+                                       : stage == STAGE_QUIET ? TENURE_QUIET
+                                                              : TENURE_SEALED);
+    if (stage != STAGE_SEALED)
+        return;
+    handover->seal++;
+    handover->seal_sequence = broker->journal.last_sequence;
+    journal_buffer_hurry(&broker->journal);
+}
+
+static void answer(struct handover *handover, struct chunk chunk, struct slice batches)
+{
+    struct buffer bytes = {0};
+    chunk_code(&(struct codec){.out = &bytes}, &chunk);
+    rpc_answer_in_two(&handover->end.moves->cluster->peers, handover->origin, buffer_slice(&bytes),
+                      batches);
+    buffer_free(&bytes);
+    handover->is_asked = false;
+    handover->heard_ms = host_steady_ms(handover->end.moves->broker->host);
+}
+
+static bool gap_is_stuck(struct handover *handover, uint64_t gap, uint64_t now_ms)
+{
+    if (handover->gap_ms && now_ms < handover->gap_ms + GAP_CHECK_MS)
+        return false;
+    bool is_stuck = handover->gap_ms && gap >= handover->gap;
+    handover->gap = gap;
+    handover->gap_ms = now_ms;
+    return is_stuck;
+}
+
+/* `gap` is what the target lacks once it has the answer that is being made. */
+static void advance(struct handover *handover, uint64_t gap, uint64_t now_ms)
+{
+    const struct partition *partition = partition_of(handover);
+    struct consensus *consensus = handover->end.moves->cluster->consensus;
+    if (handover->stage == STAGE_SERVING && (gap == 0 || gap_is_stuck(handover, gap, now_ms)) &&
+        consensus_status(consensus).leader)
+        enter(handover, STAGE_QUIET);
+    if (handover->stage == STAGE_QUIET && (partition_share(partition)->leases.held_count == 0 ||
+                                           now_ms >= handover->stage_ms + LEASE_PATIENCE_MS))
+        enter(handover, STAGE_SEALED);
+}
+
+static void try_to_answer(struct handover *handover, uint64_t now_ms)
+{
+    struct mover *moves = handover->end.moves;
+    struct partition *partition = partition_of(handover);
+    const struct log *log = &partition->log;
+    struct chunk chunk = {CHUNK_DATA, log->start_offset, handover->fetch.offset,
+                          .high_watermark = log->high_watermark};
+    struct buffer *batches = &moves->batches;
+    batches->size = 0;
+    enum replica_read read =
+        replica_read(partition, &chunk.next_offset, handover->fetch.bytes_wanted, batches);
+    if (read == REPLICA_UNREADABLE)
+        answer(handover, (struct chunk){.kind = CHUNK_UNREADABLE}, SLICE(""));
+    if (read != REPLICA_READ)
+        return;
+
+    uint64_t gap = log->high_watermark - MIN(chunk.next_offset, log->high_watermark);
+    advance(handover, gap, now_ms);
+    bool is_final = gap == 0 && handover->stage == STAGE_SEALED &&
+                    moves->broker->journal.durable_sequence >= handover->seal_sequence;
+    chunk.seal = is_final ? handover->seal : 0;
+    chunk.is_closing = handover->stage != STAGE_SERVING;
+    chunk.has_state = is_final || (gap == 0 && now_ms >= handover->state_ms);
+    if (!chunk.has_state && batches->size == 0 && now_ms < handover->heard_ms + HOLD_MS)
+        return;
+
+    struct buffer state = {0};
+    if (chunk.has_state) {
+        replica_describe(partition, is_final, &state);
+        chunk.state = buffer_slice(&state);
+        handover->state_ms = now_ms + STATE_EVERY_MS;
+    }
+    answer(handover, chunk, buffer_slice(batches));
+    buffer_free(&state);
+}
+
+uint64_t handover_poll(struct move_end *end, const struct placement *placement, uint64_t now_ms)
+{
+    struct handover *handover = CONTAINER_OF(end, struct handover, end);
+    struct cluster *cluster = end->moves->cluster;
+    bool is_closing = handover->stage == STAGE_QUIET || handover->stage == STAGE_SEALED;
+    if (placement->attempt != end->placement.attempt ||
+        (is_closing && !handover->is_asked && now_ms >= handover->heard_ms + LAPSE_MS)) {
+        handover->is_asked = false;
+        enter(handover, STAGE_SERVING);
+    }
+    end->placement = *placement;
+    /* Soon the target may take it by force, and what came after that would be stranded here. */
+    if (handover->stage < STAGE_FINISHING &&
+        now_ms >=
+            consensus_status(cluster->consensus).leader_heard_ms + cluster_give_up_ms(cluster) / 2)
+        enter(handover, STAGE_CUT_OFF);
+
+    if (handover->stage >= STAGE_FINISHING)
+        move_propose(end, handover->stage == STAGE_CUT_OFF ? META_ABORT_MOVE : META_FINISH_MOVE, 0);
+    else if (handover->is_asked)
+        try_to_answer(handover, now_ms);
+    return now_ms + POLL_MS;
+}
+
+void handover_end(struct move_end *end, const struct placement *placement)
+{
+    struct handover *handover = CONTAINER_OF(end, struct handover, end);
+    buffer_free(&end->moves->batches);
+    if (placement && placement->owner == end->moves->broker->self)
+        enter(handover, STAGE_SERVING);
+}
+
+/* NULL unless the request is of the attempt that is under way. */
+static struct handover *addressee(struct mover *moves, const struct rpc_request *request,
+                                  struct fetch *fetch)
+{
+    struct codec codec = {.in = request->body};
+    fetch_code(&codec, fetch);
+    moves_poll(moves);
+    struct move_end *end = move_find(&moves->handovers, fetch->id);
+    if (codec.failed || !end || moves->broker->failed || end->placement.move_id != fetch->move_id ||
+        end->placement.attempt != fetch->attempt)
+        return NULL;
+    return CONTAINER_OF(end, struct handover, end);
+}
+
+bool serve_fetch(void *context, const struct rpc_request *request)
+{
+    struct mover *moves = context;
+    struct fetch fetch = {0};
+    struct handover *handover = addressee(moves, request, &fetch);
+    if (!handover || handover->stage >= STAGE_FINISHING) {
+        rpc_answer(&moves->cluster->peers, request->origin, SLICE(""));
+        return true;
+    }
+    handover->is_asked = true;
+    handover->fetch = fetch;
+    handover->origin = request->origin;
+    handover->heard_ms = host_steady_ms(moves->broker->host);
+    return true;
+}
+
+bool serve_confirm(void *context, const struct rpc_request *request)
+{
+    struct mover *moves = context;
+    struct fetch fetch = {0};
+    struct handover *handover = addressee(moves, request, &fetch);
+    if (handover && handover->stage == STAGE_SEALED && handover->seal == fetch.seal)
+        enter(handover, STAGE_FINISHING);
+    bool is_taken = handover && handover->stage == STAGE_FINISHING;
+    rpc_answer(&moves->cluster->peers, request->origin, is_taken ? SLICE("y") : SLICE(""));
+    return true;
+}
