@@ -13,7 +13,7 @@ packages_of() {
     run) echo curl ;; # For the README's first commands.
     test)
         echo libcmocka-dev python3-pytest python3-pytest-xdist python3-zstandard \
-            python3-cryptography python3-jwt faketime fiu-utils curl
+            python3-cryptography python3-jwt faketime fiu-utils curl nftables iproute2
         ;;
     fuzz) echo clang libclang-rt-dev ;;
     bench) echo python3 redis-tools openssl ;;

@@ -8,6 +8,7 @@ import subprocess
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Callable
+from unittest.mock import ANY
 
 import pytest
 
@@ -25,6 +26,8 @@ NO_ADMIN = 403, "admin privileges required"
 NOT_SELF = 403, "admin required"
 OUTSIDE = 403, "no grant in this namespace"
 NO_BLOCK = 409, "port is not blocked"  # The route's own answer, which comes after the rights.
+NO_MEMBER = 404, ANY  # Likewise: no member has the id of a token, or the name of a topic.
+NO_MOVE = 409, ANY
 
 # The stranger has no grant. The neighbour has every grant on another topic. The owner has none,
 # but owns the topics and the account in question. The holder has the row's `rights` on them.
@@ -127,6 +130,16 @@ MATRIX = {
     "POST /v1/users/{username}/tokens": for_oneself(201, body=lambda s: {"name": "new"}),
     "DELETE /v1/users/{username}/tokens/{id}": for_oneself(204),
 
+    "GET /v1/cluster/nodes": for_users(),
+    "GET /v1/cluster/members": for_admins(200),
+    "POST /v1/cluster/members/{id}/decommission": for_admins(NO_MEMBER),
+    "DELETE /v1/cluster/members/{id}/decommission": for_admins(NO_MEMBER),
+    "POST /v1/cluster/members/{id}/forget": for_admins(NO_MEMBER),
+    "GET /v1/cluster/moves": for_admins(200),
+    "POST /v1/cluster/moves": for_admins(
+        NO_MEMBER, body=lambda s: {"topic": s.topic, "partition": s.partition, "to": s.topic}),
+    "POST /v1/cluster/moves/{topic}/{partition}/abort": for_admins(NO_MOVE),
+
     "GET /healthz": for_anyone(),
     "GET /readyz": for_anyone(),
     "GET /metrics": for_users(),
@@ -141,6 +154,7 @@ class Scene:
         self.owner = owner
         self.username = owner.name
         self.prefix = fresh_name()
+        self.partition = 0
         self.unused_topic = f"{self.prefix}.new"
         self._watched = ["/v1/users", "/v1/mappings", f"{owner.path}/tokens",
                          f"/v1/topics/{self.unused_topic}"]
