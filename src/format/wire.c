@@ -1,7 +1,6 @@
 #include "format/wire.h"
 
 #include "model/member_config.h"
-#include "model/name.h"
 
 void wire_code_head(struct codec *codec, struct wire_head *head)
 {
@@ -18,9 +17,7 @@ void wire_code_hello(struct codec *codec, struct hello *hello)
     codec_id(codec, &hello->log_id);
     codec_bytes(codec, &hello->name);
     codec_bytes(codec, &hello->address);
-    codec->failed |= hello->name.size == 0 || hello->name.size > MEMBER_NAME_MAX ||
-                     name_span(hello->name) != hello->name.size ||
-                     hello->address.size > MEMBER_ADDRESS_MAX;
+    codec->failed |= !member_name_is_valid(hello->name) || hello->address.size > MEMBER_ADDRESS_MAX;
 }
 
 const char *wire_kind_name(enum wire_kind kind)

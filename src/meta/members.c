@@ -57,6 +57,8 @@ static bool check_put(const struct catalogue *catalogue, const struct meta_comma
     const struct member *given = &command->member;
     const struct member *known = with_number(catalogue, given->number);
     const struct member *namesake = members_recall(catalogue, given->name);
+    if (!member_name_is_valid(given->name))
+        return meta_refuse(refusal, META_INVALID, "", "that is no node's id");
     if (namesake && namesake != known)
         return meta_refuse(refusal, META_CONFLICT, "", "another node has that id");
     if (known && !(command->mask & META_ADMITS) &&

@@ -50,6 +50,9 @@ struct placement {
     bool is_pinned; /* It was moved by hand, so balance is found with others. */
 };
 
+/* Such a name is safe as it stands in a path, a JSON string and a metric's label. */
+bool member_name_is_valid(struct slice name);
+
 static inline bool member_can_receive(const struct member *member)
 {
     return member && !member->is_dead && !member->is_draining;

@@ -8,7 +8,6 @@
 #include "base/slice.h"
 
 #define SETTINGS_KEYS_MAX 96
-#define SETTINGS_NODE_ID_BYTES_MAX 64
 #define SETTINGS_AUTO (-1)
 
 enum settings_log_format { SETTINGS_LOG_JSON, SETTINGS_LOG_TEXT };

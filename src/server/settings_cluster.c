@@ -44,7 +44,7 @@ bool settings_has_cluster_port(const struct settings *settings)
 
 char *settings_node_id_of_host(const char *host)
 {
-    char *id = slice_duplicate(slice_prefix(slice_of(host), SETTINGS_NODE_ID_BYTES_MAX));
+    char *id = slice_duplicate(slice_prefix(slice_of(host), MEMBER_NAME_MAX));
     for (char *c = id; *c; c++)
         if (*c != '.' && settings_vet_node_id((struct slice){c, 1}))
             *c = '-';

@@ -117,10 +117,7 @@ const char *settings_vet_network(struct slice text)
 
 const char *settings_vet_node_id(struct slice text)
 {
-    if (slice_is(text, ".") || slice_is(text, ".."))
-        return "a name that can be part of a path";
-    return is_word(text, SETTINGS_NODE_ID_BYTES_MAX, ".-_:") ? NULL
-                                                             : "1 to 64 of A-Z a-z 0-9 . - _ :";
+    return member_name_is_valid(text) ? NULL : "1 to 64 of A-Z a-z 0-9 . - _ :, and not . or ..";
 }
 
 const char *settings_vet_path(struct slice text)

@@ -1,7 +1,7 @@
 /* settings_syntax.h: the forms of addresses, names and the other text that settings hold. */
 #ifndef LEAT_SERVER_SETTINGS_SYNTAX_H
 #define LEAT_SERVER_SETTINGS_SYNTAX_H
-#include "base/slice.h"
+#include "model/member_config.h"
 
 struct settings_address {
     struct slice host; /* Points into the text, and may be empty. IPv6 keeps its brackets. */

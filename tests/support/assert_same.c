@@ -36,7 +36,13 @@ void assert_same_change(const struct change *actual, const struct change *expect
                             offsetof(struct planned_range, schemas));
         ASSERT_SLICE(actual->cursor.plan.schemas, expected->cursor.plan.schemas);
     } else if (kind == CHANGE_CURSOR) {
-        assert_memory_equal(&actual->cursor, &expected->cursor, sizeof actual->cursor);
+        assert_memory_equal(&actual->cursor, &expected->cursor,
+                            offsetof(__typeof__(actual->cursor), spread));
+        assert_int_equal(actual->cursor.spread, expected->cursor.spread);
+    } else if (kind == CHANGE_MARK) {
+        assert_memory_equal(&actual->mark, &expected->mark, sizeof actual->mark);
+    } else if (kind == CHANGE_CLEAR || kind == CHANGE_LINEAGE) {
+        assert_int_equal(actual->lineage, expected->lineage);
     }
 }
 
@@ -60,11 +66,39 @@ static void assert_same_topics(const struct sorted_set *actual, const struct sor
         assert_same_topic(actual->members.items[i], expected->members.items[i]);
 }
 
+static void assert_same_placements(const struct topic_entry *actual,
+                                   const struct topic_entry *expected)
+{
+    assert_int_equal(actual->replica_of, expected->replica_of);
+    assert_int_equal(actual->placements.count, expected->placements.count);
+    for (size_t i = 0; i < expected->placements.count; i++)
+        assert_memory_equal(&actual->placements.items[i], &expected->placements.items[i],
+                            offsetof(struct placement, is_pinned) + 1);
+}
+
+static void assert_same_members(const struct catalogue *actual, const struct catalogue *expected)
+{
+    assert_int_equal(actual->cluster_id, expected->cluster_id);
+    assert_int_equal(actual->moves.count, expected->moves.count);
+    assert_int_equal(actual->members.count, expected->members.count);
+    for (size_t i = 0; i < expected->members.count; i++) {
+        const struct member *got = &actual->members.items[i];
+        const struct member *wanted = &expected->members.items[i];
+        ASSERT_SLICE(got->name, wanted->name);
+        assert_int_equal(got->number, wanted->number);
+        assert_int_equal(got->log_id, wanted->log_id);
+        assert_memory_equal(&got->is_dead, &wanted->is_dead, 3 * sizeof(bool));
+    }
+    for (size_t i = 0; i < expected->by_id.members.count; i++)
+        assert_same_placements(actual->by_id.members.items[i], expected->by_id.members.items[i]);
+}
+
 void assert_same_catalogue(const struct catalogue *actual, const struct catalogue *expected)
 {
     assert_same_topics(&actual->by_name, &expected->by_name);
     assert_same_topics(&actual->by_folded_name, &expected->by_folded_name);
     assert_same_topics(&actual->by_id, &expected->by_id);
+    assert_same_members(actual, expected);
     assert_int_equal(actual->partition_count, expected->partition_count);
     assert_int_equal(actual->schema_bytes, expected->schema_bytes);
     for (size_t i = 0; i < expected->by_id.members.count; i++)

@@ -77,7 +77,12 @@ struct change sample_change(struct prng *prng, enum change_kind kind, struct buf
     } else if (kind == CHANGE_CURSOR) {
         struct progress progress = {n[0], {n[1], n[2], n[3], n[4], n[0] / 2}};
         change = (struct change){kind, change.partition,
-                                 .cursor = {prng_next(prng), .progress = progress, n[1] / 2}};
+                                 .cursor = {prng_next(prng), .progress = progress, n[1] / 2,
+                                            n[2] / 2, (uint32_t)(n[3] % TOPIC_PARTITIONS_MAX)}};
+    } else if (kind == CHANGE_MARK) {
+        change.mark = (struct mark){prng_next(prng), n[0], n[1]};
+    } else if (kind == CHANGE_CLEAR || kind == CHANGE_LINEAGE) {
+        change.lineage = (uint32_t)n[0];
     }
     return change;
 }
