@@ -50,7 +50,8 @@ static void emit(struct logger *logger, enum log_level level, const char *messag
     }
     buffer_put_char(&machine->log, '\n');
     if (seeds_are_traced())
-        print_message("%" PRIu64 " ms: %s", machine_now_ms(machine),
+        print_message("%" PRIu64 " ms: %s: %s", machine_now_ms(machine),
+                      machine->parts.consensus.node_id,
                       buffer_text(&machine->log) + start);
 }
 
@@ -126,6 +127,8 @@ bool machine_boot(struct machine *machine)
     /* What a node read while its disk stopped, it never lived to use. */
     bool up = node_recover(node, &machine->boot_error) && !sim_disk_is_stopped(machine->disk);
     machine->node = node;
+    if (up && machine->cluster)
+        node_meet_cluster(node, machine->cluster, machine->network);
     if (up)
         machine_poll(machine);
     else

@@ -19,6 +19,9 @@ struct machine {
     struct prng prng;
     struct sim_disk *disk;
     struct node_parts parts; /* A scenario may change them between boots. */
+    /* These two are NULL for a node that stays alone. */
+    const struct cluster_options *cluster;
+    struct network *network;
 
     uint64_t steady_us;
     int64_t wall_offset_ms;

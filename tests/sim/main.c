@@ -2,14 +2,9 @@
 #include "sim/scenarios.h"
 #include "sim/seeds.h"
 
-#define SCENARIO(function)                                                                         \
-    {                                                                                              \
-#function, function                                                                        \
-    }
-
 int main(int argument_count, char **arguments)
 {
-    static const struct scenario scenarios[] = {
+    const struct scenario scenarios[] = {
         SCENARIO(power_fails_at_each_operation),
         SCENARIO(crashes_follow_one_another),
         SCENARIO(power_fails_after_unsynced_bytes_were_served),
@@ -36,5 +31,5 @@ int main(int argument_count, char **arguments)
     };
     if (argument_count > 1)
         cmocka_set_test_filter(arguments[1]);
-    return seeds_run(scenarios, COUNT_OF(scenarios)) != 0;
+    return seeds_run("simulation", scenarios, COUNT_OF(scenarios)) != 0;
 }

@@ -16,8 +16,10 @@ struct scenario {
     void (*run)(uint64_t seed);
 };
 
+#define SCENARIO(function) ((struct scenario){#function, function})
+
 /* Returns the number of scenarios that failed. */
-int seeds_run(const struct scenario *scenarios, size_t count);
+int seeds_run(const char *program, const struct scenario *scenarios, size_t count);
 bool seeds_are_traced(void);
 PRINTF_LIKE(3) _Noreturn void seed_fails(const char *file, int line, const char *format, ...);
 #endif

@@ -1,0 +1,181 @@
+#include "sim/cluster/audit.h"
+
+#include "meta/placement.h"
+#include "sim/cluster/clients.h"
+#include "sim/cluster/operator.h"
+#include "sim/cluster/watch.h"
+
+#define PATIENCE_MS 60000
+
+struct world *world_in_use(uint64_t seed)
+{
+    struct world *world = world_new(seed);
+    for (size_t i = world->founder_count, count = 3 + world_draw(world, 2); i < count; i++)
+        site_enlist(&world->sites[i]);
+    for (unsigned name = 0, count = 1 + world_one_in(world, 3); name < count; name++)
+        operator_add_family(world, name);
+    world->pace_ms = 20;
+    EXPECT(world_run_until(world, operator_is_done, world, PATIENCE_MS), "no topic can be made");
+    world->changes_members = world_one_in(world, 3);
+    world->pace_ms = 20 << world_draw(world, 3);
+    world_run(world, world_draw(world, 2000));
+    return world;
+}
+
+void world_heal(struct world *world)
+{
+    world_trace(world, "all is healed");
+    switchboard_heal(&world->board);
+    SITES_EACH (site, world) {
+        site->is_paused = false;
+        site->disk_delay_ms = MIN(site->disk_delay_ms, 2);
+        site->disk_due_ms = 0;
+        sim_disk_stop_after(site->machine.disk, 0);
+        sim_disk_set_foreign_bytes(site->machine.disk, 0);
+        site_boot(site);
+    }
+}
+
+static bool has_all_answers(void *world)
+{
+    return ((struct world *)world)->open_requests == 0;
+}
+
+static void await_answers(struct world *world)
+{
+    EXPECT(world_run_until(world, has_all_answers, world, PATIENCE_MS), "a request is left open");
+}
+
+static struct partition *owned_partition(struct world *world, struct partition_id id,
+                                         struct site **owner)
+{
+    const struct catalogue *catalogue = &world_pick(world, site_is_serving)->machine.node->catalogue;
+    const struct placement *placement = placement_of(catalogue, id);
+    *owner = placement ? world_member(world, catalogue, placement->owner) : NULL;
+    return *owner ? broker_partition(&(*owner)->machine.node->broker, id) : NULL;
+}
+
+static void read_topic(struct world *world, struct ledger_topic *topic)
+{
+    for (struct partition_id id = {topic->id, 0}; id.index < PARTITIONS_MAX; id.index++) {
+        struct site *owner;
+        const struct partition *partition = owned_partition(world, id, &owner);
+        uint64_t end = partition ? partition->log.high_watermark : 0;
+        EXPECT(end >= topic->partitions[id.index].serials.count, "%u.%d/%u has lost its end",
+               topic->family->name, topic->role, id.index);
+        for (uint64_t offset = 0; offset < end; offset++)
+            clients_replay(owner, topic, id.index, offset, true);
+    }
+}
+
+/* Returns whether every message was acked already. */
+static bool drain_topic(struct world *world, struct ledger_topic *topic)
+{
+    bool is_drained = true;
+    for (struct partition_id id = {topic->id, 0}; id.index < PARTITIONS_MAX; id.index++) {
+        struct site *owner;
+        const struct partition *partition = owned_partition(world, id, &owner);
+        if (!partition ||
+            leases_frontier(&partition_share(partition)->leases) >= partition->log.high_watermark)
+            continue;
+        is_drained = false;
+        uint32_t pin = world_one_in(world, 2) ? id.index : ANY_PARTITION;
+        clients_consume(world_pick(world, site_is_serving), topic, pin, 200, 100);
+    }
+    return is_drained;
+}
+
+static void drain(struct world *world, struct family *family)
+{
+    uint64_t end_ms = world->now_ms + PATIENCE_MS;
+    for (bool is_drained = false; !is_drained;) {
+        EXPECT(world->now_ms < end_ms, "the messages of family %u cannot be drained", family->name);
+        is_drained = true;
+        for (int role = 0; role < ROLES; role++)
+            is_drained &= drain_topic(world, &family->topics[role]);
+        await_answers(world);
+        while (world->leases.count)
+            clients_settle(world_pick(world, site_is_serving), SETTLE_ACK);
+        await_answers(world);
+        world_run(world, 1);
+    }
+}
+
+/* `count` copies are stored in the topics that start with `topic`, and `wanted` should be. */
+static void check_count(uint64_t serial, const struct entry *entry,
+                        const struct ledger_topic *topic, unsigned count, unsigned wanted,
+                        bool may_repeat)
+{
+    EXPECT(count >= wanted || entry->is_excused, COPY_FORMAT " is lost", COPY_PRINT(serial, topic));
+    EXPECT(count <= wanted || may_repeat, COPY_FORMAT " is stored %u times, and not %u",
+           COPY_PRINT(serial, topic), count, wanted);
+}
+
+static void check_entry(uint64_t serial, const struct entry *entry)
+{
+    const struct family *family = entry->family;
+    const struct copy *source = &entry->copies[ROLE_SOURCE];
+    bool is_owed = entry->verdict == VERDICT_ACCEPTED || source->stored_count;
+    unsigned routed = 0;
+    bool may_repeat_routed = false;
+    EXPECT(entry->verdict != VERDICT_REFUSED || !source->stored_count,
+           "message %" PRIu64 " was refused, and is stored", serial);
+    for (int role = 0; role < ROLES; role++) {
+        const struct ledger_topic *topic = &family->topics[role];
+        const struct copy *copy = &entry->copies[role];
+        EXPECT(!copy->stored_count || copy->delivered_tick, COPY_FORMAT " was never delivered",
+               COPY_PRINT(serial, topic));
+        if (role < ROLE_SINK) {
+            check_count(serial, entry, topic, copy->stored_count, is_owed, ledger_may_repeat(topic));
+        } else {
+            routed += copy->stored_count;
+            may_repeat_routed |= ledger_may_repeat(topic);
+        }
+    }
+    check_count(serial, entry, &family->topics[ROLE_SINK], routed,
+                is_owed ? 1 + family->clones : 0, may_repeat_routed);
+    if (source->is_placed && source->partition != entry->partition)
+        watch_count(SIGHT_REROUTE);
+}
+
+static void restart_all(struct world *world)
+{
+    SITES_EACH (site, world)
+        (world_one_in(world, 4) ? site_kill : site_cut_power)(site);
+    world_heal(world);
+    audit_convergence(world);
+}
+
+static void check_disks(struct world *world)
+{
+    SITES_EACH (site, world) {
+        if (site_excuse_files(site, "set-aside") == 0)
+            continue;
+        EXPECT(world->may_lose, "%s has set data aside", site->name);
+        watch_count(SIGHT_QUARANTINE);
+    }
+}
+
+void audit_and_end(struct world *world)
+{
+    world->board.stall_odds = world->board.lost_answer_odds = 0;
+    world_heal(world);
+    /* Before the restart too, which would free whatever is stuck. */
+    audit_convergence(world);
+    restart_all(world);
+    ARRAY_EACH (family, &world->ledger.families) {
+        if ((*family)->is_ended)
+            continue;
+        drain(world, *family);
+        for (int role = 0; role < ROLES; role++)
+            read_topic(world, &(*family)->topics[role]);
+        await_answers(world);
+    }
+    check_disks(world);
+    for (uint64_t serial = 1; serial <= world->ledger.entries.count; serial++) {
+        const struct entry *entry = ledger_entry(&world->ledger, serial);
+        if (!entry->family->is_ended)
+            check_entry(serial, entry);
+    }
+    world_free(world);
+}

@@ -1,0 +1,189 @@
+/* clients_consume.c: consumes, settles and replays. */
+#include "base/memory.h"
+#include "sim/cluster/clients.h"
+
+#define SETTLEMENTS_MAX 16
+
+struct consume_request {
+    struct consume_command command;
+    struct list link;
+    struct site *site;
+    struct ledger_topic *topic;
+    struct instant asked;
+};
+
+struct settle_request {
+    struct settle_command command;
+    struct site *site;
+    struct instant asked;
+    struct held_lease leases[SETTLEMENTS_MAX];
+    struct settlement items[SETTLEMENTS_MAX];
+    bool is_superseded[SETTLEMENTS_MAX]; /* A later lease was seen before it was sent. */
+};
+
+struct replay_request {
+    struct replay_command command;
+    struct site *site;
+    struct ledger_topic *topic;
+    bool is_audit;
+    bool is_owed;
+};
+
+static size_t take(struct consume_command *command, const struct message *messages, size_t count)
+{
+    struct consume_request *request = CONTAINER_OF(command, struct consume_request, command);
+    struct world *world = request->site->world;
+    size_t taken = world_one_in(world, 8) ? 1 + world_draw(world, count) : count;
+    for (size_t i = 0; i < taken && !request->topic->family->is_ended; i++) {
+        EXPECT(command->partition == ANY_PARTITION ||
+                   command->partition == messages[i].handle.partition,
+               "a pinned consume gets another partition's message");
+        uint64_t serial = ledger_deliver(&world->ledger, request->topic, &messages[i],
+                                         request->asked, world->now_ms);
+        *ARRAY_PUSH(&world->leases) =
+            (struct held_lease){request->topic, serial, messages[i].handle, world->ledger.tick};
+    }
+    return taken;
+}
+
+static void on_consumed(struct consume_command *command, UNUSED enum broker_result result)
+{
+    struct consume_request *request = CONTAINER_OF(command, struct consume_request, command);
+    request->site->world->open_requests--;
+    list_remove(&request->link);
+    free(request);
+}
+
+void clients_consume(struct site *site, struct ledger_topic *topic, uint32_t partition,
+                     uint32_t max, uint64_t wait_ms)
+{
+    struct consume_request *request = NEW(struct consume_request);
+    *request = (struct consume_request){
+        .command = {topic->id, partition, max, wait_ms, take, .done = on_consumed},
+        .site = site,
+        .topic = topic,
+        .asked = world_instant(site->world),
+    };
+    list_append(&site->world->consumes, &request->link);
+    site->world->open_requests++;
+    gateway_consume(&site_touch(site)->gateway, &request->command);
+}
+
+void clients_hang_up(struct site *site)
+{
+    site_touch(site);
+    LIST_EACH (link, &site->world->consumes) {
+        struct consume_request *request = CONTAINER_OF(link, struct consume_request, link);
+        if (request->site == site)
+            gateway_cancel_consume(&request->command);
+    }
+}
+
+/* NULL if the lease is on a second copy, which an accepted loss has made. */
+static struct copy *copy_of(const struct world *world, const struct held_lease *lease)
+{
+    struct copy *copy = &ledger_entry(&world->ledger, lease->serial)->copies[lease->topic->role];
+    return copy->is_placed && copy->partition == lease->handle.partition &&
+                   copy->offset == lease->handle.offset
+               ? copy
+               : NULL;
+}
+
+static void note_settled(const struct settle_request *request, size_t index)
+{
+    struct world *world = request->site->world;
+    const struct held_lease *lease = &request->leases[index];
+    const struct ledger_partition *partition = &lease->topic->partitions[lease->handle.partition];
+    struct copy *copy = copy_of(world, lease);
+    EXPECT(!request->is_superseded[index], COPY_FORMAT " had two live leases",
+           COPY_PRINT(lease->serial, lease->topic));
+    if (!copy || request->command.action != SETTLE_ACK || !partition->writer ||
+        partition->crash_tick > request->asked.tick)
+        return;
+    copy->acked_tick = ++world->ledger.tick;
+    copy->ack_sequence = partition->writer->machine.node->broker.journal.last_sequence;
+}
+
+static void on_settled(struct settle_command *command)
+{
+    struct settle_request *request = CONTAINER_OF(command, struct settle_request, command);
+    request->site->world->open_requests--;
+    for (size_t i = 0; i < command->count && !request->site->machine.dying; i++) {
+        if (request->items[i].result == BROKER_OK)
+            note_settled(request, i);
+    }
+    free(request);
+}
+
+static void add_settlement(struct settle_request *request, const struct held_lease *lease)
+{
+    struct copy *copy = copy_of(request->site->world, lease);
+    size_t index = request->command.count++;
+    request->leases[index] = *lease;
+    request->items[index].handle = lease->handle;
+    request->is_superseded[index] = copy && copy->asked_tick > lease->tick;
+    if (copy && request->command.action != SETTLE_EXTEND && copy->nonce == lease->handle.nonce)
+        copy->leased_until_ms = 0;
+}
+
+void clients_settle(struct site *site, enum settle_action action)
+{
+    struct world *world = site->world;
+    if (world->leases.count == 0)
+        return;
+    /* Mostly the newest, whose leases still live. */
+    size_t end = world_one_in(world, 4) ? 1 + world_draw(world, world->leases.count)
+                                        : world->leases.count;
+    size_t first = end;
+    struct ledger_topic *topic = world->leases.items[end - 1].topic;
+    struct settle_request *request = NEW(struct settle_request);
+    request->command = (struct settle_command){topic->id, action, request->items, .done = on_settled};
+    request->site = site;
+    request->asked = world_instant(world);
+    while (first && end - first < SETTLEMENTS_MAX && world->leases.items[first - 1].topic == topic)
+        add_settlement(request, &world->leases.items[--first]);
+    if (action != SETTLE_EXTEND)
+        ARRAY_REMOVE(&world->leases, first, end - first);
+    world->open_requests++;
+    gateway_settle(&site_touch(site)->gateway, &request->command);
+}
+
+static void note_replayed(const struct replay_request *request, enum broker_result result,
+                          const struct message *message)
+{
+    struct world *world = request->site->world;
+    struct ledger_topic *topic = request->topic;
+    bool is_denied = result == BROKER_EMPTY || result == BROKER_LOST || result == BROKER_AGED_OUT;
+    EXPECT(message || !(request->is_audit || (request->is_owed && is_denied && !world->may_lose)),
+           "offset %" PRIu64 " of %u.%d/%u is gone: result %d", request->command.offset,
+           topic->family->name, topic->role, request->command.partition, result);
+    if (!message)
+        return;
+    uint64_t serial = ledger_read(&world->ledger, topic, message, world->now_ms);
+    ledger_entry(&world->ledger, serial)->copies[topic->role].stored_count += request->is_audit;
+}
+
+static void on_replayed(struct replay_command *command, enum broker_result result,
+                        const struct message *message)
+{
+    struct replay_request *request = CONTAINER_OF(command, struct replay_request, command);
+    request->site->world->open_requests--;
+    if (!request->site->machine.dying && !request->topic->family->is_ended)
+        note_replayed(request, result, message);
+    free(request);
+}
+
+void clients_replay(struct site *site, struct ledger_topic *topic, uint32_t partition,
+                    uint64_t offset, bool is_audit)
+{
+    struct replay_request *request = NEW(struct replay_request);
+    *request = (struct replay_request){
+        .command = {topic->id, partition, offset, .done = on_replayed},
+        .site = site,
+        .topic = topic,
+        .is_audit = is_audit,
+        .is_owed = offset < topic->partitions[partition].serials.count,
+    };
+    site->world->open_requests++;
+    gateway_replay(&site_touch(site)->gateway, &request->command);
+}

@@ -1,0 +1,124 @@
+/* convergence.c: what a cluster that is left alone must come to. */
+#include "broker/cursor.h"
+#include "broker/ingress.h"
+#include "cluster/raft_log.h"
+#include "meta/placement.h"
+#include "sim/cluster/audit.h"
+#include "sim/cluster/operator.h"
+
+#define PATIENCE_MS 120000
+#define CHECK_MS 100
+
+/* These give NULL, or what is still amiss. */
+
+static const char *partition_unrest(const struct partition *partition)
+{
+    if (!partition_is_owned(partition))
+        return partition_is_blank(partition) ? NULL : "an old copy is left";
+    if (partition->tenure != TENURE_OWNED)
+        return "a partition is frozen";
+    if (partition->log.high_watermark < partition->log.next_offset)
+        return "a write is not synced";
+    ARRAY_EACH (cursor, &partition->linked_cursors) {
+        if (cursor_next_plan(*cursor) && (*cursor)->written.offset < partition->log.next_offset)
+            return "a link is behind";
+    }
+    return NULL;
+}
+
+static const char *node_unrest(const struct site *site, const struct node *leader)
+{
+    const struct node *node = site->machine.node;
+    const char *unrest = cluster_unreadiness(&node->cluster);
+    if (unrest)
+        return unrest;
+    if (*consensus_applied(node->consensus) != *consensus_applied(leader->consensus))
+        return "its metadata is behind";
+    if (ingress_backlog(&node->broker))
+        return "an ingress log is not empty";
+    MEMBERS_EACH (member, &node->catalogue) {
+        if (!cluster_can_reach(&node->cluster, member->number))
+            return "it cannot reach a member";
+    }
+    ARRAY_EACH (member, &node->broker.topics.members) {
+        const struct topic *topic = *member;
+        if (!topic->config && !topic->is_ingress)
+            return "a deleted topic is left";
+        for (size_t i = 0; topic->config && !unrest && i < topic->partitions.count; i++)
+            unrest = partition_unrest(topic->partitions.items[i]);
+    }
+    return unrest;
+}
+
+static const char *cluster_unrest(const struct node *leader, size_t site_count)
+{
+    const struct catalogue *catalogue = &leader->catalogue;
+    struct consensus_status status = consensus_status(leader->consensus);
+    uint64_t least = NEVER;
+    uint64_t most = 0;
+    MEMBERS_EACH (member, catalogue) {
+        uint64_t owned = placement_load(catalogue, member->number).owned;
+        if (!member_can_receive(member))
+            return member->is_dead ? "a member counts as dead" : "a member is draining";
+        least = MIN(least, owned);
+        most = MAX(most, owned);
+    }
+    if (members_count(catalogue) != site_count || status.voters + status.nonvoters != site_count)
+        return "the members are not the nodes that run";
+    if (status.is_reconfiguring || status.voters != (site_count >= 5 ? 5 : 3))
+        return "the number of voters is wrong";
+    if (catalogue->moves.count)
+        return "a move is left";
+    return most > least + 1 ? "the partitions are not balanced" : NULL;
+}
+
+static const char *unrest(struct world *world, const struct site **where)
+{
+    struct site *leader = world_leader(world);
+    size_t site_count = 0;
+    if (!leader)
+        return "there is no leader";
+    *where = leader;
+    operator_go_on(leader);
+    operator_dismiss_leaver(leader);
+    SITES_EACH (site, world)
+        site_count++;
+    const char *found = cluster_unrest(leader->machine.node, site_count);
+    SITES_EACH (site, world) {
+        if (!found)
+            found = node_unrest(*where = site, leader->machine.node);
+    }
+    return found || (!world->open_requests && operator_is_done(world)) ? found
+                                                                       : "a request is open";
+}
+
+static void expect_same_catalogues(struct world *world)
+{
+    struct buffer first = {0};
+    struct buffer other = {0};
+    SITES_EACH (site, world) {
+        other.size = 0;
+        raft_log_write_state(&site->machine.node->catalogue, 1, first.size ? &other : &first);
+        EXPECT(!other.size || slice_equal(buffer_slice(&first), buffer_slice(&other)),
+               "the catalogue of %s differs", site->name);
+    }
+    buffer_free(&first);
+    buffer_free(&other);
+}
+
+void audit_convergence(struct world *world)
+{
+    uint64_t end_ms = world->now_ms + PATIENCE_MS;
+    world->pace_ms = 0;
+    /* For a while on end, since the leader plans its moves only now and then. */
+    for (uint64_t calm_ms = 0; calm_ms <= world->dead_after_ms / 2; world_run(world, CHECK_MS)) {
+        const struct site *where = world->sites;
+        const char *found = unrest(world, &where);
+        EXPECT(world->now_ms < end_ms, "the cluster does not come to rest: at %s, %s", where->name,
+               found ? found : "it does for a moment");
+        calm_ms = found ? 0 : calm_ms + CHECK_MS;
+        if (calm_ms > world->dead_after_ms / 2)
+            break;
+    }
+    expect_same_catalogues(world);
+}

@@ -1,0 +1,78 @@
+#include "sim/cluster/faults.h"
+
+#include "sim/cluster/audit.h"
+#include "sim/cluster/clients.h"
+
+struct site *faults_pick_victim(struct world *world)
+{
+    struct site *leader = world_leader(world);
+    return leader && world_one_in(world, 2) ? leader : world_pick(world, site_is_enlisted);
+}
+
+uint64_t faults_draw_absence_ms(struct world *world)
+{
+    return world_draw(world, world_one_in(world, 4) ? 300 : world->dead_after_ms * 5 / 2);
+}
+
+void faults_slow_disk(struct site *site)
+{
+    site->disk_delay_ms = 20 << world_draw(site->world, 4);
+}
+
+static bool is_down(void *site)
+{
+    return !((struct site *)site)->machine.node;
+}
+
+void faults_crash(struct site *site)
+{
+    uint64_t choice = world_draw(site->world, 4);
+    if (site->is_enlisted && choice == 0) {
+        sim_disk_stop_after(site->machine.disk, 1 + world_draw(site->world, 6));
+        world_run_until(site->world, is_down, site, 200);
+    }
+    if (site->is_enlisted)
+        (choice == 1 ? site_kill : site_cut_power)(site);
+}
+
+void faults_isolate(struct site *site, bool is_deaf, bool is_mute)
+{
+    struct world *world = site->world;
+    size_t index = (size_t)(site - world->sites);
+    world_trace(world, "%s is%s%s", site->name, is_deaf ? " deaf" : "", is_mute ? " mute" : "");
+    for (size_t other = 0; other < SITES_MAX; other++) {
+        if (is_deaf)
+            switchboard_cut(&world->board, other, index);
+        if (is_mute)
+            switchboard_cut(&world->board, index, other);
+    }
+}
+
+void faults_resume(struct site *site)
+{
+    world_trace(site->world, "%s goes on", site->name);
+    site->is_paused = false;
+    for (int i = 0; i < 8 && site_is_serving(site); i++)
+        clients_act(site->world, site);
+}
+
+static bool is_in_touch(void *context)
+{
+    SITES_EACH (site, (struct world *)context) {
+        const struct node *node = site->machine.node;
+        if (!site_is_serving(site) || node->cluster.is_removed)
+            continue;
+        MEMBERS_EACH (member, &node->catalogue) {
+            if (!cluster_can_reach(&node->cluster, member->number))
+                return false;
+        }
+    }
+    return true;
+}
+
+void faults_recover(struct world *world)
+{
+    world_heal(world);
+    world_run_until(world, is_in_touch, world, 3000);
+    world_run(world, world_draw(world, 1500));
+}

@@ -1,0 +1,20 @@
+/* faults.h: harm that several scenarios do. */
+#ifndef LEAT_TESTS_CLUSTER_FAULTS_H
+#define LEAT_TESTS_CLUSTER_FAULTS_H
+#include "sim/cluster/world.h"
+
+/* As often the leader as any other. */
+struct site *faults_pick_victim(struct world *world);
+/* Mostly long enough to count as dead, and never so long that a move may be forced. */
+uint64_t faults_draw_absence_ms(struct world *world);
+/* From now on its writes stay unsynced for long. */
+void faults_slow_disk(struct site *site);
+/* A kill, a power cut, or one in the middle of one of the next writes. */
+void faults_crash(struct site *site);
+/* Either may be false, for a partition that is one-way. */
+void faults_isolate(struct site *site, bool is_deaf, bool is_mute);
+/* The requests that have waited in its sockets come before its next poll. */
+void faults_resume(struct site *site);
+/* Heals, and runs until every node has heard from every other again. */
+void faults_recover(struct world *world);
+#endif

@@ -1,0 +1,171 @@
+#include "sim/cluster/ledger.h"
+
+#include "base/buffer.h"
+#include "base/bytes.h"
+#include "sim/seeds.h"
+
+#define MAGIC "<serial>"
+#define MAGIC_SIZE (sizeof MAGIC - 1)
+
+void ledger_free(struct ledger *ledger)
+{
+    ARRAY_EACH (family, &ledger->families) {
+        for (int role = 0; role < ROLES; role++) {
+            for (size_t i = 0; i < PARTITIONS_MAX; i++)
+                ARRAY_FREE(&(*family)->topics[role].partitions[i].serials);
+        }
+        free(*family);
+    }
+    ARRAY_FREE(&ledger->families);
+    ARRAY_FREE(&ledger->entries);
+}
+
+struct entry *ledger_entry(const struct ledger *ledger, uint64_t serial)
+{
+    return &ledger->entries.items[serial - 1];
+}
+
+struct record ledger_record(const struct ledger *ledger, uint64_t serial, struct buffer *bytes)
+{
+    static const char keys[] = "abcdefghijklmnopq";
+    size_t size = ledger_entry(ledger, serial)->size;
+    bytes->size = 0;
+    buffer_extend(bytes, size);
+    memset(bytes->data, (int)(serial % 251), size);
+    memcpy(bytes->data, MAGIC, MAGIC_SIZE);
+    put_u64(bytes->data + MAGIC_SIZE, serial);
+    return (struct record){.key = {keys + serial % (sizeof keys - 1), serial % 3 == 0},
+                           .payload = buffer_slice(bytes)};
+}
+
+/* 0 if it is none of the ledger's. */
+static uint64_t serial_of(const struct ledger *ledger, struct slice payload)
+{
+    if (payload.size < PAYLOAD_MIN || memcmp(payload.data, MAGIC, MAGIC_SIZE) != 0)
+        return 0;
+    uint64_t serial = get_u64(payload.data + MAGIC_SIZE);
+    return serial <= ledger->entries.count ? serial : 0;
+}
+
+void ledger_excuse(struct ledger *ledger, struct slice bytes)
+{
+    for (const char *at; bytes.size && (at = memmem(bytes.data, bytes.size, MAGIC, MAGIC_SIZE));) {
+        bytes = slice_after(bytes, (size_t)(at - bytes.data));
+        uint64_t serial = serial_of(ledger, bytes);
+        if (serial)
+            ledger_entry(ledger, serial)->is_excused = true;
+        bytes = slice_after(bytes, MAGIC_SIZE);
+    }
+}
+
+bool ledger_may_repeat(const struct ledger_topic *topic)
+{
+    for (size_t i = 0; i < PARTITIONS_MAX; i++) {
+        if (topic->partitions[i].lineage || topic->family->topics[ROLE_SOURCE].partitions[i].lineage)
+            return true;
+    }
+    return false;
+}
+
+static bool is_at(const struct copy *copy, struct receipt_handle handle)
+{
+    return copy->is_placed && copy->partition == handle.partition && copy->offset == handle.offset;
+}
+
+void ledger_place(struct ledger *ledger, struct ledger_topic *topic, uint64_t serial,
+                  struct receipt_handle handle)
+{
+    struct ledger_partition *partition = &topic->partitions[handle.partition];
+    struct copy *copy = &ledger_entry(ledger, serial)->copies[topic->role];
+    if (partition->lineage && handle.offset >= partition->trusted_end)
+        return;
+    while (partition->serials.count <= handle.offset)
+        *ARRAY_PUSH(&partition->serials) = 0;
+    uint64_t *known = &partition->serials.items[handle.offset];
+    EXPECT(!*known || *known == serial, COPY_FORMAT " has the offset of message %" PRIu64,
+           COPY_PRINT(serial, topic), *known);
+    *known = serial;
+    if (copy->is_placed) {
+        EXPECT(is_at(copy, handle) || ledger_may_repeat(topic),
+               COPY_FORMAT " is stored twice: at %u/%" PRIu64 " and %" PRIu64 "/%" PRIu64,
+               COPY_PRINT(serial, topic), copy->partition, copy->offset, handle.partition,
+               handle.offset);
+        return;
+    }
+    copy->is_placed = true;
+    copy->partition = (uint32_t)handle.partition;
+    copy->offset = handle.offset;
+}
+
+uint64_t ledger_read(struct ledger *ledger, struct ledger_topic *topic,
+                     const struct message *message, uint64_t now_ms)
+{
+    uint64_t serial = serial_of(ledger, message->record.payload);
+    EXPECT(serial, "a message was never produced");
+    const struct entry *entry = ledger_entry(ledger, serial);
+    struct buffer bytes = {0};
+    struct record record = ledger_record(ledger, serial, &bytes);
+    bool is_intact = slice_equal(record.payload, message->record.payload) &&
+                     slice_equal(record.key, message->record.key);
+    buffer_free(&bytes);
+    EXPECT(is_intact, COPY_FORMAT " has changed", COPY_PRINT(serial, topic));
+    EXPECT(entry->family == topic->family, COPY_FORMAT " is of another topic, or an earlier life",
+           COPY_PRINT(serial, topic));
+    EXPECT(entry->verdict != VERDICT_REFUSED, COPY_FORMAT " was refused", COPY_PRINT(serial, topic));
+    EXPECT(topic->role != ROLE_DELAYED || now_ms >= entry->sent_ms + topic->family->delay_ms,
+           COPY_FORMAT " is early", COPY_PRINT(serial, topic));
+    ledger_place(ledger, topic, serial, message->handle);
+    return serial;
+}
+
+uint64_t ledger_deliver(struct ledger *ledger, struct ledger_topic *topic,
+                        const struct message *message, struct instant asked, uint64_t now_ms)
+{
+    uint64_t serial = ledger_read(ledger, topic, message, now_ms);
+    struct copy *copy = &ledger_entry(ledger, serial)->copies[topic->role];
+    if (!is_at(copy, message->handle)) {
+        copy->delivered_tick = ++ledger->tick;
+        return serial;
+    }
+    /* An answer that was long on its way may hold a lease that is older than the known one. */
+    EXPECT(!copy->acked_tick || asked.tick < copy->acked_tick, COPY_FORMAT " comes after its ack",
+           COPY_PRINT(serial, topic));
+    EXPECT(now_ms >= copy->leased_until_ms ||
+               topic->partitions[copy->partition].reign_tick > MIN(copy->asked_tick, asked.tick) ||
+               asked.tick < copy->delivered_tick,
+           COPY_FORMAT " has two leases", COPY_PRINT(serial, topic));
+    copy->delivered_tick = ++ledger->tick;
+    copy->asked_tick = asked.tick;
+    copy->nonce = message->handle.nonce;
+    copy->leased_until_ms = asked.ms + topic->family->visibility_ms;
+    return serial;
+}
+
+void ledger_lose_acks(struct ledger *ledger, struct ledger_topic *topic, uint32_t partition,
+                      uint64_t durable_sequence)
+{
+    struct ledger_partition *known = &topic->partitions[partition];
+    ARRAY_EACH (serial, &known->serials) {
+        struct copy *copy = *serial ? &ledger_entry(ledger, *serial)->copies[topic->role] : NULL;
+        if (copy && copy->partition == partition && copy->acked_tick > known->reign_tick &&
+            copy->ack_sequence > durable_sequence)
+            copy->acked_tick = 0;
+    }
+    known->reign_tick = known->crash_tick = ++ledger->tick;
+}
+
+void ledger_accept_loss(struct ledger *ledger, struct ledger_topic *topic, uint32_t partition,
+                        uint64_t kept_end)
+{
+    struct ledger_partition *known = &topic->partitions[partition];
+    known->trusted_end = known->lineage ? MIN(known->trusted_end, kept_end) : kept_end;
+    ARRAY_EACH (serial, &known->serials) {
+        struct copy *copy = *serial ? &ledger_entry(ledger, *serial)->copies[topic->role] : NULL;
+        if (!copy || copy->partition != partition)
+            continue;
+        copy->acked_tick = 0;
+        copy->is_placed &= copy->offset < kept_end;
+    }
+    known->serials.count = MIN(known->serials.count, kept_end);
+    known->crash_tick = ++ledger->tick;
+}

@@ -1,0 +1,30 @@
+/* main.c: cluster_simulation [PATTERN] runs the scenarios whose names match. */
+#include "sim/cluster/scenarios.h"
+#include "sim/cluster/watch.h"
+
+int main(int argument_count, char **arguments)
+{
+    const struct scenario scenarios[] = {
+        SCENARIO(power_fails_on_all_nodes),
+        SCENARIO(nodes_crash_in_turn),
+        SCENARIO(a_node_is_paused),
+        SCENARIO(a_topic_is_made_again_while_a_node_is_away),
+        SCENARIO(members_join_and_leave),
+        SCENARIO(the_network_is_partitioned),
+        SCENARIO(answers_are_lost),
+        SCENARIO(an_end_of_a_move_dies),
+        SCENARIO(an_end_of_a_move_is_cut_off),
+        SCENARIO(the_source_of_a_move_stays_away),
+        SCENARIO(a_member_returns_with_an_empty_disk),
+        SCENARIO(a_member_returns_with_damaged_metadata),
+        SCENARIO(a_disk_is_full),
+    };
+    if (argument_count > 1)
+        cmocka_set_test_filter(arguments[1]);
+    if (seeds_run("cluster_simulation", scenarios, COUNT_OF(scenarios)) != 0)
+        return 1;
+    if (watch_report() || argument_count > 1 || seeds_are_traced())
+        return 0;
+    print_error("a path was never reached, so these seeds prove too little\n");
+    return 1;
+}

@@ -1,0 +1,28 @@
+/* operator.h: changes to the metadata, through any node that serves. */
+#ifndef LEAT_TESTS_CLUSTER_OPERATOR_H
+#define LEAT_TESTS_CLUSTER_OPERATOR_H
+#include "sim/cluster/world.h"
+
+/* Any of the changes below but the first two. */
+void operator_act(struct site *site, struct family *family);
+
+/* These two only decide it. The work is done by operator_go_on, which tries until it is. */
+void operator_add_family(struct world *world, unsigned name);
+void operator_remake_family(struct family *family);
+void operator_go_on(struct site *site);
+bool operator_is_done(void *world);
+
+void operator_grow(struct site *site, const struct ledger_topic *topic);
+void operator_replace_route(struct site *site, struct family *family);
+
+/* In operator_cluster.c. */
+/* Nobody waits for the outcome. */
+void operator_propose(struct site *site, const struct meta_command *command);
+/* To any other member. Returns that, or NULL if there is none. */
+struct site *operator_move(struct site *site, struct partition_id id);
+void operator_abort_a_move(struct site *site);
+/* Adds a node, or drains one, or cancels that. */
+void operator_change_members(struct site *site);
+/* Switches off the node that was drained, if this one knows that it was removed. */
+void operator_dismiss_leaver(struct site *site);
+#endif

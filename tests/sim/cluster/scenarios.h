@@ -1,0 +1,26 @@
+/* scenarios.h: each is a fault of a cluster, played once for a seed. */
+#ifndef LEAT_TESTS_CLUSTER_SCENARIOS_H
+#define LEAT_TESTS_CLUSTER_SCENARIOS_H
+#include <stdint.h>
+
+/* scenarios_nodes.c */
+void power_fails_on_all_nodes(uint64_t seed);
+void nodes_crash_in_turn(uint64_t seed);
+void a_node_is_paused(uint64_t seed);
+void a_topic_is_made_again_while_a_node_is_away(uint64_t seed);
+void members_join_and_leave(uint64_t seed);
+
+/* scenarios_network.c */
+void the_network_is_partitioned(uint64_t seed);
+void answers_are_lost(uint64_t seed);
+
+/* scenarios_moves.c */
+void an_end_of_a_move_dies(uint64_t seed);
+void an_end_of_a_move_is_cut_off(uint64_t seed);
+void the_source_of_a_move_stays_away(uint64_t seed);
+
+/* scenarios_disks.c */
+void a_member_returns_with_an_empty_disk(uint64_t seed);
+void a_member_returns_with_damaged_metadata(uint64_t seed);
+void a_disk_is_full(uint64_t seed);
+#endif

@@ -1,0 +1,81 @@
+/* scenarios_disks.c: one member's disk is lost, damaged or full. */
+#include "sim/cluster/audit.h"
+#include "sim/cluster/faults.h"
+#include "sim/cluster/scenarios.h"
+#include "store/layout.h"
+
+#define SPARE_BYTES (8 * MIB)
+
+/* The others must be a cluster without it, so all have joined first. */
+static struct site *crash_a_member(struct world *world)
+{
+    uint64_t pace_ms = world->pace_ms;
+    bool changes_members = world->changes_members;
+    audit_convergence(world);
+    world->pace_ms = pace_ms;
+    world->changes_members = false;
+    world_run(world, 500 + world_draw(world, 2000));
+    struct site *victim = faults_pick_victim(world);
+    faults_crash(victim);
+    world_run(world, faults_draw_absence_ms(world));
+    world->may_lose = true;
+    world->changes_members = changes_members;
+    return victim;
+}
+
+static void live_on(struct world *world)
+{
+    faults_recover(world);
+    world_run(world, world_draw(world, 2000));
+    faults_crash(faults_pick_victim(world));
+    world_run(world, world_draw(world, 1000));
+    faults_recover(world);
+    audit_and_end(world);
+}
+
+void a_member_returns_with_an_empty_disk(uint64_t seed)
+{
+    struct world *world = world_in_use(seed);
+    struct site *victim = crash_a_member(world);
+    struct cluster_options options = victim->options;
+    site_excuse_files(victim, "");
+    site_dismiss(victim);
+    site_enlist(victim);
+    /* A founder comes back as it was first started, and must not found again. */
+    if (options.may_found && options.peer_count && !world->changes_members) {
+        site_kill(victim);
+        victim->options = options;
+    }
+    live_on(world);
+}
+
+void a_member_returns_with_damaged_metadata(uint64_t seed)
+{
+    struct world *world = world_in_use(seed);
+    struct site *victim = crash_a_member(world);
+    struct buffer content = {0};
+    sim_disk_read_file(victim->machine.disk, LAYOUT_METADATA_LOG, &content);
+    while (content.size && content.data[content.size - 1] == 0)
+        content.size--;
+    sim_disk_flip_byte(victim->machine.disk, LAYOUT_METADATA_LOG, world_draw(world, content.size));
+    buffer_free(&content);
+    live_on(world);
+}
+
+void a_disk_is_full(uint64_t seed)
+{
+    struct world *world = world_in_use(seed);
+    for (int round = 0; round < 3; round++) {
+        struct site *victim = faults_pick_victim(world);
+        struct sim_disk *disk = victim->machine.disk;
+        world_trace(world, "the disk of %s is full", victim->name);
+        sim_disk_set_capacity(disk, sim_disk_counts(disk).used_bytes + SPARE_BYTES);
+        sim_disk_set_foreign_bytes(disk, SPARE_BYTES - world_draw(world, 4) * 200 * KIB);
+        world_run(world, world_draw(world, 2000));
+        if (world_one_in(world, 2))
+            faults_crash(faults_pick_victim(world));
+        world_run(world, faults_draw_absence_ms(world));
+        faults_recover(world);
+    }
+    audit_and_end(world);
+}

@@ -1,0 +1,117 @@
+/* scenarios_nodes.c: nodes die, stand still, come and go. */
+#include "sim/cluster/audit.h"
+#include "sim/cluster/clients.h"
+#include "sim/cluster/faults.h"
+#include "sim/cluster/operator.h"
+#include "sim/cluster/scenarios.h"
+
+#define ROUNDS 4
+
+void power_fails_on_all_nodes(uint64_t seed)
+{
+    struct world *world = world_in_use(seed);
+    for (int round = 0; round < ROUNDS; round++) {
+        SITES_EACH (site, world) {
+            if (world_one_in(world, 2))
+                faults_slow_disk(site);
+        }
+        /* So that some records are on their way into an ingress log. */
+        if (world_one_in(world, 2))
+            faults_crash(faults_pick_victim(world));
+        world_run(world, world_draw(world, 1500));
+        SITES_EACH (site, world)
+            site_cut_power(site);
+        SITES_EACH (site, world) {
+            site_boot(site);
+            world_run(world, world_draw(world, 200));
+        }
+        faults_recover(world);
+    }
+    audit_and_end(world);
+}
+
+/* A link's step that was under way would now be decided otherwise. */
+static void change_destinations(struct world *world)
+{
+    struct site *site = world_pick(world, site_is_serving);
+    struct family *family = clients_pick_family(world);
+    if (!site || !family)
+        return;
+    operator_replace_route(site, family);
+    operator_grow(site, &family->topics[ROLE_REPLICA + world_draw(world, ROLES - 1)]);
+}
+
+void nodes_crash_in_turn(uint64_t seed)
+{
+    struct world *world = world_in_use(seed);
+    for (int round = 0; round < ROUNDS; round++) {
+        struct site *victim = faults_pick_victim(world);
+        faults_slow_disk(victim);
+        world_run(world, world_draw(world, 800));
+        faults_crash(victim);
+        change_destinations(world);
+        uint64_t absence_ms = faults_draw_absence_ms(world);
+        world_run(world, absence_ms / 2);
+        if (world_one_in(world, 3))
+            faults_crash(faults_pick_victim(world));
+        world_run(world, absence_ms / 2);
+        faults_recover(world);
+    }
+    audit_and_end(world);
+}
+
+void a_node_is_paused(uint64_t seed)
+{
+    struct world *world = world_in_use(seed);
+    for (int round = 0; round < ROUNDS; round++) {
+        struct site *victim = faults_pick_victim(world);
+        world_trace(world, "%s is paused", victim->name);
+        victim->is_paused = true;
+        world_run(world, faults_draw_absence_ms(world));
+        faults_resume(victim);
+        faults_recover(world);
+    }
+    audit_and_end(world);
+}
+
+void a_topic_is_made_again_while_a_node_is_away(uint64_t seed)
+{
+    struct world *world = world_in_use(seed);
+    for (int round = 0; round < 2; round++) {
+        struct site *victim = faults_pick_victim(world);
+        uint64_t choice = world_draw(world, 3);
+        if (choice == 0)
+            faults_crash(victim);
+        else if (choice == 1)
+            faults_isolate(victim, true, true);
+        else
+            victim->is_paused = true;
+        world_run(world, world_draw(world, 500));
+        struct family *family = clients_pick_family(world);
+        if (family)
+            operator_remake_family(family);
+        world_run_until(world, operator_is_done, world, world->dead_after_ms * 2);
+        world_run(world, world_draw(world, 500));
+        faults_recover(world);
+    }
+    audit_and_end(world);
+}
+
+void members_join_and_leave(uint64_t seed)
+{
+    struct world *world = world_in_use(seed);
+    world->changes_members = true;
+    for (int round = 0; round < 2 * ROUNDS; round++) {
+        struct site *site = world_pick(world, site_is_serving);
+        if (site)
+            operator_change_members(site);
+        world_run(world, world_draw(world, 1500));
+        if (world_one_in(world, 2))
+            continue;
+        faults_crash(world->leaver && world_one_in(world, 2) ? world->leaver
+                                                             : faults_pick_victim(world));
+        world_run(world, faults_draw_absence_ms(world) / 2);
+        faults_recover(world);
+    }
+    audit_and_end(world);
+}

@@ -1,0 +1,128 @@
+/* site.c: the life of one machine in the cluster. */
+#include "sim/cluster/watch.h"
+
+bool site_is_enlisted(const struct site *site)
+{
+    return site->is_enlisted;
+}
+
+bool site_is_running(const struct site *site)
+{
+    return site->machine.node && !site->is_paused;
+}
+
+bool site_is_serving(const struct site *site)
+{
+    return site_is_running(site) && node_is_serving(site->machine.node);
+}
+
+struct node *site_touch(struct site *site)
+{
+    site->has_input = true;
+    return site->machine.node;
+}
+
+static bool is_staying(const struct site *site)
+{
+    return site->is_enlisted && site != site->world->leaver;
+}
+
+/* The first start of a founder is as its operator wrote it down. Any later one names a member. */
+static void choose_way_in(struct site *site, bool founds)
+{
+    struct world *world = site->world;
+    struct site *member = NULL;
+    while (!founds && (!member || member == site))
+        member = world_pick(world, is_staying);
+    bool is_listed = (size_t)(site - world->sites) < world->founder_count;
+    site->options = (struct cluster_options){
+        .name = site->name,
+        .address = site->address,
+        .url = "",
+        .peers = world->founders,
+        .peer_count = world->founder_count > 1 && (is_listed || founds) ? world->founder_count : 0,
+        .may_found = founds,
+        .join = member ? member->address : "",
+        .dead_after_ms = world->dead_after_ms,
+        .move_bytes_per_second = world->move_bytes_per_second,
+    };
+    site->machine.parts.consensus.awaits_others = member || site->options.peer_count;
+}
+
+void site_enlist(struct site *site)
+{
+    struct world *world = site->world;
+    struct machine *machine = &site->machine;
+    bool founds = world->ledger.tick == 0 && (size_t)(site - world->sites) < world->founder_count;
+    machine_init(machine, prng_next(&world->prng));
+    machine->steady_us = world->now_ms * 1000;
+    machine->parts.consensus.node_id = site->name;
+    machine->parts.consensus.snapshot_interval_ms = 200;
+    machine->cluster = &site->options;
+    machine->network = &site->socket->network;
+    choose_way_in(site, founds);
+    site->is_enlisted = true;
+    site->disk_delay_ms = world_draw(world, 3);
+    site_boot(site);
+}
+
+void site_dismiss(struct site *site)
+{
+    site_kill(site);
+    machine_free(&site->machine);
+    site->is_enlisted = false;
+}
+
+void site_boot(struct site *site)
+{
+    if (site->machine.node)
+        return;
+    world_trace(site->world, "%s starts", site->name);
+    site->socket->is_plugged = true;
+    site->seen_install = 0;
+    if (machine_boot(&site->machine))
+        return;
+    site->socket->is_plugged = false;
+    EXPECT(false, "the recovery of %s failed: %s", site->name, site->machine.boot_error.text);
+}
+
+static void end_process(struct site *site, bool is_power_cut)
+{
+    if (!site->machine.node)
+        return;
+    world_trace(site->world, "%s %s", site->name, is_power_cut ? "loses power" : "is killed");
+    watch_end(site);
+    socket_unplug(site->socket, is_power_cut);
+    machine_kill(&site->machine);
+    site->is_paused = false;
+}
+
+void site_kill(struct site *site)
+{
+    end_process(site, false);
+}
+
+void site_cut_power(struct site *site)
+{
+    end_process(site, true);
+    sim_disk_power_cut(site->machine.disk);
+}
+
+size_t site_excuse_files(struct site *site, const char *part)
+{
+    struct buffer paths = {0};
+    struct buffer content = {0};
+    size_t count = 0;
+    sim_disk_list_files(site->machine.disk, &paths);
+    for (struct slice rest = buffer_slice(&paths); rest.size;) {
+        const char *path = slice_cut(&rest, '\0').data;
+        if (!strstr(path, part))
+            continue;
+        sim_disk_read_file(site->machine.disk, path, &content);
+        ledger_excuse(&site->world->ledger, buffer_slice(&content));
+        count++;
+    }
+    buffer_free(&paths);
+    buffer_free(&content);
+    return count;
+}

@@ -1,0 +1,33 @@
+/* watch.h: looks inside the nodes as they run: who takes a partition's writes, and which rare paths
+ * the seeds have reached. */
+#ifndef LEAT_TESTS_CLUSTER_WATCH_H
+#define LEAT_TESTS_CLUSTER_WATCH_H
+#include "sim/cluster/world.h"
+
+enum sight {
+    SIGHT_ACCEPTED,
+    SIGHT_NO_SPACE,
+    SIGHT_REROUTE,
+    SIGHT_REPEATED_PARCEL,
+    SIGHT_PARTLY_REPEATED_STEP,
+    SIGHT_SNAPSHOT_INSTALL,
+    SIGHT_MOVE,
+    SIGHT_ABORTED_MOVE,
+    SIGHT_FORCED_MOVE,
+    SIGHT_COPY_BEHIND,
+    SIGHT_QUARANTINE,
+    SIGHT_REMADE_TOPIC,
+    SIGHT_REMOVED_MEMBER,
+    SIGHT_COUNT,
+};
+
+/* After each poll. */
+void watch_site(struct site *site);
+/* Before its process ends. */
+void watch_end(struct site *site);
+void watch_frame(struct switchboard *board, size_t receiver, struct slice frame);
+
+void watch_count(enum sight sight);
+/* Prints the counts of all seeds. False if one is 0. */
+bool watch_report(void);
+#endif

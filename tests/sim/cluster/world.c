@@ -1,0 +1,182 @@
+#include "sim/cluster/world.h"
+
+#include <stdio.h>
+
+#include "base/memory.h"
+#include "sim/cluster/clients.h"
+#include "sim/cluster/watch.h"
+
+/* Far more than any burst of work needs: beyond them, a node keeps its core busy for nothing. */
+#define STEPS_PER_MS_MAX 100000
+
+uint64_t world_draw(struct world *world, uint64_t bound)
+{
+    return prng_below(&world->prng, bound);
+}
+
+bool world_one_in(struct world *world, uint64_t odds)
+{
+    return prng_one_in(&world->prng, odds);
+}
+
+struct instant world_instant(struct world *world)
+{
+    return (struct instant){++world->ledger.tick, world->now_ms};
+}
+
+void world_trace(const struct world *world, const char *format, ...)
+{
+    if (!seeds_are_traced())
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    print_message("%" PRIu64 " ms: ", world->now_ms);
+    vprint_message(format, arguments);
+    print_message("\n");
+    va_end(arguments);
+}
+
+struct world *world_new(uint64_t seed)
+{
+    static const size_t founder_counts[] = {1, 3, 3, 3, 5};
+    struct world *world = NEW(struct world);
+    world->prng.state = seed << 32;
+    world->now_ms = 1000;
+    world->dead_after_ms = 1500 + 500 * world_draw(world, 4);
+    world->move_bytes_per_second = world_one_in(world, 3) ? 40 * KIB : 0;
+    world->founder_count = founder_counts[world_draw(world, COUNT_OF(founder_counts))];
+    list_init(&world->consumes);
+    switchboard_init(&world->board, prng_next(&world->prng), &world->now_ms);
+    world->board.delay_ms = 1 << world_draw(world, 5);
+    world->board.tap = watch_frame;
+    for (int i = 0; i < SITES_MAX; i++) {
+        struct site *site = &world->sites[i];
+        site->world = world;
+        site->socket = &world->board.sockets[i];
+        (void)snprintf(site->name, sizeof site->name, "n%d", i + 1);
+        (void)snprintf(site->address, sizeof site->address, "n%d:7942", i + 1);
+        (void)snprintf(site->listing, sizeof site->listing, "n%d@n%d:7942", i + 1, i + 1);
+        world->founders[i] = site->listing;
+    }
+    for (size_t i = 0; i < world->founder_count; i++)
+        site_enlist(&world->sites[i]);
+    return world;
+}
+
+void world_free(struct world *world)
+{
+    SITES_EACH (site, world)
+        site_dismiss(site);
+    EXPECT(world->open_requests == 0, "a request outlives its node");
+    switchboard_free(&world->board);
+    ledger_free(&world->ledger);
+    ARRAY_FREE(&world->leases);
+    free(world);
+}
+
+static uint64_t due_ms(const struct site *site)
+{
+    if (!site_is_running(site))
+        return NEVER;
+    uint64_t disk_ms = site->machine.jobs.count ? site->disk_due_ms : NEVER;
+    return site->has_input ? 0 : MIN(MIN(site->machine.wake_ms, site->socket->due_ms), disk_ms);
+}
+
+static void run_site(struct site *site)
+{
+    struct world *world = site->world;
+    struct machine *machine = &site->machine;
+    bool has_input = socket_deliver(site->socket) || site->has_input;
+    bool was_idle = machine->jobs.count == 0;
+    site->has_input = false;
+    if (!was_idle && world->now_ms >= site->disk_due_ms)
+        has_input = was_idle = machine_work(machine);
+    if (sim_disk_is_stopped(machine->disk)) {
+        site_cut_power(site);
+        return;
+    }
+    EXPECT(machine_is_well(machine), "%s has failed: %s", site->name,
+           machine->node->store.failure.text);
+    if (was_idle)
+        site->disk_due_ms = world->now_ms + world_draw(world, site->disk_delay_ms + 1);
+    if (has_input || world->now_ms >= machine->wake_ms) {
+        machine_poll(machine);
+        watch_site(site);
+    }
+}
+
+void world_step(struct world *world, uint64_t end_ms)
+{
+    if (world->pace_ms && world->now_ms >= world->request_ms) {
+        world->request_ms = world->now_ms + world_draw(world, world->pace_ms + 1);
+        clients_act(world, world_pick(world, site_is_serving));
+    }
+    uint64_t next_ms = world->pace_ms ? MIN(end_ms, world->request_ms) : end_ms;
+    for (size_t i = 0, first = world_draw(world, SITES_MAX); i < SITES_MAX; i++) {
+        struct site *site = &world->sites[(first + i) % SITES_MAX];
+        uint64_t site_ms = due_ms(site);
+        if (site_ms <= world->now_ms) {
+            EXPECT(++world->steps_this_ms < STEPS_PER_MS_MAX, "%s spins", site->name);
+            run_site(site);
+            return;
+        }
+        next_ms = MIN(next_ms, site_ms);
+    }
+    world->now_ms = MAX(world->now_ms, next_ms);
+    world->steps_this_ms = 0;
+    SITES_EACH (site, world)
+        site->machine.steady_us = world->now_ms * 1000;
+}
+
+void world_run(struct world *world, uint64_t ms)
+{
+    for (uint64_t end_ms = world->now_ms + ms; world->now_ms < end_ms;)
+        world_step(world, end_ms);
+}
+
+bool world_run_until(struct world *world, bool (*condition)(void *context), void *context,
+                     uint64_t ms)
+{
+    for (uint64_t end_ms = world->now_ms + ms; !condition(context); world_step(world, end_ms)) {
+        if (world->now_ms >= end_ms)
+            return false;
+    }
+    return true;
+}
+
+struct site *world_pick(struct world *world, bool (*is_wanted)(const struct site *site))
+{
+    struct site *picked = NULL;
+    uint64_t seen = 0;
+    for (struct site *site = world->sites; site < world->sites + SITES_MAX; site++) {
+        if (is_wanted(site) && world_draw(world, ++seen) == 0)
+            picked = site;
+    }
+    return picked;
+}
+
+struct site *world_leader(struct world *world)
+{
+    struct site *leader = NULL;
+    uint64_t term = 0;
+    SITES_EACH (site, world) {
+        if (!site_is_serving(site))
+            continue;
+        struct consensus_status status = consensus_status(site->machine.node->consensus);
+        if (status.is_leader && status.term > term) {
+            leader = site;
+            term = status.term;
+        }
+    }
+    return leader;
+}
+
+struct site *world_member(struct world *world, const struct catalogue *catalogue, uint32_t number)
+{
+    const struct member *member = members_get(catalogue, number);
+    SITES_EACH (site, world) {
+        if (member && slice_is(member->name, site->name))
+            return site;
+    }
+    return NULL;
+}

@@ -1,0 +1,100 @@
+/* world.h: several machines on one clock, the network between them, and their clients. */
+#ifndef LEAT_TESTS_CLUSTER_WORLD_H
+#define LEAT_TESTS_CLUSTER_WORLD_H
+#include "sim/cluster/ledger.h"
+#include "sim/cluster/switchboard.h"
+#include "sim/machine.h"
+#include "sim/seeds.h"
+
+#define SITES_MAX SOCKETS_MAX
+
+/* A machine, as part of the cluster. */
+struct site {
+    struct world *world;
+    struct machine machine;
+    struct socket *socket;
+    struct cluster_options options;
+    char name[4];
+    char address[12];
+    char listing[16]; /* As id@host:port. */
+
+    bool is_enlisted; /* It is a member, or wants to be. Otherwise it has no machine. */
+    bool is_paused;
+    bool has_input;
+    uint64_t disk_delay_ms; /* The most that a step of a job takes. */
+    uint64_t disk_due_ms;
+    uint64_t seen_install;
+};
+
+struct held_lease {
+    struct ledger_topic *topic;
+    uint64_t serial;
+    struct receipt_handle handle;
+    uint64_t tick;
+};
+
+struct world {
+    struct prng prng;
+    uint64_t now_ms;
+    uint64_t steps_this_ms;
+    struct site sites[SITES_MAX];
+    struct switchboard board;
+    const char *founders[SITES_MAX];
+    size_t founder_count;
+    uint64_t dead_after_ms;
+    uint64_t move_bytes_per_second;
+
+    struct ledger ledger;
+    ARRAY(struct held_lease) leases;
+    struct list consumes;
+    size_t open_requests;
+    uint64_t pace_ms; /* The longest rest between the clients' requests; 0 while they make none. */
+    uint64_t request_ms;
+    bool changes_members;
+    struct site *leaver;
+    bool may_lose; /* The scenario has done what makes an accepted loss right. */
+};
+
+/* Declares `each` as each site that is enlisted. */
+#define SITES_EACH(each, world)                                                                    \
+    for (struct site *(each) = (world)->sites; (each) < (world)->sites + SITES_MAX; (each)++)      \
+        if ((each)->is_enlisted)
+
+/* Its founders are started, and nothing has happened yet. */
+struct world *world_new(uint64_t seed);
+void world_free(struct world *world);
+uint64_t world_draw(struct world *world, uint64_t bound);
+bool world_one_in(struct world *world, uint64_t odds);
+struct instant world_instant(struct world *world);
+/* Prints a line if a single seed is replayed. */
+PRINTF_LIKE(2) void world_trace(const struct world *world, const char *format, ...);
+
+/* Lets one node take in what is due, or else lets time pass, though not beyond `end_ms`. */
+void world_step(struct world *world, uint64_t end_ms);
+void world_run(struct world *world, uint64_t ms);
+/* Stops at the very step that makes the condition true. False if none did in that time. */
+bool world_run_until(struct world *world, bool (*condition)(void *context), void *context,
+                     uint64_t ms);
+
+/* These are NULL if there is none. */
+struct site *world_pick(struct world *world, bool (*is_wanted)(const struct site *site));
+struct site *world_leader(struct world *world);
+struct site *world_member(struct world *world, const struct catalogue *catalogue, uint32_t number);
+
+/* In site.c. */
+/* Gives it an empty disk, and starts it. */
+void site_enlist(struct site *site);
+/* Takes its machine away. */
+void site_dismiss(struct site *site);
+/* These three do nothing if it is up, or down, already. */
+void site_boot(struct site *site);
+void site_kill(struct site *site);
+void site_cut_power(struct site *site);
+/* Excuses the messages in the files that have `part` in their path. Returns the files' number. */
+size_t site_excuse_files(struct site *site, const char *part);
+bool site_is_enlisted(const struct site *site);
+bool site_is_running(const struct site *site);
+bool site_is_serving(const struct site *site);
+/* For a request that is about to be made, after which it is polled. */
+struct node *site_touch(struct site *site);
+#endif
