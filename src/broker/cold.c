@@ -39,6 +39,7 @@ static enum lookup look_in_span(struct cold *cold, struct span *span, uint64_t o
 {
     /* Those who wait for a missing file must not keep it from being looked for. */
     span->used |= !span->lacks_file;
+    span->is_awaited = false;
     list_remove(&span->in_cache);
     list_append(&cold->spans, &span->in_cache);
 
@@ -152,6 +153,7 @@ void cold_finish_read(struct cold *cold, struct cold_read *read)
     struct span *span = read->span;
     if (partition && span) {
         span->used = true;
+        span->is_awaited = partition->topic->is_ingress;
         list_append(&partition->spans, &span->in_partition);
         list_append(&cold->spans, &span->in_cache);
         cold->held_bytes += charge_of(cold, span);
@@ -179,7 +181,9 @@ void cold_evict(struct cold *cold)
     LIST_EACH (link, &cold->spans) {
         if (cold->held_bytes <= cold->budget_bytes)
             break;
-        drop_span(cold, CONTAINER_OF(link, struct span, in_cache));
+        struct span *span = CONTAINER_OF(link, struct span, in_cache);
+        if (!span->is_awaited)
+            drop_span(cold, span);
     }
 }
 

@@ -19,7 +19,8 @@ struct span {
     /* The cache's own. */
     struct list in_partition;
     struct list in_cache;
-    bool used; /* Since the last sweep. */
+    bool used;       /* Since the last sweep. */
+    bool is_awaited; /* By a reader that looks only later, so it is not evicted before. */
 };
 
 struct cold_read {
