@@ -59,6 +59,7 @@ struct produce_command {
     /* The gateway's own. */
     size_t parts_left;
     enum broker_result worst_result;
+    bool has_stored_part;
 
     /* The broker's own. */
     struct list link;

@@ -159,6 +159,7 @@ void gateway_produce(struct gateway *gateway, struct produce_command *command)
         return;
     }
     command->parts_left = 0;
+    command->has_stored_part = false;
     command->worst_result = check(gateway, batches);
     if (command->worst_result != BROKER_OK) {
         command->done(command, command->worst_result);

@@ -46,8 +46,12 @@ void load_end(struct gateway *gateway, struct load *load, enum broker_result res
         first_offset += first_offset == NEVER ? 0 : part->records;
         gateway->fed_bytes -= part->bytes;
         command->worst_result = MAX(command->worst_result, result);
+        command->has_stored_part |= result == BROKER_OK;
         if (--command->parts_left)
             continue;
+        /* That refusal would say that nothing was stored. */
+        if (command->has_stored_part && command->worst_result == BROKER_NO_SPACE)
+            command->worst_result = BROKER_NO_ANSWER;
         gateway->open_produces--;
         command->done(command, command->worst_result);
     }
