@@ -51,8 +51,7 @@ static void emit(struct logger *logger, enum log_level level, const char *messag
     buffer_put_char(&machine->log, '\n');
     if (seeds_are_traced())
         print_message("%" PRIu64 " ms: %s: %s", machine_now_ms(machine),
-                      machine->parts.consensus.node_id,
-                      buffer_text(&machine->log) + start);
+                      machine->parts.consensus.node_id, buffer_text(&machine->log) + start);
 }
 
 static void submit(struct executor *executor, struct job *job)

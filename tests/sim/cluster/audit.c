@@ -49,7 +49,8 @@ static void await_answers(struct world *world)
 static struct partition *owned_partition(struct world *world, struct partition_id id,
                                          struct site **owner)
 {
-    const struct catalogue *catalogue = &world_pick(world, site_is_serving)->machine.node->catalogue;
+    const struct catalogue *catalogue =
+        &world_pick(world, site_is_serving)->machine.node->catalogue;
     const struct placement *placement = placement_of(catalogue, id);
     *owner = placement ? world_member(world, catalogue, placement->owner) : NULL;
     return *owner ? broker_partition(&(*owner)->machine.node->broker, id) : NULL;
@@ -126,14 +127,15 @@ static void check_entry(uint64_t serial, const struct entry *entry)
         EXPECT(!copy->stored_count || copy->delivered_tick, COPY_FORMAT " was never delivered",
                COPY_PRINT(serial, topic));
         if (role < ROLE_SINK) {
-            check_count(serial, entry, topic, copy->stored_count, is_owed, ledger_may_repeat(topic));
+            check_count(serial, entry, topic, copy->stored_count, is_owed,
+                        ledger_may_repeat(topic));
         } else {
             routed += copy->stored_count;
             may_repeat_routed |= ledger_may_repeat(topic);
         }
     }
-    check_count(serial, entry, &family->topics[ROLE_SINK], routed,
-                is_owed ? 1 + family->clones : 0, may_repeat_routed);
+    check_count(serial, entry, &family->topics[ROLE_SINK], routed, is_owed ? 1 + family->clones : 0,
+                may_repeat_routed);
     if (source->is_placed && source->partition != entry->partition)
         watch_count(SIGHT_REROUTE);
 }

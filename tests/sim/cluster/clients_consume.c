@@ -100,8 +100,9 @@ static void note_settled(const struct settle_request *request, size_t index)
     if (!copy || request->command.action != SETTLE_ACK || !partition->writer ||
         partition->crash_tick > request->asked.tick)
         return;
+    const struct journal_buffer *journal = &partition->writer->machine.node->broker.journal;
     copy->acked_tick = ++world->ledger.tick;
-    copy->ack_sequence = partition->writer->machine.node->broker.journal.last_sequence;
+    copy->ack_sequence = journal->last_sequence + (journal->run.range.count > 0);
 }
 
 static void on_settled(struct settle_command *command)
@@ -132,12 +133,13 @@ void clients_settle(struct site *site, enum settle_action action)
     if (world->leases.count == 0)
         return;
     /* Mostly the newest, whose leases still live. */
-    size_t end = world_one_in(world, 4) ? 1 + world_draw(world, world->leases.count)
-                                        : world->leases.count;
+    size_t end =
+        world_one_in(world, 4) ? 1 + world_draw(world, world->leases.count) : world->leases.count;
     size_t first = end;
     struct ledger_topic *topic = world->leases.items[end - 1].topic;
     struct settle_request *request = NEW(struct settle_request);
-    request->command = (struct settle_command){topic->id, action, request->items, .done = on_settled};
+    request->command =
+        (struct settle_command){topic->id, action, request->items, .done = on_settled};
     request->site = site;
     request->asked = world_instant(world);
     while (first && end - first < SETTLEMENTS_MAX && world->leases.items[first - 1].topic == topic)

@@ -61,7 +61,8 @@ void ledger_excuse(struct ledger *ledger, struct slice bytes)
 bool ledger_may_repeat(const struct ledger_topic *topic)
 {
     for (size_t i = 0; i < PARTITIONS_MAX; i++) {
-        if (topic->partitions[i].lineage || topic->family->topics[ROLE_SOURCE].partitions[i].lineage)
+        if (topic->partitions[i].lineage ||
+            topic->family->topics[ROLE_SOURCE].partitions[i].lineage)
             return true;
     }
     return false;
@@ -111,7 +112,8 @@ uint64_t ledger_read(struct ledger *ledger, struct ledger_topic *topic,
     EXPECT(is_intact, COPY_FORMAT " has changed", COPY_PRINT(serial, topic));
     EXPECT(entry->family == topic->family, COPY_FORMAT " is of another topic, or an earlier life",
            COPY_PRINT(serial, topic));
-    EXPECT(entry->verdict != VERDICT_REFUSED, COPY_FORMAT " was refused", COPY_PRINT(serial, topic));
+    EXPECT(entry->verdict != VERDICT_REFUSED, COPY_FORMAT " was refused",
+           COPY_PRINT(serial, topic));
     EXPECT(topic->role != ROLE_DELAYED || now_ms >= entry->sent_ms + topic->family->delay_ms,
            COPY_FORMAT " is early", COPY_PRINT(serial, topic));
     ledger_place(ledger, topic, serial, message->handle);

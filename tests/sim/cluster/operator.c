@@ -38,9 +38,9 @@ static uint64_t draw_id(struct world *world)
 
 static void draft_link(struct world *world, const struct family *family, struct draft *draft)
 {
-    draft->command.link = (struct link_command){family->topics[ROLE_SOURCE].id, draw_id(world),
-                                                slice_of(draft->route_name),
-                                                .ports = buffer_slice(&draft->ports)};
+    draft->command.link =
+        (struct link_command){family->topics[ROLE_SOURCE].id, draw_id(world),
+                              slice_of(draft->route_name), .ports = buffer_slice(&draft->ports)};
 }
 
 /* Each try has an id of its own: one whose answer was lost may be applied at any time. */

@@ -51,7 +51,8 @@ void operator_abort_a_move(struct site *site)
     const struct catalogue *catalogue = &site->machine.node->catalogue;
     if (catalogue->moves.count == 0)
         return;
-    struct partition_id id = catalogue->moves.items[world_draw(site->world, catalogue->moves.count)];
+    struct partition_id id =
+        catalogue->moves.items[world_draw(site->world, catalogue->moves.count)];
     operator_propose(
         site, &(struct meta_command){META_ABORT_MOVE, .move = {id, *placement_of(catalogue, id)}});
 }
@@ -107,9 +108,10 @@ void operator_change_members(struct site *site)
     const struct member *leaver = world->leaver ? member_of(site, world->leaver) : NULL;
     if (leaver && (!leaver->is_draining || world_one_in(world, 8))) {
         world_trace(world, "%s %s", world->leaver->name, leaver->is_draining ? "stays" : "drains");
-        operator_propose(site, &(struct meta_command){
-                                   META_MARK_MEMBER, .mask = META_DRAINING,
-                                   .member = {leaver->number, .is_draining = !leaver->is_draining}});
+        operator_propose(site,
+                         &(struct meta_command){
+                             META_MARK_MEMBER, .mask = META_DRAINING,
+                             .member = {leaver->number, .is_draining = !leaver->is_draining}});
     } else if (vacant && world_one_in(world, 2)) {
         site_enlist(vacant);
     }

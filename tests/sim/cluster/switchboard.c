@@ -237,7 +237,8 @@ void switchboard_init(struct switchboard *board, uint64_t seed, const uint64_t *
 {
     *board = (struct switchboard){.prng = {seed}, .now_ms = now_ms};
     for (size_t i = 0; i < SOCKETS_MAX; i++)
-        board->sockets[i] = (struct socket){{NULL, dial, send_frame, close_channel}, .board = board};
+        board->sockets[i] =
+            (struct socket){{NULL, dial, send_frame, close_channel}, .board = board};
 }
 
 void switchboard_free(struct switchboard *board)

@@ -14,12 +14,18 @@ void watch_count(enum sight sight)
 bool watch_report(void)
 {
     static const char *const names[SIGHT_COUNT] = {
-        "accepted produces", "produces refused for space",
-        "rerouted messages", "repeated parcels",
-        "partly repeated link steps", "installed snapshots",
-        "moves", "aborted moves",
-        "forced moves", "copies too far behind to take over",
-        "quarantines", "topics made again",
+        "accepted produces",
+        "produces refused for space",
+        "rerouted messages",
+        "repeated parcels",
+        "partly repeated link steps",
+        "installed snapshots",
+        "moves",
+        "aborted moves",
+        "forced moves",
+        "copies too far behind to take over",
+        "quarantines",
+        "topics made again",
         "removed members",
     };
     bool has_all = true;

@@ -57,7 +57,7 @@ struct world {
 
 /* Declares `each` as each site that is enlisted. */
 #define SITES_EACH(each, world)                                                                    \
-    for (struct site *(each) = (world)->sites; (each) < (world)->sites + SITES_MAX; (each)++)      \
+    for (struct site * (each) = (world)->sites; (each) < (world)->sites + SITES_MAX; (each)++)     \
         if ((each)->is_enlisted)
 
 /* Its founders are started, and nothing has happened yet. */
