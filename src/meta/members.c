@@ -119,6 +119,9 @@ void members_apply(struct catalogue *catalogue, const struct meta_command *comma
         return;
     }
     struct member *member = with_number(catalogue, command->member.number);
+    /* That voids a takeover which rests on its death. */
+    if (command->mask & META_DEAD && member->is_dead && !command->member.is_dead)
+        placement_note_start(catalogue, member->number, false);
     if (command->mask & META_DEAD)
         member->is_dead = command->member.is_dead;
     if (command->mask & META_DRAINING)

@@ -112,6 +112,9 @@ bool placement_check(const struct catalogue *catalogue, const struct meta_comman
         return true;
     if (command->kind == META_START_MOVE)
         return check_start(catalogue, placement, &move->placement, refusal);
+    const struct member *owner = members_get(catalogue, placement->owner);
+    if (command->kind == META_FORCE_MOVE && owner && !owner->is_dead)
+        return meta_refuse(refusal, META_CONFLICT, "", "owner is alive");
     return (placement->target && placement->move_id == move->placement.move_id &&
             (command->kind == META_ABORT_MOVE || placement->attempt == move->placement.attempt)) ||
            meta_refuse(refusal, META_CONFLICT, "GET /v1/cluster/moves lists those that run",

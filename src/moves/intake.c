@@ -127,12 +127,14 @@ static bool is_durable(const struct intake *intake)
     return intake->end.moves->broker->journal.durable_sequence >= intake->sequence;
 }
 
-static void await_source(struct intake *intake)
+/* Its silence here is not enough: it stops serving only once it has lost the leader for long. */
+static void await_source(struct intake *intake, uint64_t now_ms)
 {
     const struct cluster *cluster = intake->end.moves->cluster;
-    const struct member *source = members_get(cluster->catalogue, intake->end.placement.owner);
-    if (!source || !source->is_dead ||
-        cluster_silence_ms(cluster, source->number) < cluster_give_up_ms(cluster))
+    uint64_t give_up_ms = cluster_give_up_ms(cluster);
+    if (!intake->source_dead_ms ||
+        now_ms + cluster->options.dead_after_ms < intake->source_dead_ms + give_up_ms ||
+        cluster_silence_ms(cluster, intake->end.placement.owner) < give_up_ms)
         return;
     if (!intake->has_state || intake->offset < intake->source_end)
         intake->block = INTAKE_COPY_BEHIND;
@@ -147,8 +149,11 @@ uint64_t intake_poll(struct move_end *end, const struct placement *placement, ui
     struct partition *partition = broker_partition(moves->broker, end->id);
     if (placement->attempt != end->placement.attempt) {
         rpc_cancel(&intake->rpc);
-        intake->seal = intake->retry_ms = 0;
+        intake->seal = intake->retry_ms = intake->source_dead_ms = 0;
     }
+    const struct member *source = members_get(moves->cluster->catalogue, placement->owner);
+    if (source && source->is_dead && !intake->source_dead_ms)
+        intake->source_dead_ms = now_ms;
     end->placement = *placement;
     if (rpc_is_open(&intake->rpc) || now_ms < intake->retry_ms)
         return rpc_is_open(&intake->rpc) ? NEVER : intake->retry_ms;
@@ -161,7 +166,7 @@ uint64_t intake_poll(struct move_end *end, const struct placement *placement, ui
     bool is_ready = (partition->lineage == placement->lineage || tenure_discard(partition)) &&
                     (intake->seal ? is_durable(intake) : replica_has_room(moves->broker));
     if (is_ready && !end->is_proposing && !ask(intake))
-        await_source(intake);
+        await_source(intake, now_ms);
     return now_ms + RETRY_MS;
 }
 

@@ -35,6 +35,7 @@ struct intake {
     uint64_t seal;     /* To confirm, or 0. */
     uint64_t sequence; /* The journal unit of the last that it took in. */
     bool has_confirmed;
+    uint64_t source_dead_ms; /* Since when the catalogue has said so, or 0. */
 
     uint64_t attempts;
     unsigned bad_copies;
