@@ -16,6 +16,7 @@ struct world *world_in_use(uint64_t seed)
         operator_add_family(world, name);
     world->pace_ms = 20;
     EXPECT(world_run_until(world, operator_is_done, world, PATIENCE_MS), "no topic can be made");
+    world->changes_moves = true;
     world->changes_members = world_one_in(world, 3);
     world->pace_ms = 20 << world_draw(world, 3);
     world_run(world, world_draw(world, 2000));
@@ -31,6 +32,7 @@ void world_heal(struct world *world)
         site->disk_delay_ms = MIN(site->disk_delay_ms, 2);
         site->disk_due_ms = 0;
         sim_disk_stop_after(site->machine.disk, 0);
+        sim_disk_set_capacity(site->machine.disk, (uint64_t)1 << 40);
         sim_disk_set_foreign_bytes(site->machine.disk, 0);
         site_boot(site);
     }

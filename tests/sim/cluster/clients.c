@@ -43,7 +43,7 @@ static void read_something(struct site *site, struct ledger_topic *topic)
 
 void clients_act(struct world *world, struct site *site)
 {
-    if (!site || world->open_requests >= REQUESTS_AT_ONCE)
+    if (!site || site->is_stopping || world->open_requests >= REQUESTS_AT_ONCE)
         return;
     operator_go_on(site);
     struct family *family = clients_pick_family(world);

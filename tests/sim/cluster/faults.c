@@ -3,6 +3,9 @@
 #include "sim/cluster/audit.h"
 #include "sim/cluster/clients.h"
 
+#define SPARE_BYTES (8 * MIB)
+#define STOP_PATIENCE_MS 500
+
 struct site *faults_pick_victim(struct world *world)
 {
     struct site *leader = world_leader(world);
@@ -17,6 +20,14 @@ uint64_t faults_draw_absence_ms(struct world *world)
 void faults_slow_disk(struct site *site)
 {
     site->disk_delay_ms = 20 << world_draw(site->world, 4);
+}
+
+void faults_fill_disk(struct site *site)
+{
+    struct sim_disk *disk = site->machine.disk;
+    world_trace(site->world, "the disk of %s is full", site->name);
+    sim_disk_set_capacity(disk, sim_disk_counts(disk).used_bytes + SPARE_BYTES);
+    sim_disk_set_foreign_bytes(disk, SPARE_BYTES - world_draw(site->world, 4) * 200 * KIB);
 }
 
 static bool is_down(void *site)
@@ -46,6 +57,59 @@ void faults_isolate(struct site *site, bool is_deaf, bool is_mute)
         if (is_mute)
             switchboard_cut(&world->board, index, other);
     }
+}
+
+void faults_separate(struct site *one, struct site *other)
+{
+    struct world *world = one->world;
+    switchboard_cut(&world->board, (size_t)(one - world->sites), (size_t)(other - world->sites));
+    switchboard_cut(&world->board, (size_t)(other - world->sites), (size_t)(one - world->sites));
+}
+
+void faults_partition(struct world *world)
+{
+    uint64_t choice = world_draw(world, 5);
+    uint64_t side = world_draw(world, 1 << SITES_MAX);
+    if (choice < 3) {
+        faults_isolate(faults_pick_victim(world), choice != 0, choice != 1);
+        return;
+    }
+    for (size_t from = 0; from < SITES_MAX; from++) {
+        for (size_t to = 0; to < SITES_MAX; to++) {
+            if (choice == 3 ? (side >> from & 1) != (side >> to & 1) : world_one_in(world, 4))
+                switchboard_cut(&world->board, from, to);
+        }
+    }
+}
+
+static bool has_handed_over(void *context)
+{
+    const struct node *node = ((struct site *)context)->machine.node;
+    return !node || (!cluster_must_hand_over(&node->cluster) && !node->gateway.open_produces &&
+                     !node->broker.open_produce_bytes);
+}
+
+static bool has_ended(void *context)
+{
+    const struct node *node = ((struct site *)context)->machine.node;
+    return !node || store_has_ended(&node->store);
+}
+
+void faults_stop(struct site *site)
+{
+    if (!site_is_running(site))
+        return;
+    world_trace(site->world, "%s stops", site->name);
+    site->is_stopping = true;
+    cluster_leave(&site_touch(site)->cluster);
+    broker_drain(&site->machine.node->broker);
+    world_run_until(site->world, has_handed_over, site, STOP_PATIENCE_MS);
+    if (site->machine.node) {
+        node_disconnect(site_touch(site));
+        store_stop(&site->machine.node->store);
+        world_run_until(site->world, has_ended, site, STOP_PATIENCE_MS);
+    }
+    site_kill(site);
 }
 
 void faults_resume(struct site *site)

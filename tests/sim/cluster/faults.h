@@ -9,10 +9,17 @@ struct site *faults_pick_victim(struct world *world);
 uint64_t faults_draw_absence_ms(struct world *world);
 /* From now on its writes stay unsynced for long. */
 void faults_slow_disk(struct site *site);
+/* Another program takes all of it, or nearly. */
+void faults_fill_disk(struct site *site);
 /* A kill, a power cut, or one in the middle of one of the next writes. */
 void faults_crash(struct site *site);
 /* Either may be false, for a partition that is one-way. */
 void faults_isolate(struct site *site, bool is_deaf, bool is_mute);
+void faults_separate(struct site *one, struct site *other);
+/* Cuts off one node, or one side from the other, or any lines at all. */
+void faults_partition(struct world *world);
+/* As at a signal: it hands over, answers what is open, and writes everything out. */
+void faults_stop(struct site *site);
 /* The requests that have waited in its sockets come before its next poll. */
 void faults_resume(struct site *site);
 /* Heals, and runs until every node has heard from every other again. */

@@ -14,10 +14,13 @@ int main(int argument_count, char **arguments)
         SCENARIO(answers_are_lost),
         SCENARIO(an_end_of_a_move_dies),
         SCENARIO(an_end_of_a_move_is_cut_off),
-        SCENARIO(the_source_of_a_move_stays_away),
+        SCENARIO(a_source_stays_away_from_a_whole_copy),
+        SCENARIO(a_source_stays_away_from_a_partial_copy),
+        SCENARIO(the_ends_of_a_move_lose_each_other),
         SCENARIO(a_member_returns_with_an_empty_disk),
         SCENARIO(a_member_returns_with_damaged_metadata),
         SCENARIO(a_disk_is_full),
+        SCENARIO(faults_of_all_kinds_overlap),
     };
     if (argument_count > 1)
         cmocka_set_test_filter(arguments[1]);

@@ -125,6 +125,11 @@ void operator_remake_family(struct family *family)
 static void note_step(struct world *world, struct family *family, enum meta_result result,
                       const struct topic_config *config)
 {
+    /* A version that was long on its way has brought the route back. */
+    if (family->is_ended && result == META_CONFLICT) {
+        family->steps_done = STEPS;
+        return;
+    }
     bool was_done = family->is_ended ? result == META_NOT_FOUND || result == META_ABSENT
                                      : result == META_EXISTS;
     EXPECT(result == META_OK || was_done, "step %u of a family is refused with %d",
@@ -209,6 +214,8 @@ void operator_act(struct site *site, struct family *family)
         operator_grow(site, topic);
     else if (choice < 3)
         operator_replace_route(site, family);
+    else if (!world->changes_moves)
+        return;
     else if (choice < 6)
         operator_move(site, (struct partition_id){topic->id, (uint32_t)world_draw(world, 2)});
     else if (choice < 7)

@@ -17,7 +17,12 @@ void answers_are_lost(uint64_t seed);
 /* scenarios_moves.c */
 void an_end_of_a_move_dies(uint64_t seed);
 void an_end_of_a_move_is_cut_off(uint64_t seed);
-void the_source_of_a_move_stays_away(uint64_t seed);
+void a_source_stays_away_from_a_whole_copy(uint64_t seed);
+void a_source_stays_away_from_a_partial_copy(uint64_t seed);
+void the_ends_of_a_move_lose_each_other(uint64_t seed);
+
+/* scenarios_mixed.c */
+void faults_of_all_kinds_overlap(uint64_t seed);
 
 /* scenarios_disks.c */
 void a_member_returns_with_an_empty_disk(uint64_t seed);

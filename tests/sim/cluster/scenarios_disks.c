@@ -4,8 +4,6 @@
 #include "sim/cluster/scenarios.h"
 #include "store/layout.h"
 
-#define SPARE_BYTES (8 * MIB)
-
 /* The others must be a cluster without it, so all have joined first. */
 static struct site *crash_a_member(struct world *world)
 {
@@ -66,11 +64,7 @@ void a_disk_is_full(uint64_t seed)
 {
     struct world *world = world_in_use(seed);
     for (int round = 0; round < 3; round++) {
-        struct site *victim = faults_pick_victim(world);
-        struct sim_disk *disk = victim->machine.disk;
-        world_trace(world, "the disk of %s is full", victim->name);
-        sim_disk_set_capacity(disk, sim_disk_counts(disk).used_bytes + SPARE_BYTES);
-        sim_disk_set_foreign_bytes(disk, SPARE_BYTES - world_draw(world, 4) * 200 * KIB);
+        faults_fill_disk(faults_pick_victim(world));
         world_run(world, world_draw(world, 2000));
         if (world_one_in(world, 2))
             faults_crash(faults_pick_victim(world));

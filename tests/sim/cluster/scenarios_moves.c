@@ -9,10 +9,11 @@
 #include "sim/cluster/watch.h"
 
 #define ROUNDS 5
+#define PATIENCE_MS 1500
 
 enum milestone {
     MILESTONE_KNOWN,
-    MILESTONE_COPYING,
+    MILESTONE_BEHIND,
     MILESTONE_CAUGHT_UP,
     MILESTONE_SEALED,
     MILESTONE_END_PROPOSED,
@@ -50,7 +51,7 @@ static bool has_reached(void *context)
     const struct move_end *handover = source ? move_find(&source->moves.handovers, move->id) : NULL;
     const bool reached[MILESTONE_COUNT] = {
         handover != NULL,
-        intake && intake->has_begun,
+        intake && intake->offset < intake->source_end,
         intake && intake->has_state,
         tenure_at(move->source, move->id) == TENURE_SEALED,
         handover && handover->is_proposing,
@@ -59,8 +60,16 @@ static bool has_reached(void *context)
     return reached[move->milestone];
 }
 
+static void produce_some(struct site *site, const struct move *move, int count)
+{
+    while (count-- && site_is_serving(site) &&
+           move->id.index < clients_partition_count(site, &move->family->topics[ROLE_SOURCE]))
+        clients_produce(site, move->family, move->id.index);
+}
+
 /* False if no move has come that far. */
-static bool run_a_move(struct world *world, enum milestone milestone, struct move *move)
+static bool run_a_move(struct world *world, enum milestone milestone, uint64_t patience_ms,
+                       struct move *move)
 {
     struct site *site = world_pick(world, site_is_serving);
     *move = (struct move){clients_pick_family(world), .milestone = milestone};
@@ -75,11 +84,13 @@ static bool run_a_move(struct world *world, enum milestone milestone, struct mov
     move->target = move->source ? operator_move(site, move->id) : NULL;
     if (!move->target)
         return false;
+    if (milestone == MILESTONE_BEHIND)
+        produce_some(move->source, move, 60);
     if (world_one_in(world, 2))
         faults_slow_disk(world_one_in(world, 3) ? move->source : move->target);
     uint64_t pace_ms = world->pace_ms;
     world->pace_ms = 8;
-    bool is_there = world_run_until(world, has_reached, move, 1500);
+    bool is_there = world_run_until(world, has_reached, move, patience_ms);
     world->pace_ms = pace_ms;
     for (uint64_t steps = world_one_in(world, 2) ? world_draw(world, 30) : 0; steps; steps--)
         world_step(world, NEVER);
@@ -100,7 +111,8 @@ void an_end_of_a_move_dies(uint64_t seed)
     struct world *world = world_in_use(seed);
     for (int round = 0; round < ROUNDS; round++) {
         struct move move;
-        if (run_a_move(world, (enum milestone)world_draw(world, MILESTONE_COUNT), &move)) {
+        if (run_a_move(world, (enum milestone)world_draw(world, MILESTONE_COUNT), PATIENCE_MS,
+                       &move)) {
             uint64_t choice = world_draw(world, 5);
             maybe_abort(world);
             if (choice < 3)
@@ -119,7 +131,7 @@ void an_end_of_a_move_is_cut_off(uint64_t seed)
     struct world *world = world_in_use(seed);
     for (int round = 0; round < ROUNDS - 1; round++) {
         struct move move;
-        if (run_a_move(world, MILESTONE_CAUGHT_UP + world_draw(world, 3), &move)) {
+        if (run_a_move(world, MILESTONE_CAUGHT_UP + world_draw(world, 3), PATIENCE_MS, &move)) {
             struct site *victim = world_one_in(world, 3) ? move.target : move.source;
             uint64_t choice = world_draw(world, 5);
             maybe_abort(world);
@@ -147,23 +159,28 @@ static void judge_takeover(const struct move *move, uint64_t reported_end)
            "%s has taken over with a copy that is behind", move->target->name);
 }
 
-void the_source_of_a_move_stays_away(uint64_t seed)
+static struct move insist_on_a_move(struct world *world, enum milestone milestone)
+{
+    struct move move;
+    world_run(world, 1000);
+    for (uint64_t tries = 1; !run_a_move(world, milestone, tries * PATIENCE_MS, &move); tries++) {
+        EXPECT(tries < 30, "no move gets as far as milestone %d", milestone);
+        faults_recover(world);
+    }
+    return move;
+}
+
+static void keep_source_away(uint64_t seed, enum milestone milestone)
 {
     struct world *world = world_in_use(seed);
-    struct move move;
-    world_run(world, 2000);
-    while (!run_a_move(world, MILESTONE_COPYING + world_draw(world, 3), &move))
-        faults_recover(world);
+    struct move move = insist_on_a_move(world, milestone);
     const struct intake *intake = intake_of(&move);
     uint64_t reported_end = intake ? intake->source_end : 0;
-    uint64_t choice = world_draw(world, 4);
+    uint64_t choice = world_draw(world, 5);
     world->may_lose = true;
+    faults_isolate(move.source, true, choice != 4);
     /* What it accepts from now on, the target never gets. */
-    faults_isolate(move.source, true, true);
-    for (int i = 0; i < 3 && site_is_serving(move.source) &&
-                    clients_partition_count(move.source, &move.family->topics[ROLE_SOURCE]);
-         i++)
-        clients_produce(move.source, move.family, move.id.index);
+    produce_some(move.source, &move, 3);
     world_run(world, world_draw(world, 200));
     if (choice < 2)
         faults_crash(move.source);
@@ -174,5 +191,37 @@ void the_source_of_a_move_stays_away(uint64_t seed)
     switchboard_heal(&world->board);
     faults_resume(move.source);
     faults_recover(world);
+    audit_and_end(world);
+}
+
+void a_source_stays_away_from_a_whole_copy(uint64_t seed)
+{
+    keep_source_away(seed, seed % 4 ? MILESTONE_CAUGHT_UP : MILESTONE_SEALED);
+}
+
+void a_source_stays_away_from_a_partial_copy(uint64_t seed)
+{
+    keep_source_away(seed, MILESTONE_BEHIND);
+}
+
+/* The target hears nothing of the source for long enough, while that goes on serving. */
+void the_ends_of_a_move_lose_each_other(uint64_t seed)
+{
+    struct world *world = world_in_use(seed);
+    struct move move = insist_on_a_move(world, MILESTONE_CAUGHT_UP);
+    uint64_t dead_after_ms = world->dead_after_ms;
+    bool is_source_first = world_one_in(world, 2);
+    world->changes_members = world->changes_moves = false;
+    world->may_lose = !is_source_first; /* If the target leads, the source is dead all the time. */
+    faults_isolate(move.source, is_source_first, is_source_first);
+    faults_separate(move.source, move.target);
+    world_run(world, is_source_first ? dead_after_ms * 3 / 2 : dead_after_ms * 4);
+    switchboard_heal(&world->board);
+    faults_isolate(is_source_first ? move.target : move.source, true, true);
+    world_run(world, is_source_first ? dead_after_ms * 3 : dead_after_ms * 3 / 2);
+    switchboard_heal(&world->board);
+    if (is_source_first)
+        faults_separate(move.source, move.target);
+    world_run(world, 1000);
     audit_and_end(world);
 }

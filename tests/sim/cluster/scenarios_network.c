@@ -3,37 +3,36 @@
 #include "sim/cluster/faults.h"
 #include "sim/cluster/scenarios.h"
 
-static void cut_somehow(struct world *world)
-{
-    uint64_t choice = world_draw(world, 5);
-    uint64_t side = world_draw(world, 1 << SITES_MAX);
-    if (choice < 3) {
-        faults_isolate(faults_pick_victim(world), choice != 0, choice != 1);
-        return;
-    }
-    for (size_t from = 0; from < SITES_MAX; from++) {
-        for (size_t to = 0; to < SITES_MAX; to++) {
-            if (choice == 3 ? (side >> from & 1) != (side >> to & 1) : world_one_in(world, 4))
-                switchboard_cut(&world->board, from, to);
-        }
-    }
-}
-
 void the_network_is_partitioned(uint64_t seed)
 {
     struct world *world = world_in_use(seed);
     for (int round = 0; round < 4; round++) {
-        cut_somehow(world);
+        faults_partition(world);
         world_run(world, faults_draw_absence_ms(world));
         faults_recover(world);
     }
     audit_and_end(world);
 }
 
+/* A link's step then ends where its read does, so one that is made again has another length. */
+static void vary_steps(struct site *site)
+{
+    struct broker_limits *limits = &site->machine.parts.limits.broker;
+    limits->copy_records = 128;
+    limits->copy_bytes = 32 * KIB;
+    limits->read_bytes = KIB;
+    limits->cache_bytes = 64 * KIB;
+    site_kill(site);
+    site_boot(site);
+}
+
 void answers_are_lost(uint64_t seed)
 {
     struct world *world = world_in_use(seed);
-    world->board.lost_answer_odds = 10 << world_draw(world, 4);
+    SITES_EACH (site, world)
+        vary_steps(site);
+    world->pace_ms = 20;
+    world->board.lost_answer_odds = 6 << world_draw(world, 3);
     world->board.stall_odds = 400 << world_draw(world, 4);
     for (int round = 0; round < 20; round++) {
         struct site *site = world_pick(world, site_is_enlisted);

@@ -48,7 +48,7 @@ void nodes_crash_in_turn(uint64_t seed)
         struct site *victim = faults_pick_victim(world);
         faults_slow_disk(victim);
         world_run(world, world_draw(world, 800));
-        faults_crash(victim);
+        (world_one_in(world, 5) ? faults_stop : faults_crash)(victim);
         change_destinations(world);
         uint64_t absence_ms = faults_draw_absence_ms(world);
         world_run(world, absence_ms / 2);

@@ -94,7 +94,7 @@ static void end_process(struct site *site, bool is_power_cut)
     watch_end(site);
     socket_unplug(site->socket, is_power_cut);
     machine_kill(&site->machine);
-    site->is_paused = false;
+    site->is_paused = site->is_stopping = false;
 }
 
 void site_kill(struct site *site)

@@ -20,6 +20,7 @@ struct site {
 
     bool is_enlisted; /* It is a member, or wants to be. Otherwise it has no machine. */
     bool is_paused;
+    bool is_stopping; /* It gets no more requests. */
     bool has_input;
     uint64_t disk_delay_ms; /* The most that a step of a job takes. */
     uint64_t disk_due_ms;
@@ -50,6 +51,7 @@ struct world {
     size_t open_requests;
     uint64_t pace_ms; /* The longest rest between the clients' requests; 0 while they make none. */
     uint64_t request_ms;
+    bool changes_moves;
     bool changes_members;
     struct site *leaver;
     bool may_lose; /* The scenario has done what makes an accepted loss right. */
