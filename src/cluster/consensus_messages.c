@@ -107,14 +107,26 @@ static void put_snapshot(const struct consensus *consensus, struct codec *codec,
     raft_log_write_state(consensus->catalogue, consensus->applied, codec->out);
 }
 
+/* libraft lets a sole voter lead again after a start, in the same term. If it had lost an entry
+ * that others have, two entries would have one index and term. A second voter may be as new as
+ * that. */
+static uint64_t awaited_write(const struct consensus *consensus, const struct raft_message *message)
+{
+    if (message->type != RAFT_APPEND_ENTRIES || message->append_entries.n_entries == 0 ||
+        consensus_status(consensus).voters > 2)
+        return consensus->vote_write;
+    return consensus->writes_taken + (consensus->unwritten.records.size > 0);
+}
+
 void messages_queue(struct consensus *consensus, const struct raft_message *message)
 {
     if (consensus->outbox.count == LETTERS_MAX) /* The disk is stuck, and Raft will repeat it. */
         return;
     struct letter *letter = ARRAY_PUSH(&consensus->outbox);
-    *letter = (struct letter){
-        (uint32_t)message->server_id, slice_duplicate(slice_of(message->server_address)),
-        .is_bulk = message->type == RAFT_INSTALL_SNAPSHOT, .write = consensus->vote_write};
+    *letter = (struct letter){(uint32_t)message->server_id,
+                              slice_duplicate(slice_of(message->server_address)),
+                              .is_bulk = message->type == RAFT_INSTALL_SNAPSHOT,
+                              .write = awaited_write(consensus, message)};
     struct codec codec = messages_begin(consensus, &letter->bytes, message->type);
     struct raft_message fields = *message;
     if (letter->is_bulk)
