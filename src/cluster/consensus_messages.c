@@ -214,6 +214,28 @@ static void step_with(struct consensus *consensus, struct raft_message *message)
     consensus_apply_committed(consensus);
 }
 
+/* libraft lets no standby vote. But a candidate asks only its voters, so this one was promoted and
+ * has not heard of it. If it is the second voter, there is no leader to tell it without its vote.
+ */
+static void receive_candidacy(struct consensus *consensus, struct raft_message *message)
+{
+    struct raft_server *self =
+        (struct raft_server *)consensus_server(consensus, consensus->log.identity.number);
+    struct raft_event event = {.type = RAFT_RECEIVE, .receive.message = message};
+    if (!self || self->role == RAFT_VOTER || consensus->raft.state != RAFT_FOLLOWER) {
+        step_with(consensus, message);
+        return;
+    }
+    /* Nor does a standby ever give up on its leader. */
+    if (host_steady_ms(consensus->host) >=
+        consensus->leader_heard_ms + consensus->raft.election_timeout)
+        consensus->raft.follower_state.current_leader.id = 0;
+    int role = self->role;
+    self->role = RAFT_VOTER;
+    (void)consensus_step(consensus, &event);
+    self->role = role;
+}
+
 /* One at a time: libraft files a change of members under the index of its message's first entry. */
 static bool receive_entries(struct consensus *consensus, struct raft_message *message,
                             struct codec *codec)
@@ -279,7 +301,7 @@ bool consensus_receive(struct consensus *consensus, const char *address, struct 
     if (kind == RAFT_INSTALL_SNAPSHOT)
         return receive_snapshot(consensus, &message, &codec);
     if (kind != RAFT_APPEND_ENTRIES) {
-        step_with(consensus, &message);
+        (kind == RAFT_REQUEST_VOTE ? receive_candidacy : step_with)(consensus, &message);
         return true;
     }
     if (message.append_entries.term >= consensus->log.term)
