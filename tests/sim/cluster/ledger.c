@@ -61,8 +61,8 @@ void ledger_excuse(struct ledger *ledger, struct slice bytes)
 bool ledger_may_repeat(const struct ledger_topic *topic)
 {
     for (size_t i = 0; i < PARTITIONS_MAX; i++) {
-        if (topic->partitions[i].lineage ||
-            topic->family->topics[ROLE_SOURCE].partitions[i].lineage)
+        if (topic->partitions[i].has_lost ||
+            topic->family->topics[ROLE_SOURCE].partitions[i].has_lost)
             return true;
     }
     return false;
@@ -78,7 +78,7 @@ void ledger_place(struct ledger *ledger, struct ledger_topic *topic, uint64_t se
 {
     struct ledger_partition *partition = &topic->partitions[handle.partition];
     struct copy *copy = &ledger_entry(ledger, serial)->copies[topic->role];
-    if (partition->lineage && handle.offset >= partition->trusted_end)
+    if (partition->has_lost && handle.offset >= partition->trusted_end)
         return;
     while (partition->serials.count <= handle.offset)
         *ARRAY_PUSH(&partition->serials) = 0;
@@ -160,7 +160,8 @@ void ledger_accept_loss(struct ledger *ledger, struct ledger_topic *topic, uint3
                         uint64_t kept_end)
 {
     struct ledger_partition *known = &topic->partitions[partition];
-    known->trusted_end = known->lineage ? MIN(known->trusted_end, kept_end) : kept_end;
+    known->trusted_end = known->has_lost ? MIN(known->trusted_end, kept_end) : kept_end;
+    known->has_lost = true;
     ARRAY_EACH (serial, &known->serials) {
         struct copy *copy = *serial ? &ledger_entry(ledger, *serial)->copies[topic->role] : NULL;
         if (!copy || copy->partition != partition)

@@ -18,6 +18,7 @@ struct ledger_partition {
     uint64_t reign_tick;     /* When that began or ended, and all leases with it. */
     uint64_t crash_tick;     /* When acks were last lost. */
     uint32_t lineage;
+    bool has_lost;
     uint64_t trusted_end; /* After an accepted loss, offsets from here on were given twice. */
 };
 

@@ -221,5 +221,5 @@ void operator_act(struct site *site, struct family *family)
     else if (choice < 7)
         operator_abort_a_move(site);
     else if (world->changes_members)
-        operator_change_members(site);
+        operator_change_members(world);
 }

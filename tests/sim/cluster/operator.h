@@ -22,7 +22,7 @@ void operator_propose(struct site *site, const struct meta_command *command);
 struct site *operator_move(struct site *site, struct partition_id id);
 void operator_abort_a_move(struct site *site);
 /* Adds a node, or drains one, or cancels that. */
-void operator_change_members(struct site *site);
+void operator_change_members(struct world *world);
 /* Switches off the node that was drained, if this one knows that it was removed. */
 void operator_dismiss_leaver(struct site *site);
 #endif

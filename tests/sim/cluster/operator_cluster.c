@@ -98,9 +98,12 @@ static bool can_spare_one(const struct site *site)
     return count > MEMBERS_KEPT;
 }
 
-void operator_change_members(struct site *site)
+void operator_change_members(struct world *world)
 {
-    struct world *world = site->world;
+    /* No other node, whose command could come late, and meet the next member of that name. */
+    struct site *site = world_leader(world);
+    if (!site || site->is_stopping)
+        return;
     struct site *vacant = world_pick(world, is_vacant);
     operator_dismiss_leaver(site);
     if (!world->leaver && !world_one_in(world, 3) && can_spare_one(site))

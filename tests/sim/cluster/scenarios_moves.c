@@ -89,7 +89,7 @@ static bool run_a_move(struct world *world, enum milestone milestone, uint64_t p
     if (world_one_in(world, 2))
         faults_slow_disk(world_one_in(world, 3) ? move->source : move->target);
     uint64_t pace_ms = world->pace_ms;
-    world->pace_ms = 8;
+    world->pace_ms = patience_ms > PATIENCE_MS ? 100 : 8;
     bool is_there = world_run_until(world, has_reached, move, patience_ms);
     world->pace_ms = pace_ms;
     for (uint64_t steps = world_one_in(world, 2) ? world_draw(world, 30) : 0; steps; steps--)

@@ -102,9 +102,7 @@ void members_join_and_leave(uint64_t seed)
     struct world *world = world_in_use(seed);
     world->changes_members = true;
     for (int round = 0; round < 2 * ROUNDS; round++) {
-        struct site *site = world_pick(world, site_is_serving);
-        if (site)
-            operator_change_members(site);
+        operator_change_members(world);
         world_run(world, world_draw(world, 1500));
         if (world_one_in(world, 2))
             continue;

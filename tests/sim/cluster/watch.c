@@ -59,7 +59,8 @@ static void note_writer(struct site *site, struct ledger_topic *topic,
     SITES_EACH (other, world)
         EXPECT(other == site || !takes_writes(other, id), "both %s and %s take writes", site->name,
                other->name);
-    if (partition->lineage > known->lineage) {
+    /* A node that dies while it joins comes back as another, though it had nothing to lose. */
+    if (partition->lineage > known->lineage && known->reign_tick) {
         const struct placement *placement = placement_of(&site->machine.node->catalogue, id);
         EXPECT(world->may_lose, "a loss is accepted without need");
         ledger_accept_loss(&world->ledger, topic, id.index,

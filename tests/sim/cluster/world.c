@@ -43,7 +43,7 @@ struct world *world_new(uint64_t seed)
     world->prng.state = seed << 32;
     world->now_ms = 1000;
     world->dead_after_ms = 1500 + 500 * world_draw(world, 4);
-    world->move_bytes_per_second = world_one_in(world, 3) ? 40 * KIB : 0;
+    world->move_bytes_per_second = world_one_in(world, 3) ? 80 * KIB : 0;
     world->founder_count = founder_counts[world_draw(world, COUNT_OF(founder_counts))];
     list_init(&world->consumes);
     switchboard_init(&world->board, prng_next(&world->prng), &world->now_ms);
