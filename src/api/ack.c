@@ -104,12 +104,14 @@ static void settle_batch(struct call *call)
 {
     struct settle_command *command = &call->ack.command;
     struct slice handles[HANDLES_MAX];
-    if (!read_handles(call, handles, &command->count))
+    size_t count = 0;
+    if (!read_handles(call, handles, &count))
         return;
+    command->count = count;
     command->items = memory_zeroed(command->count, sizeof *command->items);
     command->done = reply_batch;
     call->ack.forms = memory_alloc(command->count);
-    for (size_t i = 0; i < command->count; i++)
+    for (size_t i = 0; i < count; i++)
         call->ack.forms[i] = (unsigned char)read_handle(
             json_scan_unquote(handles[i], &call->api->text), &command->items[i]);
     gateway_settle(call->api->gateway, command);

@@ -179,6 +179,7 @@ void handle_abort_move(struct call *call, const struct request *request)
     else if (wanted.size && (!target || target->number != placement->target))
         call_refuse(call, 409, "partition is moving to another target", "nothing was changed");
     else
-        change_propose(call, &(struct meta_command){META_ABORT_MOVE, .move = {id, *placement}},
-                       reply_changed);
+        change_propose(
+            call, &(struct meta_command){META_ABORT_MOVE, .move = {id, .placement = *placement}},
+            reply_changed);
 }

@@ -51,6 +51,18 @@ static inline void list_remove(struct list *link)
     *link = (struct list){0};
 }
 
+/* Removes the first link and returns it, or NULL. */
+static inline struct list *list_take_first(struct list *head)
+{
+    struct list *first = head->next;
+    if (first == head)
+        return NULL;
+    head->next = first->next;
+    head->next->previous = head;
+    *first = (struct list){0};
+    return first;
+}
+
 /* Appends the link unless it is in a list already. */
 static inline void list_append_once(struct list *head, struct list *link)
 {

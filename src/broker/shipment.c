@@ -25,12 +25,14 @@ static void pack(struct shipment *shipment, struct packer *packer, const uint64_
     }
     packer_pack(packer, NULL, NULL);
 
-    struct consignment *consignment = shipment->consignments.items;
-    struct packed_batch packed;
-    for (size_t start = 0, at = 0; packer_next_batch(&packer->batches, &at, &packed); start = at) {
-        if (!partition_id_equal(packed.partition, consignment->partition))
-            consignment++;
-        buffer_put(&consignment->batches, (struct slice){packer->batches.data + start, at - start});
+    size_t start = 0;
+    ARRAY_EACH (consignment, &shipment->consignments) {
+        struct packed_batch packed;
+        for (size_t at = start; packer_next_batch(&packer->batches, &at, &packed) &&
+                                partition_id_equal(packed.partition, consignment->partition);
+             start = at)
+            buffer_put(&consignment->batches,
+                       (struct slice){packer->batches.data + start, at - start});
     }
     shipment->bytes = packer->batches.size;
 }

@@ -92,8 +92,9 @@ static void clear_dead_targets(struct cluster *cluster)
         const struct member *target = members_get(cluster->catalogue, placement->target);
         if (!target || (target->is_dead && cluster_silence_ms(cluster, target->number) >=
                                                cluster_give_up_ms(cluster))) {
-            controller_propose(cluster,
-                               &(struct meta_command){META_ABORT_MOVE, .move = {*id, *placement}});
+            controller_propose(
+                cluster,
+                &(struct meta_command){META_ABORT_MOVE, .move = {*id, .placement = *placement}});
             return;
         }
     }

@@ -98,7 +98,7 @@ static void on_close(void *context, const char *reason)
     struct peers *peers = wire->peers;
     struct peer *peer = wire->peer;
     sorted_set_remove(&peers->wires, &wire->id);
-    if (wire->track != TRACK_COUNT) {
+    if (peer && wire->track != TRACK_COUNT) {
         peer->wires[wire->track] = NULL;
         peer->dial_ms = host_steady_ms(peers->host) + REDIAL_MS;
         if (peer->was_reachable && !peer_is_reachable(peer) && peer->is_wanted)
@@ -227,12 +227,12 @@ static bool take_frame(struct wire *wire, struct wire_head head, struct codec *c
     return true;
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): handlers stamp batches where they lie */
 static void on_frame(void *context, char *frame, size_t size)
 {
     struct wire *wire = context;
-    struct codec codec = {.in.size = size};
+    struct codec codec = {.in = {frame, size}};
     struct wire_head head = {0};
-    codec.in.data = frame;
     wire->heard_ms = host_steady_ms(wire->peers->host);
     wire_code_head(&codec, &head);
     if (!codec.failed && take_frame(wire, head, &codec))

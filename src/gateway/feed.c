@@ -92,10 +92,8 @@ static void poll_feed(struct feed *feed, uint64_t now_ms)
 
 void feeds_poll(struct gateway *gateway)
 {
-    for (struct feed *feed; (feed = LIST_FIRST_OF(&gateway->ready_feeds, struct feed, ready));) {
-        list_remove(&feed->ready);
-        poll_feed(feed, host_steady_ms(gateway->host));
-    }
+    for (struct list *link; (link = list_take_first(&gateway->ready_feeds));)
+        poll_feed(CONTAINER_OF(link, struct feed, ready), host_steady_ms(gateway->host));
 }
 
 void feeds_resume(struct gateway *gateway)

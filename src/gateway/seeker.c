@@ -245,11 +245,8 @@ static void go_on(struct seeker *seeker)
 
 void seekers_poll(struct gateway *gateway)
 {
-    while (!list_is_empty(&gateway->ready_seekers)) {
-        struct seeker *seeker = CONTAINER_OF(gateway->ready_seekers.next, struct seeker, link);
-        list_remove(&seeker->link);
-        go_on(seeker);
-    }
+    for (struct list *link; (link = list_take_first(&gateway->ready_seekers));)
+        go_on(CONTAINER_OF(link, struct seeker, link));
 }
 
 void gateway_consume(struct gateway *gateway, struct consume_command *command)

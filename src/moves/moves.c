@@ -55,7 +55,7 @@ void move_propose(struct move_end *end, enum meta_command_kind kind, uint64_t li
     uint64_t now_ms = host_steady_ms(cluster->host);
     if (end->is_proposing || now_ms < end->propose_ms)
         return;
-    struct meta_command command = {kind, .move = {end->id, end->placement}};
+    struct meta_command command = {kind, .move = {end->id, .placement = end->placement}};
     command.move.placement.lineage_start = lineage_start;
     end->is_proposing = true;
     end->propose_ms = now_ms + PROPOSE_EVERY_MS;
@@ -65,6 +65,7 @@ void move_propose(struct move_end *end, enum meta_command_kind kind, uint64_t li
 
 struct move_end *move_find(const struct list *ends, struct partition_id id)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): one that is freed has left the list */
     LIST_EACH (link, ends) {
         struct move_end *end = CONTAINER_OF(link, struct move_end, link);
         if (!end->is_over && partition_id_equal(end->id, id))

@@ -63,16 +63,17 @@ static const struct placement *at(const struct catalogue *catalogue, uint64_t id
 static enum meta_result start(struct catalogue *catalogue, struct partition_id id, uint32_t target,
                               bool is_pinned)
 {
-    return apply(catalogue,
-                 (struct meta_command){
-                     META_START_MOVE,
-                     .move = {id, {.target = target, .move_id = 7, .is_pinned = is_pinned}}});
+    return apply(
+        catalogue,
+        (struct meta_command){
+            META_START_MOVE,
+            .move = {id, .placement = {.target = target, .move_id = 7, .is_pinned = is_pinned}}});
 }
 
 static enum meta_result end(struct catalogue *catalogue, enum meta_command_kind kind,
                             struct partition_id id, struct placement seen)
 {
-    return apply(catalogue, (struct meta_command){kind, .move = {id, seen}});
+    return apply(catalogue, (struct meta_command){kind, .move = {id, .placement = seen}});
 }
 
 static bool reaches_all(UNUSED void *context, UNUSED uint32_t member)
