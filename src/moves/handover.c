@@ -23,6 +23,7 @@ struct handover {
     uint64_t stage_ms;
     uint64_t seal;
     uint64_t seal_sequence;
+    uint64_t leader_heard_ms; /* As of the last poll, or 0. */
 
     bool is_asked;
     struct fetch fetch;
@@ -128,6 +129,16 @@ static void try_to_answer(struct handover *handover, uint64_t now_ms)
     buffer_free(&state);
 }
 
+/* It goes by the last poll: after a pause, what the leader seems to have just said may be old. */
+static bool has_lost_leader(struct handover *handover, uint64_t now_ms)
+{
+    const struct cluster *cluster = handover->end.moves->cluster;
+    uint64_t latest_ms = consensus_status(cluster->consensus).leader_heard_ms;
+    uint64_t heard_ms = handover->leader_heard_ms ? handover->leader_heard_ms : latest_ms;
+    handover->leader_heard_ms = latest_ms;
+    return now_ms >= heard_ms + cluster_give_up_ms(cluster) / 2;
+}
+
 uint64_t handover_poll(struct move_end *end, const struct placement *placement, uint64_t now_ms)
 {
     struct handover *handover = CONTAINER_OF(end, struct handover, end);
@@ -140,9 +151,7 @@ uint64_t handover_poll(struct move_end *end, const struct placement *placement, 
     }
     end->placement = *placement;
     /* Soon the target may take it by force, and what came after that would be stranded here. */
-    if (handover->stage < STAGE_FINISHING &&
-        now_ms >=
-            consensus_status(cluster->consensus).leader_heard_ms + cluster_give_up_ms(cluster) / 2)
+    if (has_lost_leader(handover, now_ms) && handover->stage < STAGE_FINISHING)
         enter(handover, STAGE_CUT_OFF);
 
     if (handover->stage >= STAGE_FINISHING)
