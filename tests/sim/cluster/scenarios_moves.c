@@ -178,15 +178,18 @@ static void keep_source_away(uint64_t seed, enum milestone milestone)
     uint64_t reported_end = intake ? intake->source_end : 0;
     uint64_t choice = world_draw(world, 5);
     world->may_lose = true;
+    world->changes_moves = false;
     faults_isolate(move.source, true, choice != 4);
-    /* What it accepts from now on, the target never gets. */
-    produce_some(move.source, &move, 3);
-    world_run(world, world_draw(world, 200));
+    /* What it accepts from now on, the target never gets. A seal takes seconds to lapse. */
+    for (int round = world_one_in(world, 4) ? 1 : 20; round > 0; round--) {
+        produce_some(move.source, &move, 1);
+        world_run(world, 160);
+    }
     if (choice < 2)
         faults_crash(move.source);
     move.source->is_paused = choice == 2 && move.source->machine.node;
     world->pace_ms *= 2;
-    world_run(world, 5 * world->dead_after_ms + 2000);
+    world_run(world, 4 * world->dead_after_ms + 2000);
     judge_takeover(&move, reported_end);
     switchboard_heal(&world->board);
     faults_resume(move.source);

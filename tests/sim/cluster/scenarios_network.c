@@ -14,23 +14,20 @@ void the_network_is_partitioned(uint64_t seed)
     audit_and_end(world);
 }
 
-/* A link's step then ends where its read does, so one that is made again has another length. */
-static void vary_steps(struct site *site)
+/* How far a link's step gets depends on what is in memory, so a repeat may have any length. */
+static void run_with_uneven_steps(struct world *world, uint64_t ms)
 {
-    struct broker_limits *limits = &site->machine.parts.limits.broker;
-    limits->copy_records = 128;
-    limits->copy_bytes = 32 * KIB;
-    limits->read_bytes = KIB;
-    limits->cache_bytes = 64 * KIB;
-    site_kill(site);
-    site_boot(site);
+    for (uint64_t end_ms = world->now_ms + ms; world->now_ms < end_ms; world_run(world, 50)) {
+        SITES_EACH (site, world) {
+            if (site->machine.node)
+                site->machine.node->broker.limits.copy_records = world_one_in(world, 2) ? 2 : 128;
+        }
+    }
 }
 
 void answers_are_lost(uint64_t seed)
 {
     struct world *world = world_in_use(seed);
-    SITES_EACH (site, world)
-        vary_steps(site);
     world->pace_ms = 20;
     world->board.lost_answer_odds = 6 << world_draw(world, 3);
     world->board.stall_odds = 400 << world_draw(world, 4);
@@ -40,7 +37,7 @@ void answers_are_lost(uint64_t seed)
             faults_crash(site);
         else
             socket_break_channel(site->socket);
-        world_run(world, world_draw(world, 800));
+        run_with_uneven_steps(world, world_draw(world, 800));
         world_heal(world);
     }
     audit_and_end(world);
