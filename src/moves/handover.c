@@ -142,7 +142,6 @@ static bool has_lost_leader(struct handover *handover, uint64_t now_ms)
 uint64_t handover_poll(struct move_end *end, const struct placement *placement, uint64_t now_ms)
 {
     struct handover *handover = CONTAINER_OF(end, struct handover, end);
-    struct cluster *cluster = end->moves->cluster;
     bool is_closing = handover->stage == STAGE_QUIET || handover->stage == STAGE_SEALED;
     if (placement->attempt != end->placement.attempt ||
         (is_closing && !handover->is_asked && now_ms >= handover->heard_ms + LAPSE_MS)) {
