@@ -8,6 +8,7 @@
 #include "api/guard/session.h"
 #include "api/guard/usage.h"
 #include "api/node_status.h"
+#include "api/produce.h"
 
 #define EARLY_PATIENCE_MS 2000
 
@@ -74,15 +75,26 @@ static bool needs_no_metadata(const struct call *call)
     const struct api_options *options = &api->options;
     return call->endpoint &&
            (call->endpoint->flags & ENDPOINT_PROBE ||
-            (call->endpoint->access == ACCESS_METRICS && api->awaits_cluster &&
+            (call->endpoint->access == ACCESS_METRICS && (api->recovered || api->awaits_cluster) &&
              (!options->is_secured || options->has_metrics_port || options->has_open_metrics)));
+}
+
+/* It hears of no revocation any more. */
+static void refuse_as_removed(struct call *call)
+{
+    bool is_produce =
+        call->endpoint && call->endpoint->flags & (ENDPOINT_TAKES_MESSAGE | ENDPOINT_TAKES_BATCH);
+    call_refuse(call, 503, is_produce ? DRAINING_WORDS : "this node was removed from the cluster",
+                "nothing was changed; use another node");
 }
 
 static void dispatch(struct call *call)
 {
     struct api *api = call->api;
-    if (api->recovered || needs_no_metadata(call))
+    if (needs_no_metadata(call) || (api->recovered && !api->cluster->is_removed))
         gate_enter(call, serve);
+    else if (api->recovered)
+        refuse_as_removed(call);
     else if (api->phase == API_STOPPING)
         call_refuse(call, 503, "shutting down", "nothing was changed");
     else if (!api->awaits_cluster || api->early_patience.place)

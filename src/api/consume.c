@@ -25,6 +25,9 @@ static const struct topic_config *topic_of(const struct call *call)
 /* It may have waited since it was let in. */
 static bool still_has_right(struct call *call)
 {
+    /* One that waits for another node outlasts its topic, and then ends by itself. */
+    if (!broker_topic(call->api->broker, call->consume.topic_id))
+        return true;
     const struct topic_config *topic = topic_of(call);
     struct refusal *refusal = &call->api->late_refusal;
     call->consume.is_refused =

@@ -62,13 +62,14 @@ static void on_produced(struct produce_command *command, enum broker_result resu
         call_refuse_no_space(call);
     else if (result == BROKER_BUSY)
         call_refuse(call, 503, "the disk is not keeping up; retry later", "nothing was stored");
+    else if (result == BROKER_MOVED)
+        call_refuse(call, 503, "the partition has just moved; retry", "nothing was stored");
     else if (result == BROKER_DRAINING)
-        call_refuse(call, 503,
-                    "this node is being decommissioned and takes no new produce; use another node",
+        call_refuse(call, 503, DRAINING_WORDS,
                     "nothing was stored; GET /v1/cluster/nodes lists the others");
     else if (result == BROKER_NO_ANSWER)
         call_refuse(call, 500, "produce failed",
-                    "the owner did not answer, and this node's disk is full; this may or may not "
+                    "an owner did not take it, and this node's disk is full; this may or may not "
                     "be stored");
     else
         call_refuse(call, 500, "produce failed",

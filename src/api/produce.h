@@ -3,6 +3,9 @@
 #define LEAT_API_PRODUCE_H
 #include "api/endpoints.h"
 
+#define DRAINING_WORDS                                                                             \
+    "this node is being decommissioned and takes no new produce; use another node"
+
 /* Sets the call up from its query. */
 bool produce_begin(struct call *call, const struct request *request, bool is_batch);
 /* Holds the api's drafts to quotas and schemas, stores them, and replies once they are synced. */

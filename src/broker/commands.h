@@ -103,7 +103,13 @@ struct replay_command {
     struct list link;
 };
 
-enum settle_action { SETTLE_ACK, SETTLE_EXTEND, SETTLE_NACK };
+/* Sent between nodes by number. */
+enum settle_action {
+    SETTLE_ACK,
+    SETTLE_EXTEND,
+    SETTLE_NACK,
+    SETTLE_UNDO, /* No client has seen it, so it does not count as a delivery. */
+};
 
 /* BROKER_OK means that every record is synced to disk, and can be consumed. */
 void broker_produce(struct broker *broker, struct produce_command *command);

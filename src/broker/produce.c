@@ -110,7 +110,8 @@ static enum broker_result check(const struct broker *broker, struct buffer *batc
         const struct partition *partition = broker_partition(broker, packed.partition);
         if (!partition)
             return BROKER_NO_TOPIC;
-        if (!partition_takes_writes(partition))
+        if (!partition_takes_writes(partition) ||
+            (partition->fence_ms && host_steady_ms(broker->host) >= partition->fence_ms))
             return BROKER_MOVED;
     }
     return produce_has_disk_room(broker, batches->size) ? BROKER_OK : BROKER_NO_SPACE;

@@ -45,8 +45,8 @@ static uint64_t arm_deadline(struct share *share, uint64_t now_ms)
     return deadline_ms;
 }
 
-static void journal_range(struct share *share, uint64_t first, uint64_t count, uint32_t deliveries,
-                          uint64_t now_ms)
+static void journal_offset(struct share *share, enum change_kind kind, uint64_t offset,
+                           uint32_t deliveries, uint64_t now_ms)
 {
     struct broker *broker = broker_of(share);
     broker_mark_changed(broker, share->partition);
@@ -55,9 +55,9 @@ static void journal_range(struct share *share, uint64_t first, uint64_t count, u
     if (broker->journal.held_bytes > 4 * broker->limits.buffer_bytes)
         return;
     struct change change = {
-        .kind = deliveries ? CHANGE_DELIVERED : CHANGE_SETTLED,
+        .kind = kind,
         .partition = share->partition->log.id,
-        .range = {share->group->id, first, count, deliveries},
+        .range = {share->group->id, offset, 1, deliveries},
     };
     journal_buffer_add_range(&broker->journal, &change, now_ms);
 }
@@ -66,7 +66,7 @@ void share_grant(struct share *share, const struct message *message, uint64_t no
 {
     leases_grant(&share->leases, message->handle.offset, message->handle.nonce,
                  arm_deadline(share, now_ms));
-    journal_range(share, message->handle.offset, 1, message->deliveries, now_ms);
+    journal_offset(share, CHANGE_DELIVERED, message->handle.offset, message->deliveries, now_ms);
     share->consumed_messages++;
     share->consumed_bytes += message->record.payload.size;
 }
@@ -104,9 +104,13 @@ bool broker_settle(struct broker *broker, uint64_t topic_id, struct receipt_hand
         leases_release(&share->leases, lease);
         topic->group.nacks++;
         break;
+    case SETTLE_UNDO:
+        journal_offset(share, CHANGE_DELIVERED, handle.offset, --lease->deliveries, now_ms);
+        leases_release(&share->leases, lease);
+        break;
     case SETTLE_ACK:
         leases_settle(&share->leases, handle.offset, handle.offset + 1);
-        journal_range(share, handle.offset, 1, 0, now_ms);
+        journal_offset(share, CHANGE_SETTLED, handle.offset, 0, now_ms);
         break;
     }
     /* An ack too may free a message, by lifting a cap. */

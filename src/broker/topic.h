@@ -25,7 +25,8 @@ enum tenure {
 struct partition {
     struct topic *topic;
     enum tenure tenure;
-    uint32_t lineage; /* Of this node's copy. */
+    uint64_t fence_ms; /* From then on it takes no produce, if that is not 0. */
+    uint32_t lineage;  /* Of this node's copy. */
     bool is_being_set_aside;
     ARRAY(struct mark) marks; /* By stream. */
     struct log log;

@@ -39,13 +39,20 @@ struct join_answer admission_judge(struct cluster *cluster, const struct peer *p
 
     const struct raft_server *server = known ? consensus_server(cluster->consensus, known->number)
                                              : controller_server_named(cluster, name);
+    MEMBERS_EACH (member, cluster->catalogue) {
+        if (member->log_id == peer->log_id)
+            return (struct join_answer){
+                JOIN_REFUSED, .text = SLICE("this data directory belongs to a member with another "
+                                            "id; set cluster.node_id back to that")};
+    }
     if (request->has_log)
         return (struct join_answer){.verdict = server && !known ? JOIN_WAIT : JOIN_REMOVED};
     if (!members_find(cluster->catalogue, name) && members_count(cluster->catalogue) == MEMBERS_MAX)
         return (struct join_answer){JOIN_REFUSED, .text = SLICE("the cluster is full")};
 
-    uint32_t number = known ? known->number : server ? (uint32_t)server->id : next_number(cluster);
-    /* Raft counts on what a server has stored. One that has lost it goes, and comes back as new. */
+    /* Raft counts on what a server has stored. One that has lost it goes, and comes back under
+     * another number, so that its old disk counts for nothing should that turn up again. */
+    uint32_t number = server ? (uint32_t)server->id : next_number(cluster);
     if (server && (known || consensus_matched(cluster->consensus, number)))
         consensus_set_role(cluster->consensus, number, NULL, ROLE_NONE);
     else

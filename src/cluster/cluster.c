@@ -8,11 +8,12 @@
 /* So that the first topics are spread over all of a new cluster. */
 #define FORMING_MS 2000
 
-static struct peer *want(struct cluster *cluster, const char *id_and_address)
+static struct peer *want(struct cluster *cluster, const char *id_and_address,
+                         enum address_source source)
 {
     struct slice address = slice_of(id_and_address);
     struct slice name = slice_cut(&address, '@');
-    return peers_want(&cluster->peers, name, address);
+    return peers_want(&cluster->peers, name, address, source);
 }
 
 struct peer *cluster_peer(const struct cluster *cluster, uint32_t member)
@@ -51,7 +52,7 @@ static bool on_raft(void *context, const struct rpc_request *request)
     char address[MEMBER_NAME_MAX + MEMBER_ADDRESS_MAX + 2];
     (void)snprintf(address, sizeof address, "%s@%s", request->peer->name, request->peer->address);
     if (!known || known->log_id != request->peer->log_id)
-        want(cluster, address);
+        want(cluster, address, ADDRESS_TOLD);
     return consensus_receive(cluster->consensus, address, request->body);
 }
 
@@ -81,13 +82,16 @@ static void follow_members(struct cluster *cluster)
     for (unsigned i = 0; i < servers->n; i++) {
         if (servers->servers[i].id != cluster_self(cluster) &&
             !members_get(cluster->catalogue, (uint32_t)servers->servers[i].id))
-            want(cluster, servers->servers[i].address);
+            want(cluster, servers->servers[i].address, ADDRESS_RECORDED);
     }
     ARRAY_EACH (member, &cluster->catalogue->members) {
-        struct peer *peer = peers_find(&cluster->peers, member->name);
-        if (!member->is_removed && member->number != cluster_self(cluster))
-            peers_want(&cluster->peers, member->name, member->address);
-        else if (!consensus_server(cluster->consensus, member->number))
+        struct peer *peer =
+            member->is_removed || member->number == cluster_self(cluster)
+                ? peers_find(&cluster->peers, member->name)
+                : peers_want(&cluster->peers, member->name, member->address, ADDRESS_RECORDED);
+        if (peer)
+            peer->expected_log_id = member->is_removed ? LOG_ID_NONE : member->log_id;
+        if (member->is_removed && !consensus_server(cluster->consensus, member->number))
             peers_dismiss(peer);
         if (member->is_removed && member->log_id == cluster->peers.self.log_id)
             joining_note_removal(cluster);
@@ -128,9 +132,9 @@ void cluster_start(struct cluster *cluster, const struct cluster_options *option
     if (network)
         peers_open(peers, network);
     for (size_t i = 0; i < options->peer_count; i++)
-        want(cluster, options->peers[i]);
+        want(cluster, options->peers[i], ADDRESS_CONFIGURED);
     if (*options->join)
-        peers_want(peers, SLICE(""), slice_of(options->join));
+        peers_want(peers, SLICE(""), slice_of(options->join), ADDRESS_CONFIGURED);
     refresh(cluster);
 }
 
@@ -180,10 +184,11 @@ uint64_t cluster_poll(struct cluster *cluster)
 
 void cluster_free(struct cluster *cluster)
 {
+    departures_free(cluster);
     peers_free(&cluster->peers);
 }
 
-static bool is_forming(const struct cluster *cluster)
+bool cluster_is_forming(const struct cluster *cluster)
 {
     if (host_steady_ms(cluster->host) >= cluster->caught_up_ms + FORMING_MS)
         return false;
@@ -208,5 +213,5 @@ const char *cluster_unreadiness(const struct cluster *cluster)
         return "no leader";
     if (!cluster_has_caught_up(cluster))
         return "catching up with the leader";
-    return is_forming(cluster) ? "the cluster is forming" : NULL;
+    return cluster_is_forming(cluster) ? "the cluster is forming" : NULL;
 }

@@ -1,6 +1,7 @@
 /* cluster.h: this node as one of several: its peers, its way in, and the leader's work. */
 #ifndef LEAT_CLUSTER_CLUSTER_H
 #define LEAT_CLUSTER_CLUSTER_H
+#include "cluster/balance.h"
 #include "cluster/consensus.h"
 #include "cluster/rpc.h"
 #include "meta/members.h"
@@ -10,9 +11,10 @@ struct cluster_options {
     const char *name;
     const char *address;      /* That others dial. Empty if they cannot. */
     const char *url;          /* Of its API. */
-    const char *const *peers; /* The first voters, each as id@host:port. */
+    const char *const *peers; /* Each as id@host:port. */
     size_t peer_count;
-    bool may_found;
+    const char *const *founders; /* The ids among them that vote first; with none, all do. */
+    size_t founder_count;
     const char *join; /* The address of any member, or empty. */
     uint64_t dead_after_ms;
     uint64_t move_bytes_per_second; /* 0 is no cap. */
@@ -36,13 +38,11 @@ struct controller {
     uint64_t applied;
     uint64_t plan_ms;
     uint64_t receivers; /* A digest of those that can take partitions. */
+    struct balance balance;
+    uint64_t count_ms; /* When that must count anew. */
     bool has_more_moves;
-
-    /* Whether a member that has no partitions left has anything else to finish. */
-    struct rpc inquiry;
-    uint32_t inquired;
-    uint32_t inquiry_hindrances;
-    uint64_t inquiry_ms;
+    uint64_t removal_ms; /* When a removed member has had the time to hear of it; or 0. */
+    ARRAY(struct backlog_inquiry *) inquiries;
 };
 
 struct cluster {
@@ -84,6 +84,8 @@ void cluster_free(struct cluster *cluster);
 
 /* NULL if it is, and else why not. */
 const char *cluster_unreadiness(const struct cluster *cluster);
+/* Briefly true while a first voter has yet to check in. */
+bool cluster_is_forming(const struct cluster *cluster);
 /* NULL for this node, or one that is no member. */
 struct peer *cluster_peer(const struct cluster *cluster, uint32_t member);
 /* This node is. */

@@ -1,17 +1,20 @@
 #include "cluster/controller.h"
 
-#include "cluster/balance.h"
 #include "meta/placement.h"
 
 #define TICK_MS 100
 #define VOTERS_MAX 5
+#define COUNT_EVERY_MS 1000
 /* After a change among the members, for others that come at the same time. */
 #define PLAN_DELAY_MS 1000
 
-static void on_applied(struct proposal *proposal, UNUSED enum meta_result result,
+static void on_applied(struct proposal *proposal, enum meta_result result,
                        UNUSED const struct topic_config *topic)
 {
-    CONTAINER_OF(proposal, struct controller, proposal)->is_proposing = false;
+    struct controller *controller = CONTAINER_OF(proposal, struct controller, proposal);
+    controller->is_proposing = false;
+    if (result != META_OK)
+        controller->count_ms = 0;
 }
 
 void controller_propose(struct cluster *cluster, const struct meta_command *command)
@@ -145,6 +148,8 @@ static void rebalance(struct cluster *cluster, uint64_t now_ms)
         receivers += member_can_receive(member) ? member->log_id : 0;
     if (receivers != controller->receivers)
         controller->plan_ms = now_ms + MIN(PLAN_DELAY_MS, cluster->options.dead_after_ms / 3);
+    if (receivers != controller->receivers || !controller->has_more_moves)
+        controller->count_ms = 0;
     controller->receivers = receivers;
     if (controller->is_proposing || cluster->catalogue->moves.count == MOVES_MAX ||
         (now_ms < controller->plan_ms && !controller->has_more_moves))
@@ -152,13 +157,27 @@ static void rebalance(struct cluster *cluster, uint64_t now_ms)
 
     struct meta_command command = {.kind = META_START_MOVE};
     controller->plan_ms = now_ms + cluster->options.dead_after_ms / 3;
+    if (now_ms >= controller->count_ms) {
+        controller->count_ms = now_ms + COUNT_EVERY_MS;
+        balance_count(&controller->balance, cluster->catalogue, can_reach, cluster);
+    }
     controller->has_more_moves =
-        balance_next_move(cluster->catalogue, can_reach, cluster, &command.move.partition,
+        balance_next_move(&controller->balance, cluster->catalogue, &command.move.partition,
                           &command.move.placement.target);
     command.move.placement.move_id = cluster->host->random(cluster->host) | 1;
     command.move.placement.move_started_ms = cluster->host->wall_ms(cluster->host);
     if (controller->has_more_moves)
         controller_propose(cluster, &command);
+}
+
+static void dismiss(struct cluster *cluster, const struct member *member, uint64_t now_ms)
+{
+    struct controller *controller = &cluster->controller;
+    if (!controller->removal_ms)
+        controller->removal_ms = now_ms + TICK_MS;
+    if (now_ms >= controller->removal_ms &&
+        consensus_set_role(cluster->consensus, member->number, NULL, ROLE_NONE))
+        controller->removal_ms = 0;
 }
 
 uint64_t controller_poll(struct cluster *cluster)
@@ -179,7 +198,7 @@ uint64_t controller_poll(struct cluster *cluster)
         else if (member->number == cluster_self(cluster))
             cluster_hand_over(cluster);
         else if (consensus_server(cluster->consensus, member->number))
-            consensus_set_role(cluster->consensus, member->number, NULL, ROLE_NONE);
+            dismiss(cluster, member, now_ms);
     }
     if (controller_is_settled(cluster))
         choose_voters(cluster);

@@ -4,8 +4,6 @@
 #define LEAT_CLUSTER_CONTROLLER_H
 #include "cluster/cluster.h"
 
-#define VOTERS_MIN 3
-
 uint64_t controller_poll(struct cluster *cluster);
 /* Does nothing while its last proposal is open. */
 void controller_propose(struct cluster *cluster, const struct meta_command *command);
@@ -23,6 +21,7 @@ bool controller_keeps_quorum_without(const struct cluster *cluster, uint32_t num
 uint32_t departures_refusals(const struct cluster *cluster, const struct member *member);
 /* Takes a draining member one step towards its removal. */
 void departures_step(struct cluster *cluster, const struct member *member);
+void departures_free(struct cluster *cluster);
 
 /* In cluster.c. */
 void cluster_hand_over(struct cluster *cluster);

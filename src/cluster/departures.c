@@ -1,4 +1,5 @@
 /* departures.c: what keeps a member from leaving, and its removal once nothing does. */
+#include "base/memory.h"
 #include "cluster/controller.h"
 #include "meta/placement.h"
 
@@ -7,20 +8,32 @@
 
 #define BIT(hindrance) (1U << HINDRANCE_##hindrance)
 
+/* Whether a member that has no partitions left has anything else to finish. */
+struct backlog_inquiry {
+    struct rpc rpc;
+    uint32_t member;
+    uint64_t asked_ms;
+    bool has_answer;
+    uint32_t hindrances;
+};
+
 static uint32_t refusals_with(const struct cluster *cluster, const struct member *leaver,
                               struct member_load load)
 {
     unsigned staying = 0;
     unsigned receivers = 0;
     MEMBERS_EACH (member, cluster->catalogue) {
-        staying += member != leaver && !member->is_draining;
+        staying += member != leaver && !member->is_draining &&
+                   (!member->is_dead || controller_is_voter(cluster, member->number));
         receivers += member != leaver && member_can_receive(member);
     }
     bool is_voter = controller_is_voter(cluster, leaver->number);
     /* Those who do not vote yet can be promoted first. */
     bool keeps_majority = controller_keeps_quorum_without(cluster, leaver->number) ||
                           receivers > MAX(staying, VOTERS_MIN) / 2;
-    return (is_voter && staying < VOTERS_MIN ? BIT(BELOW_MIN_VOTERS) : 0) |
+    bool are_too_few =
+        is_voter ? staying < VOTERS_MIN : members_would_be_too_few(cluster->catalogue, leaver);
+    return (are_too_few ? BIT(BELOW_MIN_VOTERS) : 0) |
            (is_voter && !keeps_majority ? BIT(NO_HEALTHY_MAJORITY) : 0) |
            (load.owned && !receivers ? BIT(NO_RECEIVERS) : 0) |
            (load.owned && leaver->is_dead ? BIT(OWNER_DEAD) : 0);
@@ -33,60 +46,83 @@ uint32_t departures_refusals(const struct cluster *cluster, const struct member 
 
 static void on_backlog(struct rpc *rpc, const struct slice *answer)
 {
-    struct controller *controller = CONTAINER_OF(rpc, struct controller, inquiry);
+    struct backlog_inquiry *inquiry = CONTAINER_OF(rpc, struct backlog_inquiry, rpc);
     struct codec codec = {.in = answer ? *answer : SLICE("")};
     struct backlog backlog = {0};
     backlog_code(&codec, &backlog);
-    controller->inquiry_hindrances = !backlog.is_draining                  ? BIT(STATUS_UNAVAILABLE)
-                                     : backlog.produces || backlog.records ? BIT(DISPATCH_BACKLOG)
-                                                                           : 0;
-    controller->tick_ms = 0;
+    inquiry->has_answer = true;
+    inquiry->hindrances = !backlog.is_draining                  ? BIT(STATUS_UNAVAILABLE)
+                          : backlog.produces || backlog.records ? BIT(DISPATCH_BACKLOG)
+                                                                : 0;
+}
+
+static struct backlog_inquiry *inquiry_into(struct controller *controller, uint32_t member)
+{
+    ARRAY_EACH (inquiry, &controller->inquiries) {
+        if ((*inquiry)->member == member)
+            return *inquiry;
+    }
+    struct backlog_inquiry *inquiry = *ARRAY_PUSH(&controller->inquiries) =
+        NEW(struct backlog_inquiry);
+    *inquiry = (struct backlog_inquiry){{.done = on_backlog}, .member = member};
+    return inquiry;
+}
+
+void departures_free(struct cluster *cluster)
+{
+    ARRAY_EACH (inquiry, &cluster->controller.inquiries)
+        free(*inquiry);
+    ARRAY_FREE(&cluster->controller.inquiries);
 }
 
 /* False while there is no fresh answer. Each answer is used once. */
 static bool inquire(struct cluster *cluster, const struct member *member, uint32_t *hindrances)
 {
-    struct controller *controller = &cluster->controller;
+    struct backlog_inquiry *inquiry = inquiry_into(&cluster->controller, member->number);
     uint64_t now_ms = host_steady_ms(cluster->host);
-    bool is_fresh = now_ms < controller->inquiry_ms + 2 * INQUIRY_PATIENCE_MS;
-    if (rpc_is_open(&controller->inquiry))
-        return false;
-    if (controller->inquired == member->number && is_fresh) {
-        controller->inquired = 0;
-        *hindrances = controller->inquiry_hindrances;
-        return true;
-    }
-    if (!cluster_can_reach(cluster, member->number)) {
-        *hindrances = BIT(STATUS_UNAVAILABLE);
-        return true;
-    }
-    if ((controller->inquired && is_fresh) || now_ms < controller->inquiry_ms + INQUIRY_EVERY_MS)
-        return false;
-    controller->inquiry.done = on_backlog;
-    controller->inquiry_ms = now_ms;
-    if (rpc_call(&controller->inquiry, cluster_peer(cluster, member->number), WIRE_BACKLOG,
-                 SLICE(""), INQUIRY_PATIENCE_MS))
-        controller->inquired = member->number;
-    return false;
+    bool is_fresh = inquiry->has_answer && now_ms < inquiry->asked_ms + 2 * INQUIRY_PATIENCE_MS;
+    inquiry->has_answer = false;
+    *hindrances = is_fresh ? inquiry->hindrances : BIT(STATUS_UNAVAILABLE);
+    if (is_fresh || rpc_is_open(&inquiry->rpc) || now_ms < inquiry->asked_ms + INQUIRY_EVERY_MS)
+        return is_fresh;
+    inquiry->asked_ms = now_ms;
+    return !rpc_call(&inquiry->rpc, cluster_peer(cluster, member->number), WIRE_BACKLOG, SLICE(""),
+                     INQUIRY_PATIENCE_MS);
 }
 
-static bool awaits_successor(const struct cluster *cluster, const struct member *leaver)
+/* Until a successor has been promoted. */
+static uint32_t hindrances_of_vote(const struct cluster *cluster, const struct member *leaver)
 {
     unsigned staying = 0;
     MEMBERS_EACH (member, cluster->catalogue)
         staying += !member->is_draining && controller_is_voter(cluster, member->number);
-    return controller_is_voter(cluster, leaver->number) &&
-           (staying < VOTERS_MIN || !controller_keeps_quorum_without(cluster, leaver->number));
+    if (!controller_is_voter(cluster, leaver->number))
+        return 0;
+    if (staying < VOTERS_MIN)
+        return BIT(BELOW_MIN_VOTERS);
+    return controller_keeps_quorum_without(cluster, leaver->number) ? 0 : BIT(NO_HEALTHY_MAJORITY);
+}
+
+/* While a partition is leaving, no other needs to be counted. */
+static struct member_load load_of(const struct catalogue *catalogue, uint32_t member)
+{
+    struct member_load load = {0};
+    ARRAY_EACH (id, &catalogue->moves) {
+        load.owned = load.outbound += placement_of(catalogue, *id)->owner == member;
+        load.inbound += placement_of(catalogue, *id)->target == member;
+    }
+    return load.outbound ? load : placement_load(catalogue, member);
 }
 
 void departures_step(struct cluster *cluster, const struct member *member)
 {
-    struct member_load load = placement_load(cluster->catalogue, member->number);
+    struct member_load load = load_of(cluster->catalogue, member->number);
     bool is_crowded = load.outbound == 0 && cluster->catalogue->moves.count == MOVES_MAX;
     uint32_t hindrances = refusals_with(cluster, member, load) |
                           (load.inbound ? BIT(MOVE_TARGET) : 0) |
-                          (load.owned && is_crowded ? BIT(MOVE_BUDGET_FULL) : 0);
-    bool is_bare = !hindrances && !load.owned && !awaits_successor(cluster, member);
+                          (load.owned && is_crowded ? BIT(MOVE_BUDGET_FULL) : 0) |
+                          (load.owned ? 0 : hindrances_of_vote(cluster, member));
+    bool is_bare = !hindrances && !load.owned;
     if (is_bare && member->number == cluster_self(cluster)) {
         hindrances = BIT(LEADER_TRANSFER);
         if (member->hindrances == hindrances)

@@ -93,7 +93,7 @@ static void on_answer(struct canvass *round, const struct peer *peer, struct sli
         cluster->joining.unformed_count += is_listed(cluster, peer->name, &index);
     } else if (answer.verdict == JOIN_WAIT && answer.text.size) {
         struct slice name = slice_cut(&answer.text, '@');
-        peers_want(&cluster->peers, name, answer.text);
+        peers_want(&cluster->peers, name, answer.text, ADDRESS_RECORDED);
     } else if (answer.verdict == JOIN_REMOVED) {
         joining_note_removal(cluster);
     } else if (answer.verdict == JOIN_REFUSED) {
@@ -109,11 +109,25 @@ static int compare_texts(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
+static bool is_founder(const struct cluster_options *options, struct slice name)
+{
+    for (size_t i = 0; i < options->founder_count; i++) {
+        if (slice_is(name, options->founders[i]))
+            return true;
+    }
+    return options->founder_count == 0;
+}
+
 static void found(struct cluster *cluster, const char *own_entry)
 {
-    size_t count = cluster->options.peer_count;
-    const char **voters = memory_zeroed(count, sizeof *voters);
-    memcpy(voters, cluster->options.peers, count * sizeof *voters);
+    const struct cluster_options *options = &cluster->options;
+    const char **voters = memory_zeroed(options->peer_count, sizeof *voters);
+    size_t count = 0;
+    for (size_t i = 0; i < options->peer_count; i++) {
+        struct slice rest = slice_of(options->peers[i]);
+        if (is_founder(options, slice_cut(&rest, '@')))
+            voters[count++] = options->peers[i];
+    }
     qsort(voters, count, sizeof *voters, compare_texts);
     uint32_t number = 1;
     while (voters[number - 1] != own_entry)
@@ -132,9 +146,9 @@ static void on_round_over(struct canvass *round)
     size_t blank = cluster->joining.unformed_count + 1;
     size_t index;
     bool has_waited = host_steady_ms(cluster->host) >= cluster->started_ms + FOUNDING_PATIENCE_MS;
-    if (options->may_found && !cluster_self(cluster) && !cluster->joining.saw_cluster &&
-        !cluster->peers.self.cluster_id && cluster->peers.network &&
-        is_listed(cluster, options->name, &index) &&
+    if (is_founder(options, slice_of(options->name)) && !cluster_self(cluster) &&
+        !cluster->joining.saw_cluster && !cluster->peers.self.cluster_id &&
+        cluster->peers.network && is_listed(cluster, options->name, &index) &&
         (blank == options->peer_count || (has_waited && blank > options->peer_count / 2)))
         found(cluster, options->peers[index]);
 }
@@ -209,8 +223,8 @@ uint64_t joining_poll(struct cluster *cluster)
         now_ms >= joining->check_in_ms)
         check_in(cluster, status.is_alone);
 
-    /* One that hears from no leader may have been removed, or have the wrong addresses. */
-    uint64_t heard_ms = MAX(status.leader_heard_ms, cluster->started_ms);
+    /* One that cannot check in, or hears from no leader, may have been removed or replaced. */
+    uint64_t heard_ms = cluster->has_checked_in ? status.leader_heard_ms : cluster->started_ms;
     bool is_outside = !status.has_log || now_ms >= heard_ms + LEADERLESS_ROUND_MS;
     if (is_outside && joining->round.open_count == 0 && now_ms >= joining->round_ms) {
         joining->round_ms = now_ms + (status.has_log ? LEADERLESS_ROUND_MS : ROUND_MS);

@@ -39,18 +39,21 @@ static struct peer *ensure_peer(struct peers *peers, struct slice name)
         return peer;
     peer = NEW(struct peer);
     SET_TEXT(peer->name, name);
+    peer->address = peer->addresses[ADDRESS_TOLD];
     peer->heard_ms = host_steady_ms(peers->host);
     sorted_set_put(&peers->by_name, &name, peer);
     return peer;
 }
 
-struct peer *peers_want(struct peers *peers, struct slice name, struct slice address)
+struct peer *peers_want(struct peers *peers, struct slice name, struct slice address,
+                        enum address_source source)
 {
     struct peer *peer = slice_equal(name, peers->self.name) ? NULL : ensure_peer(peers, name);
     if (!peer)
         return NULL;
-    if (!peer->log_id)
-        SET_TEXT(peer->address, address);
+    SET_TEXT(peer->addresses[source], address);
+    if (!*peer->address)
+        peer->address = peer->addresses[source];
     if (!peer->is_wanted)
         peers->tick_ms = 0;
     peer->is_wanted = true;
@@ -68,9 +71,27 @@ static bool is_open(const struct wire *wire)
     return wire && wire->is_open;
 }
 
+bool peer_is_as_expected(const struct peer *peer)
+{
+    return !peer->expected_log_id || peer->expected_log_id == peer->log_id;
+}
+
+static void try_next_address(struct peer *peer)
+{
+    size_t source = (size_t)(peer->address - peer->addresses[0]) / sizeof peer->addresses[0];
+    for (size_t step = 1; step < ADDRESS_SOURCES; step++) {
+        const char *next = peer->addresses[(source + step) % ADDRESS_SOURCES];
+        if (*next) {
+            peer->address = next;
+            return;
+        }
+    }
+}
+
 bool peer_is_reachable(const struct peer *peer)
 {
-    return peer && is_open(peer->wires[TRACK_CONTROL]) && is_open(peer->wires[TRACK_DATA]);
+    return peer && peer_is_as_expected(peer) && is_open(peer->wires[TRACK_CONTROL]) &&
+           is_open(peer->wires[TRACK_DATA]);
 }
 
 void wire_send_in_two(struct wire *wire, struct wire_head head, struct slice first,
@@ -105,6 +126,8 @@ static void on_close(void *context, const char *reason)
             LOG(peers->host->logger, WARN, "a node is unreachable", LOG_TEXT("node", peer->name),
                 LOG_TEXT("addr", peer->address), LOG_TEXT("reason", reason));
         peer->was_reachable &= peer_is_reachable(peer);
+        if (!wire->is_open && wire->track == TRACK_CONTROL)
+            try_next_address(peer);
         rpc_lose_wire(peers, wire->id);
     }
     free(wire);
@@ -188,7 +211,9 @@ static bool take_hello(struct wire *wire, struct codec *codec)
         return true;
     }
     struct peer *peer = peers_find(peers, hello.name);
-    SET_TEXT(peer->address, hello.address);
+    SET_TEXT(peer->addresses[ADDRESS_TOLD], hello.address);
+    if (!is_open(peer->wires[TRACK_CONTROL]) && wire->peer != peer)
+        peer->address = peer->addresses[ADDRESS_TOLD];
     peer->log_id = hello.log_id;
     peer->dial_ms = peers->tick_ms = 0;
     if (wire->track != TRACK_COUNT) {
@@ -219,7 +244,8 @@ static bool take_frame(struct wire *wire, struct wire_head head, struct codec *c
     }
     if (!wire->is_open)
         return head.kind == WIRE_HELLO && take_hello(wire, codec);
-    wire->peer->heard_ms = wire->heard_ms;
+    if (peer_is_as_expected(wire->peer))
+        wire->peer->heard_ms = wire->heard_ms;
     if (head.kind != WIRE_PING)
         return rpc_receive(wire, head, codec->in);
     if (wire->track == TRACK_COUNT)

@@ -10,11 +10,14 @@
 #include "format/wire.h"
 #include "model/member_config.h"
 
+/* No log has this id. */
+#define LOG_ID_NONE 2
 /* A peer that is silent for this long is unreachable. */
 #define PEER_SILENCE_MS 2000
 
 /* Each has a channel of its own, so that none waits behind another. */
 enum track { TRACK_CONTROL, TRACK_DATA, TRACK_BULK, TRACK_COUNT };
+enum address_source { ADDRESS_TOLD, ADDRESS_CONFIGURED, ADDRESS_RECORDED, ADDRESS_SOURCES };
 enum rpc_outcome { RPC_ANSWERED, RPC_TIMED_OUT, RPC_LOST, RPC_OUTCOME_COUNT };
 
 struct wire {
@@ -31,8 +34,11 @@ struct wire {
 /* It lasts as long as `peers`. */
 struct peer {
     char name[MEMBER_NAME_MAX + 1]; /* Empty for an address that is yet to answer. */
-    char address[MEMBER_ADDRESS_MAX + 1];
+    char addresses[ADDRESS_SOURCES][MEMBER_ADDRESS_MAX + 1];
+    const char *address; /* The one in use. When it fails, the next is tried. */
     uint64_t log_id;
+    uint64_t expected_log_id; /* By the metadata, or 0 for any. Another is only let to speak Raft
+                                 and to join. */
     bool is_wanted;
     bool was_reachable; /* As the log last said. */
     uint64_t heard_ms;
@@ -91,10 +97,12 @@ uint64_t peers_poll(struct peers *peers);
 
 /* NULL if it is unknown. */
 struct peer *peers_find(const struct peers *peers, struct slice name);
-/* Keeps channels to that node. The address is a hint: what the node says itself counts. With an
- * empty name, whoever answers there is wanted. NULL for this node, or too many. */
-struct peer *peers_want(struct peers *peers, struct slice name, struct slice address);
+/* Keeps channels to that node. With an empty name, whoever answers there is wanted. NULL for this
+ * node, or too many. */
+struct peer *peers_want(struct peers *peers, struct slice name, struct slice address,
+                        enum address_source source);
 void peers_dismiss(struct peer *peer);
+bool peer_is_as_expected(const struct peer *peer);
 /* Takes NULL too. */
 bool peer_is_reachable(const struct peer *peer);
 

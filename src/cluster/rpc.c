@@ -62,7 +62,7 @@ bool rpc_call(struct rpc *rpc, struct peer *peer, enum wire_kind kind, struct sl
               uint64_t timeout_ms)
 {
     struct wire *wire = open_wire(peer, track_of(kind));
-    if (!wire)
+    if (!wire || (kind != WIRE_JOIN && !peer_is_as_expected(peer)))
         return false;
     struct peers *peers = wire->peers;
     *rpc = (struct rpc){rpc->done, peers, kind, ++peers->last_id, wire->id, {.fire = on_timer}};
@@ -97,7 +97,8 @@ void rpc_answer(struct peers *peers, struct rpc_origin origin, struct slice body
 static bool handle(struct peers *peers, enum wire_kind kind, const struct rpc_request *request)
 {
     const struct rpc_handler *handler = &peers->handlers[kind];
-    return !handler->handle || handler->handle(handler->context, request);
+    bool is_allowed = kind == WIRE_RAFT || kind == WIRE_JOIN || peer_is_as_expected(request->peer);
+    return !handler->handle || !is_allowed || handler->handle(handler->context, request);
 }
 
 static bool must_wait(const struct peers *peers, const struct wire_head *head)

@@ -20,8 +20,7 @@ struct seeker {
     bool is_in_line;
     bool is_waiting;
     struct claim *claim; /* That it waits for, or NULL. */
-    struct timer patience;
-    struct list link; /* Among the ready, or a demand's waiters. */
+    struct list link;    /* Among the ready, a demand's waiters, or those that wait to claim. */
     uint64_t started_us;
 
     uint32_t turn;
@@ -43,7 +42,7 @@ void demands_free(struct gateway *gateway);
 void seeker_invite(struct seeker *seeker, uint32_t owner);
 void seekers_poll(struct gateway *gateway);
 
-/* In claims.c. */
+/* In guests.c. */
 void wish_code(struct codec *codec, struct wish *wish);
 
 /* An owner answers a token after this long at the latest. */

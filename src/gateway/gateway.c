@@ -2,8 +2,9 @@
 
 #include "base/bytes.h"
 #include "base/memory.h"
+#include "broker/consume.h"
 #include "broker/ingress.h"
-#include "gateway/demand.h"
+#include "gateway/claim.h"
 #include "gateway/feed.h"
 #include "gateway/services.h"
 #include "gateway/voyage.h"
@@ -31,6 +32,11 @@ static void follow_catalogue(struct gateway *gateway)
     const struct catalogue *catalogue = gateway->cluster->catalogue;
     const struct member *self = members_get(catalogue, cluster_self(gateway->cluster));
     gateway->seen_applied = gateway->cluster->seen_applied;
+    /* Polls from its time alone would not follow a partition that moves. */
+    if (!gateway->has_company && catalogue->members.count > 1) {
+        ARRAY_EACH (topic, &gateway->broker->topics.members)
+            consume_end_all(&((struct topic *)*topic)->group, BROKER_EMPTY);
+    }
     gateway->has_company = catalogue->members.count > 1;
     gateway->is_draining = self ? self->is_draining : gateway->has_company;
     if (!gateway->has_started)
@@ -94,6 +100,7 @@ void gateway_free(struct gateway *gateway)
 {
     seekers_poll(gateway);
     demands_free(gateway);
+    claim_lines_free(gateway);
     feeds_free(gateway);
     voyages_free(gateway);
     /* What is left waits to ask again, and now finds nobody. */

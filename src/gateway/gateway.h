@@ -24,6 +24,7 @@ struct gateway {
 
     struct sorted_set demands; /* By topic and partition. */
     struct list ready_seekers;
+    ARRAY(struct claim_line *) claim_lines;
     uint32_t seeker_turn;
     struct list voyages; /* Of links' shipments that have come back. */
     struct list stranded_voyages;

@@ -1,33 +1,12 @@
 /* seeker.c: one consume's way round the owners, and into the line. */
 #include "base/memory.h"
 #include "broker/consume.h"
-#include "gateway/demand.h"
-#include "gateway/settle.h"
+#include "gateway/claim.h"
 
-#define CLAIM_PATIENCE_MS 500
-#define PINNED_PATIENCE_MS 2000
-/* An answer that comes after the seeker has gone on is given back, if it comes within this. */
-#define CLAIM_LIFE_MS 30000
 /* One that waits this long can count on the tokens that are out. */
 #define TRUSTS_TOKENS_MS 250
 /* So that a backlog on this node does not starve the others. */
 #define OTHERS_FIRST_EVERY 8
-
-struct claim {
-    struct rpc rpc;
-    struct gateway *gateway;
-    struct seeker *seeker; /* NULL once that has gone on. */
-    uint64_t topic_id;
-    uint32_t owner;
-};
-
-static void drop_claim(struct seeker *seeker)
-{
-    if (seeker->claim)
-        seeker->claim->seeker = NULL;
-    seeker->claim = NULL;
-    timers_cancel(&seeker->gateway->timers, &seeker->patience);
-}
 
 static void leave_line(struct seeker *seeker)
 {
@@ -42,7 +21,7 @@ static void finish(struct seeker *seeker, enum broker_result result, enum wait_o
 {
     struct consume_command *command = seeker->command;
     struct topic *topic = broker_topic(seeker->gateway->broker, command->topic_id);
-    drop_claim(seeker);
+    claim_drop(seeker);
     leave_line(seeker);
     if (topic)
         consume_count(&topic->group, outcome, seeker->started_us);
@@ -98,32 +77,16 @@ static bool is_pinned(const struct seeker *seeker)
     return seeker->command->partition != ANY_PARTITION;
 }
 
-static void on_no_answer(struct seeker *seeker)
-{
-    drop_claim(seeker);
-    if (is_pinned(seeker))
-        end_with(seeker, BROKER_NO_ANSWER);
-    else
-        go_on_soon(seeker);
-}
-
-static void on_patience_ended(struct timer *timer)
-{
-    on_no_answer(CONTAINER_OF(timer, struct seeker, patience));
-}
-
-static void take_claimed(struct seeker *seeker, uint32_t owner, enum broker_result result,
-                         size_t *taken, size_t count)
+size_t seeker_take_claimed(struct seeker *seeker, uint32_t owner, enum broker_result result,
+                           const struct message *messages, size_t count)
 {
     struct consume_command *command = seeker->command;
-    drop_claim(seeker);
+    size_t taken = 0;
     if (!broker_topic(seeker->gateway->broker, command->topic_id)) {
         end_with(seeker, BROKER_NO_TOPIC);
     } else if (count) {
-        *taken = command->take(command, seeker->gateway->messages, MIN(count, command->max));
-        end_with(seeker, *taken ? BROKER_OK : BROKER_BUSY);
-    } else if (result == BROKER_NO_ANSWER) {
-        on_no_answer(seeker);
+        taken = command->take(command, messages, MIN(count, command->max));
+        end_with(seeker, taken ? BROKER_OK : BROKER_BUSY);
     } else if (is_pinned(seeker) && result != BROKER_EMPTY &&
                (result != BROKER_MOVED || !command->wait_ms)) {
         end_with(seeker, result);
@@ -132,54 +95,13 @@ static void take_claimed(struct seeker *seeker, uint32_t owner, enum broker_resu
             demand_leave_token(seeker->gateway, seeker_source(seeker), owner);
         go_on_soon(seeker);
     }
-}
-
-static void on_claimed(struct rpc *rpc, const struct slice *answer)
-{
-    struct claim *claim = CONTAINER_OF(rpc, struct claim, rpc);
-    struct gateway *gateway = claim->gateway;
-    struct codec codec = {.in = answer ? *answer : SLICE("")};
-    enum broker_result result = BROKER_OK;
-    gateway_code_result(&codec, &result);
-    if (!gateway->messages)
-        gateway->messages = memory_zeroed(CONSUME_MESSAGES_MAX, sizeof *gateway->messages);
-    size_t count = 0;
-    while (count < CONSUME_MESSAGES_MAX && gateway_take_message(&codec, &gateway->messages[count]))
-        count++;
-
-    size_t taken = 0;
-    if (claim->seeker)
-        take_claimed(claim->seeker, claim->owner, result, &taken, count);
-    if (taken < count)
-        settle_give_back(gateway, claim->owner, claim->topic_id, gateway->messages + taken,
-                         count - taken);
-    free(claim);
-}
-
-static bool claim_from(struct seeker *seeker, uint32_t owner)
-{
-    struct gateway *gateway = seeker->gateway;
-    struct claim *claim = NEW(struct claim);
-    struct codec codec = gateway_write(gateway);
-    *claim =
-        (struct claim){{.done = on_claimed}, gateway, seeker, seeker->command->topic_id, owner};
-    wish_code(&codec, &(struct wish){seeker_source(seeker), seeker->command->max});
-    if (!rpc_call(&claim->rpc, cluster_peer(gateway->cluster, owner), WIRE_CLAIM,
-                  buffer_slice(codec.out), CLAIM_LIFE_MS)) {
-        free(claim);
-        return false;
-    }
-    seeker->claim = claim;
-    timers_set(&gateway->timers, &seeker->patience,
-               host_steady_ms(gateway->host) +
-                   (is_pinned(seeker) ? PINNED_PATIENCE_MS : CLAIM_PATIENCE_MS));
-    return true;
+    return taken;
 }
 
 void seeker_invite(struct seeker *seeker, uint32_t owner)
 {
     leave_line(seeker);
-    if (!claim_from(seeker, owner))
+    if (!claim_start(seeker, owner))
         go_on_soon(seeker);
 }
 
@@ -226,7 +148,7 @@ static void go_on(struct seeker *seeker)
         }
         if (wait_ms >= TRUSTS_TOKENS_MS && demand_has_token(gateway, seeker_source(seeker), owner))
             continue;
-        if (claim_from(seeker, owner))
+        if (claim_start(seeker, owner))
             return;
         if (is_pinned(seeker)) {
             end_with(seeker, BROKER_OWNER_DOWN);
@@ -259,7 +181,6 @@ void gateway_consume(struct gateway *gateway, struct consume_command *command)
     struct seeker *seeker = command->seeker = NEW(struct seeker);
     seeker->gateway = gateway;
     seeker->command = command;
-    seeker->patience.fire = on_patience_ended;
     seeker->started_us = gateway->host->steady_us(gateway->host);
     seeker->turn = ++gateway->seeker_turn;
     go_on(seeker);

@@ -7,7 +7,7 @@
 static void code_order(struct codec *codec, uint64_t *topic_id, enum settle_action *action)
 {
     codec_id(codec, topic_id);
-    *action = codec_below(codec, *action, SETTLE_NACK + 1);
+    *action = codec_below(codec, *action, SETTLE_UNDO + 1);
 }
 
 static void code_handle(struct codec *codec, struct receipt_handle *handle)
@@ -55,7 +55,7 @@ void settle_give_back(struct gateway *gateway, uint32_t owner, uint64_t topic_id
                       const struct message *messages, size_t count)
 {
     struct codec codec = gateway_write(gateway);
-    code_order(&codec, &topic_id, &(enum settle_action){SETTLE_NACK});
+    code_order(&codec, &topic_id, &(enum settle_action){SETTLE_UNDO});
     for (size_t i = 0; i < count; i++) {
         struct receipt_handle handle = messages[i].handle;
         code_handle(&codec, &handle);

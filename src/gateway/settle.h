@@ -3,7 +3,7 @@
 #define LEAT_GATEWAY_SETTLE_H
 #include "gateway/gateway.h"
 
-/* Nacks messages that were claimed, and that nobody here has taken. */
+/* Ends the leases of messages that were claimed, and that nobody here has taken. */
 void settle_give_back(struct gateway *gateway, uint32_t owner, uint64_t topic_id,
                       const struct message *messages, size_t count);
 #endif

@@ -51,6 +51,14 @@ size_t members_count(const struct catalogue *catalogue)
     return count;
 }
 
+bool members_would_be_too_few(const struct catalogue *catalogue, const struct member *leaver)
+{
+    size_t staying = 0;
+    MEMBERS_EACH (member, catalogue)
+        staying += member != leaver && !member->is_draining;
+    return staying < VOTERS_MIN && members_count(catalogue) >= VOTERS_MIN;
+}
+
 static bool check_put(const struct catalogue *catalogue, const struct meta_command *command,
                       struct meta_refusal *refusal)
 {
@@ -59,12 +67,13 @@ static bool check_put(const struct catalogue *catalogue, const struct meta_comma
     const struct member *namesake = members_recall(catalogue, given->name);
     if (!member_name_is_valid(given->name))
         return meta_refuse(refusal, META_INVALID, "", "that is no node's id");
-    if (namesake && namesake != known)
+    if (namesake && namesake != known && (known || !(command->mask & META_ADMITS)))
         return meta_refuse(refusal, META_CONFLICT, "", "another node has that id");
     if (known && !(command->mask & META_ADMITS) &&
         (known->is_removed || known->log_id != given->log_id))
         return meta_refuse(refusal, META_CONFLICT, "", "that node was removed or replaced");
-    return unless_removed(known) || given->is_removed || members_count(catalogue) < MEMBERS_MAX ||
+    return unless_removed(known ? known : namesake) || given->is_removed ||
+           members_count(catalogue) < MEMBERS_MAX ||
            meta_refuse(refusal, META_LIMIT, "", "a cluster has at most %d members", MEMBERS_MAX);
 }
 
@@ -76,6 +85,10 @@ bool members_check(const struct catalogue *catalogue, const struct meta_command 
     const struct member *member = members_get(catalogue, command->member.number);
     if (!member)
         return meta_refuse(refusal, META_ABSENT, "it has left meanwhile", "member not found");
+    if (command->mask & META_DRAINING && command->member.is_draining &&
+        members_would_be_too_few(catalogue, member))
+        return meta_refuse(refusal, META_CONFLICT, "add a node first",
+                           "fewer than %d voters would remain", VOTERS_MIN);
     if (!(command->mask & META_REMOVED))
         return true;
     struct member_load load = placement_load(catalogue, member->number);
@@ -94,7 +107,10 @@ static void put(struct catalogue *catalogue, const struct meta_command *command)
 {
     struct member member = command->member;
     struct member *known = with_number(catalogue, member.number);
-    bool has_lost_data = known && known->log_id != member.log_id;
+    if (!known)
+        known = (struct member *)members_recall(catalogue, member.name);
+    bool is_same = !known || (known->log_id == member.log_id && known->number == member.number);
+    uint32_t replaced = is_same ? 0 : known->number;
     if (known) {
         member.is_draining = known->is_draining && !known->is_removed;
         free_member(known);
@@ -109,7 +125,7 @@ static void put(struct catalogue *catalogue, const struct meta_command *command)
 
     if (!catalogue->cluster_id)
         catalogue->cluster_id = command->cluster_id;
-    placement_note_start(catalogue, member.number, has_lost_data);
+    placement_note_start(catalogue, member.number, replaced);
 }
 
 void members_apply(struct catalogue *catalogue, const struct meta_command *command)
@@ -121,7 +137,7 @@ void members_apply(struct catalogue *catalogue, const struct meta_command *comma
     struct member *member = with_number(catalogue, command->member.number);
     /* That voids a takeover which rests on its death. */
     if (command->mask & META_DEAD && member->is_dead && !command->member.is_dead)
-        placement_note_start(catalogue, member->number, false);
+        placement_note_start(catalogue, member->number, 0);
     if (command->mask & META_DEAD)
         member->is_dead = command->member.is_dead;
     if (command->mask & META_DRAINING)

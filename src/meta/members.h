@@ -14,6 +14,8 @@ const struct member *members_find(const struct catalogue *catalogue, struct slic
 /* Also one that was removed. */
 const struct member *members_recall(const struct catalogue *catalogue, struct slice name);
 size_t members_count(const struct catalogue *catalogue);
+/* Whether a cluster that has enough members to vote would lack them after that one's drain. */
+bool members_would_be_too_few(const struct catalogue *catalogue, const struct member *leaver);
 
 /* For the catalogue's own files. */
 bool members_check(const struct catalogue *catalogue, const struct meta_command *command,

@@ -182,22 +182,25 @@ void placement_forget(struct catalogue *catalogue, uint64_t topic_id)
     }
 }
 
-static void note_loss(struct catalogue *catalogue, struct topic_entry *entry, uint32_t member)
+static void note_loss(struct catalogue *catalogue, struct topic_entry *entry, uint32_t replaced,
+                      uint32_t member)
 {
     bool has_changed = false;
     ARRAY_EACH (placement, &entry->placements) {
-        if (placement->owner != member)
+        has_changed |= placement->owner == replaced || placement->target == replaced;
+        if (placement->target == replaced)
+            end_move(catalogue, placement, placement->owner);
+        if (placement->owner != replaced)
             continue;
         end_move(catalogue, placement, member);
         placement->lineage++;
         placement->lineage_start = 0;
-        has_changed = true;
     }
     if (has_changed)
         catalogue_notify(catalogue, entry);
 }
 
-void placement_note_start(struct catalogue *catalogue, uint32_t member, bool has_lost_data)
+void placement_note_start(struct catalogue *catalogue, uint32_t member, uint32_t replaced)
 {
     ARRAY_EACH (id, &catalogue->moves) {
         struct placement *placement = find(catalogue, *id);
@@ -206,8 +209,8 @@ void placement_note_start(struct catalogue *catalogue, uint32_t member, bool has
             catalogue_notify(catalogue, catalogue_entry(catalogue, id->topic_id));
         }
     }
-    if (has_lost_data) {
+    if (replaced) {
         ARRAY_EACH (entry, &catalogue->by_id.members)
-            note_loss(catalogue, *entry, member);
+            note_loss(catalogue, *entry, replaced, member);
     }
 }

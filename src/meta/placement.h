@@ -25,6 +25,6 @@ void placement_apply(struct catalogue *catalogue, const struct meta_command *com
 /* Places the partitions that the topic has gained. */
 void placement_grow(const struct catalogue *catalogue, struct topic_entry *entry);
 void placement_forget(struct catalogue *catalogue, uint64_t topic_id);
-/* The member has started, maybe without its data. */
-void placement_note_start(struct catalogue *catalogue, uint32_t member, bool has_lost_data);
+/* The member has started. With a new disk it takes the place of `replaced`, which is else 0. */
+void placement_note_start(struct catalogue *catalogue, uint32_t member, uint32_t replaced);
 #endif

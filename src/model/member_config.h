@@ -8,6 +8,7 @@
 #define MEMBER_ADDRESS_MAX 300
 /* The number of a node that began alone. */
 #define FOUNDER 1
+#define VOTERS_MIN 3
 #define MOVES_MAX 8
 
 /* Why a node cannot leave. Stored as bits: add new ones at the end. */
@@ -25,7 +26,7 @@ enum hindrance {
 };
 
 struct member {
-    uint32_t number; /* Its id in Raft, and in placements. Never 0. */
+    uint32_t number; /* Its id in Raft, and in placements. Never 0, and new with each disk. */
     uint64_t log_id; /* One life of its metadata: a wiped disk has another. */
     struct slice name;
     struct slice address; /* For other nodes. */

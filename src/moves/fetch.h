@@ -11,6 +11,7 @@ struct fetch {
     uint64_t offset;
     uint64_t bytes_wanted;
     uint64_t seal;
+    bool has_rejected; /* The last chunk. The source then keeps serving. */
 };
 
 /* Sent by number. */

@@ -23,13 +23,12 @@ struct handover {
     uint64_t stage_ms;
     uint64_t seal;
     uint64_t seal_sequence;
-    uint64_t leader_heard_ms; /* As of the last poll, or 0. */
 
     bool is_asked;
     struct fetch fetch;
     struct rpc_origin origin;
     uint64_t heard_ms;
-    uint64_t state_ms;
+    uint64_t state_ms; /* When it is next sent; 0 until it was. */
     uint64_t gap;
     uint64_t gap_ms;
 };
@@ -85,12 +84,34 @@ static void advance(struct handover *handover, uint64_t gap, uint64_t now_ms)
 {
     const struct partition *partition = partition_of(handover);
     struct consensus *consensus = handover->end.moves->cluster->consensus;
+    if (handover->fetch.has_rejected) {
+        handover->gap_ms = 0;
+        if (handover->stage != STAGE_SERVING)
+            enter(handover, STAGE_SERVING);
+        return;
+    }
     if (handover->stage == STAGE_SERVING && (gap == 0 || gap_is_stuck(handover, gap, now_ms)) &&
         consensus_status(consensus).leader)
         enter(handover, STAGE_QUIET);
     if (handover->stage == STAGE_QUIET && (partition_share(partition)->leases.held_count == 0 ||
                                            now_ms >= handover->stage_ms + LEASE_PATIENCE_MS))
         enter(handover, STAGE_SEALED);
+}
+
+/* A target that has had the state may take the partition by force, and what came here after that
+ * would be stranded. So it is served only while a leader is heard. The deadline is judged before it
+ * is renewed, since after a pause of this process the leader's words may be old. */
+static void fence(struct handover *handover, uint64_t now_ms)
+{
+    struct cluster *cluster = handover->end.moves->cluster;
+    struct partition *partition = partition_of(handover);
+    if (!handover->state_ms)
+        partition->fence_ms = 0;
+    else if (!partition->fence_ms || now_ms < partition->fence_ms)
+        partition->fence_ms =
+            consensus_status(cluster->consensus).leader_heard_ms + cluster_give_up_ms(cluster) / 2;
+    if (partition->fence_ms && now_ms >= partition->fence_ms && handover->stage < STAGE_FINISHING)
+        enter(handover, STAGE_CUT_OFF);
 }
 
 static void try_to_answer(struct handover *handover, uint64_t now_ms)
@@ -124,19 +145,10 @@ static void try_to_answer(struct handover *handover, uint64_t now_ms)
         replica_describe(partition, is_final, &state);
         chunk.state = buffer_slice(&state);
         handover->state_ms = now_ms + STATE_EVERY_MS;
+        fence(handover, now_ms);
     }
     answer(handover, chunk, buffer_slice(batches));
     buffer_free(&state);
-}
-
-/* It goes by the last poll: after a pause, what the leader seems to have just said may be old. */
-static bool has_lost_leader(struct handover *handover, uint64_t now_ms)
-{
-    const struct cluster *cluster = handover->end.moves->cluster;
-    uint64_t latest_ms = consensus_status(cluster->consensus).leader_heard_ms;
-    uint64_t heard_ms = handover->leader_heard_ms ? handover->leader_heard_ms : latest_ms;
-    handover->leader_heard_ms = latest_ms;
-    return now_ms >= heard_ms + cluster_give_up_ms(cluster) / 2;
 }
 
 uint64_t handover_poll(struct move_end *end, const struct placement *placement, uint64_t now_ms)
@@ -146,12 +158,13 @@ uint64_t handover_poll(struct move_end *end, const struct placement *placement, 
     if (placement->attempt != end->placement.attempt ||
         (is_closing && !handover->is_asked && now_ms >= handover->heard_ms + LAPSE_MS)) {
         handover->is_asked = false;
+        handover->gap_ms = 0;
         enter(handover, STAGE_SERVING);
     }
+    if (placement->attempt != end->placement.attempt)
+        handover->state_ms = 0;
     end->placement = *placement;
-    /* Soon the target may take it by force, and what came after that would be stranded here. */
-    if (has_lost_leader(handover, now_ms) && handover->stage < STAGE_FINISHING)
-        enter(handover, STAGE_CUT_OFF);
+    fence(handover, now_ms);
 
     if (handover->stage >= STAGE_FINISHING)
         move_propose(end, handover->stage == STAGE_CUT_OFF ? META_ABORT_MOVE : META_FINISH_MOVE, 0);
@@ -164,6 +177,8 @@ void handover_end(struct move_end *end, const struct placement *placement)
 {
     struct handover *handover = CONTAINER_OF(end, struct handover, end);
     buffer_free(&end->moves->batches);
+    if (placement)
+        partition_of(handover)->fence_ms = 0;
     if (placement && placement->owner == end->moves->broker->self)
         enter(handover, STAGE_SERVING);
 }

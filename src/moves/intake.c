@@ -108,8 +108,8 @@ static bool ask(struct intake *intake)
     const struct move_end *end = &intake->end;
     uint64_t rate = end->moves->cluster->options.move_bytes_per_second;
     struct fetch fetch = {
-        end->id,     end->placement.move_id, end->placement.attempt, intake->offset, UINT64_MAX,
-        intake->seal};
+        end->id,    end->placement.move_id, end->placement.attempt, intake->offset,
+        UINT64_MAX, intake->seal,           intake->bad_copies > 0};
     if (rate && !intake->is_closing)
         fetch.bytes_wanted = rate / CHUNKS_PER_SECOND;
     struct buffer body = {0};

@@ -19,6 +19,7 @@ void fetch_code(struct codec *codec, struct fetch *fetch)
     codec_number(codec, &fetch->offset);
     codec_number(codec, &fetch->bytes_wanted);
     codec_number(codec, &fetch->seal);
+    codec_flag(codec, &fetch->has_rejected);
 }
 
 void chunk_code(struct codec *codec, struct chunk *chunk)

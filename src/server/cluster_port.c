@@ -41,15 +41,6 @@ static void name_api(struct cluster_port *cluster, const struct settings *settin
                   SLICE_PRINT(host), port_of(api_address));
 }
 
-static bool may_found(const struct settings *settings)
-{
-    ARRAY_EACH (name, &settings->cluster.initial_members) {
-        if (strcmp(*name, settings->cluster.node_id) == 0)
-            return true;
-    }
-    return settings->cluster.initial_members.count == 0;
-}
-
 void cluster_port_connect(struct cluster_port *cluster, struct node *node,
                           const struct settings *settings, const char *api_address)
 {
@@ -65,7 +56,8 @@ void cluster_port_connect(struct cluster_port *cluster, struct node *node,
         .url = buffer_text(&cluster->url),
         .peers = (const char *const *)settings->cluster.peers.items,
         .peer_count = settings->cluster.peers.count,
-        .may_found = may_found(settings),
+        .founders = (const char *const *)settings->cluster.initial_members.items,
+        .founder_count = settings->cluster.initial_members.count,
         .join = settings->cluster.join,
         .dead_after_ms = settings->cluster.dead_after_ms,
         .move_bytes_per_second = settings->cluster.move_bytes_per_second,

@@ -154,6 +154,7 @@ static bool can_serve(const struct server *server)
 {
     const struct cluster *cluster = &server->node.cluster;
     return server->api.phase == API_STARTING && server->root_admin.has_tried &&
+           !cluster_is_forming(cluster) &&
            (cluster->has_checked_in ||
             host_steady_ms(cluster->host) >= cluster->started_ms + CHECK_IN_PATIENCE_MS);
 }

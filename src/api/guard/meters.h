@@ -37,6 +37,7 @@ struct meter {
     /* Of a namespace. */
     uint64_t stored_bytes; /* On all nodes. */
     uint64_t measured_ms;
+    bool is_measured;
     uint64_t own_bytes;
 };
 

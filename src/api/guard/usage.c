@@ -42,7 +42,9 @@ static void measure_namespaces(struct api *api)
 {
     ARRAY_EACH (member, &api->catalogue->namespaces.members) {
         const struct namespace_entry *space = *member;
-        meters_ensure(&api->meters, space->config.id)->own_bytes = usage_own_bytes(api, space);
+        struct meter *meter = meters_ensure(&api->meters, space->config.id);
+        meter->own_bytes = usage_own_bytes(api, space);
+        meter->is_measured = true;
     }
 }
 
@@ -51,7 +53,7 @@ static void put_meter(struct codec *codec, struct meter *meter, bool repeats)
     struct report report = {meter->id, meter->connections, .stored_bytes = meter->own_bytes};
     bool has_news = meter->connections != meter->told.connections ||
                     meter->own_bytes != meter->told.stored_bytes ||
-                    (repeats && (meter->connections || meter->own_bytes));
+                    (repeats && (meter->connections || meter->is_measured));
     for (int kind = 0; kind < TRAFFIC_KINDS; kind++) {
         report.rates[kind] = meter->traffic[kind].rate;
         report.charges_ns[kind] = meter->traffic[kind].untold_ns;

@@ -40,7 +40,7 @@ void a_member_returns_with_an_empty_disk(uint64_t seed)
     site_dismiss(victim);
     site_enlist(victim);
     /* A founder comes back as it was first started, and must not found again. */
-    if (options.may_found && options.peer_count && !world->changes_members) {
+    if (!options.founder_count && options.peer_count && !world->changes_members) {
         site_kill(victim);
         victim->options = options;
     }

@@ -34,6 +34,7 @@ static void choose_way_in(struct site *site, bool founds)
     struct site *member = NULL;
     while (!founds && (!member || member == site))
         member = world_pick(world, is_staying);
+    static const char *const others[] = {"another"};
     bool is_listed = (size_t)(site - world->sites) < world->founder_count;
     site->options = (struct cluster_options){
         .name = site->name,
@@ -41,7 +42,8 @@ static void choose_way_in(struct site *site, bool founds)
         .url = "",
         .peers = world->founders,
         .peer_count = world->founder_count > 1 && (is_listed || founds) ? world->founder_count : 0,
-        .may_found = founds,
+        .founders = others,
+        .founder_count = !founds,
         .join = member ? member->address : "",
         .dead_after_ms = world->dead_after_ms,
         .move_bytes_per_second = world->move_bytes_per_second,

@@ -86,9 +86,11 @@ static uint64_t settle(struct catalogue *catalogue)
 {
     uint64_t count = 0;
     struct partition_id id;
+    struct balance balance = {0};
+    balance_count(&balance, catalogue, reaches_all, NULL);
     for (uint32_t target;;) {
         if (catalogue->moves.count < MOVES_MAX &&
-            balance_next_move(catalogue, reaches_all, NULL, &id, &target)) {
+            balance_next_move(&balance, catalogue, &id, &target)) {
             assert_int_equal(start(catalogue, id, target, false), META_OK);
             assert_in_range(++count, 1, 3 * catalogue->partition_count);
             continue;
@@ -117,8 +119,10 @@ TEST(new_partitions_are_dealt_over_the_nodes_that_can_take_them)
         assert_int_equal(at(&catalogue, 1, i)->owner, ((uint32_t[]){1, 3, 4, 1})[i]);
         assert_int_equal(at(&catalogue, 2, i)->owner, ((uint32_t[]){3, 4, 1, 3})[i]);
     }
-    for (uint32_t number = 1; number <= 4; number++)
-        mark(&catalogue, number, META_DRAINING);
+    assert_int_equal(mark(&catalogue, 1, META_DRAINING), META_OK);
+    assert_int_equal(mark(&catalogue, 3, META_DRAINING), META_CONFLICT);
+    mark(&catalogue, 3, META_DEAD);
+    mark(&catalogue, 4, META_DEAD);
     assert_int_equal(create(&catalogue, 3, 1, 0), META_NO_RECEIVER);
     assert_snapshot_rebuilds(&catalogue);
     catalogue_free(&catalogue);
@@ -130,7 +134,7 @@ PROPERTY(it_makes_the_fewest_moves_that_bring_the_counts_within_one)
     uint32_t before = 1 + (uint32_t)prng_below(prng, 4);
     uint32_t after = before + (uint32_t)prng_below(prng, NODES_MAX - before + 1);
     with_nodes(&catalogue, before);
-    for (uint64_t id = 1 + prng_below(prng, 12); id; id--)
+    for (uint64_t id = 1 + prng_below(prng, prng_one_in(prng, 10) ? 100 : 12); id; id--)
         create(&catalogue, id, 1 + prng_below(prng, 9), 0);
     for (uint32_t number = before + 1; number <= after; number++)
         put_node(&catalogue, number, number, 0);
@@ -152,7 +156,7 @@ PROPERTY(it_makes_the_fewest_moves_that_bring_the_counts_within_one)
 PROPERTY(a_drain_empties_its_node_and_leaves_replica_children_apart)
 {
     struct catalogue catalogue;
-    uint32_t nodes = 3 + (uint32_t)prng_below(prng, 3);
+    uint32_t nodes = 4 + (uint32_t)prng_below(prng, 3);
     uint32_t leaver = 1 + (uint32_t)prng_below(prng, nodes);
     uint32_t partitions = 1 + (uint32_t)prng_below(prng, 9);
     uint64_t last_child = 2 + prng_below(prng, 6);
@@ -211,7 +215,12 @@ TEST(only_the_leader_lets_another_disk_in_and_that_starts_a_lineage)
     create(with_nodes(&catalogue, 2), 1, 2, 0);
     start(&catalogue, (struct partition_id){1, 0}, 2, false);
     assert_int_equal(put_node(&catalogue, 1, 99, 0), META_CONFLICT);
-    assert_int_equal(put_node(&catalogue, 1, 99, META_ADMITS), META_OK);
+    struct meta_command admit = {META_PUT_MEMBER, .member = {3, 99, .name = SLICE("n1")}};
+    assert_int_equal(apply(&catalogue, admit), META_CONFLICT);
+    admit.mask = META_ADMITS;
+    assert_int_equal(apply(&catalogue, admit), META_OK);
+    assert_int_equal(put_node(&catalogue, 1, 1, 0), META_CONFLICT);
+    assert_int_equal(at(&catalogue, 1, 0)->owner, 3);
     assert_int_equal(at(&catalogue, 1, 0)->lineage, 1);
     assert_int_equal(at(&catalogue, 1, 1)->lineage, 0);
     assert_int_equal(catalogue.moves.count, 0);

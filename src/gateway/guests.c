@@ -1,4 +1,4 @@
-/* claims.c: other nodes' claims and tokens, which stand in the owner's line like any consumer. */
+/* guests.c: other nodes' claims and tokens, which stand in the owner's line like any consumer. */
 #include "base/memory.h"
 #include "gateway/demand.h"
 #include "gateway/services.h"
