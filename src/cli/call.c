@@ -169,11 +169,18 @@ bool call_succeeded(const struct call *call, struct error *error)
     return false;
 }
 
-bool call_met_draining_node(const struct call *call)
+bool call_met_closed_node(const struct call *call)
 {
-    static const char words[] = "being decommissioned and takes no new produce";
-    return call->status == CALL_UNAVAILABLE && call->answer.size &&
-           memmem(call->answer.data, call->answer.size, words, strlen(words));
+    static const char *const signs[] = {"being decommissioned and takes no new produce",
+                                        "this node was removed from the cluster",
+                                        "this node has not caught up with its cluster"};
+    if (call->status != CALL_UNAVAILABLE || call->answer.size == 0)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(signs); i++) {
+        if (memmem(call->answer.data, call->answer.size, signs[i], strlen(signs[i])))
+            return true;
+    }
+    return false;
 }
 
 bool call_may_retry(const struct call *call)

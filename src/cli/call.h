@@ -67,8 +67,9 @@ void call_free(struct call *call);
 bool call_succeeded(const struct call *call, struct error *error);
 /* Whether sending the same request later might go better. */
 bool call_may_retry(const struct call *call);
-/* Whether it was a produce that a node refused, and did not store, because it is leaving. */
-bool call_met_draining_node(const struct call *call);
+/* Whether a node refused it, and did nothing, because it is leaving its cluster or not in it yet.
+ */
+bool call_met_closed_node(const struct call *call);
 /* The answer's JSON object, which the caller releases, or NULL. Not for messages, whose payloads
  * would lose their bytes. */
 json_t *call_answer_object(const struct call *call, struct error *error);

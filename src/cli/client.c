@@ -338,7 +338,7 @@ bool client_send(struct client *client, struct call *call, struct error *error)
     if (client->runs_long && interrupt_now_ns() - client->learnt_ns > RELEARN_MS * NS_PER_MS)
         learn_nodes(client);
     exchange(client, call);
-    if (call_met_draining_node(call)) { /* No other node was known, or none took it. */
+    if (call_met_closed_node(call)) { /* No other node was known, or none took it. */
         learn_nodes(client);
         if (nodes_listed_count(&client->failover.nodes) > 1)
             exchange(client, call);

@@ -31,7 +31,7 @@ void failover_learn(struct failover *failover, const struct call *listing)
         call_succeeded(listing, &ignored) ? call_answer_object(listing, &ignored) : NULL;
     const json_t *list = json_object_get(answer, "nodes");
     /* A lone node's own idea of its address adds nothing, and is wrong behind a tunnel. */
-    bool is_alone = failover->nodes.current == NODES_CONFIGURED && !failover->met_draining_node &&
+    bool is_alone = failover->nodes.current == NODES_CONFIGURED && !failover->met_closed_node &&
                     (json_array_size(list) == 1 || listing->status == CALL_NOT_FOUND);
     if (is_alone || json_array_size(list)) {
         struct buffer urls = {0};
@@ -53,19 +53,20 @@ static void report_loss(struct nodes *nodes, size_t index, const struct call *ca
         return;
     node->loss_is_reported = true;
     terminal_note("%s %s; going on through %s", node->url,
-                  call->status == CALL_NO_ANSWER ? "does not answer" : "is being decommissioned",
+                  call->status == CALL_NO_ANSWER ? "does not answer"
+                                                 : "is leaving or joining the cluster",
                   nodes->all.items[nodes->current].url);
 }
 
 bool failover_redirects(struct failover *failover, struct call *call, const struct attempt *attempt)
 {
     struct nodes *nodes = &failover->nodes;
-    if (call->status != CALL_NO_ANSWER && !call_met_draining_node(call)) {
+    if (call->status != CALL_NO_ANSWER && !call_met_closed_node(call)) {
         nodes->all.items[attempt->node].loss_is_reported = false;
         failover->losses = 0;
         return false;
     }
-    failover->met_draining_node |= call->status != CALL_NO_ANSWER;
+    failover->met_closed_node |= call->status != CALL_NO_ANSWER;
     /* A fault in TLS is the user's to mend only at the address that the user chose. */
     call->failure_is_final = call->failure_is_final && attempt->node == NODES_CONFIGURED;
     size_t count = nodes_listed_count(nodes);

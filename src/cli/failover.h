@@ -7,8 +7,8 @@
 struct failover {
     struct nodes nodes;
     bool cache_is_fresh;
-    bool met_draining_node; /* Which does not list itself, so a list of one is another node. */
-    size_t losses;          /* Nodes that were left since any last answered. */
+    bool met_closed_node; /* Which does not list itself, so a list of one is another node. */
+    size_t losses;        /* Nodes that were left since any last answered. */
 };
 
 /* Where a call has been. */

@@ -22,15 +22,17 @@ static uint32_t refusals_with(const struct cluster *cluster, const struct member
 {
     unsigned staying = 0;
     unsigned receivers = 0;
+    bool has_successor = false;
     MEMBERS_EACH (member, cluster->catalogue) {
         staying += member != leaver && !member->is_draining &&
                    (!member->is_dead || controller_is_voter(cluster, member->number));
         receivers += member != leaver && member_can_receive(member);
+        has_successor |=
+            member_can_receive(member) && !controller_is_voter(cluster, member->number);
     }
     bool is_voter = controller_is_voter(cluster, leaver->number);
-    /* Those who do not vote yet can be promoted first. */
     bool keeps_majority = controller_keeps_quorum_without(cluster, leaver->number) ||
-                          receivers > MAX(staying, VOTERS_MIN) / 2;
+                          (has_successor && receivers > MAX(staying, VOTERS_MIN) / 2);
     bool are_too_few =
         is_voter ? staying < VOTERS_MIN : members_would_be_too_few(cluster->catalogue, leaver);
     return (are_too_few ? BIT(BELOW_MIN_VOTERS) : 0) |
@@ -90,17 +92,14 @@ static bool inquire(struct cluster *cluster, const struct member *member, uint32
                      INQUIRY_PATIENCE_MS);
 }
 
-/* Until a successor has been promoted. */
-static uint32_t hindrances_of_vote(const struct cluster *cluster, const struct member *leaver)
+/* While a successor is being promoted. If there is none, that is among the refusals. */
+static bool is_needed_to_vote(const struct cluster *cluster, const struct member *leaver)
 {
     unsigned staying = 0;
     MEMBERS_EACH (member, cluster->catalogue)
         staying += !member->is_draining && controller_is_voter(cluster, member->number);
-    if (!controller_is_voter(cluster, leaver->number))
-        return 0;
-    if (staying < VOTERS_MIN)
-        return BIT(BELOW_MIN_VOTERS);
-    return controller_keeps_quorum_without(cluster, leaver->number) ? 0 : BIT(NO_HEALTHY_MAJORITY);
+    return controller_is_voter(cluster, leaver->number) &&
+           (staying < VOTERS_MIN || !controller_keeps_quorum_without(cluster, leaver->number));
 }
 
 /* While a partition is leaving, no other needs to be counted. */
@@ -120,9 +119,8 @@ void departures_step(struct cluster *cluster, const struct member *member)
     bool is_crowded = load.outbound == 0 && cluster->catalogue->moves.count == MOVES_MAX;
     uint32_t hindrances = refusals_with(cluster, member, load) |
                           (load.inbound ? BIT(MOVE_TARGET) : 0) |
-                          (load.owned && is_crowded ? BIT(MOVE_BUDGET_FULL) : 0) |
-                          (load.owned ? 0 : hindrances_of_vote(cluster, member));
-    bool is_bare = !hindrances && !load.owned;
+                          (load.owned && is_crowded ? BIT(MOVE_BUDGET_FULL) : 0);
+    bool is_bare = !hindrances && !load.owned && !is_needed_to_vote(cluster, member);
     if (is_bare && member->number == cluster_self(cluster)) {
         hindrances = BIT(LEADER_TRANSFER);
         if (member->hindrances == hindrances)

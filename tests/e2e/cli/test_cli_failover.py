@@ -109,7 +109,16 @@ def test_all_of_benchs_workers_leave_a_draining_node(pair, offline):
     first, other = pair
     first.answers, other.answers = [TOPIC] + [DRAINING] * 4, [ACCEPTED] * 20
     result = offline("bench", "t", "--count=20", "--workers=4").ok()
-    assert result.stderr.count("is being decommissioned") == 1 and len(other.requests) == 20
+    assert result.stderr.count("is leaving or joining") == 1 and len(other.requests) == 20
+
+
+@pytest.mark.parametrize("error", ["this node was removed from the cluster",
+                                   "this node has not caught up with its cluster"])
+def test_a_change_goes_to_another_node_when_one_is_outside_its_cluster(known_pair, offline, error):
+    first, other = known_pair
+    first.answers, other.answers = [(503, {"error": error})], [(201, {"name": "t"})]
+    offline("topic", "add", "t").ok()
+    assert other.requests[-1][:2] == ("POST", "/v1/topics")
 
 
 def test_sub_acks_through_another_node(pair, offline):
