@@ -26,7 +26,8 @@ static bool try_replay(struct partition *partition, struct replay_command *comma
         return true;
     }
     if (command->offset >= partition->log.high_watermark) {
-        finish(command, BROKER_EMPTY, NULL);
+        /* A sealed one may have gone on elsewhere. */
+        finish(command, partition_takes_writes(partition) ? BROKER_EMPTY : BROKER_MOVED, NULL);
         return true;
     }
     struct found found;
