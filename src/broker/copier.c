@@ -204,7 +204,8 @@ static void commit(struct step *step, const struct moment *now)
     struct cursor *cursor = step->cursor;
     struct broker *broker = cursor->source->topic->broker;
     struct packer *packer = &step->copier->packer;
-    struct batch_origin origin = {cursor->port_id, cursor->source->log.id, step->progress.offset};
+    struct batch_origin origin = {cursor->port_id + cursor_origin_salt(cursor->source),
+                                  cursor->source->log.id, step->progress.offset};
     if (must_ship(cursor, packer))
         shipment_begin(cursor, &step->progress, packer, step->copier->offsets);
     else

@@ -74,6 +74,12 @@ const struct plan *cursor_next_plan(const struct cursor *cursor);
 /* No offset from here on has been decided on. */
 uint64_t cursor_furthest_offset(const struct cursor *cursor);
 
+/* Added to a port's id in the origin of its copies, which prove nothing about another lineage. */
+static inline uint64_t cursor_origin_salt(const struct partition *source)
+{
+    return source->lineage * 0x9e3779b97f4a7c15;
+}
+
 /* Its written progress, as a CHANGE_CURSOR. */
 struct change cursor_change(const struct cursor *cursor);
 void cursor_restore(struct cursor *cursor, const struct change *change);

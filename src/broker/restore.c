@@ -191,8 +191,11 @@ static void apply_origin(struct broker *broker, const struct batch_origin *origi
     if (!broker_knows_topic(broker, origin->source.topic_id) ||
         origin->source.index >= TOPIC_PARTITIONS_MAX)
         return;
-    struct cursor *cursor = cursor_ensure(partition_of(broker, origin->source), origin->port_id);
-    if (origin->end_offset > MAX(cursor->written.offset, cursor->copied_end)) {
+    struct partition *source = partition_of(broker, origin->source);
+    uint64_t port_id = origin->port_id - cursor_origin_salt(source);
+    struct cursor *cursor =
+        source->lineage ? cursor_find(source, port_id) : cursor_ensure(source, port_id);
+    if (cursor && origin->end_offset > MAX(cursor->written.offset, cursor->copied_end)) {
         cursor->copied_end = origin->end_offset;
         broker_mark_changed(broker, cursor->source);
     }
