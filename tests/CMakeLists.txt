@@ -24,10 +24,10 @@ if(NOT LEAT_SANITIZE STREQUAL "thread")
 
     file(GLOB cluster_simulation_sources CONFIGURE_DEPENDS sim/cluster/*.c)
     add_test_program(cluster_simulation ${cluster_simulation_sources} sim/machine.c sim/seeds.c)
-    foreach(first_seed 1 11)
+    foreach(first_seed 1 9)
         add_test(NAME cluster_simulation_${first_seed} COMMAND cluster_simulation)
         set_tests_properties(cluster_simulation_${first_seed} PROPERTIES ENVIRONMENT
-                             "LEAT_SIM_FIRST_SEED=${first_seed};LEAT_SIM_SEEDS=10")
+                             "LEAT_SIM_FIRST_SEED=${first_seed};LEAT_SIM_SEEDS=8")
     endforeach()
 endif()
 

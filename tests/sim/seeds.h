@@ -1,6 +1,6 @@
 /* seeds.h: runs a scenario once for each seed, and names the seed that fails.
  * LEAT_SIM_SEEDS is how many, from LEAT_SIM_FIRST_SEED on. LEAT_SIM_SEED runs only that one, and
- * prints the node's log. */
+ * prints the nodes' warnings. */
 #ifndef LEAT_TESTS_SEEDS_H
 #define LEAT_TESTS_SEEDS_H
 #include <inttypes.h>

@@ -1,8 +1,19 @@
 /* scenarios_disks.c: one member's disk is lost, damaged or full. */
 #include "sim/cluster/audit.h"
+#include "sim/cluster/clients.h"
 #include "sim/cluster/faults.h"
+#include "sim/cluster/operator.h"
 #include "sim/cluster/scenarios.h"
 #include "store/layout.h"
+
+static void start_moves(struct world *world)
+{
+    struct site *site = world_pick(world, site_is_serving);
+    const struct family *family = clients_pick_family(world);
+    for (uint64_t role = world_draw(world, ROLES + 1); role-- > 0;)
+        operator_move(site, (struct partition_id){family->topics[role].id, 0});
+    world_run(world, world_draw(world, 10 * world->board.delay_ms + 20));
+}
 
 /* The others must be a cluster without it, so all have joined first. */
 static struct site *crash_a_member(struct world *world)
@@ -14,6 +25,7 @@ static struct site *crash_a_member(struct world *world)
     world->changes_members = false;
     world_run(world, 500 + world_draw(world, 2000));
     struct site *victim = faults_pick_victim(world);
+    start_moves(world);
     faults_crash(victim);
     world_run(world, faults_draw_absence_ms(world));
     world->may_lose = true;
