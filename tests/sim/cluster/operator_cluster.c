@@ -42,7 +42,8 @@ struct site *operator_move(struct site *site, struct partition_id id)
             wanted.target = member->number;
     }
     if (wanted.target)
-        operator_propose(site, &(struct meta_command){META_START_MOVE, .move = {id, wanted}});
+        operator_propose(
+            site, &(struct meta_command){META_START_MOVE, .move = {id, .placement = wanted}});
     return world_member(world, catalogue, wanted.target);
 }
 
@@ -54,7 +55,8 @@ void operator_abort_a_move(struct site *site)
     struct partition_id id =
         catalogue->moves.items[world_draw(site->world, catalogue->moves.count)];
     operator_propose(
-        site, &(struct meta_command){META_ABORT_MOVE, .move = {id, *placement_of(catalogue, id)}});
+        site, &(struct meta_command){META_ABORT_MOVE,
+                                     .move = {id, .placement = *placement_of(catalogue, id)}});
 }
 
 /* The member that has this machine's disk, removed or not. NULL if the node knows of none. */

@@ -131,7 +131,8 @@ void an_end_of_a_move_is_cut_off(uint64_t seed)
     struct world *world = world_in_use(seed);
     for (int round = 0; round < ROUNDS - 1; round++) {
         struct move move;
-        if (run_a_move(world, MILESTONE_CAUGHT_UP + world_draw(world, 3), PATIENCE_MS, &move)) {
+        if (run_a_move(world, MILESTONE_CAUGHT_UP + (int)world_draw(world, 3), PATIENCE_MS,
+                       &move)) {
             struct site *victim = world_one_in(world, 3) ? move.target : move.source;
             uint64_t choice = world_draw(world, 5);
             maybe_abort(world);

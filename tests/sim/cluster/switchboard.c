@@ -161,14 +161,13 @@ static void deliver_next(struct channel *channel)
 {
     struct socket *socket = channel->socket;
     struct network_listener *listener = socket->network.listener;
-    struct frame *frame = LIST_FIRST_OF(&channel->inbox, struct frame, link);
-    if (!frame || !listener) {
+    if (list_is_empty(&channel->inbox) || !listener) {
         close_channel(NULL, channel);
         if (channel->context && listener)
             listener->on_close(channel->context, "the channel broke");
         return;
     }
-    list_remove(&frame->link);
+    struct frame *frame = CONTAINER_OF(list_take_first(&channel->inbox), struct frame, link);
     if (!channel->context)
         channel->context = listener->on_accept(listener, channel);
     socket->board->tap(socket->board, (size_t)(socket - socket->board->sockets),
