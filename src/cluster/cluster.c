@@ -175,7 +175,7 @@ uint64_t cluster_poll(struct cluster *cluster)
     uint64_t joining_ms = joining_poll(cluster);
     if (!cluster->peers.network)
         return joining_ms;
-    if (cluster->is_leaving)
+    if (cluster->is_leaving || cluster->is_removed)
         cluster_hand_over(cluster);
     uint64_t controller_ms = controller_poll(cluster);
     uint64_t peers_ms = peers_poll(&cluster->peers);
