@@ -27,6 +27,7 @@ struct proposal {
      * gives it, and is borrowed for the call. */
     void (*done)(struct proposal *proposal, enum meta_result result,
                  const struct topic_config *topic);
+    bool is_leaders_own; /* It rests on what this leader knows, so no later one gets it. */
 
     /* Consensus's own. */
     struct list link;

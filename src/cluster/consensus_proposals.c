@@ -65,7 +65,7 @@ void consensus_propose(struct consensus *consensus, const struct meta_command *c
                        struct proposal *proposal)
 {
     uint64_t now_ms = host_steady_ms(consensus->host);
-    *proposal = (struct proposal){.done = proposal->done, .started_ms = now_ms};
+    *proposal = (struct proposal){proposal->done, proposal->is_leaders_own, .started_ms = now_ms};
     if (consensus->short_of_space && !gets_last_room(command)) {
         finish(proposal, META_NO_SPACE, NULL);
         return;
@@ -110,7 +110,12 @@ uint64_t proposals_poll(struct consensus *consensus, uint64_t now_ms)
         return NEVER;
     LIST_EACH (link, &consensus->proposals) {
         struct proposal *proposal = CONTAINER_OF(link, struct proposal, link);
-        if (proposal->term < consensus->applied_term && now_ms >= proposal->retry_ms)
+        bool is_lost = proposal->term < consensus->applied_term;
+        if (is_lost && proposal->is_leaders_own) {
+            finish(proposal, META_UNSENT, NULL);
+            continue;
+        }
+        if (is_lost && now_ms >= proposal->retry_ms)
             try_to_send(consensus, proposal, now_ms);
         if (proposal->term == 0 && now_ms >= proposal->started_ms + PROPOSAL_SEARCH_MS)
             finish(proposal, META_UNSENT, NULL);

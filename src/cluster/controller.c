@@ -24,6 +24,7 @@ void controller_propose(struct cluster *cluster, const struct meta_command *comm
         return;
     controller->is_proposing = true;
     controller->proposal.done = on_applied;
+    controller->proposal.is_leaders_own = true;
     consensus_propose(cluster->consensus, command, &controller->proposal);
 }
 

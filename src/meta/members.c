@@ -69,6 +69,9 @@ static bool check_put(const struct catalogue *catalogue, const struct meta_comma
         return meta_refuse(refusal, META_INVALID, "", "that is no node's id");
     if (namesake && namesake != known && (known || !(command->mask & META_ADMITS)))
         return meta_refuse(refusal, META_CONFLICT, "", "another node has that id");
+    /* A node that is alone may come back with another name and disk. */
+    if (known && !namesake && known->log_id != given->log_id && catalogue->members.count > 1)
+        return meta_refuse(refusal, META_CONFLICT, "", "another node has that number");
     if (known && !(command->mask & META_ADMITS) &&
         (known->is_removed || known->log_id != given->log_id))
         return meta_refuse(refusal, META_CONFLICT, "", "that node was removed or replaced");
