@@ -67,7 +67,8 @@ bool rpc_call(struct rpc *rpc, struct peer *peer, enum wire_kind kind, struct sl
     struct peers *peers = wire->peers;
     *rpc = (struct rpc){rpc->done, peers, kind, ++peers->last_id, wire->id, {.fire = on_timer}};
     sorted_set_put(&peers->calls, &rpc->ticket, rpc);
-    timers_set(&peers->timers, &rpc->timer, host_steady_ms(peers->host) + timeout_ms);
+    timers_set(&peers->timers, &rpc->timer,
+               host_steady_ms(peers->host) + timeout_ms + rpc_transit_ms(body.size));
     wire_send(wire, (struct wire_head){kind, rpc->ticket, kind == WIRE_JOIN ? 0 : *peers->applied},
               body);
     return true;

@@ -17,7 +17,14 @@ struct rpc {
     struct timer timer;
 };
 
-/* These two return false if nothing was sent. `peer` may be NULL. */
+/* The time that so many bytes take on the slowest link that is supported, of 2 MiB/s. */
+static inline uint64_t rpc_transit_ms(size_t bytes)
+{
+    return (uint64_t)bytes * 1000 / (2 * MIB);
+}
+
+/* These two return false if nothing was sent. `peer` may be NULL. The body's transit is added to
+ * the timeout. */
 bool rpc_call(struct rpc *rpc, struct peer *peer, enum wire_kind kind, struct slice body,
               uint64_t timeout_ms);
 bool rpc_tell(struct peer *peer, enum track track, enum wire_kind kind, struct slice body);

@@ -7,6 +7,9 @@
 #define PATIENCE_MS 500
 #define PINNED_PATIENCE_MS 2000
 #define BUSY_PATIENCE_MS 10000
+/* So does one whose messages came too late, for this long. Else a message that is long on its way
+ * would be given back every time. */
+#define LATENESS_KEPT_MS 60000
 /* An answer that comes after the seeker has gone on is given back, if it comes within this. */
 #define LIFE_MS 30000
 #define EXPECTED_BYTES_MAX (NETWORK_UNSENT_BYTES_MAX / 2)
@@ -60,20 +63,23 @@ static void on_patience_ended(struct timer *timer)
 {
     struct claim *claim = CONTAINER_OF(timer, struct claim, patience);
     struct seeker *seeker = claim->seeker;
-    uint64_t until_ms =
-        MIN(claim->line->answered_ms + patience_ms(seeker), claim->sent_ms + BUSY_PATIENCE_MS);
-    if (host_steady_ms(claim->gateway->host) < until_ms) {
+    const struct claim_line *line = claim->line;
+    uint64_t now_ms = host_steady_ms(claim->gateway->host);
+    uint64_t until_ms = line->answered_ms + patience_ms(seeker);
+    if (now_ms < line->slow_until_ms)
+        until_ms = MAX(until_ms, claim->sent_ms + 2 * line->slow_answer_ms);
+    until_ms = MIN(until_ms, claim->sent_ms + BUSY_PATIENCE_MS);
+    if (now_ms < until_ms) {
         timers_set(&claim->gateway->timers, timer, until_ms);
         return;
     }
     claim_drop(seeker);
-    seeker_take_claimed(seeker, claim->line->owner, BROKER_NO_ANSWER, NULL, 0);
+    seeker_take_claimed(seeker, line->owner, BROKER_NO_ANSWER, NULL, 0);
 }
 
 static size_t expected_bytes(const struct seeker *seeker)
 {
-    const struct topic *topic = broker_topic(seeker->gateway->broker, seeker->command->topic_id);
-    size_t largest = topic ? topic->config->settings[TOPIC_MAX_MESSAGE_BYTES] : 0;
+    size_t largest = gateway_largest_message(seeker->gateway, seeker->command->topic_id);
     return MIN(seeker->command->max * largest, CONSUME_FILL_BYTES + largest);
 }
 
@@ -114,6 +120,16 @@ static void send_queued(struct claim_line *line)
     }
 }
 
+static void note_pace(struct claim_line *line, uint64_t took_ms)
+{
+    if (line->answered_ms >= line->slow_until_ms)
+        line->slow_answer_ms = 0;
+    if (took_ms >= MAX(PATIENCE_MS, line->slow_answer_ms)) {
+        line->slow_answer_ms = took_ms;
+        line->slow_until_ms = line->answered_ms + LATENESS_KEPT_MS;
+    }
+}
+
 static void on_answer(struct rpc *rpc, const struct slice *answer)
 {
     struct claim *claim = CONTAINER_OF(rpc, struct claim, rpc);
@@ -138,6 +154,8 @@ static void on_answer(struct rpc *rpc, const struct slice *answer)
     if (taken < count)
         settle_give_back(gateway, line->owner, claim->topic_id, messages + taken, count - taken);
     line->answered_ms = host_steady_ms(gateway->host);
+    if (count)
+        note_pace(line, line->answered_ms - claim->sent_ms);
     line->expected_bytes -= claim->expected_bytes;
     free(claim);
     send_queued(line);

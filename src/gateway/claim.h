@@ -8,6 +8,8 @@ struct claim_line {
     uint32_t owner;
     size_t expected_bytes;
     uint64_t answered_ms;
+    uint64_t slow_answer_ms; /* The longest that messages took lately. */
+    uint64_t slow_until_ms;
     struct list queue; /* Of seekers. */
 };
 

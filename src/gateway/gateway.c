@@ -120,6 +120,12 @@ uint32_t gateway_owner(const struct gateway *gateway, struct partition_id id)
     return placement ? placement->owner : gateway->broker->self;
 }
 
+size_t gateway_largest_message(const struct gateway *gateway, uint64_t topic_id)
+{
+    const struct topic *topic = broker_topic(gateway->broker, topic_id);
+    return topic ? topic->config->settings[TOPIC_MAX_MESSAGE_BYTES] : 0;
+}
+
 struct codec gateway_write(struct gateway *gateway)
 {
     buffer_reset(&gateway->bytes, KEPT_BYTES);

@@ -83,6 +83,8 @@ struct backlog gateway_backlog(const struct gateway *gateway);
 /* For the gateway's own files. */
 /* This node, for a partition without a placement. */
 uint32_t gateway_owner(const struct gateway *gateway, struct partition_id id);
+/* 0 for a topic that is gone. */
+size_t gateway_largest_message(const struct gateway *gateway, uint64_t topic_id);
 /* Empties the scratch bytes, and writes to them. */
 struct codec gateway_write(struct gateway *gateway);
 void gateway_code_result(struct codec *codec, enum broker_result *result);

@@ -48,8 +48,9 @@ void gateway_replay(struct gateway *gateway, struct replay_command *command)
     *asking = (struct asking){{.done = on_answer}, gateway, command};
     codec_partition(&codec, &id);
     codec_number(&codec, &command->offset);
+    uint64_t transit_ms = rpc_transit_ms(gateway_largest_message(gateway, id.topic_id));
     if (!rpc_call(&asking->rpc, cluster_peer(gateway->cluster, owner), WIRE_REPLAY,
-                  buffer_slice(codec.out), PATIENCE_MS)) {
+                  buffer_slice(codec.out), PATIENCE_MS + transit_ms)) {
         free(asking);
         command->done(command, BROKER_OWNER_DOWN, NULL);
     }

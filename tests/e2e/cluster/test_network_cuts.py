@@ -1,8 +1,10 @@
-"""Real nodes whose packets are dropped, each in a network namespace. It needs root."""
+"""Real nodes whose packets are dropped or delayed, each in a network namespace. It needs root."""
+
+import os
 
 import pytest
 
-from harness.client import fresh_name
+from harness.client import fresh_name, payload_of
 from harness.cluster import QUICK, Cluster
 from harness.cluster_load import SHORT_LEASES, Traffic
 from harness.cluster_network import private_network
@@ -79,3 +81,24 @@ def test_two_nodes_that_only_the_leader_connects_lose_nothing(network, cluster, 
     made = leader.client().create_topic()
     traffic.await_progress()
     heal_and_finish(network, cluster, traffic, made)
+
+
+def messages_of(answer):
+    return [] if answer.status == 204 else [answer.expect(200).json()]
+
+
+def test_a_message_that_is_long_on_the_wire_is_stored_and_delivered(network, cluster):
+    topic = cluster.create_topic(partitions=1, max_message_bytes=16 << 20)
+    owner, entrance, way_out = cluster.nodes
+    assert cluster.owners(topic) == [owner]
+    for node in (owner, entrance):
+        network.throttle(node, "24mbit")
+    payload = os.urandom(9 << 20)
+    entrance.topic(topic).put(payload)
+    parcels = entrance.metrics().total("leat_cluster_rpc_requests_total", op="parcel", outcome="ok")
+    assert parcels == 1
+
+    consumer = way_out.topic(topic)
+    (message,) = eventually(lambda: messages_of(consumer.consume(wait="5s")), "the message")
+    is_intact = payload_of(message) == payload
+    assert is_intact

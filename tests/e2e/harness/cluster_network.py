@@ -1,4 +1,4 @@
-"""A network of the test's own, whose wires can be cut. It needs root."""
+"""A network of the test's own, whose wires can be cut or slowed. It needs root."""
 
 import ctypes
 import os
@@ -53,6 +53,10 @@ class Network:
         self.cut(some, others)
         self.cut(others, some)
 
+    def throttle(self, sender, rate):
+        _run(*self._entrances[sender.host],
+             *f"tc qdisc add dev eth0 root tbf rate {rate} burst 64k latency 50ms".split())
+
     def heal(self):
         for enter in self._entrances.values():
             _run(*enter, "nft", "flush chain ip cuts input")
@@ -61,7 +65,7 @@ class Network:
 @contextmanager
 def private_network():
     """Moves this thread, and the threads and processes that it starts, into a new namespace."""
-    for program in ["unshare", "nsenter", "ip", "nft"]:
+    for program in ["unshare", "nsenter", "ip", "nft", "tc"]:
         require_program(program)
     libc = ctypes.CDLL(None, use_errno=True)
     with open("/proc/thread-self/ns/net") as home, ExitStack() as holders:
