@@ -126,10 +126,22 @@ void an_end_of_a_move_dies(uint64_t seed)
     audit_and_end(world);
 }
 
+/* The move ends, and its source does not learn of it for longer than a seal lasts. */
+static void deafen_source_at_the_end(struct world *world)
+{
+    struct move move;
+    if (run_a_move(world, MILESTONE_END_PROPOSED, PATIENCE_MS, &move)) {
+        faults_isolate(move.source, true, false);
+        world_run(world, 3500);
+    }
+    faults_recover(world);
+}
+
 void an_end_of_a_move_is_cut_off(uint64_t seed)
 {
     struct world *world = world_in_use(seed);
-    for (int round = 0; round < ROUNDS - 1; round++) {
+    deafen_source_at_the_end(world);
+    for (int round = 0; round < ROUNDS - 2; round++) {
         struct move move;
         if (run_a_move(world, MILESTONE_CAUGHT_UP + (int)world_draw(world, 3), PATIENCE_MS,
                        &move)) {
