@@ -65,6 +65,7 @@ static bool on_sync(void *context, const struct rpc_request *request)
 void backlog_code(struct codec *codec, struct backlog *backlog)
 {
     codec_flag(codec, &backlog->is_draining);
+    codec_small(codec, &backlog->drain_number);
     codec_number(codec, &backlog->produces);
     codec_number(codec, &backlog->records);
 }

@@ -66,6 +66,7 @@ struct cluster {
 /* What a node has yet to hand to others: the answer to WIRE_BACKLOG. */
 struct backlog {
     bool is_draining;
+    uint32_t drain_number;
     uint64_t produces;
     uint64_t records;
 };

@@ -14,6 +14,7 @@ struct backlog_inquiry {
     uint32_t member;
     uint64_t asked_ms;
     bool has_answer;
+    uint32_t drain_number;
     uint32_t hindrances;
 };
 
@@ -53,6 +54,7 @@ static void on_backlog(struct rpc *rpc, const struct slice *answer)
     struct backlog backlog = {0};
     backlog_code(&codec, &backlog);
     inquiry->has_answer = true;
+    inquiry->drain_number = backlog.drain_number;
     inquiry->hindrances = !backlog.is_draining                  ? BIT(STATUS_UNAVAILABLE)
                           : backlog.produces || backlog.records ? BIT(DISPATCH_BACKLOG)
                                                                 : 0;
@@ -84,7 +86,9 @@ static bool inquire(struct cluster *cluster, const struct member *member, uint32
     uint64_t now_ms = host_steady_ms(cluster->host);
     bool is_fresh = inquiry->has_answer && now_ms < inquiry->asked_ms + 2 * INQUIRY_PATIENCE_MS;
     inquiry->has_answer = false;
-    *hindrances = is_fresh ? inquiry->hindrances : BIT(STATUS_UNAVAILABLE);
+    *hindrances = is_fresh && inquiry->drain_number == member->drain_number
+                      ? inquiry->hindrances
+                      : BIT(STATUS_UNAVAILABLE);
     if (is_fresh || rpc_is_open(&inquiry->rpc) || now_ms < inquiry->asked_ms + INQUIRY_EVERY_MS)
         return is_fresh;
     inquiry->asked_ms = now_ms;
@@ -132,5 +136,6 @@ void departures_step(struct cluster *cluster, const struct member *member)
     if (mask == META_REMOVED || hindrances != member->hindrances)
         controller_propose(
             cluster, &(struct meta_command){META_MARK_MEMBER, .mask = mask,
-                                            .member = {member->number, .hindrances = hindrances}});
+                                            .member = {member->number, .hindrances = hindrances,
+                                                       .drain_number = member->drain_number}});
 }

@@ -23,7 +23,7 @@ int gateway_compare_partition(const void *key, const void *member)
 
 struct backlog gateway_backlog(const struct gateway *gateway)
 {
-    return (struct backlog){gateway->is_draining, gateway->open_produces,
+    return (struct backlog){gateway->is_draining, gateway->drain_number, gateway->open_produces,
                             ingress_backlog(gateway->broker)};
 }
 
@@ -39,6 +39,7 @@ static void follow_catalogue(struct gateway *gateway)
     }
     gateway->has_company = catalogue->members.count > 1;
     gateway->is_draining = self ? self->is_draining : gateway->has_company;
+    gateway->drain_number = self ? self->drain_number : 0;
     if (!gateway->has_started)
         feeds_resume(gateway);
     gateway->has_started = true;

@@ -11,7 +11,8 @@ struct gateway {
     struct cluster *cluster;
     struct timers timers;
     uint64_t seen_applied;
-    bool is_draining; /* By the catalogue, as is the next. */
+    bool is_draining; /* By the catalogue, as are the next two. */
+    uint32_t drain_number;
     bool has_company;
     bool has_started;
 

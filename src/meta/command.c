@@ -109,6 +109,7 @@ static void code_member(struct codec *codec, struct member *member)
     codec_flag(codec, &member->is_draining);
     codec_flag(codec, &member->is_removed);
     codec_small(codec, &member->hindrances);
+    codec_small(codec, &member->drain_number);
     codec->failed |= member->number == 0 || member->name.size > MEMBER_NAME_MAX ||
                      member->address.size > MEMBER_ADDRESS_MAX;
 }

@@ -95,7 +95,8 @@ bool members_check(const struct catalogue *catalogue, const struct meta_command 
     if (!(command->mask & META_REMOVED))
         return true;
     struct member_load load = placement_load(catalogue, member->number);
-    return (member->is_draining && load.owned == 0 && load.inbound == 0) ||
+    return (member->is_draining && member->drain_number == command->member.drain_number &&
+            load.owned == 0 && load.inbound == 0) ||
            meta_refuse(refusal, META_CONFLICT, "", "member is not drained");
 }
 
@@ -116,6 +117,7 @@ static void put(struct catalogue *catalogue, const struct meta_command *command)
     uint32_t replaced = is_same ? 0 : known->number;
     if (known) {
         member.is_draining = known->is_draining && !known->is_removed;
+        member.drain_number = known->drain_number;
         free_member(known);
         ARRAY_REMOVE(&catalogue->members, (size_t)(known - catalogue->members.items), 1);
     }
@@ -143,8 +145,10 @@ void members_apply(struct catalogue *catalogue, const struct meta_command *comma
         placement_note_start(catalogue, member->number, 0);
     if (command->mask & META_DEAD)
         member->is_dead = command->member.is_dead;
-    if (command->mask & META_DRAINING)
+    if (command->mask & META_DRAINING) {
+        member->drain_number += command->member.is_draining && !member->is_draining;
         member->is_draining = command->member.is_draining;
+    }
     if (command->mask & META_HINDRANCES)
         member->hindrances = command->member.hindrances;
     if (!member->is_draining)

@@ -35,6 +35,8 @@ struct member {
     bool is_draining;
     bool is_removed; /* It is remembered only to keep that disk out. */
     uint32_t hindrances;
+    /* Rises with each drain. It may have accepted messages since an earlier one found it empty. */
+    uint32_t drain_number;
 };
 
 struct placement {

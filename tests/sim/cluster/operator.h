@@ -21,6 +21,8 @@ void operator_propose(struct site *site, const struct meta_command *command);
 /* To any other member. Returns that, or NULL if there is none. */
 struct site *operator_move(struct site *site, struct partition_id id);
 void operator_abort_a_move(struct site *site);
+/* Begins the drain of the world's leaver, or calls it off. */
+void operator_toggle_drain(struct world *world);
 /* Adds a node, or drains one, or cancels that. */
 void operator_change_members(struct world *world);
 /* Switches off the node that was drained, if this one knows that it was removed. */

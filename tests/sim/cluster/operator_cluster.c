@@ -100,6 +100,18 @@ static bool can_spare_one(const struct site *site)
     return count > MEMBERS_KEPT;
 }
 
+void operator_toggle_drain(struct world *world)
+{
+    struct site *site = world_leader(world);
+    const struct member *leaver = site && world->leaver ? member_of(site, world->leaver) : NULL;
+    if (!leaver || site->is_stopping)
+        return;
+    world_trace(world, "%s %s", world->leaver->name, leaver->is_draining ? "stays" : "drains");
+    operator_propose(site, &(struct meta_command){
+                               META_MARK_MEMBER, .mask = META_DRAINING,
+                               .member = {leaver->number, .is_draining = !leaver->is_draining}});
+}
+
 void operator_change_members(struct world *world)
 {
     /* No other node, whose command could come late, and meet the next member of that name. */
@@ -111,13 +123,8 @@ void operator_change_members(struct world *world)
     if (!world->leaver && !world_one_in(world, 3) && can_spare_one(site))
         world->leaver = world_pick(world, site_is_enlisted);
     const struct member *leaver = world->leaver ? member_of(site, world->leaver) : NULL;
-    if (leaver && (!leaver->is_draining || world_one_in(world, 8))) {
-        world_trace(world, "%s %s", world->leaver->name, leaver->is_draining ? "stays" : "drains");
-        operator_propose(site,
-                         &(struct meta_command){
-                             META_MARK_MEMBER, .mask = META_DRAINING,
-                             .member = {leaver->number, .is_draining = !leaver->is_draining}});
-    } else if (vacant && world_one_in(world, 2)) {
+    if (leaver && (!leaver->is_draining || world_one_in(world, 8)))
+        operator_toggle_drain(world);
+    else if (vacant && world_one_in(world, 2))
         site_enlist(vacant);
-    }
 }

@@ -113,3 +113,37 @@ void members_join_and_leave(uint64_t seed)
     }
     audit_and_end(world);
 }
+
+static bool leaver_is_found_empty(void *context)
+{
+    struct site *leader = world_leader(context);
+    return leader && leader->machine.node->cluster.peers.counts[WIRE_BACKLOG][RPC_ANSWERED] > 0;
+}
+
+/* In between, it takes messages for an owner that it cannot reach. */
+void a_drain_is_called_off_and_begun_again(uint64_t seed)
+{
+    struct world *world = world_in_use(seed);
+    world->changes_members = true;
+    for (int round = 0; round < 10 * ROUNDS && !world->leaver; round++) {
+        operator_change_members(world);
+        world_run(world, world->leaver ? 0 : 500);
+    }
+    if (world->leaver && world_run_until(world, leaver_is_found_empty, world, 10000)) {
+        struct site *owner = world_pick(world, site_is_serving);
+        if (owner != world->leaver && owner != world_leader(world))
+            site_kill(owner);
+        operator_toggle_drain(world);
+        for (uint64_t end_ms = world->now_ms + 20 + world_draw(world, 40);
+             world->now_ms < end_ms;) {
+            struct family *family = clients_pick_family(world);
+            if (family && site_is_serving(world->leaver) &&
+                clients_partition_count(world->leaver, &family->topics[ROLE_SOURCE]))
+                clients_produce(world->leaver, family, 0);
+            world_run(world, 2);
+        }
+        operator_toggle_drain(world);
+        world_run(world, 500);
+    }
+    audit_and_end(world);
+}

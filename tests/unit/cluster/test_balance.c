@@ -40,6 +40,12 @@ static enum meta_result mark(struct catalogue *catalogue, uint32_t number, uint3
                                        .member = {number, .is_dead = true, .is_draining = true}});
 }
 
+static enum meta_result end_drain(struct catalogue *catalogue, uint32_t number, uint32_t drain)
+{
+    return apply(catalogue, (struct meta_command){META_MARK_MEMBER, .mask = META_REMOVED,
+                                                  .member = {number, .drain_number = drain}});
+}
+
 static enum meta_result create(struct catalogue *catalogue, uint64_t id, uint64_t partitions,
                                uint64_t parent_id)
 {
@@ -168,8 +174,7 @@ PROPERTY(a_drain_empties_its_node_and_leaves_replica_children_apart)
     settle(&catalogue);
 
     mark(&catalogue, leaver, META_DRAINING);
-    assert_int_equal(mark(&catalogue, leaver, META_REMOVED) == META_OK,
-                     owned(&catalogue, leaver) == 0);
+    assert_int_equal(end_drain(&catalogue, leaver, 1) == META_OK, owned(&catalogue, leaver) == 0);
     settle(&catalogue);
     assert_int_equal(owned(&catalogue, leaver), 0);
     for (uint64_t id = 2; id <= last_child; id++) {
@@ -229,6 +234,22 @@ TEST(only_the_leader_lets_another_disk_in_and_that_starts_a_lineage)
     catalogue_free(&catalogue);
 }
 
+static void a_removal_that_was_decided_in_an_earlier_drain_is_refused(UNUSED void **state)
+{
+    struct catalogue catalogue;
+    mark(with_nodes(&catalogue, 4), 4, META_DRAINING);
+    apply(&catalogue,
+          (struct meta_command){META_MARK_MEMBER, .mask = META_DRAINING, .member = {4}});
+    assert_int_equal(end_drain(&catalogue, 4, 1), META_CONFLICT);
+    mark(&catalogue, 4, META_DRAINING);
+    mark(&catalogue, 4, META_DRAINING);
+    put_node(&catalogue, 4, 4, 0);
+    assert_snapshot_rebuilds(&catalogue);
+    assert_int_equal(end_drain(&catalogue, 4, 1), META_CONFLICT);
+    assert_int_equal(end_drain(&catalogue, 4, 2), META_OK);
+    catalogue_free(&catalogue);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -238,6 +259,7 @@ int main(void)
         cmocka_unit_test(what_was_moved_by_hand_or_lies_on_a_dead_node_stays),
         cmocka_unit_test(a_start_of_either_end_voids_the_end_of_a_move_that_was_agreed_before),
         cmocka_unit_test(only_the_leader_lets_another_disk_in_and_that_starts_a_lineage),
+        cmocka_unit_test(a_removal_that_was_decided_in_an_earlier_drain_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
