@@ -239,7 +239,7 @@ static void a_removal_that_was_decided_in_an_earlier_drain_is_refused(UNUSED voi
     struct catalogue catalogue;
     mark(with_nodes(&catalogue, 4), 4, META_DRAINING);
     apply(&catalogue,
-          (struct meta_command){META_MARK_MEMBER, .mask = META_DRAINING, .member = {4}});
+          (struct meta_command){META_MARK_MEMBER, .mask = META_DRAINING, .member.number = 4});
     assert_int_equal(end_drain(&catalogue, 4, 1), META_CONFLICT);
     mark(&catalogue, 4, META_DRAINING);
     mark(&catalogue, 4, META_DRAINING);
