@@ -67,6 +67,8 @@ static void plan_partition(struct flush_plan *plan, const struct log *log)
     uint64_t run_end = 0;
     for (size_t i = 0; i < log->committed_count; i++) {
         const struct tail_batch *batch = &log->tail.items[i];
+        if (batch->trim_sequence <= plan->sequence)
+            continue;
         if (!run || run->place.segment.base_offset != batch->segment_base ||
             run_end != batch->position) {
             run = ARRAY_PUSH(&plan->runs);

@@ -1,5 +1,6 @@
 #include "broker/log.h"
 
+#include "base/host.h"
 #include "base/invariant.h"
 #include "format/file_header.h"
 
@@ -62,7 +63,8 @@ void log_append(struct log *log, const struct change *change, const char *bytes,
     segment->summary.last_time_ms = header.time_ms;
     segment->unsynced = true;
     *ARRAY_PUSH(&log->tail) = (struct tail_batch){
-        bytes, log->next_offset, sequence, change->append.segment_base, change->append.position};
+        bytes, log->next_offset, sequence, change->append.segment_base, change->append.position,
+        NEVER};
 }
 
 void log_commit(struct log *log, uint64_t sequence)

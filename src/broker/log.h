@@ -18,6 +18,9 @@ struct tail_batch {
     uint64_t sequence; /* Of its journal unit. */
     uint64_t segment_base;
     uint64_t position;
+    /* Of the unit that trims its segment away, or NEVER. Until that is durable the batch is still
+     * flushed, since a checkpoint that is under way counts on it. */
+    uint64_t trim_sequence;
 };
 
 struct log {

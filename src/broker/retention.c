@@ -17,10 +17,10 @@ void retention_trim(struct partition *partition, uint64_t start_offset)
         const struct segment_summary *segment = &log->segments.items[gone].summary;
         if (segment->end_offset > start_offset)
             break;
-        size_t unflushed;
-        ARRAY_SEARCH(unflushed, &log->tail,
-                     log->tail.items[unflushed].segment_base <= segment->base_offset);
-        flush_drop_tail(partition, unflushed);
+        size_t i;
+        ARRAY_SEARCH(i, &log->tail, log->tail.items[i].segment_base < segment->base_offset);
+        for (; i < log->tail.count && log->tail.items[i].segment_base == segment->base_offset; i++)
+            log->tail.items[i].trim_sequence = broker->journal.last_sequence;
         flush_dispose(broker, DISPOSE_SEGMENT, (struct segment_id){log->id, segment->base_offset});
     }
     ARRAY_REMOVE(&log->segments, 0, gone);
