@@ -7,6 +7,8 @@
 
 /* How long a partition stays LOOKUP_UNREADABLE after a read has failed. */
 #define COLD_RETRY_MS 100
+/* How long the node's own readers wait for a segment to be put back, before they skip it. */
+#define MISSING_FILE_PATIENCE_MS 600000
 
 /* Batches from one segment. An offset in its range that none of them holds is lost. */
 struct span {

@@ -8,7 +8,6 @@
 #include "broker/shipment.h"
 
 /* What a link skips is gone for its destination, so it gives a missing file time to come back. */
-#define MISSING_FILE_PATIENCE_MS 600000
 #define MISSING_FILE_RETRY_MS 2000
 #define INQUIRY_RETRY_MS 100
 #define KEPT_BYTES (512 * KIB)

@@ -83,6 +83,24 @@ struct numbering ingress_numbering(const struct partition *sealed, uint64_t end_
     return (struct numbering){.stream = mark->stream, .end = mark->end - after};
 }
 
+static void report(const struct partition *log, uint64_t topic_id, const char *text, uint64_t count)
+{
+    struct broker *broker = log->topic->broker;
+    LOG(broker->host->logger, ERROR, text,
+        LOG_TEXT("topic", broker_topic(broker, topic_id)->config->name),
+        LOG_NUMBER("partition", log->log.id.index), LOG_NUMBER("count", count));
+}
+
+static bool awaits_file(struct partition *log, uint64_t topic_id, uint64_t count)
+{
+    uint64_t now_ms = host_steady_ms(log->topic->broker->host);
+    if (log->patient_until_ms == 0) {
+        report(log, topic_id, "the ingress log waits ten minutes for a missing segment", count);
+        log->patient_until_ms = now_ms + MISSING_FILE_PATIENCE_MS;
+    }
+    return now_ms < log->patient_until_ms;
+}
+
 uint64_t ingress_read(struct partition *log, struct partition_id destination, struct packer *packer)
 {
     struct broker *broker = log->topic->broker;
@@ -96,16 +114,18 @@ uint64_t ingress_read(struct partition *log, struct partition_id destination, st
             packer_add(packer, destination, &found.record);
             bytes += found.record.payload.size + found.record.key.size + found.record.headers.size;
             offset++;
+            log->patient_until_ms = 0;
             continue;
         }
         if (lookup == LOOKUP_ON_DISK)
             cold_request(&broker->cold, log, offset);
-        if (lookup != LOOKUP_LOST || found.lacks_file || packer->record_count)
+        if (lookup != LOOKUP_LOST || packer->record_count)
             break;
         uint64_t end = MIN(found.lost_end, log->log.high_watermark);
-        LOG(broker->host->logger, ERROR, "skipped damaged messages in the ingress log",
-            LOG_TEXT("topic", broker_topic(broker, destination.topic_id)->config->name),
-            LOG_NUMBER("partition", log->log.id.index), LOG_NUMBER("count", end - offset));
+        if (found.lacks_file && awaits_file(log, destination.topic_id, end - offset))
+            break;
+        report(log, destination.topic_id, "skipped damaged messages in the ingress log",
+               end - offset);
         retention_advance(log, offset = end);
     }
     packer_pack(packer, NULL, NULL);

@@ -41,6 +41,7 @@ struct partition {
     struct batch_place after_last_read;
     uint64_t offset_after_last_read;
     uint64_t unreadable_until_ms;
+    uint64_t patient_until_ms; /* An ingress log waits so long for a missing segment; or 0. */
 
     /* Links in the broker's lists. */
     struct list stray;

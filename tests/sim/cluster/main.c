@@ -20,6 +20,7 @@ int main(int argument_count, char **arguments)
         SCENARIO(the_ends_of_a_move_lose_each_other),
         SCENARIO(a_member_returns_with_an_empty_disk),
         SCENARIO(a_member_returns_with_damaged_metadata),
+        SCENARIO(segments_of_an_ingress_log_are_missing),
         SCENARIO(a_disk_is_full),
         SCENARIO(faults_of_all_kinds_overlap),
     };

@@ -28,5 +28,6 @@ void faults_of_all_kinds_overlap(uint64_t seed);
 /* scenarios_disks.c */
 void a_member_returns_with_an_empty_disk(uint64_t seed);
 void a_member_returns_with_damaged_metadata(uint64_t seed);
+void segments_of_an_ingress_log_are_missing(uint64_t seed);
 void a_disk_is_full(uint64_t seed);
 #endif

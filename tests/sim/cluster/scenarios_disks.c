@@ -1,4 +1,8 @@
 /* scenarios_disks.c: one member's disk is lost, damaged or full. */
+#include <stdio.h>
+#include <string.h>
+
+#include "broker/ingress.h"
 #include "sim/cluster/audit.h"
 #include "sim/cluster/clients.h"
 #include "sim/cluster/faults.h"
@@ -70,6 +74,40 @@ void a_member_returns_with_damaged_metadata(uint64_t seed)
     sim_disk_flip_byte(victim->machine.disk, LAYOUT_METADATA_LOG, world_draw(world, content.size));
     buffer_free(&content);
     live_on(world);
+}
+
+static void delete_ingress_files(struct site *site, uint64_t topic_id, enum ingress_kind kind)
+{
+    char folder[32];
+    struct buffer paths = {0};
+    (void)snprintf(folder, sizeof folder, "%016" PRIx64 "/", ingress_twin_id(topic_id, kind));
+    site_excuse_files(site, folder);
+    sim_disk_list_files(site->machine.disk, &paths);
+    for (struct slice rest = buffer_slice(&paths); rest.size;) {
+        const char *path = slice_cut(&rest, '\0').data;
+        if (strstr(path, folder))
+            sim_disk_delete(site->machine.disk, path);
+    }
+    buffer_free(&paths);
+}
+
+/* What it accepts afterwards must not wait behind them for ever. */
+void segments_of_an_ingress_log_are_missing(uint64_t seed)
+{
+    struct world *world = world_in_use(seed);
+    world->changes_members = false;
+    struct site *victim = world_pick(world, site_is_serving);
+    faults_isolate(victim, true, true);
+    world_run(world, 2800);
+    faults_stop(victim);
+    ARRAY_EACH (family, &world->ledger.families)
+        delete_ingress_files(victim, (*family)->topics[ROLE_SOURCE].id,
+                             (enum ingress_kind)world_draw(world, INGRESS_KINDS));
+    faults_recover(world);
+    world_run(world, 500);
+    world->pace_ms = 0;
+    world_run(world, MISSING_FILE_PATIENCE_MS);
+    audit_and_end(world);
 }
 
 void a_disk_is_full(uint64_t seed)
