@@ -15,6 +15,7 @@ JOBS := $(shell getconf _NPROCESSORS_ONLN)
 INSTALL := sh scripts/install-packages.sh
 CONFIGURE := cmake -S . -G Ninja --log-level=WARNING -DLEAT_WERROR=$(WERROR)
 CTEST := ctest --parallel $(JOBS) --output-on-failure --no-tests=error
+END_TO_END = $(PYTHON) -m pytest tests/e2e --numprocesses 2 --dist loadfile $(PYTEST_ARGS)
 C_FILES = $(shell find src tests bench -name '*.[ch]' -o -name '*.cpp')
 # GCC 12's sanitizers cannot start under the wider address randomisation of newer kernels.
 FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
@@ -44,8 +45,7 @@ test:
 	$(CONFIGURE) -B build/check -DLEAT_TESTS=ON
 	cmake --build build/check --target test_programs
 	$(CTEST) --test-dir build/check
-	LEAT_BINARY="$(CURDIR)/build/leat" $(PYTHON) -m pytest tests/e2e \
-	    --numprocesses 2 --dist loadfile $(PYTEST_ARGS)
+	LEAT_BINARY="$(CURDIR)/build/leat" $(END_TO_END)
 
 sanitize: sanitize-address sanitize-thread
 
@@ -56,8 +56,7 @@ sanitize-address sanitize-thread: sanitize-%:
 	$(CONFIGURE) -B build/$* -DLEAT_TESTS=ON -DLEAT_SANITIZE=$(SANITIZERS)
 	cmake --build build/$*
 	$(FIXED_ADDRESSES) $(CTEST) --test-dir build/$*
-	LEAT_BINARY="$(CURDIR)/build/$*/leat" LEAT_SANITIZER=$* \
-	    $(FIXED_ADDRESSES) $(PYTHON) -m pytest tests/e2e $(PYTEST_ARGS)
+	LEAT_BINARY="$(CURDIR)/build/$*/leat" LEAT_SANITIZER=$* $(FIXED_ADDRESSES) $(END_TO_END)
 
 oracle:
 	@$(INSTALL) build test
