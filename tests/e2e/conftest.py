@@ -12,16 +12,17 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
+from harness.scratch import scratch_folders  # noqa: E402
 from harness.server import SECURED, Server, assert_no_sanitizer_report  # noqa: E402
 from harness.users import new_user  # noqa: E402
 
 
 @pytest.fixture
-def new_server(tmp_path_factory):
+def new_server(request, tmp_path_factory):
     """Makes servers of the test's own, not yet started. Each that is left must stop cleanly."""
-    with ExitStack() as servers:
+    with scratch_folders(request, tmp_path_factory, "server") as folder, ExitStack() as servers:
         def make(**options):
-            server = Server(tmp_path_factory.mktemp("server"), **options)
+            server = Server(folder(), **options)
             servers.callback(server.close)
             return server
         yield make

@@ -10,14 +10,14 @@ from contextlib import ExitStack
 import pytest
 
 from harness.cluster import Cluster
+from harness.scratch import scratch_folders
 
 
 @pytest.fixture
-def new_cluster(tmp_path_factory):
+def new_cluster(request, tmp_path_factory):
     """Makes clusters of the test's own, not yet started."""
-    with ExitStack() as clusters:
-        yield lambda **options: clusters.enter_context(
-            Cluster(tmp_path_factory.mktemp("cluster"), **options))
+    with scratch_folders(request, tmp_path_factory, "cluster") as folder, ExitStack() as clusters:
+        yield lambda **options: clusters.enter_context(Cluster(folder(), **options))
 
 
 @pytest.fixture(scope="module")
@@ -27,9 +27,10 @@ def cluster_env():
 
 
 @pytest.fixture(scope="module")
-def shared_cluster(tmp_path_factory, cluster_env):
-    with Cluster(tmp_path_factory.mktemp("cluster"), env=cluster_env) as cluster:
-        yield cluster
+def shared_cluster(request, tmp_path_factory, cluster_env):
+    with scratch_folders(request, tmp_path_factory, "cluster") as folder:
+        with Cluster(folder(), env=cluster_env) as cluster:
+            yield cluster
 
 
 @pytest.fixture
