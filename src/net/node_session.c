@@ -5,6 +5,7 @@
 
 #include "base/invariant.h"
 #include "base/memory.h"
+#include "net/tls_bio.h"
 
 /* AES-GCM's safety wears with use, and OpenSSL does not change keys by itself. */
 #define RECORDS_PER_KEY_MAX 8192
@@ -46,19 +47,11 @@ static int take_output(BIO *bio, const char *bytes, size_t size, size_t *count)
     return 1;
 }
 
-static long control(UNUSED BIO *bio, int command, UNUSED long number, UNUSED void *pointer)
-{
-    return command == BIO_CTRL_FLUSH;
-}
-
 static BIO_METHOD *memory_method;
 
 static void make_memory_method(void)
 {
-    memory_method = BIO_meth_new(BIO_get_new_index() | BIO_TYPE_SOURCE_SINK, "leat node");
-    INVARIANT(memory_method && BIO_meth_set_read_ex(memory_method, give_input) &&
-              BIO_meth_set_write_ex(memory_method, take_output) &&
-              BIO_meth_set_ctrl(memory_method, control));
+    memory_method = tls_bio_method_new("leat node", give_input, take_output);
 }
 
 struct node_session *node_session_new(const struct node_trust *trust, enum node_role role,

@@ -8,6 +8,7 @@
 #include "base/duration.h"
 #include "base/invariant.h"
 #include "base/memory.h"
+#include "net/tls_bio.h"
 #include "net/tls_identity.h"
 
 struct tls_session {
@@ -45,19 +46,11 @@ static int send_sealed(BIO *bio, const char *bytes, size_t size, size_t *count)
     return sent > 0;
 }
 
-static long control(UNUSED BIO *bio, int command, UNUSED long number, UNUSED void *pointer)
-{
-    return command == BIO_CTRL_FLUSH;
-}
-
 static BIO_METHOD *socket_method;
 
 static void make_socket_method(void)
 {
-    socket_method = BIO_meth_new(BIO_get_new_index() | BIO_TYPE_SOURCE_SINK, "leat");
-    INVARIANT(socket_method && BIO_meth_set_read_ex(socket_method, give_sealed) &&
-              BIO_meth_set_write_ex(socket_method, send_sealed) &&
-              BIO_meth_set_ctrl(socket_method, control));
+    socket_method = tls_bio_method_new("leat", give_sealed, send_sealed);
 }
 
 struct tls_session *tls_session_new(struct tls_identity *identity, int fd)
