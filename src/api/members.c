@@ -18,6 +18,7 @@ static const struct {
     {"no_receivers", "no other live node can take its partitions"},
     {"owner_dead", "it is dead and owns partitions; bring it back, or start an empty node under "
                    "its id to give their messages up"},
+    {"below_replicas", "a topic has more replicas than nodes would remain; add a node first"},
     {"move_target", "partitions are still moving to it"},
     {"dispatch_backlog", "it holds messages that their owners do not have yet"},
     {"node_status_unavailable", "it does not answer, and may hold messages that no other node has"},

@@ -7,10 +7,12 @@
 #include "base/timers.h"
 #include "format/batch.h"
 #include "model/receipt_handle.h"
+#include "model/topic_config.h"
 
 #define CONSUME_MESSAGES_MAX 1000U
 /* A consume stops gathering messages once it has this many bytes of them. */
 #define CONSUME_FILL_BYTES (4 * MIB)
+#define PRODUCE_TIMEOUT_MS 5000
 #define ANY_PARTITION UINT32_MAX
 
 struct broker;
@@ -25,10 +27,13 @@ enum broker_result {
     BROKER_AGED_OUT, /* Retention removed that offset. */
     BROKER_LOST,     /* That offset is damaged or missing. */
     BROKER_MOVED,    /* The partition is not on this node, or is leaving it. Nothing was done. */
-    /* These three come only from the gateway. */
+    BROKER_TOO_FEW,  /* Fewer copies are in sync than the floor, and nothing was stored. */
+    /* These four come only from the gateway. */
+    BROKER_NO_LEADER,  /* None took it in time, and nothing was stored. */
     BROKER_OWNER_DOWN, /* Nothing was sent. */
     BROKER_NO_ANSWER,  /* The owner may have carried it out. */
     BROKER_DRAINING,   /* This node takes no more produces. */
+    BROKER_IN_DOUBT,   /* A replicated partition may have it, and may yet commit it. */
     BROKER_FAILED,     /* The disk failed. A produce may have been stored. */
 };
 
@@ -54,6 +59,9 @@ struct produce_command {
     uint64_t *base_offsets; /* Optional: gets each batch's first offset, or NEVER if not known. */
     struct numbering numbering; /* With one, all batches are for one partition. */
     uint64_t first_offset;      /* Then this gets the first one's offset, or NEVER for a repeat. */
+    /* For replicated partitions. With ACKS_NONE it is the caller who answers early. */
+    enum acks level;
+    uint64_t timeout_ms; /* 0 is PRODUCE_TIMEOUT_MS. */
     void (*done)(struct produce_command *command, enum broker_result result);
 
     /* The gateway's own. */

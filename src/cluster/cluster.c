@@ -105,6 +105,7 @@ static void refresh(struct cluster *cluster)
     cluster->peers.self.cluster_id =
         identity->cluster_id ? identity->cluster_id : cluster->catalogue->cluster_id;
     cluster->peers.self.log_id = identity->log_id;
+    cluster->peers.self.version_min = MAX(WIRE_VERSION_MIN, cluster->catalogue->version);
     cluster->seen_applied = *cluster->peers.applied;
     if (cluster->peers.network)
         follow_members(cluster);

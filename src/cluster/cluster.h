@@ -11,6 +11,7 @@ struct cluster_options {
     const char *name;
     const char *address;      /* That others dial. Empty if they cannot. */
     const char *url;          /* Of its API. */
+    const char *rack;         /* Or empty; or NULL. */
     const char *const *peers; /* Each as id@host:port. */
     size_t peer_count;
     const char *const *founders; /* The ids among them that vote first; with none, all do. */

@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "cluster/controller.h"
 #include "meta/placement.h"
+#include "meta/replicas.h"
 
 #define INQUIRY_PATIENCE_MS 2000
 #define INQUIRY_EVERY_MS 250
@@ -22,11 +23,13 @@ static uint32_t refusals_with(const struct cluster *cluster, const struct member
                               struct member_load load)
 {
     unsigned staying = 0;
+    unsigned others = 0;
     unsigned receivers = 0;
     bool has_successor = false;
     MEMBERS_EACH (member, cluster->catalogue) {
         staying += member != leaver && !member->is_draining &&
                    (!member->is_dead || controller_is_voter(cluster, member->number));
+        others += member != leaver && !member->is_draining;
         receivers += member != leaver && member_can_receive(member);
         has_successor |=
             member_can_receive(member) && !controller_is_voter(cluster, member->number);
@@ -39,6 +42,7 @@ static uint32_t refusals_with(const struct cluster *cluster, const struct member
     return (are_too_few ? BIT(BELOW_MIN_VOTERS) : 0) |
            (is_voter && !keeps_majority ? BIT(NO_HEALTHY_MAJORITY) : 0) |
            (load.owned && !receivers ? BIT(NO_RECEIVERS) : 0) |
+           (replicas_most(cluster->catalogue) > MAX(others, 1) ? BIT(BELOW_REPLICAS) : 0) |
            (load.owned && leaver->is_dead ? BIT(OWNER_DEAD) : 0);
 }
 
@@ -111,8 +115,11 @@ static struct member_load load_of(const struct catalogue *catalogue, uint32_t me
 {
     struct member_load load = {0};
     ARRAY_EACH (id, &catalogue->moves) {
-        load.owned = load.outbound += placement_of(catalogue, *id)->owner == member;
-        load.inbound += placement_of(catalogue, *id)->target == member;
+        const struct placement *placement = placement_of(catalogue, *id);
+        load.outbound += placement_source(placement) == member;
+        load.owned += placement->owner == member;
+        load.followed += placement->owner != member && placement_source(placement) == member;
+        load.inbound += placement->target == member;
     }
     return load.outbound ? load : placement_load(catalogue, member);
 }
@@ -120,11 +127,12 @@ static struct member_load load_of(const struct catalogue *catalogue, uint32_t me
 void departures_step(struct cluster *cluster, const struct member *member)
 {
     struct member_load load = load_of(cluster->catalogue, member->number);
+    bool has_copies = load.owned || load.followed;
     bool is_crowded = load.outbound == 0 && cluster->catalogue->moves.count == MOVES_MAX;
     uint32_t hindrances = refusals_with(cluster, member, load) |
                           (load.inbound ? BIT(MOVE_TARGET) : 0) |
-                          (load.owned && is_crowded ? BIT(MOVE_BUDGET_FULL) : 0);
-    bool is_bare = !hindrances && !load.owned && !is_needed_to_vote(cluster, member);
+                          (has_copies && is_crowded ? BIT(MOVE_BUDGET_FULL) : 0);
+    bool is_bare = !hindrances && !has_copies && !is_needed_to_vote(cluster, member);
     if (is_bare && member->number == cluster_self(cluster)) {
         hindrances = BIT(LEADER_TRANSFER);
         if (member->hindrances == hindrances)

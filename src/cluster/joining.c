@@ -186,12 +186,17 @@ static void on_checked_in(struct proposal *proposal, enum meta_result result,
 
 static void check_in(struct cluster *cluster, bool is_alone)
 {
-    struct member self = {cluster_self(cluster), cluster->peers.self.log_id,
-                          cluster->peers.self.name, cluster->peers.self.address,
-                          .url = slice_of(cluster->options.url)};
+    struct member self = {cluster_self(cluster),
+                          cluster->peers.self.log_id,
+                          cluster->peers.self.name,
+                          cluster->peers.self.address,
+                          .url = slice_of(cluster->options.url),
+                          .rack = slice_of(cluster->options.rack ? cluster->options.rack : ""),
+                          .version_max = WIRE_VERSION_MAX};
     const struct member *known = members_find(cluster->catalogue, self.name);
     if (is_alone && known && known->log_id == self.log_id &&
-        slice_equal(known->address, self.address) && slice_equal(known->url, self.url)) {
+        slice_equal(known->address, self.address) && slice_equal(known->url, self.url) &&
+        slice_equal(known->rack, self.rack) && known->version_max == self.version_max) {
         note_check_in(cluster);
         return;
     }

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "meta/check.h"
 #include "meta/graph.h"
+#include "meta/leadership.h"
 #include "meta/members.h"
 #include "meta/namespaces.h"
 #include "meta/placement.h"
@@ -40,6 +41,7 @@ void catalogue_init(struct catalogue *catalogue)
         .by_folded_name.compare = compare_folded_name,
         .by_id.compare = compare_id,
         .routes.compare = compare_route,
+        .version = 1,
     };
     namespaces_init(catalogue);
     users_init(&catalogue->users);
@@ -265,7 +267,14 @@ static void change(struct catalogue *catalogue, const struct meta_command *comma
     case META_FINISH_MOVE:
     case META_FORCE_MOVE:
     case META_PLACE:
+    case META_PROMOTE:
         placement_apply(catalogue, command);
+        break;
+    case META_CHANGE_COPIES:
+        leadership_apply(catalogue, command->move.changes);
+        break;
+    case META_SET_VERSION:
+        catalogue->version = command->version;
         break;
     case META_COMMAND_KIND_COUNT:
         break;

@@ -58,6 +58,7 @@ struct catalogue {
     struct sorted_set namespaces; /* Of struct namespace_entry. The key is a slice. */
     struct users users;
     uint64_t cluster_id;          /* 0 until there is a member. */
+    uint32_t version;             /* Of the formats that may be used. */
     ARRAY(struct member) members; /* By name. */
     ARRAY(struct partition_id) moves;
     uint64_t partition_count;

@@ -5,6 +5,7 @@
 #include "meta/members.h"
 #include "meta/namespaces.h"
 #include "meta/placement.h"
+#include "meta/replicas.h"
 #include "meta/schemas.h"
 
 bool check_no_topic(struct meta_refusal *refusal)
@@ -77,6 +78,7 @@ static bool check_create(const struct catalogue *catalogue, const struct meta_co
                       catalogue->partition_count + command.topic.settings[TOPIC_PARTITIONS],
                       refusal) &&
            placement_check_receivers(catalogue, refusal) &&
+           replicas_check(catalogue, NULL, &command.topic, refusal) &&
            check_subjects(catalogue, &command, refusal) &&
            (!command.link.source_id || check_attach(catalogue, &command, NULL, refusal)) &&
            schemas_check(catalogue, &command, NULL, refusal);
@@ -113,10 +115,16 @@ static bool check_update(const struct catalogue *catalogue, const struct topic_e
 {
     struct meta_command command = with_defaults(given, entry->space);
     const uint64_t *settings = command.topic.settings;
+    struct topic_config after = entry->config;
+    for (unsigned setting = 0; setting < TOPIC_SETTING_COUNT; setting++) {
+        if (command.mask & 1U << setting)
+            after.settings[setting] = settings[setting];
+    }
     return (!(command.mask & 1U << TOPIC_RETENTION_MS) ||
             check_retention(entry, settings[TOPIC_RETENTION_MS], refusal)) &&
            (!(command.mask & 1U << TOPIC_PARTITIONS) ||
             check_growth(catalogue, entry, settings[TOPIC_PARTITIONS], refusal)) &&
+           replicas_check(catalogue, entry, &after, refusal) &&
            check_topic_in_namespace(entry->space, &command, entry, refusal) &&
            check_subjects(catalogue, &command, refusal) &&
            schemas_check(catalogue, &command, entry, refusal);
@@ -170,6 +178,10 @@ static bool passes(const struct catalogue *catalogue, const struct meta_command 
 {
     if (meta_command_is_about_member(command))
         return members_check(catalogue, command, refusal);
+    if (command->kind == META_SET_VERSION)
+        return members_check_version(catalogue, command->version, refusal);
+    if (command->kind == META_CHANGE_COPIES)
+        return true; /* Each is judged by itself. */
     if (meta_command_is_about_move(command))
         return placement_check(catalogue, command, refusal);
     if (meta_command_is_about_user(command))

@@ -16,7 +16,9 @@ static void code_settings(struct codec *codec, uint32_t mask, uint64_t *settings
         if (mask & 1U << setting)
             codec_number(codec, &settings[setting]);
     }
-    codec->failed |= settings[TOPIC_PARTITIONS] > TOPIC_PARTITIONS_MAX;
+    codec->failed |= settings[TOPIC_PARTITIONS] > TOPIC_PARTITIONS_MAX ||
+                     settings[TOPIC_REPLICAS] > TOPIC_REPLICAS_MAX ||
+                     settings[TOPIC_ACKS] >= ACKS_COUNT;
 }
 
 static void code_topic(struct codec *codec, struct meta_command *command, struct slice *name)
@@ -105,13 +107,44 @@ static void code_member(struct codec *codec, struct member *member)
     codec_bytes(codec, &member->name);
     codec_bytes(codec, &member->address);
     codec_bytes(codec, &member->url);
+    codec_bytes(codec, &member->rack);
+    codec_small(codec, &member->version_max);
     codec_flag(codec, &member->is_dead);
     codec_flag(codec, &member->is_draining);
     codec_flag(codec, &member->is_removed);
     codec_small(codec, &member->hindrances);
     codec_small(codec, &member->drain_number);
     codec->failed |= member->number == 0 || member->name.size > MEMBER_NAME_MAX ||
-                     member->address.size > MEMBER_ADDRESS_MAX;
+                     member->address.size > MEMBER_ADDRESS_MAX ||
+                     member->rack.size > MEMBER_RACK_MAX;
+}
+
+static void code_tip(struct codec *codec, struct tip *tip)
+{
+    codec_small(codec, &tip->epoch);
+    codec_number(codec, &tip->offset);
+}
+
+static void code_copies(struct codec *codec, struct copies *copies)
+{
+    copies->count = codec_below(codec, copies->count, COPIES_MAX + 1);
+    codec_small(codec, &copies->epoch);
+    codec_small(codec, &copies->version);
+    codec_small(codec, &copies->leaver);
+    if (copies->count == 0)
+        return;
+    codec_flag(codec, &copies->is_leaderless);
+    codec_flag(codec, &copies->was_yielded);
+    codec_small(codec, &copies->heir);
+    codec_small(codec, &copies->fullest);
+    code_tip(codec, &copies->fullest_tip);
+    COPIES_EACH (copy, copies) {
+        codec_small(codec, &copy->member);
+        copy->starts = (uint16_t)codec_below(codec, copy->starts, UINT16_MAX + 1);
+        copy->standing = (uint8_t)codec_below(codec, copy->standing, STANDING_COUNT);
+        codec_flag(codec, &copy->is_suspect);
+        codec_flag(codec, &copy->has_reported);
+    }
 }
 
 static void code_placement(struct codec *codec, struct placement *placement)
@@ -124,6 +157,8 @@ static void code_placement(struct codec *codec, struct placement *placement)
     codec_small(codec, &placement->lineage);
     codec_number(codec, &placement->lineage_start);
     codec_flag(codec, &placement->is_pinned);
+    code_copies(codec, &placement->copies);
+    codec->failed |= placement->copies.count && !copies_find(&placement->copies, placement->owner);
 }
 
 static void code_move(struct codec *codec, struct move_command *move)
@@ -132,6 +167,7 @@ static void code_move(struct codec *codec, struct move_command *move)
     code_placement(codec, &move->placement);
     codec_bytes(codec, &move->placements);
     codec_flag(codec, &move->is_replica);
+    codec_bytes(codec, &move->changes);
 }
 
 static void code_command(struct codec *codec, struct meta_command *command, struct slice *name)
@@ -147,6 +183,10 @@ static void code_command(struct codec *codec, struct meta_command *command, stru
     }
     if (meta_command_is_about_move(command)) {
         code_move(codec, &command->move);
+        return;
+    }
+    if (command->kind == META_SET_VERSION) {
+        codec_small(codec, &command->version);
         return;
     }
     if (meta_command_is_about_user(command)) {
@@ -239,6 +279,33 @@ bool move_command_take_placement(struct slice *list, struct placement *placement
     struct codec codec = {.in = *list};
     *placement = (struct placement){0};
     code_placement(&codec, placement);
+    *list = codec.in;
+    return !codec.failed;
+}
+
+static void code_change(struct codec *codec, struct copy_change *change)
+{
+    change->kind = codec_below(codec, change->kind, COPY_CHANGE_KINDS);
+    codec_partition(codec, &change->partition);
+    codec_small(codec, &change->basis);
+    codec_small(codec, &change->member);
+    codec_small(codec, &change->caught_up);
+    codec_small(codec, &change->lagging);
+    codec_small(codec, &change->lacking);
+    if (change->kind == COPY_TIP)
+        code_tip(codec, &change->tip);
+}
+
+void move_command_put_change(struct buffer *list, struct copy_change change)
+{
+    code_change(&(struct codec){.out = list}, &change);
+}
+
+bool move_command_take_change(struct slice *list, struct copy_change *change)
+{
+    struct codec codec = {.in = *list};
+    *change = (struct copy_change){0};
+    code_change(&codec, change);
     *list = codec.in;
     return !codec.failed;
 }

@@ -51,6 +51,9 @@ enum meta_command_kind {
     META_FINISH_MOVE, /* From the source, which takes no more. */
     META_FORCE_MOVE,  /* From the target, when the source is dead. */
     META_PLACE,       /* Snapshots only. */
+    META_PROMOTE,     /* Makes the placement's owner the leader, whatever its copy lacks. */
+    META_CHANGE_COPIES,
+    META_SET_VERSION,
     META_COMMAND_KIND_COUNT,
 };
 
@@ -82,12 +85,37 @@ struct schema_command {
     uint64_t base_version; /* The one that it widens, or SCHEMA_BASE_ANY. */
 };
 
+/* Stored by number. */
+enum copy_change_kind {
+    COPY_REPORT,    /* From the leader, on its followers. */
+    COPY_YIELD,     /* From the leader, which has stopped serving. */
+    COPY_ELECT,     /* Without a member, it begins a search for the fullest copy. */
+    COPY_TIP,       /* From the member, in that search. */
+    COPY_NAME_HEIR, /* For balance. */
+    COPY_CHANGE_KINDS,
+};
+
+struct copy_change {
+    enum copy_change_kind kind;
+    struct partition_id partition;
+    uint32_t basis; /* The version of the copies that it was made for; for a tip, their epoch. */
+    uint32_t member;
+    /* Bit n is copy n. With a tip, any bit of `lacking` says that the member's is damaged. */
+    uint32_t caught_up;
+    uint32_t lagging;
+    uint32_t lacking;
+    struct tip tip;
+};
+
+#define COPY_CHANGES_MAX 4096 /* In one command. */
+
 struct move_command {
     struct partition_id partition;
     struct placement placement; /* The fields that the command sets, or must find. */
     /* These two are for META_PLACE. The list is made with move_command_put_placement. */
     struct slice placements;
     bool is_replica;
+    struct slice changes; /* For META_CHANGE_COPIES. Made with move_command_put_change. */
 };
 
 /* What is read points into the bytes. All but a create name a topic or a user by its id. */
@@ -104,7 +132,8 @@ struct meta_command {
     struct member member;
     uint64_t cluster_id; /* With a member: the first that is applied stays. */
     struct move_command move;
-    uint64_t ticket; /* By which its proposer knows it in the log. */
+    uint32_t version; /* For META_SET_VERSION. */
+    uint64_t ticket;  /* By which its proposer knows it in the log. */
 };
 
 static inline bool meta_command_is_about_member(const struct meta_command *command)
@@ -114,7 +143,7 @@ static inline bool meta_command_is_about_member(const struct meta_command *comma
 
 static inline bool meta_command_is_about_move(const struct meta_command *command)
 {
-    return command->kind >= META_START_MOVE && command->kind <= META_PLACE;
+    return command->kind >= META_START_MOVE && command->kind <= META_CHANGE_COPIES;
 }
 
 static inline bool meta_command_is_about_namespace(const struct meta_command *command)
@@ -138,4 +167,6 @@ bool link_command_take_number(struct slice *list, uint64_t *number);
 size_t link_command_port_count(const struct link_command *link);
 void move_command_put_placement(struct buffer *list, struct placement placement);
 bool move_command_take_placement(struct slice *list, struct placement *placement);
+void move_command_put_change(struct buffer *list, struct copy_change change);
+bool move_command_take_change(struct slice *list, struct copy_change *change);
 #endif

@@ -96,8 +96,24 @@ bool members_check(const struct catalogue *catalogue, const struct meta_command 
         return true;
     struct member_load load = placement_load(catalogue, member->number);
     return (member->is_draining && member->drain_number == command->member.drain_number &&
-            load.owned == 0 && load.inbound == 0) ||
+            load.owned == 0 && load.followed == 0 && load.inbound == 0) ||
            meta_refuse(refusal, META_CONFLICT, "", "member is not drained");
+}
+
+bool members_check_version(const struct catalogue *catalogue, uint32_t version,
+                           struct meta_refusal *refusal)
+{
+    if (version < catalogue->version)
+        return meta_refuse(refusal, META_CONFLICT, "its formats may be in use already",
+                           "the cluster is at version %" PRIu32 ", and cannot go back",
+                           catalogue->version);
+    MEMBERS_EACH (member, catalogue) {
+        if (version > MAX(member->version_max, catalogue->version))
+            return meta_refuse(refusal, META_CONFLICT, "upgrade every member first",
+                               "\"%.*s\" cannot speak version %" PRIu32, SLICE_PRINT(member->name),
+                               version);
+    }
+    return true;
 }
 
 static void free_member(const struct member *member)
@@ -105,6 +121,7 @@ static void free_member(const struct member *member)
     slice_free(member->name);
     slice_free(member->address);
     slice_free(member->url);
+    slice_free(member->rack);
 }
 
 static void put(struct catalogue *catalogue, const struct meta_command *command)
@@ -124,6 +141,7 @@ static void put(struct catalogue *catalogue, const struct meta_command *command)
     member.name = slice_copy(member.name);
     member.address = slice_copy(member.address);
     member.url = slice_copy(member.url);
+    member.rack = slice_copy(member.rack);
     size_t index = index_from(catalogue, member.name);
     ARRAY_OPEN(&catalogue->members, index);
     catalogue->members.items[index] = member;
@@ -142,7 +160,7 @@ void members_apply(struct catalogue *catalogue, const struct meta_command *comma
     struct member *member = with_number(catalogue, command->member.number);
     /* That voids a takeover which rests on its death. */
     if (command->mask & META_DEAD && member->is_dead && !command->member.is_dead)
-        placement_note_start(catalogue, member->number, 0);
+        placement_void_moves(catalogue, member->number);
     if (command->mask & META_DEAD)
         member->is_dead = command->member.is_dead;
     if (command->mask & META_DRAINING) {

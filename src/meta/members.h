@@ -20,6 +20,8 @@ bool members_would_be_too_few(const struct catalogue *catalogue, const struct me
 /* For the catalogue's own files. */
 bool members_check(const struct catalogue *catalogue, const struct meta_command *command,
                    struct meta_refusal *refusal);
+bool members_check_version(const struct catalogue *catalogue, uint32_t version,
+                           struct meta_refusal *refusal);
 void members_apply(struct catalogue *catalogue, const struct meta_command *command);
 void members_free(struct catalogue *catalogue);
 #endif

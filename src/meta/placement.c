@@ -1,7 +1,9 @@
 #include "meta/placement.h"
 
 #include "meta/check.h"
+#include "meta/leadership.h"
 #include "meta/members.h"
+#include "meta/replicas.h"
 
 static struct placement *find(const struct catalogue *catalogue, struct partition_id id)
 {
@@ -21,7 +23,8 @@ struct member_load placement_load(const struct catalogue *catalogue, uint32_t me
         const struct topic_entry *entry = *topic;
         ARRAY_EACH (placement, &entry->placements) {
             load.owned += placement->owner == member;
-            load.outbound += placement->owner == member && placement->target;
+            load.followed += placement->owner != member && copies_find(&placement->copies, member);
+            load.outbound += placement->target && placement_source(placement) == member;
             load.inbound += placement->target == member;
         }
     }
@@ -32,7 +35,7 @@ static bool is_at(const struct topic_entry *entry, uint32_t index, uint32_t memb
 {
     const struct placement *placement =
         entry && index < entry->placements.count ? &entry->placements.items[index] : NULL;
-    return placement && (placement->owner == member || placement->target == member);
+    return placement && placement_has(placement, member);
 }
 
 bool placement_meets_twin(const struct catalogue *catalogue, const struct topic_entry *entry,
@@ -60,7 +63,7 @@ bool placement_check_receivers(const struct catalogue *catalogue, struct meta_re
                        "no node can take partitions: every live one is being decommissioned");
 }
 
-void placement_grow(const struct catalogue *catalogue, struct topic_entry *entry)
+void placement_grow(struct catalogue *catalogue, struct topic_entry *entry)
 {
     uint32_t receivers[MEMBERS_MAX] = {FOUNDER};
     size_t count = 0;
@@ -69,14 +72,26 @@ void placement_grow(const struct catalogue *catalogue, struct topic_entry *entry
             receivers[count++] = member->number;
     }
     count = MAX(count, 1);
+    size_t first_new = entry->placements.count;
+    /* Else the first member would lead every small topic. */
+    size_t shift = topic_replicas(&entry->config) > 1
+                       ? catalogue->partition_count - entry->config.settings[TOPIC_PARTITIONS]
+                       : 0;
     while (entry->placements.count < entry->config.settings[TOPIC_PARTITIONS]) {
         uint32_t index = (uint32_t)entry->placements.count;
-        size_t turn = index;
-        while (turn < index + count &&
+        size_t turn = shift + index;
+        while (turn < shift + index + count &&
                placement_meets_twin(catalogue, entry, index, receivers[turn % count]))
             turn++;
         *ARRAY_PUSH(&entry->placements) = (struct placement){.owner = receivers[turn % count]};
     }
+    replicas_fit(catalogue, entry, first_new);
+}
+
+static bool refuse_leaderless(struct meta_refusal *refusal)
+{
+    return meta_refuse(refusal, META_CONFLICT, "bring a copy's node back, or promote one",
+                       "partition has no leader");
 }
 
 static bool check_start(const struct catalogue *catalogue, const struct placement *placement,
@@ -94,6 +109,11 @@ static bool check_start(const struct catalogue *catalogue, const struct placemen
     if (!member_can_receive(target))
         return meta_refuse(refusal, META_CONFLICT, "choose another node", "target is %s",
                            target->is_dead ? "dead" : "draining");
+    if (wanted->copies.leaver && (!copies_find(&placement->copies, wanted->copies.leaver) ||
+                                  copies_find(&placement->copies, wanted->target)))
+        return meta_refuse(refusal, META_CONFLICT, "try again", "its copies have changed");
+    if (placement->copies.count && (placement->copies.is_leaderless || !owner))
+        return refuse_leaderless(refusal);
     if (!owner || owner->is_dead)
         return meta_refuse(refusal, META_CONFLICT, "its only copy is there", "owner is dead");
     return catalogue->moves.count < MOVES_MAX ||
@@ -112,16 +132,21 @@ bool placement_check(const struct catalogue *catalogue, const struct meta_comman
         return true;
     if (command->kind == META_START_MOVE)
         return check_start(catalogue, placement, &move->placement, refusal);
+    if (command->kind == META_PROMOTE)
+        return leadership_check_promotion(placement, move->placement.owner, refusal);
+    if (placement->copies.is_leaderless)
+        return refuse_leaderless(refusal);
     const struct member *owner = members_get(catalogue, placement->owner);
     if (command->kind == META_FORCE_MOVE && owner && !owner->is_dead)
         return meta_refuse(refusal, META_CONFLICT, "", "owner is alive");
     return (placement->target && placement->move_id == move->placement.move_id &&
-            (command->kind == META_ABORT_MOVE || placement->attempt == move->placement.attempt)) ||
+            (command->kind == META_ABORT_MOVE ||
+             (placement->attempt == move->placement.attempt && placement->copies.count == 0))) ||
            meta_refuse(refusal, META_CONFLICT, "GET /v1/cluster/moves lists those that run",
                        "move has already finished");
 }
 
-static void end_move(struct catalogue *catalogue, struct placement *placement, uint32_t owner)
+void placement_end_move(struct catalogue *catalogue, struct placement *placement, uint32_t owner)
 {
     for (size_t i = catalogue->moves.count; i-- > 0;) {
         if (find(catalogue, catalogue->moves.items[i]) == placement)
@@ -132,7 +157,35 @@ static void end_move(struct catalogue *catalogue, struct placement *placement, u
         .lineage = placement->lineage,
         .lineage_start = placement->lineage_start,
         .is_pinned = placement->is_pinned && owner == placement->target,
+        .copies = placement->copies,
     };
+    placement->copies.leaver = placement->copies.heir = 0;
+}
+
+void placement_abort_move(struct catalogue *catalogue, struct placement *placement)
+{
+    if (placement->copies.leaver)
+        replicas_remove(&placement->copies, placement->owner == placement->target
+                                                ? placement->copies.leaver
+                                                : placement->target);
+    placement_end_move(catalogue, placement, placement->owner);
+}
+
+/* A target that has a copy already only takes the leadership. */
+static void start_move(struct catalogue *catalogue, struct placement *placement,
+                       const struct move_command *move)
+{
+    struct copies *copies = &placement->copies;
+    placement->target = move->placement.target;
+    placement->move_id = move->placement.move_id;
+    placement->move_started_ms = move->placement.move_started_ms;
+    placement->is_pinned = move->placement.is_pinned;
+    *ARRAY_PUSH(&catalogue->moves) = move->partition;
+    if (copies->count == 0 || copies_find(copies, placement->target))
+        return;
+    copies->leaver =
+        move->placement.copies.leaver ? move->placement.copies.leaver : placement->owner;
+    replicas_add(copies, placement->target, STANDING_NEW);
 }
 
 static void restore(struct catalogue *catalogue, struct topic_entry *entry,
@@ -158,15 +211,16 @@ void placement_apply(struct catalogue *catalogue, const struct meta_command *com
     if (command->kind == META_PLACE) {
         restore(catalogue, entry, move);
     } else if (command->kind == META_START_MOVE) {
-        placement->target = move->placement.target;
-        placement->move_id = move->placement.move_id;
-        placement->move_started_ms = move->placement.move_started_ms;
-        placement->is_pinned = move->placement.is_pinned;
-        *ARRAY_PUSH(&catalogue->moves) = move->partition;
+        start_move(catalogue, placement, move);
+    } else if (command->kind == META_PROMOTE) {
+        leadership_promote(placement, move->placement.owner);
+    } else if (command->kind == META_ABORT_MOVE) {
+        placement_abort_move(catalogue, placement);
     } else {
-        end_move(catalogue, placement,
-                 command->kind == META_ABORT_MOVE ? placement->owner : placement->target);
+        placement_end_move(catalogue, placement, placement->target);
     }
+    if (placement->copies.count && command->kind != META_PLACE)
+        leadership_settle(catalogue, entry, placement);
     if (command->kind == META_FORCE_MOVE) {
         placement->lineage++;
         placement->lineage_start = move->placement.lineage_start;
@@ -182,25 +236,23 @@ void placement_forget(struct catalogue *catalogue, uint64_t topic_id)
     }
 }
 
-static void note_loss(struct catalogue *catalogue, struct topic_entry *entry, uint32_t replaced,
-                      uint32_t member)
+/* False if the member has no part in it. */
+static bool note_loss(struct catalogue *catalogue, struct placement *placement, uint32_t member,
+                      uint32_t replaced)
 {
-    bool has_changed = false;
-    ARRAY_EACH (placement, &entry->placements) {
-        has_changed |= placement->owner == replaced || placement->target == replaced;
-        if (placement->target == replaced)
-            end_move(catalogue, placement, placement->owner);
-        if (placement->owner != replaced)
-            continue;
-        end_move(catalogue, placement, member);
-        placement->lineage++;
-        placement->lineage_start = 0;
+    if (placement->target == replaced) {
+        placement_abort_move(catalogue, placement);
+        return true;
     }
-    if (has_changed)
-        catalogue_notify(catalogue, entry);
+    if (placement->owner != replaced)
+        return false;
+    placement_end_move(catalogue, placement, member);
+    placement->lineage++;
+    placement->lineage_start = 0;
+    return true;
 }
 
-void placement_note_start(struct catalogue *catalogue, uint32_t member, uint32_t replaced)
+void placement_void_moves(struct catalogue *catalogue, uint32_t member)
 {
     ARRAY_EACH (id, &catalogue->moves) {
         struct placement *placement = find(catalogue, *id);
@@ -209,8 +261,23 @@ void placement_note_start(struct catalogue *catalogue, uint32_t member, uint32_t
             catalogue_notify(catalogue, catalogue_entry(catalogue, id->topic_id));
         }
     }
-    if (replaced) {
-        ARRAY_EACH (entry, &catalogue->by_id.members)
-            note_loss(catalogue, *entry, replaced, member);
+}
+
+void placement_note_start(struct catalogue *catalogue, uint32_t member, uint32_t replaced)
+{
+    placement_void_moves(catalogue, member);
+    ARRAY_EACH (topic, &catalogue->by_id.members) {
+        struct topic_entry *entry = *topic;
+        bool has_changed = false;
+        ARRAY_EACH (placement, &entry->placements) {
+            if (placement->copies.count == 0) {
+                has_changed |= replaced && note_loss(catalogue, placement, member, replaced);
+            } else if (leadership_note_start(placement, member, replaced)) {
+                leadership_settle(catalogue, entry, placement);
+                has_changed = true;
+            }
+        }
+        if (has_changed)
+            catalogue_notify(catalogue, entry);
     }
 }

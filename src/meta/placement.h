@@ -5,6 +5,7 @@
 
 struct member_load {
     uint64_t owned;
+    uint64_t followed; /* Copies that it does not lead. */
     uint64_t outbound; /* Moves. */
     uint64_t inbound;
 };
@@ -22,9 +23,13 @@ bool placement_check_receivers(const struct catalogue *catalogue, struct meta_re
 bool placement_check(const struct catalogue *catalogue, const struct meta_command *command,
                      struct meta_refusal *refusal);
 void placement_apply(struct catalogue *catalogue, const struct meta_command *command);
-/* Places the partitions that the topic has gained. */
-void placement_grow(const struct catalogue *catalogue, struct topic_entry *entry);
+/* Places the partitions and copies that the topic has gained. */
+void placement_grow(struct catalogue *catalogue, struct topic_entry *entry);
 void placement_forget(struct catalogue *catalogue, uint64_t topic_id);
+void placement_end_move(struct catalogue *catalogue, struct placement *placement, uint32_t owner);
+void placement_abort_move(struct catalogue *catalogue, struct placement *placement);
+/* What the ends of that member's moves had agreed on no longer holds. */
+void placement_void_moves(struct catalogue *catalogue, uint32_t member);
 /* The member has started. With a new disk it takes the place of `replaced`, which is else 0. */
 void placement_note_start(struct catalogue *catalogue, uint32_t member, uint32_t replaced);
 #endif

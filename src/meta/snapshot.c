@@ -82,7 +82,7 @@ static void emit_placements(const struct topic_entry *entry, snapshot_emit *emit
     ARRAY_EACH (placement, &entry->placements) {
         move_command_put_placement(&list, *placement);
         is_news |= placement->owner != FOUNDER || placement->target || placement->lineage ||
-                   placement->is_pinned;
+                   placement->is_pinned || placement->copies.epoch;
     }
     if (is_news)
         emit(context,
@@ -109,6 +109,8 @@ void snapshot_catalogue(const struct catalogue *catalogue, snapshot_emit *emit, 
         emit_mappings(catalogue->mappings, emit, context);
     ARRAY_EACH (user, &catalogue->users.by_name.members)
         emit_user(*user, emit, context);
+    if (catalogue->version > 1)
+        emit(context, &(struct meta_command){META_SET_VERSION, .version = catalogue->version});
     /* After the topics, which so start with the founder whatever state the members are in. */
     ARRAY_EACH (member, &catalogue->members)
         emit(context, &(struct meta_command){META_PUT_MEMBER, .member = *member,

@@ -17,6 +17,9 @@ static const struct {
     [TOPIC_MAX_IN_FLIGHT] = {"max_in_flight_per_partition", 1},
     [TOPIC_MAX_ACKED_AHEAD] = {"max_acked_ahead_per_partition", 1},
     [TOPIC_MAX_MESSAGE_BYTES] = {"max_message_bytes", 1},
+    [TOPIC_REPLICAS] = {"replicas", 1},
+    [TOPIC_MIN_IN_SYNC] = {"min_in_sync", 1},
+    [TOPIC_ACKS] = {"acks", 1},
 };
 
 const char *topic_setting_name(enum topic_setting setting)
@@ -46,6 +49,10 @@ bool topic_setting_resolve(const struct topic_policy *policy, enum topic_setting
         return error_set(error, "%s must be at most %" PRIu64, name, policy->partitions_max);
     if (setting == TOPIC_MAX_MESSAGE_BYTES && (uint64_t)asked > TOPIC_MESSAGE_BYTES_MAX)
         return error_set(error, "%s must be at most %zu", name, TOPIC_MESSAGE_BYTES_MAX);
+    if ((setting == TOPIC_REPLICAS || setting == TOPIC_MIN_IN_SYNC) && asked > TOPIC_REPLICAS_MAX)
+        return error_set(error, "%s must be at most %d", name, TOPIC_REPLICAS_MAX);
+    if (setting == TOPIC_ACKS && asked >= ACKS_COUNT)
+        return error_set(error, "%s must be none, leader, majority or all", name);
     *value = (uint64_t)asked;
     return true;
 }

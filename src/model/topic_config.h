@@ -7,6 +7,7 @@
 #define TOPIC_PARTITIONS_MAX 1024 /* What the formats allow; a server sets a lower limit. */
 #define TOPIC_RETENTION_MS_MIN 3600000
 #define TOPIC_SUBJECTS_MAX 64
+#define TOPIC_REPLICAS_MAX 5
 #define TOPIC_MESSAGE_BYTES_DEFAULT MIB
 #define TOPIC_MESSAGE_BYTES_MAX (16 * MIB)
 
@@ -18,8 +19,14 @@ enum topic_setting {
     TOPIC_MAX_IN_FLIGHT,
     TOPIC_MAX_ACKED_AHEAD, /* 0 is no cap. */
     TOPIC_MAX_MESSAGE_BYTES,
+    TOPIC_REPLICAS,
+    TOPIC_MIN_IN_SYNC, /* 0 is a majority. */
+    TOPIC_ACKS,
     TOPIC_SETTING_COUNT,
 };
+
+/* When a produce gets its 202. Stored and sent by number. */
+enum acks { ACKS_DEFAULT, ACKS_NONE, ACKS_LEADER, ACKS_MAJORITY, ACKS_ALL, ACKS_COUNT };
 
 struct topic_config {
     uint64_t id; /* One life of the name. Never 0. */
@@ -58,4 +65,16 @@ bool topic_id_parse(struct slice text, uint64_t *id);
 
 /* 32-bit FNV-1a of the key, modulo the count. Clients rely on it. */
 uint32_t topic_partition_of_key(struct slice key, uint32_t partition_count);
+static inline uint32_t topic_replicas(const struct topic_config *topic)
+{
+    return (uint32_t)MAX(topic->settings[TOPIC_REPLICAS], 1);
+}
+
+/* The level that applies to a produce which asked for that one. */
+static inline enum acks topic_acks(const struct topic_config *topic, enum acks asked)
+{
+    enum acks level = asked ? asked : (enum acks)topic->settings[TOPIC_ACKS];
+    return level ? level : ACKS_ALL;
+}
+
 #endif

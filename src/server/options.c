@@ -22,6 +22,8 @@ struct api_options options_for_api(const struct settings *settings)
                 [TOPIC_MAX_IN_FLIGHT] = settings->topic.default_max_in_flight_per_partition,
                 [TOPIC_MAX_ACKED_AHEAD] = settings->topic.default_max_acked_ahead_per_partition,
                 [TOPIC_MAX_MESSAGE_BYTES] = TOPIC_MESSAGE_BYTES_DEFAULT,
+                [TOPIC_REPLICAS] = 1,
+                [TOPIC_ACKS] = ACKS_ALL,
             },
         .topics.partitions_max = settings->topic.max_partitions,
         .consume_wait_ms_max = settings->http.max_consume_wait_ms,

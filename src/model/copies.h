@@ -1,0 +1,66 @@
+/* copies.h: where a replicated partition's copies are, and how far each can be trusted. */
+#ifndef LEAT_MODEL_COPIES_H
+#define LEAT_MODEL_COPIES_H
+#include "model/topic_config.h"
+
+#define COPIES_MAX (TOPIC_REPLICAS_MAX + 1) /* While one moves. */
+
+/* Stored by number, and compared. */
+enum standing {
+    STANDING_NEW,      /* It has never caught up, so no floor counts on it. */
+    STANDING_BEHIND,   /* It may lack what was committed. */
+    STANDING_ELIGIBLE, /* Nothing was committed since it left the in-sync set. */
+    STANDING_IN_SYNC,
+    STANDING_COUNT,
+};
+
+struct copy {
+    uint32_t member;
+    uint16_t starts; /* Rises when its node starts, which ends its session with the leader. */
+    uint8_t standing;
+    bool is_suspect;   /* Its node has started since it last proved what it holds. */
+    bool has_reported; /* Its tip, in this search for a leader. */
+};
+
+/* The end of a copy's log. */
+struct tip {
+    uint32_t epoch;
+    uint64_t offset;
+};
+
+struct copies {
+    uint32_t count;   /* 0 for a partition that is not replicated. */
+    uint32_t epoch;   /* Each has one leader, in one life of its process. */
+    uint32_t version; /* Rises with every change, which voids those made for the one before. */
+    bool is_leaderless;
+    bool was_yielded; /* The last leader gave this epoch away, and had stopped leasing by then. */
+    uint32_t heir;    /* The member that the leader should yield to, or 0. */
+    uint32_t leaver;  /* The member whose copy a move replaces, or 0. */
+    uint32_t fullest; /* Of those that have reported, or 0. */
+    struct tip fullest_tip;
+    struct copy items[COPIES_MAX];
+};
+
+/* Declares `copy` as each in turn. */
+#define COPIES_EACH(copy, copies)                                                                  \
+    for (__typeof__(*(copies)->items) *(copy) = (copies)->items;                                   \
+         (copy) < (copies)->items + (copies)->count; (copy)++)
+
+/* NULL if that member has none. */
+const struct copy *copies_find(const struct copies *copies, uint32_t member);
+/* Those of that standing or a better one. */
+uint32_t copies_count(const struct copies *copies, enum standing standing);
+/* How many must be in sync for a produce at that level. */
+uint32_t copies_floor(const struct copies *copies, const struct topic_config *topic,
+                      enum acks level);
+/* The least of those: with fewer, nothing is committed. */
+uint32_t copies_commit_floor(const struct copies *copies, const struct topic_config *topic);
+/* Whether that member's copy is known to hold all that was committed. */
+bool copies_may_lead(const struct copies *copies, uint32_t member);
+
+static inline bool copy_is_caught_up(const struct copy *copy)
+{
+    return copy && copy->standing == STANDING_IN_SYNC && !copy->is_suspect;
+}
+
+#endif
