@@ -1,5 +1,7 @@
 #include "meta/members.h"
 
+#include <inttypes.h>
+
 #include "meta/placement.h"
 
 static size_t index_from(const struct catalogue *catalogue, struct slice name)

@@ -1,5 +1,7 @@
 #include "meta/replicas.h"
 
+#include <inttypes.h>
+
 #include "meta/leadership.h"
 #include "meta/members.h"
 #include "meta/placement.h"

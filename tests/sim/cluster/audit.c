@@ -117,7 +117,7 @@ static void check_count(uint64_t serial, const struct entry *entry,
 static void check_entry(uint64_t serial, const struct entry *entry)
 {
     const struct family *family = entry->family;
-    const struct copy *source = &entry->copies[ROLE_SOURCE];
+    const struct trace *source = &entry->copies[ROLE_SOURCE];
     bool is_owed = entry->verdict == VERDICT_ACCEPTED || source->stored_count;
     unsigned routed = 0;
     bool may_repeat_routed = false;
@@ -125,7 +125,7 @@ static void check_entry(uint64_t serial, const struct entry *entry)
            "message %" PRIu64 " was refused, and is stored", serial);
     for (int role = 0; role < ROLES; role++) {
         const struct ledger_topic *topic = &family->topics[role];
-        const struct copy *copy = &entry->copies[role];
+        const struct trace *copy = &entry->copies[role];
         EXPECT(!copy->stored_count || copy->delivered_tick, COPY_FORMAT " was never delivered",
                COPY_PRINT(serial, topic));
         if (role < ROLE_SINK) {

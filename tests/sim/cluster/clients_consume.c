@@ -80,9 +80,9 @@ void clients_hang_up(struct site *site)
 }
 
 /* NULL if the lease is on a second copy, which an accepted loss has made. */
-static struct copy *copy_of(const struct world *world, const struct held_lease *lease)
+static struct trace *copy_of(const struct world *world, const struct held_lease *lease)
 {
-    struct copy *copy = &ledger_entry(&world->ledger, lease->serial)->copies[lease->topic->role];
+    struct trace *copy = &ledger_entry(&world->ledger, lease->serial)->copies[lease->topic->role];
     return copy->is_placed && copy->partition == lease->handle.partition &&
                    copy->offset == lease->handle.offset
                ? copy
@@ -94,7 +94,7 @@ static void note_settled(const struct settle_request *request, size_t index)
     struct world *world = request->site->world;
     const struct held_lease *lease = &request->leases[index];
     const struct ledger_partition *partition = &lease->topic->partitions[lease->handle.partition];
-    struct copy *copy = copy_of(world, lease);
+    struct trace *copy = copy_of(world, lease);
     EXPECT(!request->is_superseded[index], COPY_FORMAT " had two live leases",
            COPY_PRINT(lease->serial, lease->topic));
     if (!copy || request->command.action != SETTLE_ACK || !partition->writer ||
@@ -118,7 +118,7 @@ static void on_settled(struct settle_command *command)
 
 static void add_settlement(struct settle_request *request, const struct held_lease *lease)
 {
-    struct copy *copy = copy_of(request->site->world, lease);
+    struct trace *copy = copy_of(request->site->world, lease);
     size_t index = request->command.count++;
     request->leases[index] = *lease;
     request->items[index].handle = lease->handle;

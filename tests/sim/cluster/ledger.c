@@ -68,7 +68,7 @@ bool ledger_may_repeat(const struct ledger_topic *topic)
     return false;
 }
 
-static bool is_at(const struct copy *copy, struct receipt_handle handle)
+static bool is_at(const struct trace *copy, struct receipt_handle handle)
 {
     return copy->is_placed && copy->partition == handle.partition && copy->offset == handle.offset;
 }
@@ -77,7 +77,7 @@ void ledger_place(struct ledger *ledger, struct ledger_topic *topic, uint64_t se
                   struct receipt_handle handle)
 {
     struct ledger_partition *partition = &topic->partitions[handle.partition];
-    struct copy *copy = &ledger_entry(ledger, serial)->copies[topic->role];
+    struct trace *copy = &ledger_entry(ledger, serial)->copies[topic->role];
     if (partition->has_lost && handle.offset >= partition->trusted_end)
         return;
     while (partition->serials.count <= handle.offset)
@@ -124,7 +124,7 @@ uint64_t ledger_deliver(struct ledger *ledger, struct ledger_topic *topic,
                         const struct message *message, struct instant asked, uint64_t now_ms)
 {
     uint64_t serial = ledger_read(ledger, topic, message, now_ms);
-    struct copy *copy = &ledger_entry(ledger, serial)->copies[topic->role];
+    struct trace *copy = &ledger_entry(ledger, serial)->copies[topic->role];
     if (!is_at(copy, message->handle)) {
         copy->delivered_tick = ++ledger->tick;
         return serial;
@@ -148,7 +148,7 @@ void ledger_lose_acks(struct ledger *ledger, struct ledger_topic *topic, uint32_
 {
     struct ledger_partition *known = &topic->partitions[partition];
     ARRAY_EACH (serial, &known->serials) {
-        struct copy *copy = *serial ? &ledger_entry(ledger, *serial)->copies[topic->role] : NULL;
+        struct trace *copy = *serial ? &ledger_entry(ledger, *serial)->copies[topic->role] : NULL;
         if (copy && copy->partition == partition && copy->acked_tick > known->reign_tick &&
             copy->ack_sequence > durable_sequence)
             copy->acked_tick = 0;
@@ -163,7 +163,7 @@ void ledger_accept_loss(struct ledger *ledger, struct ledger_topic *topic, uint3
     known->trusted_end = known->has_lost ? MIN(known->trusted_end, kept_end) : kept_end;
     known->has_lost = true;
     ARRAY_EACH (serial, &known->serials) {
-        struct copy *copy = *serial ? &ledger_entry(ledger, *serial)->copies[topic->role] : NULL;
+        struct trace *copy = *serial ? &ledger_entry(ledger, *serial)->copies[topic->role] : NULL;
         if (!copy || copy->partition != partition)
             continue;
         copy->acked_tick = 0;

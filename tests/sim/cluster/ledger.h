@@ -45,7 +45,7 @@ struct family {
 };
 
 /* A message in one topic. */
-struct copy {
+struct trace {
     bool is_placed;
     uint32_t partition;
     uint64_t offset;
@@ -68,7 +68,7 @@ struct entry {
     uint64_t sent_ms;
     enum verdict verdict;
     bool is_excused; /* It was on a disk that is gone, or lies in quarantine. */
-    struct copy copies[ROLES];
+    struct trace copies[ROLES];
 };
 
 struct ledger {
