@@ -6,6 +6,7 @@
 #include "api/handlers.h"
 #include "api/link_draft.h"
 #include "api/namespace_reads.h"
+#include "api/topic_body.h"
 
 /* The limits come first, so that a field's index is its limit. */
 enum { TEAM = NAMESPACE_LIMIT_COUNT, NAME_PATTERN, DEFAULTS, QUOTA };
@@ -24,7 +25,8 @@ static void read_defaults(struct body *body, struct namespace_config *space)
     for (int setting; (setting = body_next_field(body, names)) >= 0;) {
         int64_t asked;
         struct error error;
-        if (!body_integer(body, &asked) || topic_setting_asks_default(setting, asked))
+        if (!topic_body_read_setting(body, setting, &asked) ||
+            (asked == 0 && setting != TOPIC_RETENTION_MS))
             continue;
         space->default_mask |= 1U << setting;
         if (!topic_setting_resolve(&body->call->api->options.topics, setting, asked,
@@ -71,6 +73,11 @@ static bool check_rules(struct call *call, const struct namespace_config *space)
         return call_refuse_invalid(call, "invalid argument: %s", error.text);
     if (!namespace_pattern_check(space->name_pattern, &error))
         return call_refuse_invalid(call, "invalid argument: name_pattern: %s", error.text);
+    if (space->defaults[TOPIC_MIN_IN_SYNC] > MAX(space->defaults[TOPIC_REPLICAS], 1))
+        return call_refuse_invalid(call,
+                                   "invalid argument: the default min_in_sync, %" PRIu64
+                                   ", is above the default replicas",
+                                   space->defaults[TOPIC_MIN_IN_SYNC]);
     return retention_ms == 0 || retention_ms >= space->limits[NAMESPACE_MIN_RETENTION_MS] ||
            call_refuse_invalid(call,
                                "invalid argument: the default retention_ms, %" PRIu64

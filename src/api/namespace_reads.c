@@ -5,6 +5,7 @@
 #include "api/handlers.h"
 #include "api/page.h"
 #include "api/render.h"
+#include "api/render_topic.h"
 #include "base/json_put.h"
 
 const struct namespace_entry *namespace_of_path(struct call *call)
@@ -43,7 +44,7 @@ static void render_rules(struct buffer *out, const struct namespace_config *spac
         if (!(space->default_mask & 1U << setting))
             continue;
         buffer_put_text(out, before);
-        render_field(out, topic_setting_name(setting), space->defaults[setting]);
+        render_topic_setting(out, setting, space->defaults[setting]);
         before = ",";
     }
     buffer_put_text(out, space->default_mask ? "}" : "");

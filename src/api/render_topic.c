@@ -30,6 +30,12 @@ static void render_parent(struct buffer *out, const struct catalogue *catalogue,
     buffer_put_char(out, ']');
 }
 
+void render_topic_setting(struct buffer *out, enum topic_setting setting, uint64_t value)
+{
+    buffer_printf(out, "\"%s\":", topic_setting_name(setting));
+    topic_setting_put(out, setting, value);
+}
+
 void render_topic_fields(struct buffer *out, const struct catalogue *catalogue,
                          const struct topic_config *topic, bool with_role)
 {
@@ -37,7 +43,7 @@ void render_topic_fields(struct buffer *out, const struct catalogue *catalogue,
                   topic_id_format(topic->id).digits);
     for (int setting = 0; setting < TOPIC_SETTING_COUNT; setting++) {
         buffer_put_char(out, ',');
-        render_field(out, topic_setting_name(setting), topic->settings[setting]);
+        render_topic_setting(out, setting, topic_setting_in_force(topic, setting));
     }
     render_number(out, ",\"created_at\":", topic->created_at_ms / 1000);
     const struct user *owner = users_get(&catalogue->users, topic->owner_id);
@@ -58,7 +64,12 @@ void render_topic_fields(struct buffer *out, const struct catalogue *catalogue,
 void render_topic_reply(struct call *call, unsigned status, const struct topic_config *topic,
                         bool with_role)
 {
-    render_topic_fields(&call->exchange->answer, call->api->catalogue, topic, with_role);
-    buffer_put_char(&call->exchange->answer, '}');
+    struct buffer *out = &call->exchange->answer;
+    render_topic_fields(out, call->api->catalogue, topic, with_role);
+    if (topic_floor_is_brittle(topic_replicas(topic),
+                               topic_setting_in_force(topic, TOPIC_MIN_IN_SYNC)))
+        buffer_put_text(out, ",\"warnings\":[\"min_in_sync equals replicas, so produce stops "
+                             "whenever one copy's node is down or restarts\"]");
+    buffer_put_char(out, '}');
     call_reply_json(call, status);
 }

@@ -1,11 +1,23 @@
 #include "api/topic_body.h"
 
-#include "api/body.h"
-
 /* The settings come first, so that a field's index is its setting. A create has those from NAME
  * on, and a change has BASE_VERSION in their place. */
 enum { SUBJECTS = TOPIC_SETTING_COUNT, SCHEMA, NAME, OWNER, PARENT, DELAY, FIELD_COUNT };
 enum { BASE_VERSION = NAME };
+
+bool topic_body_read_setting(struct body *body, enum topic_setting setting, int64_t *asked)
+{
+    struct slice source;
+    if (setting != TOPIC_ACKS)
+        return body_integer(body, asked);
+    if (!body_value(body, JSON_KIND_STRING, &source))
+        return false;
+    struct slice word = json_scan_unquote(source, &body->call->api->text);
+    *asked = acks_named(word);
+    if (*asked == ACKS_DEFAULT && word.size)
+        body_reject(body, "acks must be " ACKS_CHOICES ", not \"%.*s\"", EXCERPT(word));
+    return true;
+}
 
 static void read_field(struct body *body, int field, struct topic_body *fields)
 {
@@ -32,7 +44,7 @@ static void read_field(struct body *body, int field, struct topic_body *fields)
         body_integer(body, &fields->delay_ms);
         break;
     default:
-        if (body_integer(body, &fields->asked[field]))
+        if (topic_body_read_setting(body, field, &fields->asked[field]))
             fields->mask |= 1U << field;
     }
 }

@@ -1,7 +1,7 @@
 /* topic_body.h: reads the body that creates or changes a topic. */
 #ifndef LEAT_API_TOPIC_BODY_H
 #define LEAT_API_TOPIC_BODY_H
-#include "api/call.h"
+#include "api/body.h"
 
 struct topic_body {
     /* Source text, which is empty for one that is left out. */
@@ -16,6 +16,8 @@ struct topic_body {
     uint64_t schema_base_version; /* Or SCHEMA_BASE_ANY. */
 };
 
+/* Takes the next value as what a client asks for that setting. False for null. */
+bool topic_body_read_setting(struct body *body, enum topic_setting setting, int64_t *asked);
 bool topic_body_read(struct call *call, bool creating, struct topic_body *fields);
 /* Checks the settings and subjects that were given, and puts them in `topic`. The subjects are
  * kept in `text`. */

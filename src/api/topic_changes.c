@@ -1,10 +1,13 @@
 /* topic_changes.c: creates, updates and deletes topics. */
+#include <inttypes.h>
+
 #include "api/guard/audit.h"
 #include "api/handlers.h"
 #include "api/link_draft.h"
 #include "api/render_topic.h"
 #include "api/schema_draft.h"
 #include "api/topic_body.h"
+#include "meta/namespaces.h"
 #include "meta/schemas.h"
 
 static void reply_created(struct call *call, UNUSED const struct meta_command *command,
@@ -17,6 +20,20 @@ static void reply_updated(struct call *call, UNUSED const struct meta_command *c
                           const struct topic_config *topic)
 {
     render_topic_reply(call, 200, topic, true);
+}
+
+/* A catalogue counts the nodes only once it has members, and a lone node may serve before that. */
+static bool has_nodes_for(struct call *call, struct slice name, const struct meta_command *command)
+{
+    const struct catalogue *catalogue = call->api->catalogue;
+    const struct namespace_entry *space = namespaces_find(catalogue, namespace_of_topic(name));
+    struct topic_config topic = command->topic;
+    if (space)
+        namespace_lend_defaults(&space->config, command->mask, &topic);
+    return catalogue->members.count || topic_replicas(&topic) == 1 ||
+           call_refuse(call, 409, "not enough nodes: this node is alone",
+                       "replicas is %" PRIu32 ", and each copy needs a node of its own",
+                       topic_replicas(&topic));
 }
 
 static bool add_first_schema(struct call *call, const struct topic_body *fields,
@@ -75,7 +92,8 @@ void handle_create_topic(struct call *call, UNUSED const struct request *request
     struct buffer subjects = {0};
     audit_set_target(call, name);
     if (access_check(call, ACTION_CREATE, name) &&
-        topic_body_resolve(call, &fields, &subjects, &command.topic))
+        topic_body_resolve(call, &fields, &subjects, &command.topic) &&
+        has_nodes_for(call, name, &command))
         create(call, &fields, &command);
     buffer_free(&subjects);
 }
@@ -98,6 +116,7 @@ static void update(struct call *call, const struct topic_body *fields, const str
 {
     if ((command->mask & 1U << TOPIC_RETENTION_MS &&
          !link_draft_check_retention(call, topic, command->topic.settings[TOPIC_RETENTION_MS])) ||
+        !has_nodes_for(call, slice_of(topic->config->name), command) ||
         !add_next_schema(call, fields, topic_entry_of(topic->config), command))
         return;
     if (command->mask || command->schema.text.size)
@@ -122,7 +141,7 @@ void handle_update_topic(struct call *call, const struct request *request)
     if (command.mask == 0 && fields.schema.size == 0)
         call_refuse(call, 400, "invalid argument: at least one field is required",
                     "set partitions, retention_ms, visibility_timeout_ms, max_message_bytes, "
-                    "subjects, schema or one of the two caps");
+                    "replicas, min_in_sync, acks, subjects, schema or one of the two caps");
     else if (topic_body_resolve(call, &fields, &subjects, &command.topic))
         update(call, &fields, request->topic, &command);
     buffer_free(&subjects);

@@ -61,16 +61,23 @@ static void render_partition(struct call *call, struct partition_id id,
                       liveness_of(owner));
 }
 
+static const char *source_of(const struct topic_config *topic, enum topic_setting setting)
+{
+    /* So that a majority can be told from a floor that was set to the same number. */
+    if (setting == TOPIC_MIN_IN_SYNC && topic->settings[setting] == 0)
+        return "server";
+    return topic->own_mask & 1U << setting    ? "topic"
+           : topic->lent_mask & 1U << setting ? "namespace"
+                                              : "server";
+}
+
 static void render_sources(struct buffer *out, const struct topic_config *topic)
 {
     for (int setting = 0; setting < TOPIC_SETTING_COUNT; setting++) {
-        buffer_printf(out, "%s\"%s\":", setting ? "," : ",\"effective\":{",
+        buffer_printf(out, "%s\"%s\":{\"value\":", setting ? "," : ",\"effective\":{",
                       topic_setting_name(setting));
-        render_number(out, "{\"value\":", topic->settings[setting]);
-        buffer_printf(out, ",\"source\":\"%s\"}",
-                      topic->own_mask & 1U << setting    ? "topic"
-                      : topic->lent_mask & 1U << setting ? "namespace"
-                                                         : "server");
+        topic_setting_put(out, setting, topic_setting_in_force(topic, setting));
+        buffer_printf(out, ",\"source\":\"%s\"}", source_of(topic, setting));
     }
     buffer_put_char(out, '}');
 }

@@ -106,7 +106,7 @@ struct json_scanner answer_enter(struct slice value, enum json_kind kind)
     return scanner;
 }
 
-static struct slice without_quotes(struct slice value)
+struct slice answer_string(struct slice value)
 {
     return slice_starts_with(value, SLICE("\"")) ? (struct slice){value.data + 1, value.size - 2}
                                                  : SLICE("");
@@ -116,7 +116,7 @@ bool answer_next_member(struct json_scanner *scanner, struct slice *name, struct
 {
     if (!json_scan_next_member(scanner, name))
         return false;
-    *name = without_quotes(*name);
+    *name = answer_string(*name);
     return json_scan_value(scanner, value);
 }
 
@@ -137,7 +137,7 @@ struct slice answer_member(struct slice object, struct slice name)
 
 struct slice answer_text(struct slice object, const char *name)
 {
-    return without_quotes(answer_member(object, slice_of(name)));
+    return answer_string(answer_member(object, slice_of(name)));
 }
 
 int64_t answer_number(struct slice object, const char *name)

@@ -30,6 +30,8 @@ struct json_scanner answer_enter(struct slice value, enum json_kind kind);
 /* Names and strings are as written, escapes included, but without their quotes. */
 bool answer_next_member(struct json_scanner *scanner, struct slice *name, struct slice *value);
 bool answer_next_element(struct json_scanner *scanner, struct slice *value);
+/* Empty for any other value. */
+struct slice answer_string(struct slice value);
 
 /* A member that is missing, or of another type, reads as empty or 0. */
 struct slice answer_member(struct slice object, struct slice name);

@@ -5,6 +5,7 @@
 #include "base/duration.h"
 #include "base/invariant.h"
 #include "base/nearest.h"
+#include "model/topic_config.h"
 
 /* The flags that may appear: until the command is known, those of the connection. */
 struct scope {
@@ -122,6 +123,10 @@ static bool parse_value(struct argument *argument, struct error *error)
         return parse_duration(argument, error);
     case FLAG_SIZE:
         return parse_size(argument, error);
+    case FLAG_LEVEL:
+        argument->number = acks_named(slice_of(text));
+        return argument->number || !*text ||
+               error_set(error, "--%s is \"%.64s\"; want " ACKS_CHOICES, flag->name, text);
     case FLAG_TEXT:
         break;
     }

@@ -13,6 +13,7 @@ enum flag_kind {
     FLAG_INTEGER,
     FLAG_DURATION, /* Read as milliseconds. */
     FLAG_SIZE,     /* Read as bytes. */
+    FLAG_LEVEL,    /* Read as an enum acks. Empty is the default. */
 };
 
 struct flag {
@@ -34,6 +35,7 @@ struct flag {
 #define TEXT_FLAG(word, value, text) FLAG_OF(FLAG_TEXT, word, value, text)
 #define DURATION_FLAG(word, text) FLAG_OF(FLAG_DURATION, word, "D", text)
 #define SIZE_FLAG(word, text) FLAG_OF(FLAG_SIZE, word, "SIZE", text)
+#define LEVEL_FLAG(word, text) FLAG_OF(FLAG_LEVEL, word, "LEVEL", text)
 #define INTEGER_FLAG(word, low, high, text)                                                        \
     FLAG_OF(FLAG_INTEGER, word, "N", text), .min = (low), .max = (high)
 #define FLAGS(...) ((const struct flag[]){__VA_ARGS__, {0}})

@@ -19,7 +19,8 @@ static bool add_topic(struct setup *setup, const json_t *object, struct error *e
     struct setup_topic topic = {.name = setup_keep(setup, name)};
     for (int setting = 0; setting < TOPIC_SETTING_COUNT; setting++) {
         const json_t *value = json_object_get(object, topic_setting_name(setting));
-        topic.settings[setting] = (uint64_t)json_integer_value(value);
+        topic.settings[setting] = setting == TOPIC_ACKS ? acks_named(call_string(value))
+                                                        : (uint64_t)json_integer_value(value);
         topic.knows[setting] = true;
     }
     if (parent.size) {
@@ -48,6 +49,9 @@ static void take_details(struct setup *live, struct setup_topic *topic, struct s
         topic->own_mask |= (uint32_t)slice_is(source, "topic") << setting;
         topic->lent_mask |= (uint32_t)slice_is(source, "namespace") << setting;
     }
+    /* A majority is shown as its number, which a manifest would pin. */
+    if (!((topic->own_mask | topic->lent_mask) & 1U << TOPIC_MIN_IN_SYNC))
+        topic->settings[TOPIC_MIN_IN_SYNC] = 0;
     struct slice schema = answer_member(answer, SLICE("schema"));
     topic->schema = schema.size ? setup_keep(live, schema) : NULL;
     topic->schema_version = (uint64_t)answer_number(answer, "schema_version");

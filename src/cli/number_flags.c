@@ -21,9 +21,14 @@ bool number_flags_set_topic(json_t *object, const struct arguments *arguments, e
     static const struct flag flags[] = {TOPIC_SETTING_FLAGS};
     _Static_assert(COUNT_OF(flags) == TOPIC_SETTING_COUNT, "one for each setting, in their order");
     bool any = false;
-    for (enum topic_setting setting = 0; setting < TOPIC_SETTING_COUNT; setting++)
-        any |= number_flags_set(object, topic_setting_name(setting), arguments, flags[setting].name,
-                                zero);
+    for (enum topic_setting setting = 0; setting < TOPIC_SETTING_COUNT; setting++) {
+        const char *field = topic_setting_name(setting);
+        any |= number_flags_set(object, field, arguments, flags[setting].name, zero);
+        const json_t *value = json_object_get(object, field);
+        if (flags[setting].kind == FLAG_LEVEL && json_is_integer(value))
+            json_object_set_new(object, field,
+                                json_string(acks_name((enum acks)json_integer_value(value))));
+    }
     return any;
 }
 

@@ -15,10 +15,10 @@
     {INTEGER_FLAG("max-in-flight", 0, INT32_MAX, "cap on a partition's running leases")},          \
     {INTEGER_FLAG("max-acked-ahead", 0, INT32_MAX,                                                 \
                   "cap on acks past a partition's oldest unacked")},                               \
-    {SIZE_FLAG("max-message-bytes", "the largest message, as in 64KiB; at most 16MiB")}, \
-    {INTEGER_FLAG("replicas", 0, INT32_MAX, "copies of each partition")}, \
-    {INTEGER_FLAG("min-in-sync", 0, INT32_MAX, "caught-up copies that a produce needs")}, \
-    {INTEGER_FLAG("acks", 0, INT32_MAX, "the default level")}
+    {SIZE_FLAG("max-message-bytes", "the largest message, as in 64KiB; at most 16MiB")},           \
+    {INTEGER_FLAG("replicas", 0, INT32_MAX, "copies of each partition, from 1 to 5")},             \
+    {INTEGER_FLAG("min-in-sync", 0, INT32_MAX, "caught-up copies that a produce needs")},          \
+    {LEVEL_FLAG("acks", "when a produce is answered: none, leader, majority or all")}
 
 #define QUOTA_FLAGS                                                                                \
     {SIZE_FLAG("produce-rate", "bytes a second that may be produced, as in 10MiB")},               \

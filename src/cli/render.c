@@ -7,6 +7,7 @@
 #include "base/json_scan.h"
 #include "cli/catalogue.h"
 #include "cli/terminal.h"
+#include "model/topic_config.h"
 
 #define NAME_WIDTH_MIN 32
 #define NAME_WIDTH_MAX 200
@@ -115,6 +116,22 @@ static void put_role(struct buffer *out, const json_t *topic)
     }
 }
 
+static bool is_any_replicated(const json_t *topics)
+{
+    for (size_t i = 0; i < json_array_size(topics); i++) {
+        if (call_number(json_array_get(topics, i), "replicas") > 1)
+            return true;
+    }
+    return false;
+}
+
+static void put_replication(struct buffer *out, const json_t *topic)
+{
+    buffer_printf(out, "%8" PRId64 " %11" PRId64 "  %-8s  ", call_number(topic, "replicas"),
+                  call_number(topic, "min_in_sync"),
+                  acks_name(acks_named(slice_of(call_text(topic, "acks")))));
+}
+
 void render_topics(struct buffer *out, const json_t *topics)
 {
     if (json_array_size(topics) == 0) {
@@ -123,7 +140,9 @@ void render_topics(struct buffer *out, const json_t *topics)
     }
     int width = render_name_width(topics);
     struct buffer retention = {0};
-    buffer_printf(out, "%-*s %10s %12s  ROLE\n", width, "NAME", "PARTITIONS", "RETENTION");
+    bool shows_copies = is_any_replicated(topics);
+    buffer_printf(out, "%-*s %10s %12s  %sROLE\n", width, "NAME", "PARTITIONS", "RETENTION",
+                  shows_copies ? "REPLICAS MIN-IN-SYNC  ACKS      " : "");
     for (size_t i = 0; i < json_array_size(topics); i++) {
         const json_t *topic = json_array_get(topics, i);
         int64_t retention_ms = call_number(topic, "retention_ms");
@@ -132,6 +151,8 @@ void render_topics(struct buffer *out, const json_t *topics)
         put_name(out, width, topic);
         buffer_printf(out, " %10" PRId64 " %12s  ", call_number(topic, "partitions"),
                       retention_ms ? buffer_text(&retention) : "forever");
+        if (shows_copies)
+            put_replication(out, topic);
         put_role(out, topic);
         buffer_put_char(out, '\n');
     }
@@ -154,9 +175,13 @@ void render_report_row(struct buffer *out, int name_width, const json_t *topic,
     struct render_totals row = {.partitions = json_array_size(partitions)};
     json_t *owners = json_object(); /* Used as a set. */
     size_t unavailable = 0;
+    size_t thin = 0;
+    int64_t replicas = call_number(topic, "replicas");
     for (size_t i = 0; i < row.partitions; i++) {
         const json_t *partition = json_array_get(partitions, i);
         struct error reason;
+        thin += replicas > 1 &&
+                (int64_t)json_array_size(json_object_get(partition, "in_sync")) < replicas;
         if (!catalogue_is_available(partition, &reason)) {
             unavailable++;
             continue;
@@ -175,6 +200,9 @@ void render_report_row(struct buffer *out, int name_width, const json_t *topic,
     put_role(out, topic);
     if (unavailable)
         buffer_printf(out, " [%zu of %" PRIu64 " partitions unavailable]", unavailable,
+                      row.partitions);
+    if (thin)
+        buffer_printf(out, " [%zu of %" PRIu64 " partitions under-replicated]", thin,
                       row.partitions);
     buffer_put_char(out, '\n');
     json_decref(owners);

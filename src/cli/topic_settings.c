@@ -2,6 +2,7 @@
 #include "cli/answer.h"
 #include "cli/input.h"
 #include "cli/number_flags.h"
+#include "cli/terminal.h"
 
 /* Only keeps an endless input from filling memory. The server has the real limit. */
 #define SCHEMA_INPUT_SIZE_MAX MIB
@@ -51,6 +52,14 @@ static bool add_schema(struct call *call, const char *given, struct error *error
     return ok;
 }
 
+static void note_warnings(struct slice answer)
+{
+    struct json_scanner warnings =
+        answer_enter(answer_member(answer, SLICE("warnings")), JSON_KIND_ARRAY);
+    for (struct slice warning; answer_next_element(&warnings, &warning);)
+        terminal_note("warning: %.*s", SLICE_PRINT(answer_string(warning)));
+}
+
 /* Sends `fields` and what else both commands take, and prints the answer. */
 static bool send_fields(struct client *client, const char *method, const char *topic,
                         json_t *fields, const struct arguments *arguments, struct error *error)
@@ -61,6 +70,8 @@ static bool send_fields(struct client *client, const char *method, const char *t
     bool ok = set_subjects(fields, arguments, error);
     call_set_json(&call, json_incref(fields));
     ok = ok && (!schema || add_schema(&call, schema, error)) && answer_print(client, &call, error);
+    if (ok)
+        note_warnings(buffer_slice(&call.answer));
     call_free(&call);
     return ok;
 }

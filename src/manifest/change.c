@@ -62,8 +62,9 @@ void change_topic(struct changes *changes, const struct setup_topic *old,
     for (int setting = 0; setting < TOPIC_SETTING_COUNT; setting++) {
         if (!is_changed(old, next, setting))
             continue;
-        buffer_printf(&change->body, "%s\"%s\":%" PRIu64, change->body.size > 1 ? "," : "",
-                      topic_setting_name(setting), next->settings[setting]);
+        buffer_printf(&change->body, "%s\"%s\":", change->body.size > 1 ? "," : "",
+                      topic_setting_name(setting));
+        topic_setting_put(&change->body, setting, next->settings[setting]);
         if (old)
             put_setting(&change->details, "- ", old, setting);
         put_setting(&change->details, "+ ", next, setting);

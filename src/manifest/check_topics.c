@@ -1,6 +1,8 @@
 /* check_topics.c: what the topics of a set-up cannot share. */
 #include "manifest/check.h"
 
+#include <inttypes.h>
+
 #include "base/memory.h"
 #include "meta/catalogue.h"
 #include "routing/mappings.h"
@@ -115,6 +117,25 @@ static void check_overlaps(const struct setup *setup, struct diagnostics *all)
     }
     subject_tree_free(&tree);
     ARRAY_FREE(&claims);
+}
+
+void check_floor(const struct setup_topic *topic, struct diagnostics *all)
+{
+    uint64_t replicas = topic->settings[TOPIC_REPLICAS];
+    uint64_t floor = topic->settings[TOPIC_MIN_IN_SYNC];
+    const struct toml_value *key = toml_get(topic->source, "min_in_sync");
+    if (!key)
+        key = toml_get(topic->source, "replicas");
+    if (replicas && floor > replicas) {
+        diagnostics_fault(all, key, "min_in_sync is %" PRIu64 ", which is above replicas, %" PRIu64,
+                          floor, replicas);
+        diagnostics_fix(all, "raise replicas, or write min_in_sync = 0 for a majority");
+    } else if (topic_floor_is_brittle(replicas, floor)) {
+        diagnostics_warn(all, key,
+                         "min_in_sync equals replicas, so produce stops whenever one "
+                         "copy's node is down or restarts");
+        diagnostics_fix(all, "raise replicas, or lower min_in_sync");
+    }
 }
 
 void check_topics(const struct setup *setup, struct diagnostics *all)

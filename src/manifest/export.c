@@ -1,7 +1,5 @@
 #include "manifest/export.h"
 
-#include <inttypes.h>
-
 #include "base/memory.h"
 #include "manifest/schema_key.h"
 #include "manifest/toml_put.h"
@@ -9,12 +7,14 @@
 
 void export_setting(struct buffer *out, enum topic_setting setting, uint64_t value)
 {
-    if (setting == TOPIC_RETENTION_MS && value == 0)
+    if (setting == TOPIC_RETENTION_MS && value == 0) {
         buffer_put_text(out, "retention = \"forever\"");
-    else if (setting == TOPIC_RETENTION_MS || setting == TOPIC_VISIBILITY_MS)
+    } else if (setting == TOPIC_RETENTION_MS || setting == TOPIC_VISIBILITY_MS) {
         toml_put_time_field(out, topic_setting_name(setting), value);
-    else
-        buffer_printf(out, "%s = %" PRIu64, topic_setting_name(setting), value);
+    } else {
+        buffer_printf(out, "%s = ", topic_setting_name(setting));
+        topic_setting_put(out, setting, value);
+    }
 }
 
 void export_subjects(struct buffer *out, const struct setup_topic *topic)
@@ -77,12 +77,12 @@ static void keep_retention_for(uint32_t *omitted, const struct setup *setup, con
 }
 
 /* What a topic has from its namespace is left out, so that it goes on following that. Partitions
- * never follow, and a long delay is valid only beside its source's retention. */
+ * and copies never follow, and a long delay is valid only beside its source's retention. */
 static void export_topics(struct buffer *out, const struct setup *setup)
 {
     uint32_t *omitted = memory_zeroed(setup->topics.count + 1, sizeof *omitted);
     for (size_t i = 0; i < setup->topics.count; i++)
-        omitted[i] = setup->topics.items[i].lent_mask & ~(1U << TOPIC_PARTITIONS);
+        omitted[i] = setup->topics.items[i].lent_mask & ~TOPIC_LENT_ONCE;
     ARRAY_EACH (topic, &setup->topics)
         keep_retention_for(omitted, setup, topic->parent, topic->delay_ms);
     ARRAY_EACH (step, &setup->steps)

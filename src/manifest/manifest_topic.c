@@ -1,4 +1,5 @@
 /* manifest_topic.c: reads a table [topics.NAME]. */
+#include "manifest/check.h"
 #include "manifest/keys.h"
 #include "manifest/manifest.h"
 #include "manifest/schema_key.h"
@@ -17,6 +18,9 @@ static const char *const topic_keys[] = {
     "max_in_flight_per_partition",
     "max_acked_ahead_per_partition",
     "max_message_bytes",
+    "replicas",
+    "min_in_sync",
+    "acks",
     "schema",
     "parent",
     "fanout_delay",
@@ -24,6 +28,24 @@ static const char *const topic_keys[] = {
     "subjects",
     NULL,
 };
+
+static bool read_level(const struct toml_value *value, int64_t *level, struct diagnostics *all)
+{
+    if (!value)
+        return false;
+    *level = value->kind == TOML_KIND_STRING ? acks_named(toml_string(value)) : ACKS_DEFAULT;
+    if (*level != ACKS_DEFAULT)
+        return true;
+    diagnostics_fault(all, value, "must be " ACKS_CHOICES);
+    diagnostics_fix(all, "write one of those in lower case and in quotes, as in \"all\"");
+    return false;
+}
+
+static bool has_meaning_at_zero(enum topic_setting setting)
+{
+    return setting == TOPIC_RETENTION_MS || setting == TOPIC_MAX_ACKED_AHEAD ||
+           setting == TOPIC_MIN_IN_SYNC;
+}
 
 static void read_setting(struct setup_topic *topic, enum topic_setting setting,
                          struct diagnostics *all)
@@ -35,14 +57,15 @@ static void read_setting(struct setup_topic *topic, enum topic_setting setting,
     topic->knows[setting] = source;
     int64_t asked;
     struct error error;
-    if (!keys_read_number(topic->source, field, &asked, all))
+    if (setting == TOPIC_ACKS ? !read_level(source, &asked, all)
+                              : !keys_read_number(topic->source, field, &asked, all))
         return;
     if (!topic_setting_resolve(&any_server, setting, asked, &topic->settings[setting], &error)) {
         diagnostics_fault(all, source, "%s", error.text);
         diagnostics_fix(all, setting == TOPIC_RETENTION_MS
                                  ? "keep messages for \"1h\" or longer, or \"forever\""
                                  : "choose a value in range, or leave the key out");
-    } else if (asked == 0 && setting != TOPIC_RETENTION_MS && setting != TOPIC_MAX_ACKED_AHEAD) {
+    } else if (asked == 0 && !has_meaning_at_zero(setting)) {
         topic->knows[setting] = false;
         diagnostics_warn(all, source, "0 leaves this setting to the server");
         diagnostics_fix(all, "leave the key out, or give the value that you want");
@@ -111,6 +134,7 @@ void manifest_read_topic(struct setup *setup, const struct toml_value *table,
     keys_check(keys_expect(table, TOML_KIND_TABLE, all), topic_keys, all);
     for (int setting = 0; setting < TOPIC_SETTING_COUNT; setting++)
         read_setting(&topic, setting, all);
+    check_floor(&topic, all);
     read_parent(&topic, all);
     read_subjects(setup, &topic, all);
     read_schema(setup, &topic, all);

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "manifest/check.h"
 #include "manifest/keys.h"
 
 bool plan_keeps_parent(const struct setup_topic *old, const struct setup_topic *next)
@@ -22,6 +23,8 @@ static void keep(struct plan *plan, const char *kind, const char *name)
 static void join_settings(struct setup_topic *topic, const struct setup_topic *old,
                           struct diagnostics *all)
 {
+    /* With both, they were checked as they were read. */
+    bool gives_one = topic->knows[TOPIC_REPLICAS] != topic->knows[TOPIC_MIN_IN_SYNC];
     for (int setting = 0; setting < TOPIC_SETTING_COUNT; setting++) {
         bool keeps_default =
             topic_setting_asks_default(setting, (int64_t)topic->settings[setting]) &&
@@ -30,6 +33,8 @@ static void join_settings(struct setup_topic *topic, const struct setup_topic *o
             topic->settings[setting] = old->settings[setting];
         topic->knows[setting] = true;
     }
+    if (gives_one)
+        check_floor(topic, all);
     uint64_t partitions = old->settings[TOPIC_PARTITIONS];
     if (topic->settings[TOPIC_PARTITIONS] < partitions) {
         diagnostics_fault(all, toml_get(topic->source, "partitions"),

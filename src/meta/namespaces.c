@@ -3,9 +3,7 @@
 #include "base/memory.h"
 #include "schema/pattern.h"
 
-/* A topic keeps the partitions and copies that it was made with, until it is changed itself. */
-#define LIVE_SETTINGS                                                                              \
-    (META_ALL_SETTINGS & ~(1U << TOPIC_PARTITIONS | 1U << TOPIC_REPLICAS | 1U << TOPIC_MIN_IN_SYNC))
+#define LIVE_SETTINGS (META_ALL_SETTINGS & ~TOPIC_LENT_ONCE)
 
 static int compare_name(const void *name, const void *space)
 {

@@ -29,7 +29,7 @@ const char *topic_setting_name(enum topic_setting setting)
 
 bool topic_setting_asks_default(enum topic_setting setting, int64_t asked)
 {
-    return asked == 0 && setting != TOPIC_RETENTION_MS;
+    return asked == 0 && setting != TOPIC_RETENTION_MS && setting != TOPIC_MIN_IN_SYNC;
 }
 
 bool topic_setting_resolve(const struct topic_policy *policy, enum topic_setting setting,
@@ -52,9 +52,43 @@ bool topic_setting_resolve(const struct topic_policy *policy, enum topic_setting
     if ((setting == TOPIC_REPLICAS || setting == TOPIC_MIN_IN_SYNC) && asked > TOPIC_REPLICAS_MAX)
         return error_set(error, "%s must be at most %d", name, TOPIC_REPLICAS_MAX);
     if (setting == TOPIC_ACKS && asked >= ACKS_COUNT)
-        return error_set(error, "%s must be none, leader, majority or all", name);
+        return error_set(error, "%s must be " ACKS_CHOICES, name);
     *value = (uint64_t)asked;
     return true;
+}
+
+uint64_t topic_setting_in_force(const struct topic_config *topic, enum topic_setting setting)
+{
+    if (setting == TOPIC_REPLICAS)
+        return topic_replicas(topic);
+    if (setting == TOPIC_ACKS)
+        return topic_acks(topic, ACKS_DEFAULT);
+    if (setting == TOPIC_MIN_IN_SYNC && topic->settings[setting] == 0)
+        return topic_replicas(topic) / 2 + 1;
+    return topic->settings[setting];
+}
+
+void topic_setting_put(struct buffer *out, enum topic_setting setting, uint64_t value)
+{
+    if (setting == TOPIC_ACKS)
+        buffer_printf(out, "\"%s\"", acks_name((enum acks)value));
+    else
+        buffer_put_decimal(out, value);
+}
+
+const char *acks_name(enum acks level)
+{
+    static const char *const names[ACKS_COUNT] = {"", "none", "leader", "majority", "all"};
+    return level < ACKS_COUNT ? names[level] : "";
+}
+
+enum acks acks_named(struct slice word)
+{
+    for (enum acks level = ACKS_NONE; level < ACKS_COUNT; level++) {
+        if (slice_is(word, acks_name(level)))
+            return level;
+    }
+    return ACKS_DEFAULT;
 }
 
 bool topic_name_check(struct slice name, struct error *error)

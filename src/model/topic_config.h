@@ -1,6 +1,7 @@
 /* topic_config.h: what a topic is, and the rules for its name and settings. */
 #ifndef LEAT_MODEL_TOPIC_CONFIG_H
 #define LEAT_MODEL_TOPIC_CONFIG_H
+#include "base/buffer.h"
 #include "model/name.h"
 
 #define TOPIC_NAME_MAX 200
@@ -25,8 +26,12 @@ enum topic_setting {
     TOPIC_SETTING_COUNT,
 };
 
+/* A topic keeps the partitions and copies that it was made with, until it is changed itself. */
+#define TOPIC_LENT_ONCE (1U << TOPIC_PARTITIONS | 1U << TOPIC_REPLICAS | 1U << TOPIC_MIN_IN_SYNC)
+
 /* When a produce gets its 202. Stored and sent by number. */
 enum acks { ACKS_DEFAULT, ACKS_NONE, ACKS_LEADER, ACKS_MAJORITY, ACKS_ALL, ACKS_COUNT };
+#define ACKS_CHOICES "none, leader, majority or all"
 
 struct topic_config {
     uint64_t id; /* One life of the name. Never 0. */
@@ -57,7 +62,16 @@ bool topic_setting_asks_default(enum topic_setting setting, int64_t asked);
 /* Turns a number that a client asked for into the value to store, or says why not. */
 bool topic_setting_resolve(const struct topic_policy *policy, enum topic_setting setting,
                            int64_t asked, uint64_t *value, struct error *error);
+/* The value that is in force, where a stored 0 stands for another. */
+uint64_t topic_setting_in_force(const struct topic_config *topic, enum topic_setting setting);
+/* Appends a value as JSON and TOML both write it: a level is a string, and all else a number. */
+void topic_setting_put(struct buffer *out, enum topic_setting setting, uint64_t value);
 bool topic_name_check(struct slice name, struct error *error);
+
+/* Empty for ACKS_DEFAULT. */
+const char *acks_name(enum acks level);
+/* ACKS_DEFAULT if the word is no level's. */
+enum acks acks_named(struct slice word);
 
 /* Sixteen hex digits. */
 struct topic_id_text topic_id_format(uint64_t id);
@@ -68,6 +82,12 @@ uint32_t topic_partition_of_key(struct slice key, uint32_t partition_count);
 static inline uint32_t topic_replicas(const struct topic_config *topic)
 {
     return (uint32_t)MAX(topic->settings[TOPIC_REPLICAS], 1);
+}
+
+/* Whether a floor leaves no copy to spare, so that any node's restart stops produces. */
+static inline bool topic_floor_is_brittle(uint64_t replicas, uint64_t min_in_sync)
+{
+    return replicas > 1 && min_in_sync == replicas;
 }
 
 /* The level that applies to a produce which asked for that one. */

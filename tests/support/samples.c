@@ -87,6 +87,22 @@ struct change sample_change(struct prng *prng, enum change_kind kind, struct buf
     return change;
 }
 
+/* One that is valid beside any of the others. */
+static uint64_t sample_setting(struct prng *prng, enum topic_setting setting)
+{
+    switch (setting) {
+    case TOPIC_PARTITIONS:
+        return 1 + prng_below(prng, 8);
+    case TOPIC_REPLICAS:
+    case TOPIC_MIN_IN_SYNC:
+        return prng_below(prng, 2);
+    case TOPIC_ACKS:
+        return prng_below(prng, ACKS_COUNT);
+    default:
+        return sample_number(prng);
+    }
+}
+
 struct meta_command sample_command(struct prng *prng)
 {
     struct meta_command command = {
@@ -105,8 +121,7 @@ struct meta_command sample_command(struct prng *prng)
     }
     for (unsigned setting = 0; setting < TOPIC_SETTING_COUNT; setting++) {
         if (command.mask & 1U << setting)
-            command.topic.settings[setting] =
-                setting == TOPIC_PARTITIONS ? 1 + prng_below(prng, 8) : sample_number(prng);
+            command.topic.settings[setting] = sample_setting(prng, setting);
     }
     return command;
 }

@@ -9,7 +9,9 @@
 #define NO_LINK_OR_SCHEMA "00 00 00 00 00 00 00 00 00 00 00"
 
 static const struct meta_command create = {
-    META_CREATE_TOPIC, {0xabc, 300, {3, 4, 5, 6, 7, 8}, .name = "cam"}, .mask = META_ALL_SETTINGS};
+    META_CREATE_TOPIC,
+    {0xabc, 300, {3, 4, 5, 6, 7, 8, 3, 2, ACKS_LEADER}, .name = "cam"},
+    .mask = META_ALL_SETTINGS};
 
 static bool reads_back(const struct meta_command *command)
 {
@@ -38,11 +40,11 @@ TEST(its_bytes_do_not_change)
     meta_command_put(&out, &(struct meta_command){META_UPDATE_TOPIC, create.topic,
                                                   .mask = 1U << TOPIC_VISIBILITY_MS});
     meta_command_put(&out, &(struct meta_command){META_DELETE_TOPIC, .topic.id = 0xabc});
-    assert_hex(
-        buffer_slice(&out),
-        "01 00 00 bc0a000000000000 ac02 0363616d 3f 03 04 05 06 07 08" NO_OWNER NO_LINK_OR_SCHEMA
-        "01 01 00 bc0a000000000000 ac02 0363616d 04 05" NO_OWNER NO_LINK_OR_SCHEMA
-        "01 02 00 bc0a000000000000 00 00 00" NO_OWNER NO_LINK_OR_SCHEMA);
+    assert_hex(buffer_slice(&out),
+               "01 00 00 bc0a000000000000 ac02 0363616d ff03 03 04 05 06 07 08 03 02 02" NO_OWNER
+                   NO_LINK_OR_SCHEMA
+               "01 01 00 bc0a000000000000 ac02 0363616d 04 05" NO_OWNER NO_LINK_OR_SCHEMA
+               "01 02 00 bc0a000000000000 00 00 00" NO_OWNER NO_LINK_OR_SCHEMA);
 
     struct buffer ports = {0};
     link_command_put_port(&ports, (struct link_port){1, 2, 300});
@@ -71,6 +73,19 @@ PROPERTY(it_reads_back_only_when_it_is_whole)
 {
     struct meta_command command = sample_command(prng);
     assert_true(reads_back(&command));
+}
+
+TEST(a_create_without_the_settings_of_replication_reads_as_one_copy)
+{
+    struct meta_command command = create;
+    command.mask = (1U << TOPIC_REPLICAS) - 1;
+    struct buffer out = {0};
+    meta_command_put(&out, &command);
+    assert_true(meta_command_parse(buffer_slice(&out), &command));
+    assert_int_equal(topic_setting_in_force(&command.topic, TOPIC_REPLICAS), 1);
+    assert_int_equal(topic_setting_in_force(&command.topic, TOPIC_MIN_IN_SYNC), 1);
+    assert_int_equal(topic_setting_in_force(&command.topic, TOPIC_ACKS), ACKS_ALL);
+    buffer_free(&out);
 }
 
 TEST(a_create_needs_a_partition_count_that_the_formats_allow)
@@ -116,6 +131,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(its_bytes_do_not_change),
         PROPERTY_TEST(it_reads_back_only_when_it_is_whole, 500),
+        cmocka_unit_test(a_create_without_the_settings_of_replication_reads_as_one_copy),
         cmocka_unit_test(a_create_needs_a_partition_count_that_the_formats_allow),
         cmocka_unit_test(an_unknown_kind_or_setting_or_version_is_refused),
         cmocka_unit_test(the_longest_name_fits_and_no_longer_one),

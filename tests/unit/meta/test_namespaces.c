@@ -5,6 +5,8 @@
 #include "meta/snapshot.h"
 #include "support/property.h"
 
+/* Those that take any number. */
+#define SETTING_COUNT TOPIC_REPLICAS
 #define SERVER_VALUE 2 /* Of every setting. */
 #define SPACE_COUNT 3
 
@@ -21,7 +23,7 @@ struct model {
     struct namespace_config spaces[SPACE_COUNT];
     struct {
         uint64_t partitions; /* 0 if there is no such topic. */
-        uint64_t own[TOPIC_SETTING_COUNT];
+        uint64_t own[SETTING_COUNT];
     } topics[COUNT_OF(places)];
 };
 
@@ -57,7 +59,7 @@ static uint64_t maybe_value(struct prng *prng, uint64_t most)
 static struct meta_command new_command(enum meta_command_kind kind)
 {
     struct meta_command command = {kind, .mask = META_ALL_SETTINGS};
-    for (int setting = 0; setting < TOPIC_SETTING_COUNT; setting++)
+    for (int setting = 0; setting < SETTING_COUNT; setting++)
         command.topic.settings[setting] = SERVER_VALUE;
     return command;
 }
@@ -75,7 +77,7 @@ static bool draw_rules(struct prng *prng, struct model *model, struct meta_comma
         (struct namespace_config){puts ? 100 + space : 0, .name = slice_of(space_names[space])};
     for (int limit = 0; puts && limit < NAMESPACE_LIMIT_COUNT; limit++)
         rules->limits[limit] = maybe_value(prng, limit == NAMESPACE_MAX_PARTITIONS ? 12 : 3);
-    for (int setting = 0; puts && setting < TOPIC_SETTING_COUNT; setting++) {
+    for (int setting = 0; puts && setting < SETTING_COUNT; setting++) {
         rules->defaults[setting] = maybe_value(prng, 5);
         rules->default_mask |= (rules->defaults[setting] != 0) << setting;
     }
@@ -105,8 +107,8 @@ static bool draw_topic(struct prng *prng, struct model *model, struct meta_comma
         return true;
     }
     if (had)
-        command->mask = 1U << prng_below(prng, TOPIC_SETTING_COUNT);
-    for (int setting = 0; setting < TOPIC_SETTING_COUNT; setting++) {
+        command->mask = 1U << prng_below(prng, SETTING_COUNT);
+    for (int setting = 0; setting < SETTING_COUNT; setting++) {
         if (!(command->mask & 1U << setting))
             continue;
         uint64_t own = had && setting == TOPIC_PARTITIONS ? had + 1 : maybe_value(prng, 5);
@@ -142,7 +144,7 @@ static void expect_model(const struct catalogue *catalogue, const struct model *
         const struct topic_entry *entry = catalogue_entry(catalogue, topic + 1);
         assert_int_equal(entry ? entry->config.settings[TOPIC_PARTITIONS] : 0,
                          model->topics[topic].partitions);
-        for (int setting = TOPIC_PARTITIONS + 1; entry && setting < TOPIC_SETTING_COUNT; setting++)
+        for (int setting = TOPIC_PARTITIONS + 1; entry && setting < SETTING_COUNT; setting++)
             assert_int_equal(entry->config.settings[setting], value_of(model, topic, setting));
     }
 }
@@ -197,6 +199,32 @@ static enum meta_result put(struct catalogue *catalogue, const char *name, const
     return catalogue_apply(catalogue, &command, &topic);
 }
 
+TEST(a_topic_keeps_the_copies_that_it_was_lent_but_follows_the_level)
+{
+    struct catalogue *catalogue = new_catalogue();
+    const struct topic_config *topic;
+    struct meta_command rules = new_command(META_PUT_NAMESPACE);
+    rules.space = (struct namespace_config){
+        1, SLICE("a"),
+        .default_mask = 1U << TOPIC_REPLICAS | 1U << TOPIC_MIN_IN_SYNC | 1U << TOPIC_ACKS,
+        .defaults = {[TOPIC_REPLICAS] = 3, [TOPIC_MIN_IN_SYNC] = 3, [TOPIC_ACKS] = ACKS_LEADER}};
+    assert_int_equal(catalogue_apply(catalogue, &rules, &topic), META_OK);
+    struct meta_command create = new_command(META_CREATE_TOPIC);
+    create.topic.id = 1;
+    memcpy(create.topic.name, "a.x", sizeof "a.x");
+    assert_int_equal(catalogue_apply(catalogue, &create, &topic), META_OK);
+
+    rules.space.defaults[TOPIC_REPLICAS] = rules.space.defaults[TOPIC_MIN_IN_SYNC] = 2;
+    rules.space.defaults[TOPIC_ACKS] = ACKS_NONE;
+    assert_int_equal(catalogue_apply(catalogue, &rules, &topic), META_OK);
+    topic = catalogue_find(catalogue, SLICE("a.x"));
+    assert_int_equal(topic->settings[TOPIC_REPLICAS], 3);
+    assert_int_equal(topic->settings[TOPIC_MIN_IN_SYNC], 3);
+    assert_int_equal(topic->settings[TOPIC_ACKS], ACKS_NONE);
+    catalogue_free(catalogue);
+    free(catalogue);
+}
+
 TEST(a_name_pattern_is_a_glob_if_it_can_be_and_else_an_expression)
 {
     const struct {
@@ -236,6 +264,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         PROPERTY_TEST(limits_usage_and_live_defaults_follow_a_plain_model_also_through_snapshots,
                       100),
+        cmocka_unit_test(a_topic_keeps_the_copies_that_it_was_lent_but_follows_the_level),
         cmocka_unit_test(a_name_pattern_is_a_glob_if_it_can_be_and_else_an_expression),
         cmocka_unit_test(the_limit_stops_only_new_namespaces),
     };
