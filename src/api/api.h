@@ -18,6 +18,7 @@
 struct api_options {
     struct topic_policy topics;
     uint64_t consume_wait_ms_max;
+    uint64_t produce_timeout_ms_max;
     uint64_t in_flight_max[TRAFFIC_KINDS]; /* For each identity; 0 is no cap. */
     const char *node_id;
     const char *data_dir;
@@ -57,6 +58,8 @@ struct api {
     struct job_queue checking;
     struct job_queue *lines[LINE_COUNT];
     size_t unchecked_bytes;
+    size_t detached_bytes; /* Of produces that were answered, and have not ended. */
+    uint64_t detached_failures;
 
     struct identities identities;
     struct meters meters;

@@ -185,10 +185,10 @@ bool call_refuse_no_space(struct call *call)
 
 const char *owner_fault_words(enum broker_result result, unsigned *status)
 {
-    *status = result == BROKER_MOVED ? 421 : result == BROKER_OWNER_DOWN ? 503 : 502;
-    return result == BROKER_MOVED        ? "this node does not own the requested partition"
-           : result == BROKER_OWNER_DOWN ? "partition owner is down; retry later"
-                                         : "Bad Gateway";
+    *status = result == BROKER_MOVED ? 421 : result == BROKER_NO_ANSWER ? 502 : 503;
+    return result == BROKER_MOVED       ? "this node does not own the requested partition"
+           : result == BROKER_NO_ANSWER ? "Bad Gateway"
+                                        : "partition owner is down; retry later";
 }
 
 bool call_refuse_for_owner(struct call *call, enum broker_result result)
@@ -197,7 +197,7 @@ bool call_refuse_for_owner(struct call *call, enum broker_result result)
     const char *words = owner_fault_words(result, &status);
     if (result == BROKER_MOVED)
         return refuse(call, status, words, "it has just moved; try again");
-    if (result == BROKER_OWNER_DOWN)
+    if (status == 503)
         http_add_header(call->exchange, "Retry-After", SLICE("1"));
     call->exchange->answer.size = 0;
     call_reply_text(call, status, words);

@@ -100,7 +100,7 @@ bool call_refuse_body_size(struct call *call, size_t limit);
 bool call_refuse_no_topic(struct call *call);
 bool call_refuse_unknown_topic(struct call *call, struct slice name);
 bool call_refuse_no_space(struct call *call);
-/* For BROKER_MOVED, BROKER_OWNER_DOWN and BROKER_NO_ANSWER. */
+/* For the results from BROKER_MOVED to BROKER_NO_ANSWER. */
 bool call_refuse_for_owner(struct call *call, enum broker_result result);
 const char *owner_fault_words(enum broker_result result, unsigned *status);
 #endif

@@ -2,6 +2,7 @@
 
 #include "api/members.h"
 #include "api/node_status.h"
+#include "cluster/health.h"
 #include "meta/placement.h"
 
 static void put_raft(struct exposition *exposition, const struct api *api)
@@ -39,7 +40,8 @@ static uint64_t count_blocked(const struct api *api, const char *reason)
 static void put_moves(struct exposition *exposition, const struct api *api)
 {
     static const char *const reasons[] = {"copy_unverifiable", "source_dead_copy_behind",
-                                          "source_dead", "target_dead", "target_not_member"};
+                                          "source_dead",       "target_dead",
+                                          "target_not_member", "no_leader"};
     uint64_t running = 0;
     LIST_EACH (link, &api->moves->intakes)
         running += !CONTAINER_OF(link, struct move_end, link)->is_over;
@@ -55,6 +57,17 @@ static void put_moves(struct exposition *exposition, const struct api *api)
         exposition_label(exposition, "reason", reasons[i]);
         exposition_sample(exposition, count_blocked(api, reasons[i]));
     }
+}
+
+static void put_health(struct exposition *exposition, const struct cluster *cluster)
+{
+    struct health health = health_of(cluster);
+    exposition_gauge(exposition, "partitions_leaderless",
+                     "The cluster's partitions without a leader that this node can reach.",
+                     health.leaderless);
+    exposition_gauge(exposition, "partitions_under_replicated",
+                     "Its replicated ones with fewer caught-up copies in reach than they ask for.",
+                     health.under_replicated);
 }
 
 static void put_hindrances(struct exposition *exposition, const struct catalogue *catalogue)
@@ -98,6 +111,7 @@ void cluster_metrics_put(struct exposition *exposition, const struct api *api)
                      "Accepted messages that wait here for their owner.",
                      gateway_backlog(api->gateway).records);
     put_raft(exposition, api);
+    put_health(exposition, api->cluster);
     put_moves(exposition, api);
     put_hindrances(exposition, api->catalogue);
     put_calls(exposition, &api->cluster->peers);

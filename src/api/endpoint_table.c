@@ -16,6 +16,8 @@
 #define METRICS (ENDPOINT_ON_METRICS_PORT | ENDPOINT_IGNORES_QUERY)
 #define PROBE (API | METRICS | ENDPOINT_PROBE)
 
+#define PRODUCING "receipt", "acks", "timeout"
+
 /* GCC only warns of a handler where the access rule belongs. */
 #pragma GCC diagnostic error "-Wint-conversion"
 
@@ -23,15 +25,15 @@
 /* clang-format off */
 const struct endpoint endpoints[] = {
     {"POST", TOPIC "/produce", ACCESS_PRODUCE, handle_produce, MESSAGE, NULL,
-     {"key", "partition", "receipt"}},
+     {"key", "partition", PRODUCING}},
     {"GET", TOPIC "/consume", ACCESS_CONSUME, handle_consume, API, NULL,
      {"wait", "partition", "max", "offset"}},
     {"POST", TOPIC "/ack", ACCESS_CONSUME, handle_ack, API, NULL, {"receipt_handle", "extend"}},
     {"POST", TOPIC "/produce/batch", ACCESS_PRODUCE, handle_produce_batch, BATCH, NULL,
-     {"receipt"}},
+     {PRODUCING}},
     {"POST", "/v1/publish/" SUBJECT_NAME, ACCESS_PUBLISH, handle_publish, MESSAGE, NULL,
-     {"key", "receipt"}},
-    {"POST", "/v1/publish", ACCESS_PUBLISH, handle_produce_batch, BATCH, NULL, {"receipt"}},
+     {"key", PRODUCING}},
+    {"POST", "/v1/publish", ACCESS_PUBLISH, handle_produce_batch, BATCH, NULL, {PRODUCING}},
 
     {"DELETE", TOPIC, ACCESS_DELETE, handle_delete_topic, API, "topic.delete", {"force"}},
     {"GET", TOPIC, ACCESS_DESCRIBE, handle_get_topic, API, NULL, {"partition", "view"}},
@@ -85,6 +87,12 @@ const struct endpoint endpoints[] = {
     {"POST", MOVES, ACCESS_ADMIN, handle_start_move, API, "cluster.move", {NULL}},
     {"POST", MOVES "/{topic}/{partition}/abort", ACCESS_ADMIN, handle_abort_move, API,
      "cluster.move.abort", {"target"}},
+    {"GET", "/v1/cluster/health", ACCESS_ADMIN, handle_cluster_health, API, NULL, {NULL}},
+    {"POST", "/v1/cluster/partitions/{topic}/{partition}/promote", ACCESS_ADMIN, handle_promote,
+     API, "cluster.promote", {NULL}},
+    {"GET", "/v1/cluster/version", ACCESS_ADMIN, handle_get_version, API, NULL, {NULL}},
+    {"POST", "/v1/cluster/version", ACCESS_ADMIN, handle_set_version, API, "cluster.version",
+     {NULL}},
 
     {"GET", "/healthz", ACCESS_ANYONE, handle_health, PROBE, NULL, {NULL}},
     {"GET", "/readyz", ACCESS_ANYONE, handle_readiness, PROBE, NULL, {NULL}},

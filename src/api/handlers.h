@@ -57,6 +57,10 @@ handler handle_forget;
 handler handle_list_moves;
 handler handle_start_move;
 handler handle_abort_move;
+handler handle_cluster_health;
+handler handle_promote;
+handler handle_get_version;
+handler handle_set_version;
 
 handler handle_health;
 handler handle_readiness;

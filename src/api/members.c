@@ -63,9 +63,12 @@ static void render_member(struct call *call, const struct member *member)
     struct member_load load = placement_load(cluster->catalogue, member->number);
     buffer_printf(out, "{\"id\":\"%.*s\",\"addr\":", SLICE_PRINT(member->name));
     json_put_string(out, without_scheme(member->url));
+    buffer_put_text(out, ",\"rack\":");
+    json_put_string(out, member->rack);
     buffer_printf(out, ",\"status\":\"%s\"", member->is_dead ? "dead" : "alive");
     render_flag(out, "draining", member->is_draining);
     render_number(out, ",\"owned_partitions\":", load.owned);
+    render_number(out, ",\"followed_partitions\":", load.followed);
     render_number(out, ",\"outbound_moves\":", load.outbound);
     render_flag(out, "voter", controller_is_voter(cluster, member->number));
     render_flag(out, "leader", consensus_status(cluster->consensus).leader == member->number);
@@ -128,6 +131,21 @@ const struct member *member_or_refuse(struct call *call, struct slice name)
                     "there is no member \"%.*s\"; GET /v1/cluster/members lists them",
                     EXCERPT(name));
     return member;
+}
+
+bool partition_of_path(struct call *call, struct partition_id *id)
+{
+    struct slice text;
+    uint64_t index;
+    if (!endpoint_operand(call, &text) || !query_count(call, "partition", text, &index))
+        return false;
+    audit_set_detail(call, text);
+    const struct topic_config *topic =
+        catalogue_find(call->api->catalogue, endpoint_resource(call));
+    *id = (struct partition_id){topic ? topic->id : 0, (uint32_t)MIN(index, UINT32_MAX)};
+    return placement_of(call->api->catalogue, *id) ||
+           call_refuse(call, 404, "partition is not assigned",
+                       "there is no such topic or partition");
 }
 
 static void set_draining(struct call *call, const struct member *member, bool is_draining)

@@ -33,8 +33,9 @@ static void put_requests(struct exposition *exposition, struct api *api)
                      api->stats.in_flight);
 }
 
-static void put_errors(struct exposition *exposition, const struct store_stats *stats)
+static void put_errors(struct exposition *exposition, const struct api *api)
 {
+    const struct store_stats *stats = &api->store->stats;
     const struct {
         const char *component;
         const char *kind;
@@ -45,6 +46,7 @@ static void put_errors(struct exposition *exposition, const struct store_stats *
         {"metadata", "damage", stats->damaged_metadata},
         {"storage", "read", stats->failed_reads},
         {"storage", "retry", stats->retries},
+        {"produce", "after_answer", api->detached_failures},
     };
     exposition_family(exposition, "errors_total", "counter", "Faults that the node has met.");
     for (size_t i = 0; i < COUNT_OF(errors); i++) {
@@ -79,7 +81,6 @@ static void put_storage(struct exposition *exposition, const struct store *store
     exposition_family(exposition, "journal_sync_seconds", "histogram",
                       "Time to write and sync a journal unit.");
     exposition_histogram(exposition, &store->stats.journal_sync_time);
-    put_errors(exposition, &store->stats);
 }
 
 void handle_metrics(struct call *call, UNUSED const struct request *request)
@@ -94,6 +95,7 @@ void handle_metrics(struct call *call, UNUSED const struct request *request)
     access_metrics_put(&exposition, api, &viewer);
     cluster_metrics_put(&exposition, api);
     put_storage(&exposition, api->store);
+    put_errors(&exposition, api);
     topic_metrics_put(&exposition, api->broker);
     link_metrics_put(&exposition, api->catalogue, api->broker, &viewer);
     buffer_free(&exposition.labels);

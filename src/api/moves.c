@@ -20,7 +20,25 @@ const char *move_blockage(const struct catalogue *catalogue, const struct placem
     const struct member *target = members_get(catalogue, placement->target);
     if (!target)
         return "target_not_member";
+    /* Any leader can feed a new copy. */
+    if (placement->copies.count)
+        return target->is_dead                   ? "target_dead"
+               : placement->copies.is_leaderless ? "no_leader"
+                                                 : NULL;
     return !source || source->is_dead ? "source_dead" : target->is_dead ? "target_dead" : NULL;
+}
+
+/* No worker moves a replicated partition: the target catches up as any follower does. */
+static void render_progress(struct buffer *out, const struct placement *placement)
+{
+    const struct copies *copies = &placement->copies;
+    bool has_caught_up = copy_is_caught_up(copies_find(copies, placement->target));
+    buffer_printf(out, ",\"worker\":{\"phase\":\"%s\"",
+                  copies->is_leaderless ? "waiting_for_leader"
+                  : has_caught_up       ? "handing_over"
+                                        : "copying");
+    render_time(out, ",\"started_at\":", placement->move_started_ms);
+    buffer_put_char(out, '}');
 }
 
 static void render_move(struct call *call, struct partition_id id,
@@ -28,7 +46,7 @@ static void render_move(struct call *call, struct partition_id id,
 {
     struct buffer *out = &call->exchange->answer;
     const struct catalogue *catalogue = call->api->catalogue;
-    const struct member *source = members_get(catalogue, placement->owner);
+    const struct member *source = members_get(catalogue, placement_source(placement));
     const struct member *target = members_get(catalogue, placement->target);
     const char *blockage = move_blockage(catalogue, placement);
     buffer_printf(out, "{\"topic\":\"%s\"", catalogue_entry(catalogue, id.topic_id)->config.name);
@@ -37,9 +55,13 @@ static void render_move(struct call *call, struct partition_id id,
         out, ",\"from\":\"%.*s\",\"to\":\"%.*s\",\"from_status\":\"%s\",\"to_status\":\"%s\"",
         SLICE_PRINT(source ? source->name : SLICE("")),
         SLICE_PRINT(target ? target->name : SLICE("")), status_of(source), status_of(target));
+    if (placement->copies.count)
+        buffer_printf(out, ",\"kind\":\"%s\"", placement->copies.leaver ? "copy" : "leadership");
     if (blockage)
         buffer_printf(out, ",\"blocked\":\"%s\"", blockage);
-    if (call->gathering)
+    if (call->gathering && placement->copies.count)
+        render_progress(out, placement);
+    else if (call->gathering)
         node_status_render_worker(call, target, id);
     buffer_put_char(out, '}');
 }
@@ -161,19 +183,13 @@ void handle_start_move(struct call *call, UNUSED const struct request *request)
 void handle_abort_move(struct call *call, const struct request *request)
 {
     const struct catalogue *catalogue = call->api->catalogue;
-    struct slice text;
-    uint64_t index;
-    if (!endpoint_operand(call, &text) || !query_count(call, "partition", text, &index))
+    struct partition_id id;
+    if (!partition_of_path(call, &id))
         return;
-    audit_set_detail(call, text);
-    const struct topic_config *topic = catalogue_find(catalogue, endpoint_resource(call));
-    struct partition_id id = {topic ? topic->id : 0, (uint32_t)MIN(index, UINT32_MAX)};
     const struct placement *placement = placement_of(catalogue, id);
     struct slice wanted = query_text(&request->query, "target");
     const struct member *target = members_find(catalogue, wanted);
-    if (!placement)
-        call_refuse(call, 404, "partition is not assigned", "there is no such topic or partition");
-    else if (!placement->target)
+    if (!placement->target)
         call_refuse(call, 409, "partition is not moving",
                     "GET /v1/cluster/moves lists those that are");
     else if (wanted.size && (!target || target->number != placement->target))

@@ -1,7 +1,5 @@
 #include "api/node_status.h"
 
-#include <time.h>
-
 #include "api/render.h"
 #include "base/json_put.h"
 #include "base/memory.h"
@@ -28,16 +26,6 @@ const char *node_status_block_name(enum intake_block block)
     return names[block];
 }
 
-static void put_time(struct buffer *out, const char *prefix, uint64_t time_ms)
-{
-    time_t seconds = (time_t)(time_ms / 1000);
-    struct tm parts = {0};
-    char text[64] = "";
-    if (gmtime_r(&seconds, &parts))
-        (void)strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", &parts);
-    buffer_printf(out, "%s\"%s\"", prefix, text);
-}
-
 static void put_worker(struct buffer *out, const struct api *api, const struct intake *intake)
 {
     const struct move_end *end = &intake->end;
@@ -47,7 +35,7 @@ static void put_worker(struct buffer *out, const struct api *api, const struct i
     render_number(out, ",\"partition\":", end->id.index);
     buffer_printf(out, ",\"source\":\"%.*s\",\"target\":\"%s\"",
                   SLICE_PRINT(source ? source->name : SLICE("")), api->options.node_id);
-    put_time(out, ",\"started_at\":", end->placement.move_started_ms);
+    render_time(out, ",\"started_at\":", end->placement.move_started_ms);
     buffer_printf(out, ",\"phase\":\"%s\"", intake_phase(intake));
     render_number(out, ",\"attempts\":", intake->attempts + 1);
     buffer_printf(out, ",\"last_error\":\"%s\"", intake->last_error ? intake->last_error : "");
@@ -70,7 +58,7 @@ static void put_copy(struct buffer *out, const struct api *api, const struct set
     json_put_string(out, buffer_slice(&folder));
     buffer_free(&folder);
     render_number(out, ",\"bytes\":", copy->bytes);
-    put_time(out, ",\"mod_time\":", copy->time_ms);
+    render_time(out, ",\"mod_time\":", copy->time_ms);
     buffer_put_char(out, '}');
 }
 

@@ -1,18 +1,21 @@
 #include "api/produce.h"
 
+#include "api/detached.h"
 #include "api/drafts.h"
 #include "api/guard/quota.h"
 #include "api/handlers.h"
 #include "api/payload_check.h"
 #include "api/publish.h"
 #include "api/render.h"
+#include "base/duration.h"
 #include "base/memory.h"
 
 static void render_receipt(struct buffer *out, const struct call *call, size_t index)
 {
     const struct receipt *receipt = &call->produce.receipts[index];
     render_number(out, "\"partition\":", receipt->partition);
-    uint64_t base_offset = call->produce.command.base_offsets[receipt->batch];
+    const uint64_t *base_offsets = call->produce.command.base_offsets;
+    uint64_t base_offset = base_offsets ? base_offsets[receipt->batch] : NEVER;
     if (base_offset == NEVER)
         buffer_put_text(out, ",\"offset\":null");
     else
@@ -64,6 +67,17 @@ static void on_produced(struct produce_command *command, enum broker_result resu
         call_refuse(call, 503, "the disk is not keeping up; retry later", "nothing was stored");
     else if (result == BROKER_MOVED)
         call_refuse(call, 503, "the partition has just moved; retry", "nothing was stored");
+    else if (result == BROKER_TOO_FEW)
+        call_refuse(call, 503, "too few copies are in sync; retry later",
+                    "nothing was stored; GET the topic to see its min_in_sync, and each "
+                    "partition's in_sync");
+    else if (result == BROKER_NO_LEADER)
+        call_refuse(call, 503, "the partition has no leader; retry later",
+                    "nothing was stored; no copy took over within the request's timeout");
+    else if (result == BROKER_IN_DOUBT)
+        call_refuse(
+            call, 503, "the produce was not confirmed, and may or may not be stored",
+            "a leader changed, or copies did not answer in time; a retry may store it twice");
     else if (result == BROKER_DRAINING)
         call_refuse(call, 503, DRAINING_WORDS,
                     "nothing was stored; GET /v1/cluster/nodes lists the others");
@@ -99,6 +113,27 @@ static void on_end(struct call *call)
     buffer_free(&call->produce.batches);
 }
 
+static bool read_level(struct call *call, const struct slice *text)
+{
+    if (!text)
+        return true;
+    call->produce.command.level = acks_named(*text);
+    return call->produce.command.level != ACKS_DEFAULT ||
+           call_refuse_invalid(call, "invalid acks: \"%.*s\" is not " ACKS_CHOICES, EXCERPT(*text));
+}
+
+static bool read_timeout(struct call *call, const struct slice *text)
+{
+    int64_t ns = PRODUCE_TIMEOUT_MS * NS_PER_MS;
+    const char *fault = text ? duration_parse(*text, &ns) : NULL;
+    if (text && (fault || ns <= 0))
+        return call_refuse_invalid(call, "invalid timeout: \"%.*s\": %s", EXCERPT(*text),
+                                   fault ? fault : "it must be above 0");
+    call->produce.command.timeout_ms =
+        MIN((uint64_t)((ns - 1) / NS_PER_MS + 1), call->api->options.produce_timeout_ms_max);
+    return true;
+}
+
 bool produce_begin(struct call *call, const struct request *request, bool is_batch)
 {
     memset(&call->produce, 0, sizeof call->produce);
@@ -109,7 +144,9 @@ bool produce_begin(struct call *call, const struct request *request, bool is_bat
     struct refusal refusal;
     if (request->topic && !takes_produces(request->topic, &refusal))
         return call_refuse_as(call, &refusal);
-    return query_flag(call, &request->query, "receipt", &call->produce.wants_receipts);
+    return query_flag(call, &request->query, "receipt", &call->produce.wants_receipts) &&
+           read_level(call, query_get(&request->query, "acks")) &&
+           read_timeout(call, query_get(&request->query, "timeout"));
 }
 
 /* A right may have gone while the payloads were checked. */
@@ -125,6 +162,15 @@ static bool may_still_store(struct call *call)
     return true;
 }
 
+static void store(struct call *call)
+{
+    struct produce_command *command = &call->produce.command;
+    if (command->level == ACKS_NONE && detached_has_room(call->api))
+        on_produced(command, detached_produce(call->api, command));
+    else
+        gateway_produce(call->api->gateway, command);
+}
+
 static void store_checked(struct call *call)
 {
     if (!payload_check_passed(call, call->errand) || !may_still_store(call))
@@ -133,7 +179,7 @@ static void store_checked(struct call *call)
     struct buffer batches = call->produce.batches;
     call->produce.batches = (struct buffer){0};
     call->produce.command.batches = &batches;
-    gateway_produce(call->api->gateway, &call->produce.command);
+    store(call);
     buffer_free(&batches);
 }
 
@@ -144,6 +190,15 @@ static bool admit(struct call *call, const struct drafts *drafts)
            (quota_charge_produce(call, drafts, &refusal) || call_refuse_as(call, &refusal));
 }
 
+static bool asks_for_no_wait(const struct drafts *drafts, enum acks asked)
+{
+    for (size_t i = 0; i < drafts->count; i++) {
+        if (topic_acks(drafts->items[i].topic->config, asked) != ACKS_NONE)
+            return false;
+    }
+    return true;
+}
+
 void produce_submit(struct call *call)
 {
     struct drafts *drafts = call->api->drafts;
@@ -152,14 +207,16 @@ void produce_submit(struct call *call)
     if (!admit(call, drafts) || !payload_check_quickly(call, &unchecked))
         return;
     call->produce.count = drafts->count;
-    if (call->produce.wants_receipts) {
+    if (asks_for_no_wait(drafts, command->level))
+        command->level = ACKS_NONE;
+    if (call->produce.wants_receipts)
         call->produce.receipts = memory_zeroed(drafts->count, sizeof(struct receipt));
+    if (call->produce.wants_receipts && command->level != ACKS_NONE)
         command->base_offsets = memory_zeroed(drafts->count, sizeof(uint64_t));
-    }
     start_answer(&call->exchange->answer, call);
     command->batches = drafts_encode(drafts, call->produce.receipts);
     if (!unchecked) {
-        gateway_produce(call->api->gateway, command);
+        store(call);
         return;
     }
     call->produce.batches = *command->batches;

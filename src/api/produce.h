@@ -8,7 +8,7 @@
 
 /* Sets the call up from its query. */
 bool produce_begin(struct call *call, const struct request *request, bool is_batch);
-/* Holds the api's drafts to quotas and schemas, stores them, and replies once they are synced. */
+/* Holds the api's drafts to quotas and schemas, stores them, and replies as their level asks. */
 void produce_submit(struct call *call);
 /* Whether it takes messages from this caller. */
 bool produce_check_topic(struct call *call, struct topic *topic, struct refusal *refusal);

@@ -1,5 +1,7 @@
 #include "api/render.h"
 
+#include <time.h>
+
 #include "base/base64.h"
 #include "base/json_put.h"
 #include "base/json_scan.h"
@@ -76,4 +78,14 @@ void render_message(struct buffer *out, const char *topic_name, const struct mes
         json_put_string(out, record->subject);
     }
     buffer_put_char(out, '}');
+}
+
+void render_time(struct buffer *out, const char *prefix, uint64_t time_ms)
+{
+    time_t seconds = (time_t)(time_ms / 1000);
+    struct tm parts = {0};
+    char text[64] = "";
+    if (gmtime_r(&seconds, &parts))
+        (void)strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", &parts);
+    buffer_printf(out, "%s\"%s\"", prefix, text);
 }

@@ -20,5 +20,7 @@ static inline void render_field(struct buffer *out, const char *name, uint64_t v
 
 /* Appends `prefix`, and an array of the words that `separator` divides. There must be one. */
 void render_words(struct buffer *out, const char *prefix, struct slice words, char separator);
+/* Appends `prefix`, and the time as an RFC 3339 string. */
+void render_time(struct buffer *out, const char *prefix, uint64_t time_ms);
 void render_message(struct buffer *out, const char *topic_name, const struct message *message);
 #endif

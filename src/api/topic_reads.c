@@ -3,8 +3,8 @@
 #include "api/inquest.h"
 #include "api/page.h"
 #include "api/render.h"
+#include "api/render_copies.h"
 #include "api/render_topic.h"
-#include "base/json_put.h"
 
 void handle_list_topics(struct call *call, const struct request *request)
 {
@@ -49,11 +49,7 @@ static void render_partition(struct call *call, struct partition_id id,
     render_number(out, ",\"size_bytes\":", figures->size_bytes);
     if (figures->segments)
         render_number(out, ",\"oldest_segment_at\":", figures->oldest_ms / 1000);
-    buffer_put_text(out, ",\"owner_node\":");
-    if (number == call->api->broker->self)
-        json_put_string(out, slice_of(call->api->options.node_id));
-    else
-        json_put_string(out, owner ? owner->name : SLICE(""));
+    render_copies(out, call->api, id);
     if (figures->is_known)
         buffer_put_text(out, ",\"status\":\"ok\"}");
     else

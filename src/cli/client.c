@@ -38,6 +38,7 @@ struct client {
     struct list busy;
     struct list idle;
     struct buffer scratch;
+    long patience_ms;
     int64_t give_up_ns; /* 0 until an interrupt is seen. */
     struct failover failover;
     int64_t learnt_ns; /* When it last asked for the nodes, or 0. */
@@ -54,6 +55,7 @@ struct client *client_open(const struct profile *profile, struct error *error)
     }
     struct client *client = NEW(struct client);
     client->profile = profile;
+    client->patience_ms = TIMEOUT_MS;
     failover_init(&client->failover, profile);
     list_init(&client->busy);
     list_init(&client->idle);
@@ -88,6 +90,16 @@ void client_close(struct client *client)
     buffer_free(&client->scratch);
     free(client);
     curl_global_cleanup();
+}
+
+void client_set_patience(struct client *client, long patience_ms)
+{
+    client->patience_ms = patience_ms;
+}
+
+void client_move_on(struct client *client)
+{
+    nodes_leave(&client->failover.nodes, client->failover.nodes.current);
 }
 
 const struct profile *client_profile(const struct client *client)
@@ -146,7 +158,6 @@ static struct transfer *new_transfer(const struct client *client)
     curl_easy_setopt(handle, CURLOPT_PREREQDATA, transfer);
     curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, transfer->failure);
     curl_easy_setopt(handle, CURLOPT_USERAGENT, "leat/" LEAT_VERSION);
-    curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, TIMEOUT_MS);
     curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(handle, CURLOPT_PATH_AS_IS, 1L); /* A topic ".." must not climb the path. */
     set_credentials(handle, client->profile);
@@ -195,6 +206,7 @@ static void start_attempt(struct client *client, struct call *call, size_t earli
         transfer = new_transfer(client);
     list_remove(&transfer->link);
     list_append(&client->busy, &transfer->link);
+    curl_easy_setopt(transfer->handle, CURLOPT_TIMEOUT_MS, client->patience_ms);
     transfer->call = call;
     transfer->attempt =
         (struct attempt){.node = client->failover.nodes.current, .earlier_count = earlier_count};
@@ -357,7 +369,7 @@ bool client_send_until_answered(struct client *client, struct call *call, struct
             return false;
         /* The node may have been removed from its cluster, or be cut off from it. */
         if (call->status == CALL_UNAVAILABLE)
-            nodes_leave(&client->failover.nodes, client->failover.nodes.current);
+            client_move_on(client);
         if (pause_ms == RETRY_PAUSE_FIRST_MS && !interrupt_is_pending())
             terminal_note("retrying: %s", error->text);
         if (!interrupt_sleep(MAX(pause_ms, call->retry_after_s * MS_PER_SECOND)))

@@ -13,6 +13,10 @@ struct client *client_open(const struct profile *profile, struct error *error);
 /* May first ask for the cluster's nodes, on behalf of later commands. */
 void client_close(struct client *client);
 const struct profile *client_profile(const struct client *client);
+/* From now on, a node that takes longer over a call counts as lost. */
+void client_set_patience(struct client *client, long patience_ms);
+/* Later calls go to another node, if one is known. */
+void client_move_on(struct client *client);
 
 /* Starts a call, which must stay in place until client_finish_one returns it. If its node is lost
  * or leaving, it goes to another, unless that could apply it twice and do harm. */

@@ -1,4 +1,4 @@
-/* cluster.c: the `cluster` commands, on members and on partitions that move between them. */
+/* cluster.c: the `cluster` commands, on members and on where partitions are. */
 #include <unistd.h>
 
 #include "cli/answer.h"
@@ -20,12 +20,12 @@ static bool print_listing(const struct call *call, const struct arguments *argum
                                  : answer_print_text(answer, error);
 }
 
-static bool list(struct client *client, const char *path, const struct arguments *arguments,
-                 render_fn *render, struct error *error)
+static bool list(struct client *client, const char *path, bool with_detail,
+                 const struct arguments *arguments, render_fn *render, struct error *error)
 {
     struct call call = {0};
     call_prepare_path(&call, "GET", path);
-    if (arguments_has(arguments, "detail"))
+    if (with_detail)
         call_add_query(&call, "detail", SLICE("true"));
     bool ok = answer_fetch(client, &call, error) && print_listing(&call, arguments, render, error);
     call_free(&call);
@@ -35,12 +35,35 @@ static bool list(struct client *client, const char *path, const struct arguments
 static bool run_members(struct client *client, const struct arguments *arguments,
                         struct error *error)
 {
-    return list(client, "/v1/cluster/members", arguments, render_members, error);
+    return list(client, "/v1/cluster/members", arguments_has(arguments, "detail"), arguments,
+                render_members, error);
 }
 
 static bool run_moves(struct client *client, const struct arguments *arguments, struct error *error)
 {
-    return list(client, "/v1/cluster/moves", arguments, render_moves, error);
+    return list(client, "/v1/cluster/moves", arguments_has(arguments, "detail"), arguments,
+                render_moves, error);
+}
+
+static bool run_health(struct client *client, const struct arguments *arguments,
+                       struct error *error)
+{
+    return list(client, "/v1/cluster/health", false, arguments, render_health, error);
+}
+
+static bool run_version(struct client *client, const struct arguments *arguments,
+                        struct error *error)
+{
+    struct call call = {0};
+    bool sets = arguments_has(arguments, "set");
+    call_prepare_path(&call, sets ? "POST" : "GET", "/v1/cluster/version");
+    if (sets)
+        call_set_json(
+            &call, json_pack("{s:I}", "version", (json_int_t)arguments_number(arguments, "set")));
+    bool ok = answer_fetch(client, &call, error) &&
+              print_listing(&call, arguments, render_version, error);
+    call_free(&call);
+    return ok;
 }
 
 static bool run_nodes(struct client *client, const struct arguments *arguments, struct error *error)
@@ -132,15 +155,43 @@ static bool run_move(struct client *client, const struct arguments *arguments, s
     return ok;
 }
 
+static void prepare_for_partition(struct call *call, const char *path,
+                                  const struct arguments *arguments, const char *action)
+{
+    call_prepare_path(call, "POST", path);
+    call_add_segment(call, slice_of(arguments->operands.items[0]));
+    call_add_segment(call, slice_of(arguments->operands.items[1]));
+    call_add_segment(call, slice_of(action));
+}
+
+static bool run_promote(struct client *client, const struct arguments *arguments,
+                        struct error *error)
+{
+    if (!read_partition(arguments, &(int64_t){0}, error))
+        return false;
+    if (!arguments_has(arguments, "node"))
+        return error_set(error, "promote needs --node, with one of the partition's replicas");
+    if (!arguments_has(arguments, "accept-loss"))
+        return error_set(
+            error,
+            "promote needs --accept-loss: the messages that this copy lacks are lost for good");
+
+    json_t *body = json_pack("{s:b}", "accept_loss", true);
+    bool ok = call_set_text(body, "node", arguments_text(arguments, "node"), error);
+    struct call call = {0};
+    prepare_for_partition(&call, "/v1/cluster/partitions", arguments, "promote");
+    call_set_json(&call, body);
+    ok = ok && answer_print(client, &call, error);
+    call_free(&call);
+    return ok;
+}
+
 static bool run_abort(struct client *client, const struct arguments *arguments, struct error *error)
 {
     if (!read_partition(arguments, &(int64_t){0}, error))
         return false;
     struct call call = {0};
-    call_prepare_path(&call, "POST", "/v1/cluster/moves");
-    call_add_segment(&call, slice_of(arguments->operands.items[0]));
-    call_add_segment(&call, slice_of(arguments->operands.items[1]));
-    call_add_segment(&call, SLICE("abort"));
+    prepare_for_partition(&call, "/v1/cluster/moves", arguments, "abort");
     if (arguments_has(arguments, "target"))
         call_add_query(&call, "target", slice_of(arguments_text(arguments, "target")));
     bool ok = answer_print(client, &call, error);
@@ -214,4 +265,35 @@ const struct command command_cluster_abort = {
     .flags = FLAGS({TEXT_FLAG("target", "ID", "only if it is moving to this member")}),
     .prints_json = true,
     .call = run_abort,
+};
+
+const struct command command_cluster_health = {
+    .group = "cluster",
+    .name = "health",
+    .summary = "Count the partitions that lack a leader or copies",
+    .example = "leat cluster health",
+    .flags = FLAGS({JSON_FLAG}),
+    .call = run_health,
+};
+
+const struct command command_cluster_promote = {
+    ON_ONE_PARTITION,
+    .name = "promote",
+    .summary = "Make a copy that may lack messages a partition's leader",
+    .example = "leat cluster promote jobs 2 --node n3 --accept-loss",
+    .flags = FLAGS({TEXT_FLAG("node", "ID", "the member whose copy is to lead")},
+                   {SWITCH_FLAG("accept-loss", "give up the messages that it lacks")}),
+    .prints_json = true,
+    .call = run_promote,
+};
+
+const struct command command_cluster_version = {
+    .group = "cluster",
+    .name = "version",
+    .summary = "Show or raise the version of the cluster's formats",
+    .example = "leat cluster version --set 2",
+    .flags =
+        FLAGS({INTEGER_FLAG("set", 1, INT32_MAX, "raise it; no node can be rolled back after")},
+              {JSON_FLAG}),
+    .call = run_version,
 };

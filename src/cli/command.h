@@ -87,7 +87,8 @@ extern const struct command command_namespace_set, command_namespace_ls, command
 extern const struct command command_namespace_rm;
 extern const struct command command_cluster_nodes, command_cluster_members, command_cluster_forget;
 extern const struct command command_cluster_decommission, command_cluster_move;
-extern const struct command command_cluster_moves, command_cluster_abort;
+extern const struct command command_cluster_moves, command_cluster_abort, command_cluster_health;
+extern const struct command command_cluster_wait, command_cluster_promote, command_cluster_version;
 extern const struct command command_ctx_add, command_ctx_select, command_ctx_ls, command_ctx_rm;
 extern const struct command command_validate, command_plan, command_apply, command_export;
 extern const struct command command_pub, command_sub, command_replay, command_bench;

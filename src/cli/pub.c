@@ -55,6 +55,14 @@ static bool add_key_and_headers(struct call *call, const struct arguments *argum
     return true;
 }
 
+static void add_level(struct call *call, const struct arguments *arguments)
+{
+    if (arguments_number(arguments, "acks"))
+        call_add_query(call, "acks", slice_of(arguments_text(arguments, "acks")));
+    if (arguments_has(arguments, "timeout"))
+        call_add_query(call, "timeout", slice_of(arguments_text(arguments, "timeout")));
+}
+
 static bool read_payload(const struct arguments *arguments, struct buffer *payload,
                          struct error *error)
 {
@@ -120,6 +128,7 @@ bool pub_send(struct client *client, struct call *call, const struct arguments *
 {
     int64_t count = arguments_number(arguments, "count");
     struct buffer payload = {0};
+    add_level(call, arguments);
     bool ok =
         add_key_and_headers(call, arguments, error) && read_payload(arguments, &payload, error);
     call->body = buffer_slice(&payload);
@@ -151,6 +160,6 @@ const struct command command_pub = {
     .flags = FLAGS({PUB_FILE_FLAG}, {PUB_KEY_FLAG("messages with one key share a partition")},
                    {PUB_HEADER_FLAG},
                    {INTEGER_FLAG("partition", 0, INT32_MAX, "store it in this partition")},
-                   {PUB_COUNT_FLAG}, {PUB_RATE_FLAG}),
+                   {PUB_COUNT_FLAG}, {PUB_RATE_FLAG}, {PUB_ACKS_FLAG}, {PUB_TIMEOUT_FLAG}),
     .call = run_pub,
 };

@@ -12,6 +12,8 @@
     INTEGER_FLAG("count", 1, INT64_MAX, "send it this many times"), .initial = "1"
 #define PUB_RATE_FLAG                                                                              \
     INTEGER_FLAG("rate", 0, INT32_MAX, "messages each second; 0 is no limit"), .initial = "0"
+#define PUB_ACKS_FLAG LEVEL_FLAG("acks", "none, leader, majority or all; else the topic's")
+#define PUB_TIMEOUT_FLAG DURATION_FLAG("timeout", "how long to wait for a leader (default 5s)")
 
 /* Sends the prepared `call` as those flags and the second operand ask, then frees it. */
 bool pub_send(struct client *client, struct call *call, const struct arguments *arguments,

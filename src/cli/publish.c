@@ -23,6 +23,7 @@ const struct command command_publish = {
     .summary = "Send a message to the topic that claims its subject",
     .example = "leat publish orders.42 '{\"total\":99}'",
     .flags = FLAGS({PUB_FILE_FLAG}, {PUB_KEY_FLAG("the key; else the subject as given")},
-                   {PUB_HEADER_FLAG}, {PUB_COUNT_FLAG}, {PUB_RATE_FLAG}),
+                   {PUB_HEADER_FLAG}, {PUB_COUNT_FLAG}, {PUB_RATE_FLAG}, {PUB_ACKS_FLAG},
+                   {PUB_TIMEOUT_FLAG}),
     .call = run_publish,
 };

@@ -60,9 +60,11 @@ static void add_member(struct buffer *cells, struct slice member)
     const char *role = is_true(member, "voter") ? "voter" : "non-voter";
     table_add_text(cells, answer_text(member, "id"));
     table_add_text(cells, answer_text(member, "addr"));
+    table_add_text(cells, answer_text(member, "rack"));
     add_member_status(cells, member);
     table_add_text(cells, slice_of(is_true(member, "leader") ? "leader" : role));
     table_add_number(cells, answer_number(member, "owned_partitions"));
+    table_add_number(cells, answer_number(member, "followed_partitions"));
     table_add_number(cells, answer_number(member, "outbound_moves"));
     buffer_printf(cells, "%" PRId64 "s ago", answer_number(member, "heartbeat_age_seconds"));
     table_end_cell(cells);
@@ -104,9 +106,11 @@ static void put_worker(struct buffer *text, struct slice worker)
     buffer_put(text, answer_text(worker, "phase"));
     if (answer_text(worker, "blocked").size)
         buffer_printf(text, " (%.*s)", SLICE_PRINT(answer_text(worker, "blocked")));
-    buffer_put_text(text, ", ");
-    put_size(text, worker, "copied_bytes");
-    buffer_put_text(text, " copied");
+    if (answer_member(worker, SLICE("copied_bytes")).size) {
+        buffer_put_text(text, ", ");
+        put_size(text, worker, "copied_bytes");
+        buffer_put_text(text, " copied");
+    }
     if (answer_text(worker, "last_error").size)
         buffer_printf(text, ", attempt %" PRId64 ", last error: %.*s",
                       answer_number(worker, "attempts"),
@@ -161,8 +165,9 @@ static void put_listing(struct buffer *out, const struct listing *listing, struc
 void render_members(struct buffer *out, struct slice answer)
 {
     static const struct table_column columns[] = {
-        {"ID", false},        {"ADDRESS", false}, {"STATUS", false}, {"ROLE", false},
-        {"PARTITIONS", true}, {"LEAVING", true},  {"HEARD", false},  {"DETAIL", false}};
+        {"ID", false},    {"ADDRESS", false},   {"RACK", false},   {"STATUS", false},
+        {"ROLE", false},  {"PARTITIONS", true}, {"FOLLOWS", true}, {"LEAVING", true},
+        {"HEARD", false}, {"DETAIL", false}};
     static const struct listing members = {
         .name = "members",
         .columns = columns,
@@ -202,4 +207,42 @@ void render_nodes(struct buffer *out, struct slice answer)
         .add_row = add_node,
     };
     put_listing(out, &nodes, answer);
+}
+
+void render_health(struct buffer *out, struct slice answer)
+{
+    static const struct table_column columns[] = {{"LEADERLESS", true},
+                                                  {"UNDER-REPLICATED", true},
+                                                  {"BELOW-MIN-IN-SYNC", true},
+                                                  {"SAFE-TO-STOP", false}};
+    struct buffer cells = {0};
+    table_add_number(&cells, answer_number(answer, "leaderless"));
+    table_add_number(&cells, answer_number(answer, "under_replicated"));
+    table_add_number(&cells, answer_number(answer, "below_min_in_sync"));
+    struct buffer names = {0};
+    struct json_scanner nodes = enter_list(answer, "safe_to_stop");
+    for (struct slice node; answer_next_element(&nodes, &node);)
+        buffer_printf(&names, "%s%.*s", names.size ? " " : "", SLICE_PRINT(answer_string(node)));
+    add_and_free(&cells, &names);
+    table_put(out, columns, COUNT_OF(columns), buffer_slice(&cells));
+    buffer_free(&cells);
+}
+
+static void add_speaker(struct buffer *cells, struct slice member)
+{
+    table_add_text(cells, answer_text(member, "id"));
+    table_add_number(cells, answer_number(member, "max_version"));
+}
+
+void render_version(struct buffer *out, struct slice answer)
+{
+    static const struct table_column columns[] = {{"ID", false}, {"MAX-VERSION", true}};
+    static const struct listing speakers = {
+        .name = "members",
+        .columns = columns,
+        .column_count = COUNT_OF(columns),
+        .add_row = add_speaker,
+    };
+    buffer_printf(out, "the cluster is at version %" PRId64 "\n", answer_number(answer, "version"));
+    put_listing(out, &speakers, answer);
 }

@@ -7,4 +7,6 @@
 void render_members(struct buffer *out, struct slice answer);
 void render_moves(struct buffer *out, struct slice answer);
 void render_nodes(struct buffer *out, struct slice answer);
+void render_health(struct buffer *out, struct slice answer);
+void render_version(struct buffer *out, struct slice answer);
 #endif

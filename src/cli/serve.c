@@ -1,5 +1,6 @@
 /* serve.c: `serve` and `server start`, which gather the settings and run a node. */
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/arguments.h"
@@ -55,6 +56,27 @@ static bool apply_flags(struct settings *settings, const struct arguments *argum
     return ok;
 }
 
+struct layers {
+    struct settings_source source;
+    const struct arguments *arguments;
+};
+
+static bool read_layers(const struct settings_source *source, struct settings *settings,
+                        struct error *error)
+{
+    const struct arguments *arguments = CONTAINER_OF(source, struct layers, source)->arguments;
+    return apply_file(settings, arguments_text(arguments, "config"), error) &&
+           settings_read_environment(settings, environ, error) &&
+           apply_flags(settings, arguments, error) && settings_finish(settings, error);
+}
+
+/* A pipe has nothing to give a second time, and may block. */
+static bool can_read_again(const char *path)
+{
+    struct stat status;
+    return path && strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
 static bool run_serve(const struct arguments *arguments, struct error *error)
 {
     if (arguments_has(arguments, "addr") && arguments_has(arguments, "port"))
@@ -62,11 +84,12 @@ static bool run_serve(const struct arguments *arguments, struct error *error)
                                 "--addr 127.0.0.1:7942");
     struct settings settings;
     settings_init(&settings);
-    bool ok = apply_file(&settings, arguments_text(arguments, "config"), error) &&
-              settings_read_environment(&settings, environ, error) &&
-              apply_flags(&settings, arguments, error) && settings_finish(&settings, error);
+    struct layers layers = {{read_layers}, arguments};
+    bool is_live = can_read_again(arguments_text(arguments, "config"));
+    bool ok = read_layers(&layers.source, &settings, error);
     bool only_checks = arguments_has(arguments, "check");
-    ok = ok && (only_checks ? security_check : server_run)(&settings, error);
+    ok = ok && (only_checks ? security_check(&settings, error)
+                            : server_run(&settings, is_live ? &layers.source : NULL, error));
     if (ok && only_checks)
         terminal_note("the settings are valid");
     settings_free(&settings);
@@ -136,7 +159,7 @@ static bool run_server_start(const struct arguments *arguments, struct error *er
               settings_finish(&settings, error);
     if (ok && dev)
         print_dev_banner(&settings);
-    ok = ok && server_run(&settings, error);
+    ok = ok && server_run(&settings, NULL, error);
     settings_free(&settings);
     return ok;
 }

@@ -10,6 +10,14 @@
 #define SOCKET_THREADS_AUTO_MAX 4U
 #define CHECKS_AT_ONCE_MAX 16U
 #define HASHES_AT_ONCE_MAX 4U
+#define PRODUCE_MARGIN_MS 1000
+
+/* The answer must leave before the write timeout cuts the connection. */
+static uint64_t longest_produce_ms(const struct settings *settings)
+{
+    int64_t write_ms = settings->http.write_timeout_ms;
+    return (uint64_t)(write_ms - MIN(write_ms / 2, PRODUCE_MARGIN_MS));
+}
 
 struct api_options options_for_api(const struct settings *settings)
 {
@@ -27,6 +35,7 @@ struct api_options options_for_api(const struct settings *settings)
             },
         .topics.partitions_max = settings->topic.max_partitions,
         .consume_wait_ms_max = settings->http.max_consume_wait_ms,
+        .produce_timeout_ms_max = longest_produce_ms(settings),
         .in_flight_max =
             {
                 [TRAFFIC_PRODUCE] = settings->http.max_produce_in_flight_per_identity,

@@ -6,6 +6,7 @@
 #include "base/invariant.h"
 #include "base/memory.h"
 #include "server/cluster_port.h"
+#include "server/live_settings.h"
 #include "server/log_sink.h"
 #include "server/node.h"
 #include "server/options.h"
@@ -19,12 +20,14 @@
 #define HAND_OVER_MS 1000
 /* A lone node serves without its record as a member, should the disk hold that up. */
 #define CHECK_IN_PATIENCE_MS 1000
+#define DETACHED_POLL_MS 5
 #define BURST_BYTES (16 * MIB)
 
 static const int handled_signals[] = {SIGTERM, SIGINT, SIGHUP};
 
 struct server {
     const struct settings *settings;
+    struct live_settings live;
     struct log_sink log;
     struct system_host system;
     uv_loop_t loop;
@@ -89,6 +92,7 @@ static void on_signal(uv_signal_t *handle, int number)
     struct server *server = handle->data;
     if (number == SIGHUP) {
         security_reload(&server->security);
+        server->live.is_wanted = true;
         return;
     }
     LOG(&server->log.logger, INFO, "shutting down",
@@ -178,6 +182,17 @@ static bool has_handed_over(const struct server *server)
            host_steady_ms(server->node.cluster.host) >= server->stop_ms + HAND_OVER_MS;
 }
 
+/* No connection holds the stop up for a produce at the level `none`, so this does. */
+static bool awaits_detached(struct server *server)
+{
+    uint64_t now_ms = host_steady_ms(&server->system.host);
+    if (server->api.detached_bytes == 0 ||
+        now_ms >= server->stop_ms + (uint64_t)server->settings->http.shutdown_grace_ms)
+        return false;
+    wake_at(server, now_ms + DETACHED_POLL_MS);
+    return true;
+}
+
 /* Runs once for each pass of the loop, after all its inputs: so what arrived together shares one
  * journal write. */
 static void before_waiting(uv_prepare_t *handle)
@@ -188,12 +203,15 @@ static void before_waiting(uv_prepare_t *handle)
     if (server->recovering)
         return;
     poll_start(server);
+    if (server->recovered && server->api.phase != API_STOPPING)
+        live_settings_poll(&server->live);
     if (server->recovered && store->failed && server->ok) {
         server->ok = error_set(&server->error, "the disk failed: %s", store->failure.text);
         begin_stop(server, FAILURE_GRACE_MS);
     }
     bool drained = server->api.phase == API_STOPPING && !server->api_port &&
-                   !server->root_admin.is_busy && security_stop(&server->security) &&
+                   !awaits_detached(server) && !server->root_admin.is_busy &&
+                   !server->live.is_reading && security_stop(&server->security) &&
                    has_handed_over(server);
     if (drained)
         cluster_port_close(&server->cluster, &server->node);
@@ -317,7 +335,7 @@ static void run(struct server *server)
     struct executor *executor = &server->workers.executor;
     struct api_options options = options_for_api(settings);
     workers_init(&server->workers, &server->loop,
-                 STORE_LANES + INQUIRY_JOBS + SECURITY_JOBS + API_DECODERS +
+                 STORE_LANES + INQUIRY_JOBS + SECURITY_JOBS + LIVE_SETTINGS_JOBS + API_DECODERS +
                      options.checks_at_once + options_for_logins(settings).hashes_at_once);
     server->ok = security_open(&server->security, settings, host, executor,
                                &server->node.catalogue.users, &server->error);
@@ -357,11 +375,14 @@ static void run(struct server *server)
     cluster_port_free(&server->cluster);
 }
 
-bool server_run(const struct settings *settings, struct error *error)
+bool server_run(const struct settings *settings, const struct settings_source *source,
+                struct error *error)
 {
     prepare_process();
     struct server *server = NEW(struct server);
     server->settings = settings;
+    server->live =
+        (struct live_settings){source, &server->workers.executor, .cluster = &server->node.cluster};
     log_sink_init(&server->log, settings->log.level, settings->log.format);
     system_host_init(&server->system, &server->log.logger);
     settings_log_unused(settings, &server->log.logger);

@@ -4,6 +4,7 @@
 #include "server/settings.h"
 
 /* Serves until SIGTERM or SIGINT, and then returns true. False if it could not start, or the disk
- * failed. */
-bool server_run(const struct settings *settings, struct error *error);
+ * failed. SIGHUP reads `source`, unless that is NULL. */
+bool server_run(const struct settings *settings, const struct settings_source *source,
+                struct error *error);
 #endif

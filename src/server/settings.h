@@ -60,6 +60,7 @@ struct settings {
     } jwt;
     struct {
         char *node_id;
+        char *rack;
         char *addr;
         settings_list peers; /* Each is id@host:port. */
         char *join;
@@ -124,6 +125,12 @@ struct settings {
     } remotes;
 
     bool given[SETTINGS_KEYS_MAX]; /* For each row of the table: did a layer set it? */
+};
+
+/* Applies every layer to settings that have their defaults. It may block, and run on any thread. */
+struct settings_source {
+    bool (*read)(const struct settings_source *source, struct settings *settings,
+                 struct error *error);
 };
 
 /* Fills in the defaults. Call settings_free afterwards, also if a later step failed. */

@@ -138,3 +138,12 @@ const char *settings_vet_port(struct slice text)
     int64_t port;
     return parse_bounded(text, UINT16_MAX, &port) && port > 0 ? NULL : "a port from 1 to 65535";
 }
+
+const char *settings_vet_rack(struct slice text)
+{
+    bool is_valid = text.size <= MEMBER_RACK_MAX;
+    for (size_t i = 0; i < text.size; i++)
+        is_valid &=
+            isalnum((unsigned char)text.data[i]) || (text.data[i] && strchr(".-_:/", text.data[i]));
+    return is_valid ? NULL : "at most 64 of A-Z a-z 0-9 . - _ : /";
+}

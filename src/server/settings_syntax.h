@@ -24,4 +24,5 @@ const char *settings_vet_node_id(struct slice text);
 const char *settings_vet_path(struct slice text);
 const char *settings_vet_peer(struct slice text);
 const char *settings_vet_port(struct slice text);
+const char *settings_vet_rack(struct slice text);
 #endif

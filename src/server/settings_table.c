@@ -43,6 +43,7 @@ const struct setting settings_table[] = {
     {OPTIONAL(http.pprof_addr, settings_vet_address), .unused = true},
 
     {OPTIONAL(cluster.node_id, settings_vet_node_id), .variable = "NODE_ID"},
+    {OPTIONAL(cluster.rack, settings_vet_rack), .variable = "RACK"},
     {TEXT(cluster.addr, ":7943", settings_vet_address)},
     {LIST(cluster.peers, "", settings_vet_peer)},
     {OPTIONAL(cluster.join, settings_vet_destination)},

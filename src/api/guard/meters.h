@@ -27,6 +27,7 @@ struct meter {
         uint64_t bytes;
     } traffic[TRAFFIC_KINDS];
     uint64_t owed_bytes;   /* Scratch, while one request is judged. */
+    uint64_t copied_bytes; /* Likewise: what all copies of that would take. */
     struct meter_use told; /* To the other nodes. */
     ARRAY(struct meter_use) remote;
 

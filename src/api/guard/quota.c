@@ -176,7 +176,7 @@ static bool has_space(struct call *call, const struct namespace_entry *space, st
         meter->stored_bytes = quota_measure_namespace(call->api, space);
         meter->measured_ms = now_ms;
     }
-    if (meter->stored_bytes + meter->owed_bytes <= most)
+    if (meter->stored_bytes + meter->copied_bytes <= most)
         return true;
     meter->refusals++;
     refusal_set(refusal, 507,
@@ -202,10 +202,12 @@ static size_t add_up(struct call *call, const struct drafts *drafts,
         if (draft->topic != last)
             meter = space_payer(call, draft->topic->config).meter;
         last = draft->topic;
-        if (meter && meter->owed_bytes == 0)
+        if (!meter)
+            continue;
+        if (meter->owed_bytes == 0)
             topics[count++] = last->config;
-        if (meter)
-            meter->owed_bytes += bytes;
+        meter->owed_bytes += bytes;
+        meter->copied_bytes += bytes * topic_replicas(last->config);
     }
     return count;
 }
@@ -230,8 +232,8 @@ bool quota_charge_produce(struct call *call, const struct drafts *drafts, struct
         struct payer space = space_payer(call, topics[i]);
         uint64_t paid = ok ? space.meter->owed_bytes : 0;
         charge(call, &space, TRAFFIC_PRODUCE, paid);
-        space.meter->stored_bytes += paid;
-        space.meter->owed_bytes = 0;
+        space.meter->stored_bytes += ok ? space.meter->copied_bytes : 0;
+        space.meter->owed_bytes = space.meter->copied_bytes = 0;
     }
     return ok;
 }

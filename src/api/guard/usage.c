@@ -26,14 +26,24 @@ static void code_report(struct codec *codec, struct report *report)
     }
 }
 
+/* As its owner or as a follower. Any other copy here is old, or on its way. */
+static bool is_held(const struct api *api, const struct topic_entry *entry,
+                    const struct partition *partition)
+{
+    uint32_t index = partition->log.id.index;
+    return partition_is_owned(partition) ||
+           (index < entry->placements.count &&
+            copies_find(&entry->placements.items[index].copies, api->broker->self));
+}
+
 uint64_t usage_own_bytes(const struct api *api, const struct namespace_entry *space)
 {
     uint64_t bytes = 0;
     LIST_EACH (link, &space->topics) {
-        const struct topic *topic = broker_topic(
-            api->broker, CONTAINER_OF(link, struct topic_entry, space_link)->config.id);
+        const struct topic_entry *entry = CONTAINER_OF(link, struct topic_entry, space_link);
+        const struct topic *topic = broker_topic(api->broker, entry->config.id);
         ARRAY_EACH (partition, &topic->partitions)
-            bytes += partition_is_owned(*partition) ? log_size_bytes(&(*partition)->log) : 0;
+            bytes += is_held(api, entry, *partition) ? log_size_bytes(&(*partition)->log) : 0;
     }
     return bytes;
 }

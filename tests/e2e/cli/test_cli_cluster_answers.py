@@ -5,9 +5,11 @@ import json
 import pytest
 
 MEMBER = {"id": "n1", "addr": "a:1", "status": "alive", "draining": False, "owned_partitions": 5,
-          "outbound_moves": 1, "voter": True, "leader": True, "heartbeat_age_seconds": 3}
+          "outbound_moves": 1, "voter": True, "leader": True, "heartbeat_age_seconds": 3,
+          "rack": "r", "followed_partitions": 7}
 MOVE = {"topic": "jobs", "partition": 2, "from": "n1", "to": "n4", "from_status": "alive",
         "to_status": "dead", "blocked": "target_dead"}
+HEALTH = {"leaderless": 1, "under_replicated": 2, "below_min_in_sync": 3, "safe_to_stop": []}
 REASONS = [{"code": "below_min_voters", "message": "two would remain"},
            {"code": "no_receivers", "message": "nobody can take them"}]
 
@@ -27,6 +29,10 @@ def shown(scripted, answer, *words):
     ("moves --detail", "GET", "moves?detail=true"),
     ("moves abort jobs 2 --target n4", "POST", "moves/jobs/2/abort?target=n4"),
     ("move jobs 2 --to n4", "POST", "moves"),
+    ("health", "GET", "health"),
+    ("version", "GET", "version"),
+    ("version --set 2", "POST", "version"),
+    ("promote jobs 2 --node n4 --accept-loss", "POST", "partitions/jobs/2/promote"),
     ("decommission n4 --dry-run", "POST", "members/n4/decommission?dry_run=true"),
 ])
 def test_a_pipe_gets_the_answer_as_json(scripted, words, method, path):
@@ -56,10 +62,11 @@ def test_the_table_of_members(scripted):
              "decommission_blocked": REASONS, "status_error": "timed out"}
     answer = {"members": [{**MEMBER, "node_status": status}, stuck]}
     assert shown(scripted, answer, "members", "--detail") == [
-        "ID ADDRESS STATUS ROLE PARTITIONS LEAVING HEARD DETAIL",
-        "n1 a:1 alive leader 5 1 3s ago 2 produces in flight, 9 to dispatch, "
+        "ID ADDRESS RACK STATUS ROLE PARTITIONS FOLLOWS LEAVING HEARD DETAIL",
+        "n1 a:1 r alive leader 5 7 1 3s ago 2 produces in flight, 9 to dispatch, "
         "1 in quarantine (2.0KiB)",
-        "n2 a:1 alive, draining, blocked: below_min_voters no_receivers voter 5 1 3s ago timed out"]
+        "n2 a:1 r alive, draining, blocked: below_min_voters no_receivers voter 5 7 1 3s ago "
+        "timed out"]
     assert json.loads("".join(shown(scripted, answer, "members", "--json"))) == answer
 
 
@@ -70,3 +77,31 @@ def test_the_table_of_moves(scripted):
     worker = {"phase": "copying", "copied_bytes": 1024, "attempts": 2, "last_error": "reset"}
     assert shown(scripted, {"moves": [{**MOVE, "worker": worker}]}, "moves", "--detail")[1] == (
         "jobs 2 n1 n4 (dead) target_dead copying, 1.0KiB copied, attempt 2, last error: reset")
+    copy = {**MOVE, "worker": {"phase": "handing_over"}}
+    assert shown(scripted, {"moves": [copy]}, "moves", "--detail")[1].endswith("dead handing_over")
+
+
+def test_the_tables_of_health_and_version(scripted):
+    assert shown(scripted, {**HEALTH, "safe_to_stop": ["n1", "n3"]}, "health") == [
+        "LEADERLESS UNDER-REPLICATED BELOW-MIN-IN-SYNC SAFE-TO-STOP", "1 2 3 n1 n3"]
+    assert shown(scripted, {"version": 1, "members": [{"id": "n1", "max_version": 2}]},
+                 "version") == ["the cluster is at version 1", "ID MAX-VERSION", "n1 2"]
+
+
+def test_a_promotion_is_not_sent_without_consent(scripted):
+    scripted.leat("cluster", "promote", "jobs", "2", "--node", "n1").fails("--accept-loss")
+    scripted.leat("cluster", "promote", "jobs", "2", "--accept-loss").fails("--node")
+    assert scripted.requests == []
+
+
+def test_a_wait_rides_out_errors_but_not_a_refusal(scripted):
+    scripted.nodes = [scripted.url]
+    members = 200, {"members": [MEMBER]}
+    scripted.answers = [(503, {"error": "starting"}), members, (None, None), (None, None),
+                        (200, {**HEALTH, "safe_to_stop": ["n11"]}),
+                        (200, {**HEALTH, "safe_to_stop": ["n1"]})]
+    wait = "cluster", "wait", "--safe-to-stop", "n1"
+    assert scripted.leat(*wait).ok().lines == ["n1 is safe to stop"]
+    assert scripted.answers == []
+    scripted.answers = [members, (403, {"error": "admin privileges required"})]
+    scripted.leat(*wait).fails("http 403")

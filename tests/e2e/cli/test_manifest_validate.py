@@ -37,6 +37,12 @@ visibility_timeout = "1.5ms"    #! whole milliseconds => visibility_timeout_ms
 fanout_delay = "1s"             #! only a child => add parent
 [topics.copy]
 parent = "events"
+replicas = 2
+min_in_sync = 3                 #! above replicas, 2 => raise replicas
+acks = 1                        #! none, leader, majority or all => in quotes
+[topics.wide]
+replicas = 6                    #! at most 5 => in range
+acks = "ALL"                    #! none, leader, majority or all => lower case
 
 [steps.split]
 from = "events"

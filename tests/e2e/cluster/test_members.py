@@ -23,6 +23,7 @@ def test_every_node_lists_the_members_in_order(cluster):
             assert isinstance(member.pop("leader"), bool)
             assert 0 <= member.pop("heartbeat_age_seconds") <= 30
             assert member == {"id": member["id"], "addr": cluster[member["id"]].address,
+                              "rack": "", "followed_partitions": 0,
                               "status": "alive", "draining": False, "owned_partitions": 2,
                               "outbound_moves": 0, "voter": True}
         assert node.read("/v1/cluster/moves") == {"moves": []}

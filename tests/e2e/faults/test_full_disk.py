@@ -48,6 +48,7 @@ def test_filled_by_produce(server, client, topic):
     assert count * MESSAGE_BYTES >= DISK_BYTES // 8
     batch = [{"payload": "small"}] + [{"payload": large(number)} for number in range(40)]
     assert other.produce_batch(batch).expect(507).headers["Retry-After"]
+    other.produce_batch(batch, acks="none").expect(507)
     assert other.stored() == 0
     client.get("/healthz").expect(200)
 

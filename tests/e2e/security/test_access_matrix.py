@@ -139,6 +139,11 @@ MATRIX = {
     "POST /v1/cluster/moves": for_admins(
         NO_MEMBER, body=lambda s: {"topic": s.topic, "partition": s.partition, "to": s.topic}),
     "POST /v1/cluster/moves/{topic}/{partition}/abort": for_admins(NO_MOVE),
+    "GET /v1/cluster/health": for_admins(200),
+    "POST /v1/cluster/partitions/{topic}/{partition}/promote": for_admins(
+        NO_MEMBER, body=lambda s: {"node": s.topic, "accept_loss": True}),
+    "GET /v1/cluster/version": for_admins(200),
+    "POST /v1/cluster/version": for_admins(200, body=lambda s: {"version": 1}),
 
     "GET /healthz": for_anyone(),
     "GET /readyz": for_anyone(),

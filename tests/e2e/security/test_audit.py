@@ -35,6 +35,15 @@ def lines_of(server):
     return call
 
 
+def test_a_promotion_and_a_version_are_recorded(server, client, topic, lines_of):
+    assert lines_of(client.post, f"/v1/cluster/partitions/{topic.name}/0/promote",
+                    {"node": "audited", "accept_loss": True})[0][:3] == (
+        "cluster.promote", "admin", topic.name)
+    assert audit_lines(server)[-1]["detail"] == "partition 0 on audited"
+    assert lines_of(client.post, "/v1/cluster/version", {"version": 1})[0][0] == "cluster.version"
+    assert audit_lines(server)[-1]["detail"] == "1"
+
+
 def test_each_change_has_one_line(client, user_with, lines_of):
     name, child = fresh_name(), client.create_topic().name
     user, topic, route = f"/v1/users/{name}", f"/v1/topics/{name}", f"/v1/routes/{name}"

@@ -113,6 +113,8 @@ TEST(a_bad_value_names_its_variable_and_key)
         {"LEAT_NODE_ID=a/b", "cluster.node_id"},
         {"LEAT_NODE_ID=..", "cluster.node_id"},
         {"LEAT_NODE_ID=x" SIXTY_FOUR, "want 1 to 64 of"},
+        {"LEAT_RACK=x" SIXTY_FOUR, "want at most 64 of"},
+        {"LEAT_RACK=zone a", "cluster.rack"},
         {"LEAT_CLUSTER_JOIN=:7943", "that other nodes can dial"},
         {"LEAT_CLUSTER_ADVERTISE_ADDR=h1:0", "that other nodes can dial"},
         {"LEAT_CLUSTER_DEAD_AFTER=999ms", "want 1000ms or more"},
