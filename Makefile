@@ -91,6 +91,7 @@ bench-programs:
 	$(CONFIGURE) -B build -DLEAT_LTO=ON -DLEAT_BENCH=ON -DLEAT_TESTS=OFF
 	cmake --build build
 	mkdir -p build/deps/bin && ln -sf /usr/bin/redis-check-rdb build/deps/bin/redis-server
+	sh scripts/fetch-rabbitmq.sh build/deps
 
 bench bench-test: export PATH := $(PATH):$(CURDIR)/build/deps/bin
 

@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Measures Leat beside Redis on this machine, and prints the results as Markdown."""
+"""Measures Leat beside Redis and RabbitMQ on this machine, and prints the results as Markdown."""
 
 import argparse
 import os
@@ -10,7 +10,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from harness import BenchError, machine, report
+from harness import BenchError, machine, rabbitmq, report
+from harness.rabbitmq import RabbitMQ
 from harness.rows import ROWS, trials_of
 from harness.servers import Redis
 from harness.trials import Setup, Trial
@@ -39,10 +40,11 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--data-dir", type=Path, metavar="DIR",
                         help="a folder on the disk to measure (default: the build folder)")
     parser.add_argument("--only", type=row_names, default=list(ROWS), metavar="ROW[,ROW]",
-                        help=f"any of {', '.join(ROWS)}; cluster is all of cluster-*")
+                        help=f"any of {', '.join(ROWS)}; cluster and replicas each name "
+                             "all rows that start so")
     parser.add_argument("--rounds", type=int, help=f"runs behind each rate (default: {ROUNDS})")
     parser.add_argument("--seconds", type=float, help=f"length of a run (default: {SECONDS:g})")
-    parser.add_argument("--leat-only", action="store_true", help="leave Redis out")
+    parser.add_argument("--leat-only", action="store_true", help="leave Redis and RabbitMQ out")
     parser.add_argument("--quick", action="store_true",
                         help="one short round with a tenth of the backlog, to see that all works")
     arguments = parser.parse_args()
@@ -77,7 +79,7 @@ def run_rounds(trials: list[Trial], setup: Setup, rounds: int) -> report.Results
 def benchmark(arguments: argparse.Namespace) -> None:
     lines = [line for name, row in ROWS.items() if name in arguments.only for line in row]
     trials = [trial for trial in trials_of(lines)
-              if not (arguments.leat_only and isinstance(trial.broker, Redis))]
+              if not (arguments.leat_only and isinstance(trial.broker, (Redis, RabbitMQ)))]
     build = arguments.build.resolve()
     if not os.access(build / "bench" / "leat-load", os.X_OK):
         raise BenchError(f"{build} has no bench/leat-load: build it with -DLEAT_BENCH=ON")
@@ -87,6 +89,8 @@ def benchmark(arguments: argparse.Namespace) -> None:
     conditions = machine.describe(parent)
     if any(isinstance(trial.broker, Redis) for trial in trials):
         conditions += f", Redis {redis_version()}"
+    if any(isinstance(trial.broker, RabbitMQ) for trial in trials):
+        conditions += f", RabbitMQ {rabbitmq.version(build)}"
     conditions += f"; {arguments.rounds} × {arguments.seconds:g} s."
     if arguments.quick:
         conditions += " A quick run: too short to hold against the targets."

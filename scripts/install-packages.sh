@@ -16,7 +16,7 @@ packages_of() {
             python3-cryptography python3-jwt faketime fiu-utils curl nftables iproute2
         ;;
     fuzz) echo clang libclang-rt-dev ;;
-    bench) echo python3 redis-tools openssl ;;
+    bench) echo python3 redis-tools openssl procps libsystemd0 libtinfo6 ;; # The last 3: Erlang's.
     format) echo clang-format ;;
     lint)
         echo clang clang-format clang-tidy libcmocka-dev python3-flake8 python3-mypy \

@@ -2,7 +2,9 @@
 
 import contextlib
 import secrets
+import threading
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +13,7 @@ from .servers import FIRST_TOPIC, HOST, Leat, Server, free_ports, launched
 
 NODE_IDS = ("n1", "n2", "n3")
 MOVE_PATIENCE_SECONDS = 300
+IN_SYNC_LOOK_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
@@ -72,6 +75,47 @@ def await_placement(nodes: list[Server], partitions: int) -> None:
     counts = _owned_counts(nodes[0])
     if max(counts) - min(counts) > 1:
         raise BenchError(f"the nodes own {counts} partitions, which is not an even spread")
+
+
+def _copies_behind(node: Server, topic: str) -> int:
+    """Of a topic that should have a copy of each partition on every node."""
+    partitions = links.call(node, "GET", f"/v1/topics/{topic}")["partition_stats"]
+    return sum(len(NODE_IDS) - len(partition["in_sync"]) for partition in partitions)
+
+
+def await_in_sync(nodes: list[Server], topics: list[str]) -> None:
+    links.await_none(lambda: sum(_copies_behind(node, topic) for node in nodes for topic in topics),
+                     "the count of copies that are not in sync")
+
+
+@contextlib.contextmanager
+def staying_in_sync(node: Server, topic: str) -> Iterator[None]:
+    """Fails if a copy is seen out of sync meanwhile, or at the end."""
+    ended = threading.Event()
+
+    def watch() -> None:
+        while not _copies_behind(node, topic):
+            if ended.is_set():
+                return
+            ended.wait(IN_SYNC_LOOK_SECONDS)
+        raise BenchError(f"a copy of {topic} was out of sync during the run")
+
+    with ThreadPoolExecutor(1) as thread:
+        watching = thread.submit(watch)
+        try:
+            yield
+        finally:
+            ended.set()
+        watching.result()
+
+
+def leader_index(node: Server) -> int:
+    """Which node leads the metadata."""
+    members = links.call(node, "GET", "/v1/cluster/members")["members"]
+    for member in members:
+        if member["leader"]:
+            return NODE_IDS.index(member["id"])
+    raise BenchError("the cluster has no leader")
 
 
 def owner_index(node: Server) -> int:

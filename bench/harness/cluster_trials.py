@@ -55,18 +55,26 @@ class SpreadProduce(ClusterTrial):
     """The connections are dealt to the nodes in turn, so two in three produces are forwarded."""
 
     batch: int = 1
+    connections: int = 64
 
     def __str__(self) -> str:
         return "produce to all nodes" + (f", batches of {self.batch}" if self.batch > 1 else "")
 
     def measure(self, nodes: list[Server], setup: Setup) -> Figures:
-        _create(nodes)
+        self.create(nodes)
         sent = _warm_up(nodes, setup)
-        warm_up = load.run(nodes, "produce", first=sent, seconds=WARM_UP_SECONDS, batch=self.batch)
+        shape = {"batch": self.batch, "connections": self.connections}
+        warm_up = load.run(nodes, "produce", first=sent, seconds=WARM_UP_SECONDS, **shape)
         sent += int(warm_up["messages"])
-        figures = timed(nodes, "produce", first=sent, seconds=setup.seconds, batch=self.batch)
+        figures = self.timed_part(nodes, first=sent, seconds=setup.seconds, **shape)
         _check(nodes[0], sent + int(figures["messages"]))
         return figures
+
+    def create(self, nodes: list[Server]) -> None:
+        _create(nodes)
+
+    def timed_part(self, nodes: list[Server], **options: float) -> Figures:
+        return timed(nodes, "produce", **options)
 
 
 @dataclass(frozen=True)

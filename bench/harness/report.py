@@ -17,6 +17,7 @@ FORMATS = {
     "resident_mib": "{:.1f} MiB",
     "peak_mib": "{:.1f} MiB",
     "restart_seconds": "{:.2f} s",
+    "failover_seconds": "{:.2f} s",
     "cpu_percent": "{:.1f}%",
     "sync_us": "{:,.0f} µs",
     "p50_us": "{:,.0f} µs",

@@ -8,6 +8,7 @@ from .access_trials import Dribbler, GoodClient, GuardedProduce, Guesser, Overru
 from .cluster_trials import AcrossNodes, IdleCluster, Move, SpreadProduce
 from .link_trials import (Copies, DelayedBacklog, Handover, ManyChildren, Publish, RestingBacklog,
                           Sorted)
+from .replica_trials import Failover, QuorumProduce, ReplicatedProduce
 from .servers import Leat, Redis, Reference
 from .trials import (Backlog, BareSync, Consume, EmptyTopics, Idle, Produce, ProduceUnchecked,
                      Trial, Waiters)
@@ -163,6 +164,24 @@ ROWS: dict[str, list[Line]] = {
         Line("moving 1 GiB under 5,000 produces a second", "move_mib_per_second", MOVE,
              baseline=Baseline("`cp` and `sync`", "copy_mib_per_second"), ratio_min=0.25),
         Line("the longest of those produces", "max_us", MOVE, figure_max=100_000),
+    ],
+    "replicas-produce": [
+        Line("3 copies: produce, beside a quorum queue", "rate",
+             ReplicatedProduce(), QuorumProduce(), ratio_min=4),
+        Line("3 copies: produce, beside one node", "rate",
+             ReplicatedProduce(), Produce(LEAT), ratio_min=0.3),
+    ],
+    "replicas-batch": [
+        Line("3 copies: batches of 100, beside one node", "rate",
+             ReplicatedProduce(batch=100), Produce(LEAT, batch=100), ratio_min=0.25),
+    ],
+    "replicas-single": [
+        Line("3 copies: p50 of 1 connection, beside one node", "p50_us",
+             ReplicatedProduce(connections=1), Produce(LEAT, connections=1), ratio_max=3),
+    ],
+    "replicas-failover": [
+        Line("from `kill -9` of a leader of 1,000 partitions until all work", "failover_seconds",
+             Failover(partitions=1000), figure_max=5),
     ],
     "reference": [
         Line("reference: a server that only answers 202", "rate", ProduceUnchecked(Reference())),

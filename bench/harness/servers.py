@@ -23,7 +23,6 @@ from . import BenchError
 HOST = "127.0.0.1"
 FIRST_TOPIC = "bench-00000"
 TIMEOUT_SECONDS = 60
-READY_POLL_SECONDS = 0.002
 LOG_LINES_SHOWN = 10
 
 
@@ -40,6 +39,7 @@ class Broker(ABC):
 
     protocol: str  # As leat-load names it.
     warm_up_messages = 50_000
+    ready_poll_seconds = 0.002
 
     @abstractmethod
     def command(self, build: Path, port: int, data: Path) -> list[str]: ...
@@ -212,7 +212,7 @@ class Server:
             with contextlib.suppress(ConnectionError):
                 if self.broker.is_ready(self):
                     return
-            time.sleep(READY_POLL_SECONDS)
+            time.sleep(self.broker.ready_poll_seconds)
         raise BenchError(f"the server was not ready after {TIMEOUT_SECONDS} seconds")
 
     def kill(self) -> None:

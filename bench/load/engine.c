@@ -65,6 +65,21 @@ static bool add_timer(struct engine *engine, struct error *error)
     return true;
 }
 
+static bool greet_once(void *greeting, struct turn *turn, UNUSED struct error *error)
+{
+    turn->next = turn->reply ? NULL : greeting;
+    return true;
+}
+
+static bool greet(struct engine *engine, struct error *error)
+{
+    struct request greeting = {0};
+    engine->protocol->build_greeting(&greeting);
+    bool ok = engine_run(engine, engine->connections.count, greet_once, &greeting, error);
+    request_free(&greeting);
+    return ok;
+}
+
 struct engine *engine_open(const struct protocol *protocol, const uint16_t *ports,
                            const char *trusted_path, size_t connection_count, struct error *error)
 {
@@ -82,6 +97,8 @@ struct engine *engine_open(const struct protocol *protocol, const uint16_t *port
     }
     while (ok && engine->connections.count < connection_count)
         ok = add_connection(engine, ports[engine->connections.count], error);
+    if (ok && protocol->build_greeting)
+        ok = greet(engine, error);
     if (ok)
         return engine;
     engine_close(engine);
@@ -153,6 +170,15 @@ static bool set_timer(struct engine *engine, struct error *error)
            error_set_system(error, errno, "cannot set a timer");
 }
 
+/* A NUL in a binary reply would end the quotation before its words. */
+static bool fail_on_reply(struct buffer *input, struct error *error)
+{
+    for (size_t i = 0; i < input->size; i++)
+        if (input->data[i] == '\0')
+            input->data[i] = ' ';
+    return error_set(error, "unexpected reply: %.*s", SLICE_PRINT(buffer_slice(input)));
+}
+
 static bool receive(struct engine *engine, size_t index, struct error *error)
 {
     struct connection *connection = &engine->connections.items[index];
@@ -174,7 +200,7 @@ static bool receive(struct engine *engine, size_t index, struct error *error)
     if (connection->state == CONNECTION_AWAITS_REPLY && input->size <= REPLY_SIZE_MAX)
         result = engine->protocol->parse(connection->asked, buffer_slice(input), &engine->reply);
     if (result == REPLY_BAD)
-        return error_set(error, "unexpected reply: %.*s", SLICE_PRINT(buffer_slice(input)));
+        return fail_on_reply(input, error);
     return result == REPLY_PARTIAL || give_turn(engine, index, &engine->reply, error);
 }
 

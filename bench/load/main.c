@@ -17,7 +17,7 @@
 #define AUTHORIZATION_VARIABLE "LOAD_AUTHORIZATION"
 
 static const char usage[] =
-    "usage: leat-load leat|redis PORT[,PORT]... WORKLOAD [OPTION VALUE]...\n"
+    "usage: leat-load leat|redis|rabbitmq PORT[,PORT]... WORKLOAD [OPTION VALUE]...\n"
     "Loads a broker on 127.0.0.1 with numbered messages of 256 bytes, and prints the result.\n"
     "The connections are dealt to the ports in turn.\n"
     "\n"
@@ -53,7 +53,8 @@ static const char usage[] =
     "\n"
     "If " AUTHORIZATION_VARIABLE " is set, Leat gets it as the Authorization header.\n";
 
-static const struct protocol *const protocols[] = {&protocol_leat, &protocol_redis};
+static const struct protocol *const protocols[] = {&protocol_leat, &protocol_redis,
+                                                   &protocol_rabbitmq};
 
 static const struct {
     const char *name;

@@ -9,6 +9,8 @@ static bool check_plan(const struct plan *plan, struct error *error)
         return error_set(error, "give --messages or --seconds");
     if (plan->message_count % plan->batch_size)
         return error_set(error, "--messages must be a multiple of --batch");
+    if (plan->batch_size > 1 && plan->protocol->lacks_batches)
+        return error_set(error, "%s has no batches", plan->protocol->name);
     if (plan->subject_count && !plan->protocol->build_publish)
         return error_set(error, "%s has no subjects", plan->protocol->name);
     if (plan->subject_count && (plan->batch_size > 1 || plan->topic_count > 1))

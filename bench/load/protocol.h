@@ -25,6 +25,9 @@ enum reply_result {
 /* Each builder replaces the content of `request`, and addresses topic 0. */
 struct protocol {
     const char *name;
+    bool lacks_batches;
+    /* What a new connection must say first. NULL if nothing. */
+    void (*build_greeting)(struct request *request);
     void (*build_create)(struct request *request);
     void (*build_produce)(struct request *request, size_t count);
     /* One message, under a subject with the topic's name in it. NULL without subjects. */
@@ -36,5 +39,6 @@ struct protocol {
 };
 
 extern const struct protocol protocol_leat;
+extern const struct protocol protocol_rabbitmq;
 extern const struct protocol protocol_redis;
 #endif

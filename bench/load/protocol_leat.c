@@ -198,6 +198,8 @@ static bool succeeded(struct request_shape asked, const struct http_frame *frame
                       struct reply *reply)
 {
     switch (asked.kind) {
+    case REQUEST_GREETING:
+        return false;
     case REQUEST_CREATE:
         return HAS_STATUS(frame, 201);
     case REQUEST_PRODUCE:

@@ -170,6 +170,8 @@ static enum reply_result parse(struct request_shape asked, struct slice input, s
 {
     struct reader reader = {input, REPLY_DONE};
     switch (asked.kind) {
+    case REQUEST_GREETING:
+        return REPLY_BAD;
     case REQUEST_CREATE:
         read_line(&reader, '+');
         break;

@@ -12,7 +12,13 @@
 #define REQUEST_TOPICS_MAX 100000
 #define REQUEST_BATCH_MAX 1000
 
-enum request_kind { REQUEST_CREATE, REQUEST_PRODUCE, REQUEST_CONSUME, REQUEST_ACK };
+enum request_kind {
+    REQUEST_GREETING,
+    REQUEST_CREATE,
+    REQUEST_PRODUCE,
+    REQUEST_CONSUME,
+    REQUEST_ACK,
+};
 
 /* What must be remembered of a request in order to read its reply. */
 struct request_shape {
