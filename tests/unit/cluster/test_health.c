@@ -14,7 +14,7 @@ struct scene {
     bool is_leaderless;
 };
 
-static enum standing standing_of(int letter)
+static uint8_t standing_of(int letter)
 {
     return letter == 'b' ? STANDING_BEHIND : letter == 'n' ? STANDING_NEW : STANDING_IN_SYNC;
 }
