@@ -21,7 +21,7 @@ C_FILES = $(shell find src tests bench -name '*.[ch]' -o -name '*.cpp')
 FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
 
 .PHONY: all run test sanitize sanitize-address sanitize-thread simulate fuzz lint format clean
-.PHONY: cluster bench bench-programs bench-test oracle conformance
+.PHONY: cluster bench bench-programs bench-test oracle conformance model
 .NOTPARALLEL:
 
 all:
@@ -77,6 +77,10 @@ simulate:
 	LEAT_SIM_SEEDS=$(SIMULATE_SEEDS) build/check/tests/simulation
 	LEAT_SIM_SEEDS=$(SIMULATE_CLUSTER_SEEDS) build/check/tests/cluster_simulation
 
+model:
+	@$(INSTALL) model
+	sh tests/model/check.sh build/model $(MODEL_FLAGS)
+
 fuzz:
 	@$(INSTALL) build fuzz
 	CC=clang $(CONFIGURE) -B build/fuzz -DLEAT_FUZZ=ON -DLEAT_FUZZ_SECONDS=$(FUZZ_SECONDS) \
@@ -107,7 +111,7 @@ lint:
 	@echo clang-format && clang-format --dry-run --Werror $(C_FILES)
 	$(PYTHON) -m flake8 bench scripts tests
 	$(PYTHON) -m mypy bench scripts
-	shellcheck scripts/*.sh examples/*/run.sh .ci/run
+	shellcheck scripts/*.sh tests/model/*.sh examples/*/run.sh .ci/run
 	$(PYTHON) -m pytest -q tests/scripts
 	$(PYTHON) scripts/check_includes.py src
 	CC=clang $(CONFIGURE) -B build/lint -DLEAT_TESTS=ON -DLEAT_BENCH=ON -DLEAT_FUZZ=ON

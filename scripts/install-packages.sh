@@ -17,6 +17,7 @@ packages_of() {
         ;;
     fuzz) echo clang libclang-rt-dev ;;
     bench) echo python3 redis-tools openssl procps libsystemd0 libtinfo6 ;; # The last 3: Erlang's.
+    model) echo spin gcc libc6-dev ;;
     format) echo clang-format ;;
     lint)
         echo clang clang-format clang-tidy libcmocka-dev python3-flake8 python3-mypy \
