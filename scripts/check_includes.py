@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 CORE = ["base", "model", "format", "schema", "routing", "meta", "cluster", "broker", "gateway",
-        "moves"]
+        "moves", "replication"]
 LAYERS = CORE + ["store", "work", "auth", "net", "api", "server", "manifest", "cli"]
 
 # A list of what is allowed, so that a header which nobody thought of is refused.

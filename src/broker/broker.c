@@ -2,7 +2,9 @@
 
 #include "base/memory.h"
 #include "broker/consume.h"
+#include "broker/contact.h"
 #include "broker/ingress.h"
+#include "broker/lead.h"
 #include "broker/offer.h"
 #include "broker/plans.h"
 #include "broker/produce.h"
@@ -38,6 +40,10 @@ void broker_init(struct broker *broker, struct host *host, struct executor *exec
     list_init(&broker->woken);
     list_init(&broker->uncommitted);
     list_init(&broker->strays);
+    list_init(&broker->leads);
+    list_init(&broker->unsettled_leads);
+    list_init(&broker->unreported);
+    list_init(&broker->repairs);
     list_init(&broker->unflushed);
     for (int slot = 0; slot < CHECKPOINT_SLOTS; slot++)
         list_init(&broker->changed[slot]);
@@ -49,6 +55,7 @@ void broker_free(struct broker *broker)
         topic_free(*topic);
     sorted_set_free(&broker->topics);
     shipments_free(broker);
+    contacts_free(broker);
     for (int slot = 0; slot < CHECKPOINT_SLOTS; slot++)
         ARRAY_FREE(&broker->dropped_topics[slot]);
     ARRAY_FREE(&broker->disposals);
@@ -112,6 +119,14 @@ void broker_mark_changed(struct broker *broker, struct partition *partition)
 {
     for (int slot = 0; slot < CHECKPOINT_SLOTS; slot++)
         list_append_once(&broker->changed[slot], &partition->changed[slot]);
+}
+
+void broker_record(struct partition *partition, const struct change *change)
+{
+    struct broker *broker = partition->topic->broker;
+    journal_buffer_add(&broker->journal, change);
+    broker_mark_changed(broker, partition);
+    lead_tell(partition, change);
 }
 
 static void retire(struct broker *broker, struct topic *topic, enum disposal_kind kind)
@@ -185,6 +200,8 @@ static void let_go(struct topic *topic)
     ARRAY_EACH (partition, &topic->partitions) {
         (*partition)->tenure = TENURE_NONE;
         list_remove(&(*partition)->stray);
+        list_remove(&(*partition)->succession.unreported);
+        lead_follow(*partition, NULL);
     }
     plans_follow(topic);
 }
@@ -212,10 +229,12 @@ static void match_catalogue(void *context)
         if (topic->config && !catalogue_entry(broker->catalogue, topic->id))
             let_go(topic);
     }
+    broker->is_matching = true;
     ARRAY_EACH (member, &broker->catalogue->by_id.members) {
         const struct topic_config *config = *member;
         on_topic_change(broker, config->id, config);
     }
+    broker->is_matching = false;
     for (size_t i = broker->topics.members.count; i > 0; i--) {
         struct topic *topic = broker->topics.members.items[i - 1];
         if (!topic->config)
@@ -262,6 +281,8 @@ void broker_fail(struct broker *broker)
 {
     broker->failed = broker->draining = true;
     produce_end_all(broker, BROKER_FAILED);
+    LIST_EACH (link, &broker->leads)
+        lead_end_produces(CONTAINER_OF(link, struct lead, link), BROKER_FAILED);
     ARRAY_EACH (topic, &broker->topics.members)
         end_readers(*topic, BROKER_FAILED);
 }
@@ -272,8 +293,12 @@ void broker_read_done(struct broker *broker, struct cold_read *read)
     if (partition && read->span && read->time_ms)
         retention_found(partition, read->time_ms, read->span->first_offset);
     cold_finish_read(&broker->cold, read);
-    if (!partition)
-        return;
+    if (partition)
+        broker_wake_readers(partition);
+}
+
+void broker_wake_readers(struct partition *partition)
+{
 
     replay_serve(partition);
     links_read_done(partition);

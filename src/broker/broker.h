@@ -62,6 +62,20 @@ struct broker {
     ARRAY(struct disposal) disposals;
     uint64_t disposal_sequence; /* The least among `disposals`, or NEVER. */
 
+    bool wants_flush;
+
+    ARRAY(struct contact *) contacts;
+    struct list leads;
+    struct list unsettled_leads;
+    struct list unreported; /* Partitions without a leader, whose tip the catalogue lacks. */
+    struct list repairs;
+    bool has_lead_news;
+    bool is_matching;          /* A whole catalogue, so changes may have passed unseen. */
+    uint64_t current_until_ms; /* Until then, no election that it has not seen takes effect. */
+    uint64_t last_chunk_id;
+    uint64_t truncations;
+    uint64_t repaired_records;
+
     /* Disk space, as totals since the start. Accepting a record reserves its segment bytes; the
      * store sets how far that may go. */
     uint64_t reserved_bytes;
@@ -98,5 +112,8 @@ bool broker_knows_topic(const struct broker *broker, uint64_t id);
 /* For the broker's own files. */
 struct topic *broker_ensure_topic(struct broker *broker, uint64_t id);
 void broker_forget_topic(struct broker *broker, struct topic *topic);
+/* Tells the journal and the followers of a change that is due at once. */
+void broker_record(struct partition *partition, const struct change *change);
+void broker_wake_readers(struct partition *partition);
 void broker_mark_changed(struct broker *broker, struct partition *partition);
 #endif

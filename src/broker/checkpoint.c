@@ -52,6 +52,8 @@ void checkpoint_describe_readers(const struct partition *partition, bool is_caut
     for (size_t i = 0; !is_cautious && i < partition->marks.count; i++)
         change_put(out, &(struct change){CHANGE_MARK, partition->log.id,
                                          .mark = partition->marks.items[i]});
+    ARRAY_EACH (mark, &partition->tentative_marks)
+        change_put(out, &(struct change){CHANGE_MARK, partition->log.id, .mark = *mark});
 }
 
 static void describe_partition(struct checkpoint_plan *plan, struct partition *partition)
@@ -71,6 +73,13 @@ static void describe_partition(struct checkpoint_plan *plan, struct partition *p
     if (partition->lineage)
         change_put(&plan->changes,
                    &(struct change){CHANGE_LINEAGE, log->id, .lineage = partition->lineage});
+    ARRAY_EACH (start, &log->epochs)
+        change_put(&plan->changes, &(struct change){CHANGE_EPOCH, log->id, .tip = *start});
+    if (log->is_shared)
+        change_put(&plan->changes,
+                   &(struct change){CHANGE_AGREED, log->id, .tip.offset = log->high_watermark});
+    if (partition->is_damaged)
+        change_put(&plan->changes, &(struct change){.kind = CHANGE_DAMAGED, .partition = log->id});
     checkpoint_describe_readers(partition, false, &plan->changes);
 }
 
@@ -81,7 +90,8 @@ struct checkpoint_plan checkpoint_prepare(struct broker *broker, int slot, bool 
         ARRAY_EACH (member, &broker->topics.members) {
             struct topic *topic = *member;
             ARRAY_EACH (partition, &topic->partitions) {
-                if (!partition_is_blank(*partition) || (*partition)->lineage)
+                if (!partition_is_blank(*partition) || (*partition)->lineage ||
+                    (*partition)->log.is_shared || (*partition)->is_damaged)
                     describe_partition(&plan, *partition);
             }
         }

@@ -2,6 +2,7 @@
 
 #include "base/invariant.h"
 #include "base/memory.h"
+#include "broker/repair.h"
 
 /* Tiny spans are charged as if they were larger, which bounds their number. */
 #define SPANS_MAX 512
@@ -52,8 +53,19 @@ static enum lookup look_in_span(struct cold *cold, struct span *span, uint64_t o
     return LOOKUP_LOST;
 }
 
-enum lookup cold_look_up(struct cold *cold, struct partition *partition, uint64_t offset,
-                         struct found *found)
+static struct span *span_with(const struct partition *partition, uint64_t offset)
+{
+    for (struct list *link = partition->spans.previous; link != &partition->spans;
+         link = link->previous) {
+        struct span *span = CONTAINER_OF(link, struct span, in_partition);
+        if (offset >= span->first_offset && offset < span->end_offset)
+            return span;
+    }
+    return NULL;
+}
+
+enum lookup cold_look_up_own(struct cold *cold, struct partition *partition, uint64_t offset,
+                             struct found *found)
 {
     const struct log *log = &partition->log;
     found->lacks_file = false;
@@ -62,25 +74,33 @@ enum lookup cold_look_up(struct cold *cold, struct partition *partition, uint64_
     if (batch && (batch != log->tail.items || offset >= batch_header_of(batch->bytes).base_offset))
         return look_in_batch(batch->bytes, offset, found);
 
-    for (struct list *link = partition->spans.previous; link != &partition->spans;
-         link = link->previous) {
-        struct span *span = CONTAINER_OF(link, struct span, in_partition);
-        if (offset >= span->first_offset && offset < span->end_offset)
-            return look_in_span(cold, span, offset, found);
-    }
+    struct span *span = span_with(partition, offset);
+    if (span)
+        return look_in_span(cold, span, offset, found);
 
     const struct segment *segment = log_segment_from(log, offset);
     if (!segment || offset < segment->summary.base_offset) {
-        found->lost_end = segment ? segment->summary.base_offset : log->high_watermark;
+        found->lost_end = segment ? segment->summary.base_offset : log->next_offset;
         return LOOKUP_LOST;
     }
     return host_steady_ms(cold->host) < partition->unreadable_until_ms ? LOOKUP_UNREADABLE
                                                                        : LOOKUP_ON_DISK;
 }
 
+enum lookup cold_look_up(struct cold *cold, struct partition *partition, uint64_t offset,
+                         struct found *found)
+{
+    enum lookup lookup = cold_look_up_own(cold, partition, offset, found);
+    return lookup == LOOKUP_LOST && partition->lead ? repair_intercept(partition, offset, found)
+                                                    : lookup;
+}
+
 static void request(struct cold *cold, struct partition *partition, uint64_t offset,
                     uint64_t time_ms, size_t size)
 {
+    /* It was read, and found damaged. The repair's end wakes the readers. */
+    if (partition->repair && !time_ms && span_with(partition, offset))
+        return;
     LIST_EACH (link, &partition->reads) {
         const struct cold_read *read = CONTAINER_OF(link, struct cold_read, in_partition);
         if (read->offset == offset && !read->time_ms == !time_ms)
@@ -200,6 +220,8 @@ void cold_sweep(struct cold *cold)
 
 void cold_forget(struct cold *cold, struct partition *partition)
 {
+    partition->offset_after_last_read = 0;
+    partition->after_last_read = (struct batch_place){0};
     LIST_EACH (link, &partition->spans)
         drop_span(cold, CONTAINER_OF(link, struct span, in_partition));
     LIST_EACH (link, &partition->reads) {

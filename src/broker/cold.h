@@ -71,9 +71,12 @@ struct found {
 };
 
 void cold_init(struct cold *cold, struct host *host, size_t budget_bytes, size_t read_bytes);
-/* `offset` lies between the log's start and its high watermark. */
+/* `offset` lies between the log's start and its end. On a leader, damage starts a repair. */
 enum lookup cold_look_up(struct cold *cold, struct partition *partition, uint64_t offset,
                          struct found *found);
+/* Without that. */
+enum lookup cold_look_up_own(struct cold *cold, struct partition *partition, uint64_t offset,
+                             struct found *found);
 /* Asks for an offset that was LOOKUP_ON_DISK, unless that is under way. */
 void cold_request(struct cold *cold, struct partition *partition, uint64_t offset);
 /* The same, for one who reads on to the end. */
@@ -91,6 +94,6 @@ void cold_finish_read(struct cold *cold, struct cold_read *read);
 void cold_evict(struct cold *cold);
 /* Drops the spans that nobody has used since the last sweep. */
 void cold_sweep(struct cold *cold);
-/* Drops all that belongs to a partition which is going away. */
+/* Drops all that belongs to a partition whose files change or go. */
 void cold_forget(struct cold *cold, struct partition *partition);
 #endif

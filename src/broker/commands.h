@@ -75,6 +75,7 @@ struct produce_command {
     struct buffer held_batches;
     size_t size;
     uint64_t sequence;
+    uint64_t end_offset;
 };
 
 struct consume_command {

@@ -186,13 +186,15 @@ static uint64_t gather(struct step *step, uint64_t end, const struct moment *now
     return 0;
 }
 
-/* After a shipment that may have arrived in part, only the marks can tell what is still owed. */
+/* After a shipment that may have arrived in part, only the marks can tell what is still owed. And
+ * one journal unit does not bind a copy to its cursor where either can fail over. */
 static bool must_ship(const struct cursor *cursor, const struct packer *packer)
 {
     for (size_t i = 0; i < packer->chain_count; i++) {
-        if (cursor->reach > cursor->written.offset ||
-            !partition_takes_writes(
-                broker_partition(cursor->source->topic->broker, packer->chains[i].partition)))
+        const struct partition *target =
+            broker_partition(cursor->source->topic->broker, packer->chains[i].partition);
+        if (cursor->reach > cursor->written.offset || !partition_takes_writes(target) ||
+            target->lead || cursor->source->lead)
             return true;
     }
     return false;

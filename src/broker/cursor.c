@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "broker/broker.h"
+#include "broker/lead.h"
 #include "broker/shipment.h"
 
 static int compare_port(const void *port_id, const void *cursor)
@@ -83,7 +84,7 @@ void cursor_remove(struct cursor *cursor)
 bool cursor_has_finished(const struct cursor *cursor, const struct plan *plan)
 {
     return plan->end <= MAX(plan->first, cursor->durable.offset) &&
-           plan->end_sequence <= cursor->source->topic->broker->journal.durable_sequence;
+           plan->end_sequence <= lead_durable_sequence(cursor->source);
 }
 
 static void drop_finished_plans(struct cursor *cursor)
@@ -166,6 +167,7 @@ void cursor_write(struct cursor *cursor, const struct progress *progress, uint64
     struct change change = cursor_change(cursor);
     journal_buffer_add_lingering(&broker->journal, &change, now_ms);
     broker_mark_changed(broker, cursor->source);
+    lead_tell(cursor->source, &change);
 
     cursor->written_sequence = broker->journal.last_sequence;
     if (!list_is_linked(&cursor->unsynced) ||
@@ -176,13 +178,14 @@ void cursor_write(struct cursor *cursor, const struct progress *progress, uint64
     list_append_once(&broker->links.unsynced, &cursor->unsynced);
 }
 
-void cursor_commit(struct cursor *cursor, uint64_t sequence)
+void cursor_commit(struct cursor *cursor)
 {
+    uint64_t sequence = lead_durable_sequence(cursor->source);
     if (cursor->syncing_sequence > sequence)
         return;
-    cursor->durable = cursor->syncing;
+    cursor->durable = cursor->written_sequence <= sequence ? cursor->written : cursor->syncing;
     drop_finished_plans(cursor);
-    if (cursor->syncing_sequence == cursor->written_sequence)
+    if (cursor->written_sequence <= sequence)
         list_remove(&cursor->unsynced);
     cursor->syncing = cursor->written;
     cursor->syncing_sequence = cursor->written_sequence;

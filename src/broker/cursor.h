@@ -85,6 +85,6 @@ struct change cursor_change(const struct cursor *cursor);
 void cursor_restore(struct cursor *cursor, const struct change *change);
 /* Moves it on, and tells the journal. */
 void cursor_write(struct cursor *cursor, const struct progress *progress, uint64_t now_ms);
-/* Takes in that the journal is durable up to `sequence`. */
-void cursor_commit(struct cursor *cursor, uint64_t sequence);
+/* Takes in what has become durable, here and on the followers. */
+void cursor_commit(struct cursor *cursor);
 #endif

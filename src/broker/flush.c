@@ -1,6 +1,7 @@
 #include "broker/flush.h"
 
 #include "broker/broker.h"
+#include "broker/repair.h"
 #include "format/file_header.h"
 
 /* A new segment may take a block each for its file, its index and its directory. */
@@ -34,6 +35,20 @@ void flush_drop_tail(struct partition *partition, size_t count)
     }
 }
 
+void flush_cut_tail(struct partition *partition, uint64_t offset)
+{
+    struct broker *broker = partition->topic->broker;
+    struct log *log = &partition->log;
+    while (log->tail.count && ARRAY_LAST(&log->tail)->end_offset > offset) {
+        broker->flushed_bytes += reserve_of(ARRAY_LAST(&log->tail));
+        if (--log->tail.count == 0) {
+            list_remove(&partition->unflushed);
+            broker->unflushed_count--;
+        }
+    }
+    log->committed_count = MIN(log->committed_count, log->tail.count);
+}
+
 void flush_dispose(struct broker *broker, enum disposal_kind kind, struct segment_id segment)
 {
     /* A topic's fate is in the metadata, so a stuck journal cannot keep it from freeing space. */
@@ -56,8 +71,9 @@ bool flush_is_pressing(const struct broker *broker)
 {
     const struct journal_buffer *journal = &broker->journal;
     size_t enough = MAX(2 * journal->block_size, broker->unflushed_count * BYTES_WORTH_A_WRITE);
-    return broker->disposal_sequence <= journal->durable_sequence ||
-           (journal->held_bytes >= MIN(enough, broker->limits.buffer_bytes / 2) &&
+    return broker->disposal_sequence <= journal->durable_sequence || repair_awaits_flush(broker) ||
+           ((broker->wants_flush ||
+             journal->held_bytes >= MIN(enough, broker->limits.buffer_bytes / 2)) &&
             journal->durable_sequence > broker->flushed_sequence);
 }
 
@@ -86,6 +102,9 @@ void flush_prepare(struct broker *broker, struct flush_plan *plan)
 {
     plan->sequence = broker->journal.durable_sequence;
     plan->disposals.count = plan->runs.count = plan->batches.count = 0;
+    broker->wants_flush = false;
+    buffer_free(&plan->patch);
+    repair_plan(broker, plan);
     ARRAY_EACH (disposal, &broker->disposals) {
         if (disposal->sequence <= plan->sequence)
             *ARRAY_PUSH(&plan->disposals) = *disposal;
@@ -121,6 +140,7 @@ void flush_done(struct broker *broker, const struct flush_plan *plan)
         flush_drop_tail(partition, count);
     }
     forget_disposals(broker, plan);
+    repair_flushed(broker);
     broker->flushed_sequence = plan->sequence;
     journal_buffer_release(&broker->journal, plan->sequence);
 }
@@ -129,5 +149,6 @@ void flush_plan_free(struct flush_plan *plan)
 {
     ARRAY_FREE(&plan->disposals);
     ARRAY_FREE(&plan->runs);
+    buffer_free(&plan->patch);
     ARRAY_FREE(&plan->batches);
 }

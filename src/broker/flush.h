@@ -24,12 +24,15 @@ struct flush_plan {
     ARRAY(struct disposal) disposals;
     ARRAY(struct flush_run) runs;
     ARRAY(struct slice) batches;
+    struct buffer patch; /* Holds those of a repair. */
 };
 
 /* The partition's tail has grown by a batch: reserves the disk space that it will take. */
 void flush_note_append(struct partition *partition);
 /* Drops the first `count` batches of the tail, and returns their reserve. */
 void flush_drop_tail(struct partition *partition, size_t count);
+/* Drops those that end above `offset`. No flush or checkpoint may be counting on them. */
+void flush_cut_tail(struct partition *partition, uint64_t offset);
 /* Queues files for removal, once all that is in the journal buffer now is durable. */
 void flush_dispose(struct broker *broker, enum disposal_kind kind, struct segment_id segment);
 bool flush_is_setting_aside(const struct broker *broker, struct partition_id id);

@@ -69,7 +69,7 @@ void ingress_add_sealed(struct broker *broker, struct partition_id id, struct bu
                        &(struct change){.kind = CHANGE_FORGET, .partition = log->log.id});
     tenure_forget_readers(log);
     add(log, batches);
-    marks_write(log, numbering.stream, numbering.end);
+    marks_write(log, numbering, 0);
 }
 
 struct numbering ingress_numbering(const struct partition *sealed, uint64_t end_offset)

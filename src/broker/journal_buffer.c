@@ -166,21 +166,11 @@ void journal_buffer_keep_together(struct journal_buffer *journal, size_t count, 
     make_room_in_unit(journal, count * (FRAME_HEADER_SIZE + CHANGE_FIELDS_SIZE_MAX) + batch_bytes);
 }
 
-static bool extends(const struct change *run, const struct change *change)
-{
-    return run->range.count && run->kind == change->kind &&
-           run->partition.topic_id == change->partition.topic_id &&
-           run->partition.index == change->partition.index &&
-           run->range.group == change->range.group &&
-           run->range.deliveries == change->range.deliveries &&
-           run->range.first + run->range.count == change->range.first;
-}
-
 void journal_buffer_add_range(struct journal_buffer *journal, const struct change *change,
                               uint64_t now_ms)
 {
     journal->write_by_ms = MIN(journal->write_by_ms, now_ms + JOURNAL_LINGER_MS);
-    if (extends(&journal->run, change)) {
+    if (change_extends(&journal->run, change)) {
         journal->run.range.count += change->range.count;
         return;
     }

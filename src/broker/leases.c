@@ -23,15 +23,8 @@ static struct lease *find(const struct leases *leases, uint64_t offset, enum lea
     return lease->offset == offset && lease->state == state ? lease : NULL;
 }
 
-/* Rebuilds everything from the open entries once leftovers outnumber them, so that each change
- * costs constant amortised time and memory. */
-static void sweep(struct leases *leases)
+void leases_reindex(struct leases *leases)
 {
-    size_t bound = 2 * leases->open_count + SWEEP_SLACK;
-    if (leases->entries.count <= bound && leases->ready.count <= bound &&
-        leases->deadlines.count <= bound)
-        return;
-
     size_t kept = 0;
     leases->ready.count = leases->deadlines.count = leases->first_open = 0;
     ARRAY_EACH (lease, &leases->entries) {
@@ -44,6 +37,16 @@ static void sweep(struct leases *leases)
         leases->entries.items[kept++] = *lease;
     }
     leases->entries.count = kept;
+}
+
+/* Only once leftovers outnumber the open entries, so that each change costs constant amortised time
+ * and memory. */
+static void sweep(struct leases *leases)
+{
+    size_t bound = 2 * leases->open_count + SWEEP_SLACK;
+    if (leases->entries.count > bound || leases->ready.count > bound ||
+        leases->deadlines.count > bound)
+        leases_reindex(leases);
 }
 
 static void raise_mark(struct leases *leases, uint64_t offset)
@@ -223,6 +226,15 @@ void leases_restore(struct leases *leases, uint64_t offset, uint32_t deliveries)
     struct lease *lease = find(leases, offset, LEASE_READY);
     if (lease)
         lease->deliveries = deliveries;
+}
+
+void leases_adopt(struct leases *leases, uint64_t offset, uint64_t nonce, uint64_t deadline_ms)
+{
+    struct lease *lease = find(leases, offset, LEASE_READY);
+    if (!lease)
+        return;
+    *lease = (struct lease){offset, nonce, deadline_ms, lease->deliveries, LEASE_HELD};
+    leases->held_count++;
 }
 
 bool leases_owed_from(const struct leases *leases, uint64_t offset, struct run *owed)

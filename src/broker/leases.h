@@ -66,6 +66,11 @@ uint64_t leases_skip(struct leases *leases, uint64_t first, uint64_t end);
 uint64_t leases_expire(struct leases *leases, uint64_t now_ms);
 /* Recalls a delivery from before a restart: the offset is open and ready, unless it is settled. */
 void leases_restore(struct leases *leases, uint64_t offset, uint32_t deliveries);
+/* Holds an offset that is ready, under another node's nonce. leases_reindex must follow the last.
+ */
+void leases_adopt(struct leases *leases, uint64_t offset, uint64_t nonce, uint64_t deadline_ms);
+/* Rebuilds everything from the open entries. */
+void leases_reindex(struct leases *leases);
 /* The first offsets from `offset` up to the mark that a restart must not take for settled. */
 bool leases_owed_from(const struct leases *leases, uint64_t offset, struct run *owed);
 

@@ -71,8 +71,7 @@ void links_read_done(struct partition *partition)
 void links_commit(struct broker *broker)
 {
     LIST_EACH (link, &broker->links.unsynced)
-        cursor_commit(CONTAINER_OF(link, struct cursor, unsynced),
-                      broker->journal.durable_sequence);
+        cursor_commit(CONTAINER_OF(link, struct cursor, unsynced));
 }
 
 void links_note_produce(struct broker *broker)

@@ -33,7 +33,7 @@ void links_wake(struct partition *partition);
 void links_resume(struct cursor *cursor);
 /* As links_wake, after a cold read. */
 void links_read_done(struct partition *partition);
-/* A unit of the journal has become durable. */
+/* A unit of the journal has become durable, or followers have answered. */
 void links_commit(struct broker *broker);
 void links_note_produce(struct broker *broker);
 /* Passes over the message that blocks the cursor. `command` is done once that is durable. */

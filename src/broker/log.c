@@ -14,6 +14,7 @@ struct change log_prepare(const struct log *log, char *batch, uint64_t wall_ms,
 {
     struct batch_header header = batch_header_of(batch);
     header.base_offset = log->next_offset;
+    header.leader_epoch = log_epoch(log);
     /* Searches by time, and retention, rely on times that never go back. */
     header.time_ms = MAX(wall_ms, log->last_time_ms);
 
@@ -23,7 +24,8 @@ struct change log_prepare(const struct log *log, char *batch, uint64_t wall_ms,
         .append = {log->next_offset, FILE_HEADER_SIZE, {batch, header.size}},
     };
     const struct segment_summary *active = active_segment(log);
-    if (active && !ARRAY_LAST(&log->segments)->may_be_replaced && active->size < limits.size &&
+    if (active && !ARRAY_LAST(&log->segments)->may_be_replaced && !active->is_cut &&
+        active->end_offset == log->next_offset && active->size < limits.size &&
         header.time_ms - active->first_time_ms < limits.age_ms) {
         change.append.segment_base = active->base_offset;
         change.append.position = active->size;
@@ -70,8 +72,18 @@ void log_append(struct log *log, const struct change *change, const char *bytes,
 void log_commit(struct log *log, uint64_t sequence)
 {
     while (log->committed_count < log->tail.count &&
-           log->tail.items[log->committed_count].sequence <= sequence)
-        log->high_watermark = log->tail.items[log->committed_count++].end_offset;
+           log->tail.items[log->committed_count].sequence <= sequence) {
+        uint64_t end_offset = log->tail.items[log->committed_count++].end_offset;
+        if (!log->is_shared)
+            log->high_watermark = end_offset;
+    }
+}
+
+uint64_t log_synced_end(const struct log *log)
+{
+    return log->committed_count == log->tail.count
+               ? log->next_offset
+               : batch_header_of(log->tail.items[log->committed_count].bytes).base_offset;
 }
 
 void log_drop_tail(struct log *log, size_t count)
@@ -95,6 +107,7 @@ void log_add_segment(struct log *log, const struct segment_summary *summary)
     }
     struct segment_summary *known = &log->segments.items[index].summary;
     known->end_offset = MAX(known->end_offset, summary->end_offset);
+    known->is_cut |= summary->is_cut;
     known->size = MAX(known->size, summary->size);
     known->last_time_ms = MAX(known->last_time_ms, summary->last_time_ms);
     log->next_offset = MAX(log->next_offset, known->end_offset);
@@ -137,5 +150,6 @@ uint64_t log_size_bytes(const struct log *log)
 void log_free(struct log *log)
 {
     ARRAY_FREE(&log->segments);
+    ARRAY_FREE(&log->epochs);
     ARRAY_FREE(&log->tail);
 }

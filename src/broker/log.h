@@ -10,6 +10,9 @@ struct segment {
     bool unsynced;                  /* Written to since the last checkpoint. */
     bool name_unsynced;             /* Made since the last checkpoint. */
     bool may_be_replaced;           /* By a better copy of its file, so it takes no more. */
+    bool awaits_copy;               /* One that was out of reach may have what it lacks. */
+    bool lacks_file;                /* As far as recovery has looked. */
+    uint64_t unmendable_until_ms;   /* On the steady clock. */
 };
 
 struct tail_batch {
@@ -31,7 +34,9 @@ struct log {
     uint64_t last_time_ms;
     ARRAY(struct segment) segments; /* By base offset. */
     ARRAY(struct tail_batch) tail;  /* By offset. */
-    size_t committed_count;         /* Of `tail`. */
+    size_t committed_count;         /* Of `tail`: those that are synced. */
+    bool is_shared;                 /* See agreement.h. */
+    ARRAY(struct tip) epochs;       /* See epochs.h. */
 };
 
 /* When a segment is closed, and the next batch starts a new one. */
@@ -47,7 +52,7 @@ struct change log_prepare(const struct log *log, char *batch, uint64_t wall_ms,
 bool log_can_append(const struct log *log, const struct change *change);
 /* `bytes` is the batch's lasting copy. */
 void log_append(struct log *log, const struct change *change, const char *bytes, uint64_t sequence);
-/* Raises the high watermark over the units up to `sequence`. */
+/* The units up to `sequence` are synced, which raises the high watermark unless it is shared. */
 void log_commit(struct log *log, uint64_t sequence);
 /* Forgets the first `count` batches of the tail. They must be committed. */
 void log_drop_tail(struct log *log, size_t count);
@@ -60,6 +65,13 @@ const struct segment *log_segment_from(const struct log *log, uint64_t offset);
 const struct tail_batch *log_tail_from(const struct log *log, uint64_t offset);
 /* The part of a segment that is in its file. Only `end_offset` and `size` are cut down. */
 struct segment_summary log_flushed_part(const struct log *log, const struct segment *segment);
+/* Offsets below it are on this node's disk. */
+uint64_t log_synced_end(const struct log *log);
 uint64_t log_size_bytes(const struct log *log);
 void log_free(struct log *log);
+static inline uint32_t log_epoch(const struct log *log)
+{
+    return log->epochs.count ? ARRAY_LAST(&log->epochs)->epoch : 0;
+}
+
 #endif

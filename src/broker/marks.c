@@ -22,6 +22,10 @@ static struct mark *find(const struct partition *partition, uint64_t stream)
 
 uint64_t marks_reached(const struct partition *partition, uint64_t stream)
 {
+    for (size_t i = partition->tentative_marks.count; i-- > 0;) {
+        if (partition->tentative_marks.items[i].stream == stream)
+            return partition->tentative_marks.items[i].end;
+    }
     const struct mark *mark = find(partition, stream);
     return mark ? mark->end : 0;
 }
@@ -36,24 +40,51 @@ static void forget_before(struct partition *partition, uint64_t time_ms)
     partition->marks.count = kept;
 }
 
-void marks_restore(struct partition *partition, const struct mark *mark)
+static void keep(struct partition *partition, const struct mark *mark)
 {
     size_t index = index_from(partition, mark->stream);
     if (!find(partition, mark->stream))
         ARRAY_OPEN(&partition->marks, index);
-    partition->marks.items[index] = *mark;
+    partition->marks.items[index] = (struct mark){mark->stream, mark->end, mark->time_ms, 0, 0};
 }
 
-void marks_write(struct partition *partition, uint64_t stream, uint64_t end)
+void marks_restore(struct partition *partition, const struct mark *mark)
 {
-    struct broker *broker = partition->topic->broker;
-    struct change change = {CHANGE_MARK, partition->log.id,
-                            .mark = {stream, end, partition->log.last_time_ms}};
-    if (!find(partition, stream) && change.mark.time_ms > MARK_LIFE_MS)
+    if (mark->end_offset)
+        *ARRAY_PUSH(&partition->tentative_marks) = *mark;
+    else
+        keep(partition, mark);
+}
+
+void marks_commit(struct partition *partition, uint64_t offset)
+{
+    size_t count = 0;
+    for (; count < partition->tentative_marks.count &&
+           partition->tentative_marks.items[count].end_offset <= offset;
+         count++)
+        keep(partition, &partition->tentative_marks.items[count]);
+    if (count)
+        ARRAY_REMOVE(&partition->tentative_marks, 0, count);
+}
+
+void marks_truncate(struct partition *partition, uint64_t offset)
+{
+    while (partition->tentative_marks.count &&
+           ARRAY_LAST(&partition->tentative_marks)->end_offset > offset)
+        partition->tentative_marks.count--;
+}
+
+void marks_write(struct partition *partition, struct numbering numbering, uint64_t first_offset)
+{
+    const struct log *log = &partition->log;
+    struct change change = {CHANGE_MARK, log->id,
+                            .mark = {numbering.stream, numbering.end, log->last_time_ms,
+                                     log->is_shared ? first_offset : 0,
+                                     log->is_shared ? log->next_offset : 0}};
+    if (!find(partition, numbering.stream) && change.mark.time_ms > MARK_LIFE_MS)
         forget_before(partition, change.mark.time_ms - MARK_LIFE_MS);
     marks_restore(partition, &change.mark);
-    journal_buffer_add(&broker->journal, &change);
-    broker_mark_changed(broker, partition);
+    broker_record(partition, &change);
 }
 
 /* How far below the end the next record's number lies, when `left` records remain. */

@@ -1,7 +1,8 @@
 /* marks.h: how a partition stores once what other nodes may send twice.
  *
  * Each sender numbers the records of its stream, and the partition keeps the number that it has
- * reached, in the journal unit of those records. */
+ * reached, in the journal unit of those records. In a shared log a mark is tentative until they are
+ * committed, and goes with them if they are truncated. */
 #ifndef LEAT_BROKER_MARKS_H
 #define LEAT_BROKER_MARKS_H
 #include "broker/commands.h"
@@ -12,9 +13,11 @@
 
 /* 0 for a stream that it does not know. */
 uint64_t marks_reached(const struct partition *partition, uint64_t stream);
-/* Adds it to the journal too. */
-void marks_write(struct partition *partition, uint64_t stream, uint64_t end);
+/* For the log's records from `first_offset` on. Adds it to the journal too. */
+void marks_write(struct partition *partition, struct numbering numbering, uint64_t first_offset);
 void marks_restore(struct partition *partition, const struct mark *mark);
+void marks_commit(struct partition *partition, uint64_t offset);
+void marks_truncate(struct partition *partition, uint64_t offset);
 /* Overwrites `fresh` with those of the batches' records whose numbers are `reached` or more. */
 void marks_keep_fresh(const struct buffer *batches, const struct numbering *numbering,
                       uint64_t reached, struct buffer *fresh);

@@ -1,6 +1,7 @@
 #include "broker/offer.h"
 
 #include "broker/broker.h"
+#include "broker/lead.h"
 #include "broker/share.h"
 
 bool offer_is_full(const struct offer *offer)
@@ -26,7 +27,7 @@ static void add_message(struct offer *offer, const struct share *share, uint64_t
 static bool gather_from(struct offer *offer, struct share *share)
 {
     struct partition *partition = share->partition;
-    if (partition->tenure != TENURE_OWNED)
+    if (partition->tenure != TENURE_OWNED || !lead_may_lease(partition))
         return true;
     struct cold *cold = &partition->topic->broker->cold;
     const uint64_t *settings = partition->topic->config->settings;

@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 #include "base/invariant.h"
+#include "broker/agreement.h"
 #include "broker/broker.h"
 
 /* Should stale metadata bring a link back, it goes on where it stood, and copies nothing twice. */
@@ -13,6 +14,9 @@ static void bind_cursors(struct partition *partition, const struct link *link)
     /* Only after damage. Offsets that the link has seen are never given again. */
     if (start > partition->log.next_offset)
         partition->log.next_offset = partition->log.high_watermark = start;
+    /* A new leader may not know yet what the last one had committed. */
+    if (partition->lead && start > partition->log.high_watermark)
+        agreement_reach(partition, start);
 
     ARRAY_EACH (version, &link->versions) {
         for (size_t i = 0; i < (*version)->port_count; i++) {
@@ -99,9 +103,8 @@ static void switch_plans(struct partition *partition, const struct link *link)
             struct change change = {
                 CHANGE_PLAN, partition->log.id,
                 .cursor = {cursor->port_id, .plan = was_removed ? ending : range}};
-            journal_buffer_add(&broker->journal, &change);
+            broker_record(partition, &change);
             cursor_add_plan(cursor, change.cursor.plan, broker->journal.last_sequence);
-            broker_mark_changed(broker, partition);
         }
     }
 }

@@ -4,6 +4,7 @@
 #include "broker/broker.h"
 #include "broker/consume.h"
 #include "broker/flush.h"
+#include "broker/lead.h"
 #include "broker/links.h"
 #include "broker/marks.h"
 #include "broker/packer.h"
@@ -19,7 +20,7 @@ static void stop_holding(struct produce_command *command)
     buffer_free(&command->held_batches);
 }
 
-static void finish(struct produce_command *command, enum broker_result result)
+void produce_finish(struct produce_command *command, enum broker_result result)
 {
     stop_holding(command);
     command->broker->open_produce_bytes -= command->size;
@@ -48,6 +49,7 @@ void produce_add_batch(struct partition *partition, char *batch, uint64_t wall_m
     struct change change =
         log_prepare(&partition->log, batch, wall_ms, roll_limits_of(partition->topic));
     produce_append(partition, &change, journal_buffer_add(&broker->journal, &change));
+    lead_tell(partition, &change);
     if (!partition->retention.place)
         retention_schedule(partition);
     list_append_once(&broker->uncommitted, &partition->uncommitted);
@@ -67,20 +69,26 @@ void produce_add_batches(struct broker *broker, struct buffer *batches, uint64_t
     }
 }
 
-static void add_numbered(struct broker *broker, struct produce_command *command,
-                         struct buffer *batches, uint64_t wall_ms)
+static struct partition *first_partition(const struct broker *broker, const struct buffer *batches)
 {
-    const struct numbering *numbering = &command->numbering;
     struct packed_batch first;
     INVARIANT(packer_next_batch(batches, &(size_t){0}, &first));
-    struct partition *partition = broker_partition(broker, first.partition);
+    return broker_partition(broker, first.partition);
+}
+
+static void add_numbered(struct partition *partition, struct produce_command *command,
+                         struct buffer *batches, uint64_t wall_ms)
+{
+    struct broker *broker = partition->topic->broker;
+    const struct numbering *numbering = &command->numbering;
+    uint64_t first_offset = partition->log.next_offset;
     uint64_t reached = marks_reached(partition, numbering->stream);
     struct buffer fresh = {0};
     command->first_offset = NEVER;
     if (reached >= numbering->end)
         return;
     if (marks_are_all_fresh(batches, numbering, reached)) {
-        command->first_offset = partition->log.next_offset;
+        command->first_offset = first_offset;
     } else {
         marks_keep_fresh(batches, numbering, reached, &fresh);
         batches = &fresh;
@@ -88,7 +96,7 @@ static void add_numbered(struct broker *broker, struct produce_command *command,
     journal_buffer_keep_together(&broker->journal, packer_tally(batches).batches + 1,
                                  batches->size);
     produce_add_batches(broker, batches, wall_ms, NULL);
-    marks_write(partition, numbering->stream, numbering->end);
+    marks_write(partition, *numbering, first_offset);
     buffer_free(&fresh);
 }
 
@@ -103,7 +111,8 @@ bool produce_has_disk_room(const struct broker *broker, size_t size)
     return broker->reserved_bytes + size <= broker->reserved_bytes_max;
 }
 
-static enum broker_result check(const struct broker *broker, struct buffer *batches)
+static enum broker_result check(const struct broker *broker, const struct produce_command *command,
+                                struct buffer *batches)
 {
     struct packed_batch packed;
     for (size_t at = 0; packer_next_batch(batches, &at, &packed);) {
@@ -113,6 +122,13 @@ static enum broker_result check(const struct broker *broker, struct buffer *batc
         if (!partition_takes_writes(partition) ||
             (partition->fence_ms && host_steady_ms(broker->host) >= partition->fence_ms))
             return BROKER_MOVED;
+        /* Only a parcel can be sent again after a failover, and it is for one partition. */
+        if (partition->lead && !command->numbering.stream)
+            return BROKER_MOVED;
+        if (partition->lead)
+            return produce_has_disk_room(broker, batches->size)
+                       ? lead_admit(partition->lead, command->level)
+                       : BROKER_NO_SPACE;
     }
     return produce_has_disk_room(broker, batches->size) ? BROKER_OK : BROKER_NO_SPACE;
 }
@@ -121,22 +137,27 @@ static enum broker_result check(const struct broker *broker, struct buffer *batc
 static bool try_admit(struct broker *broker, struct produce_command *command,
                       struct buffer *batches)
 {
-    enum broker_result result = check(broker, batches);
+    enum broker_result result = check(broker, command, batches);
     if (result != BROKER_OK) {
-        finish(command, result);
+        produce_finish(command, result);
         return true;
     }
     if (broker->journal.held_bytes >= broker->limits.buffer_bytes)
         return false;
 
     uint64_t wall_ms = broker->host->wall_ms(broker->host);
-    if (command->numbering.stream)
-        add_numbered(broker, command, batches, wall_ms);
+    struct partition *numbered =
+        command->numbering.stream ? first_partition(broker, batches) : NULL;
+    if (numbered)
+        add_numbered(numbered, command, batches, wall_ms);
     else
         produce_add_batches(broker, batches, wall_ms, command->base_offsets);
     stop_holding(command);
     command->sequence = broker->journal.last_sequence;
-    list_append(&broker->unsynced_produces, &command->link);
+    if (numbered && numbered->lead)
+        lead_await(numbered->lead, command);
+    else
+        list_append(&broker->unsynced_produces, &command->link);
     return true;
 }
 
@@ -149,13 +170,13 @@ void broker_produce(struct broker *broker, struct produce_command *command)
     broker->open_produce_bytes += command->size;
     links_note_produce(broker);
     if (broker->failed) {
-        finish(command, BROKER_FAILED);
+        produce_finish(command, BROKER_FAILED);
         return;
     }
     if (list_is_empty(&broker->held_produces) && try_admit(broker, command, command->batches))
         return;
     if (broker->held_produce_bytes >= HELD_BYTES_MAX) {
-        finish(command, BROKER_BUSY);
+        produce_finish(command, BROKER_BUSY);
         return;
     }
     /* A connection has one request open, so waiting here pushes back on its socket. */
@@ -170,7 +191,7 @@ void produce_await_sync(struct broker *broker, struct produce_command *command)
         .done = command->done, .broker = broker, .sequence = broker->journal.last_sequence};
     journal_buffer_hurry(&broker->journal);
     if (broker->failed)
-        finish(command, BROKER_FAILED);
+        produce_finish(command, BROKER_FAILED);
     else
         list_append(&broker->unsynced_produces, &command->link);
 }
@@ -191,7 +212,7 @@ static void journal_commit(struct broker *broker, const struct log *log, uint64_
 {
     struct change change = {.kind = CHANGE_COMMITTED,
                             .partition = log->id,
-                            .range = {.first = first, .count = log->high_watermark - first}};
+                            .range = {.first = first, .count = log_synced_end(log) - first}};
     journal_buffer_add_range(&broker->journal, &change, now_ms);
 }
 
@@ -203,17 +224,21 @@ void produce_commit(struct broker *broker, uint64_t sync_us)
 
     LIST_EACH (link, &broker->uncommitted) {
         struct partition *partition = CONTAINER_OF(link, struct partition, uncommitted);
-        uint64_t before = partition->log.high_watermark;
+        uint64_t before = log_synced_end(&partition->log);
         log_commit(&partition->log, sequence);
         if (partition->log.committed_count == partition->log.tail.count)
             list_remove(link);
-        if (partition->log.high_watermark == before)
+        if (log_synced_end(&partition->log) == before)
             continue;
         journal_commit(broker, &partition->log, before, now_ms);
         if (!partition_is_owned(partition))
             continue;
-        partition->produced_messages += partition->log.high_watermark - before;
         histogram_observe(&partition->sync_time, sync_us);
+        if (partition->lead) {
+            lead_advance(partition->lead);
+            continue;
+        }
+        partition->produced_messages += log_synced_end(&partition->log) - before;
         consume_wake(&partition->topic->group);
         links_wake(partition);
     }
@@ -226,7 +251,7 @@ void produce_answer_synced(struct broker *broker)
         struct produce_command *command = CONTAINER_OF(link, struct produce_command, link);
         if (command->sequence > broker->journal.durable_sequence)
             break;
-        finish(command, BROKER_OK);
+        produce_finish(command, BROKER_OK);
     }
 }
 
@@ -234,7 +259,7 @@ void produce_end_all(struct broker *broker, enum broker_result result)
 {
     produce_answer_synced(broker);
     LIST_EACH (link, &broker->unsynced_produces)
-        finish(CONTAINER_OF(link, struct produce_command, link), result);
+        produce_finish(CONTAINER_OF(link, struct produce_command, link), result);
     LIST_EACH (link, &broker->held_produces)
-        finish(CONTAINER_OF(link, struct produce_command, link), result);
+        produce_finish(CONTAINER_OF(link, struct produce_command, link), result);
 }

@@ -21,5 +21,6 @@ void produce_commit(struct broker *broker, uint64_t sync_us);
 void produce_answer_synced(struct broker *broker);
 /* Lets in the commands that were held back, as far as the journal buffer has room. */
 void produce_admit_held(struct broker *broker);
+void produce_finish(struct produce_command *command, enum broker_result result);
 void produce_end_all(struct broker *broker, enum broker_result result);
 #endif

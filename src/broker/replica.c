@@ -57,13 +57,8 @@ static bool are_sound(struct slice batches, uint64_t next_offset)
         if (!batch_is_whole(batches))
             return false;
         struct batch_header header = batch_header_of(batches.data);
-        if (header.base_offset < next_offset)
+        if (header.base_offset < next_offset || batch_first_damage(batches.data) < header.count)
             return false;
-        struct record record;
-        for (uint32_t i = 0; i < header.count; i++) {
-            if (!batch_record(batches.data, i, &record))
-                return false;
-        }
         next_offset = header.base_offset + header.count;
         batches = slice_after(batches, header.size);
     }

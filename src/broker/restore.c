@@ -1,8 +1,10 @@
 #include "broker/restore.h"
 
 #include "base/memory.h"
+#include "broker/agreement.h"
 #include "broker/broker.h"
 #include "broker/cursor.h"
+#include "broker/epochs.h"
 #include "broker/flush.h"
 #include "broker/marks.h"
 #include "broker/produce.h"
@@ -69,7 +71,8 @@ static void restore_range(struct leases *leases, const struct change *change)
 static void reset(struct partition *partition, const struct change *change)
 {
     struct log *log = &partition->log;
-    log->segments.count = 0;
+    log->segments.count = log->epochs.count = 0;
+    log->is_shared = partition->is_damaged = false;
     log->start_offset = change->bounds.start_offset;
     log->next_offset = change->bounds.next_offset;
     log->last_time_ms = change->bounds.last_time_ms;
@@ -100,6 +103,7 @@ void restore_change(struct broker *broker, const struct change *change)
     case CHANGE_SEGMENT:
         log_add_segment(&partition->log, &change->segment);
         ARRAY_LAST(&partition->log.segments)->may_be_replaced = true;
+        ARRAY_LAST(&partition->log.segments)->lacks_file = true;
         break;
     case CHANGE_PLAN:
     case CHANGE_CURSOR:
@@ -118,6 +122,18 @@ void restore_change(struct broker *broker, const struct change *change)
     case CHANGE_LINEAGE:
         partition->lineage = change->lineage;
         break;
+    case CHANGE_EPOCH:
+        epochs_add(&partition->log, change->tip);
+        break;
+    case CHANGE_AGREED:
+        agreement_restore(partition, change->tip.offset);
+        break;
+    case CHANGE_TRUNCATE:
+        agreement_truncate(partition, change->tip);
+        break;
+    case CHANGE_DAMAGED:
+        partition->is_damaged = true;
+        break;
     case CHANGE_DROP:
         broker_forget_topic(broker, partition->topic);
         return;
@@ -133,6 +149,13 @@ const struct segment_summary *restore_known_segment(struct broker *broker,
     const struct segment *segment =
         log_segment_from(&partition_of(broker, id->partition)->log, id->base_offset);
     return segment && segment->summary.base_offset == id->base_offset ? &segment->summary : NULL;
+}
+
+void restore_note_file(struct broker *broker, const struct segment_id *id)
+{
+    const struct segment_summary *known = restore_known_segment(broker, id);
+    if (known)
+        CONTAINER_OF(known, struct segment, summary)->lacks_file = false;
 }
 
 bool restore_segment_is_complete(struct broker *broker, const struct segment_id *id)
@@ -170,15 +193,29 @@ bool restore_found_segment(struct broker *broker, struct partition_id id,
     return true;
 }
 
+static void finish_segments(struct partition *partition)
+{
+    struct log *log = &partition->log;
+    ARRAY_EACH (segment, &log->segments) {
+        partition->is_damaged |= segment->lacks_file && log->is_shared;
+        /* A search of the disk also finds the batches that were truncated. */
+        if (segment != ARRAY_LAST(&log->segments))
+            segment->summary.end_offset =
+                MIN(segment->summary.end_offset, segment[1].summary.base_offset);
+    }
+}
+
 static void finish_partition(struct partition *partition)
 {
     struct log *log = &partition->log;
     struct share *share = partition_share(partition);
-    /* After damage, readers may know offsets that the log has lost. They are never given again. */
-    log->next_offset = MAX(log->next_offset, MAX(share->leases.next, log->start_offset));
+    uint64_t seen = MAX(share->leases.next, log->start_offset);
     ARRAY_EACH (cursor, &partition->cursors.members)
-        log->next_offset = MAX(log->next_offset, cursor_furthest_offset(*cursor));
-    log->high_watermark = log->next_offset;
+        seen = MAX(seen, cursor_furthest_offset(*cursor));
+    /* After damage, readers may know offsets that the log has lost. They are never given again. */
+    log->next_offset = MAX(log->next_offset, seen);
+    log->high_watermark = log->is_shared ? MAX(log->high_watermark, seen) : log->next_offset;
+    finish_segments(partition);
     if (log->segments.count)
         log->start_offset = MAX(log->start_offset, log->segments.items[0].summary.base_offset);
     leases_settle(&share->leases, 0, log->start_offset);
@@ -201,15 +238,19 @@ static void apply_origin(struct broker *broker, const struct batch_origin *origi
     }
 }
 
-void restore_finish(struct broker *broker)
+void restore_finish(struct broker *broker, bool has_gaps)
 {
     ARRAY_EACH (origin, &broker->links.recovered_origins.members)
         apply_origin(broker, *origin);
     links_forget_origins(&broker->links);
     ARRAY_EACH (member, &broker->topics.members) {
         struct topic *topic = *member;
-        ARRAY_EACH (partition, &topic->partitions)
+        ARRAY_EACH (partition, &topic->partitions) {
             finish_partition(*partition);
+            if (has_gaps)
+                restore_change(broker, &(struct change){.kind = CHANGE_DAMAGED,
+                                                        .partition = (*partition)->log.id});
+        }
     }
 }
 

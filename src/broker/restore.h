@@ -10,6 +10,8 @@ void restore_change(struct broker *broker, const struct change *change);
 /* The known segment with that id, or NULL. */
 const struct segment_summary *restore_known_segment(struct broker *broker,
                                                     const struct segment_id *id);
+/* The segment has a file. */
+void restore_note_file(struct broker *broker, const struct segment_id *id);
 /* Whether a known segment starts where this one ends, so that its file can hold nothing more. */
 bool restore_segment_is_complete(struct broker *broker, const struct segment_id *id);
 /* Whether the journal had a batch for it. */
@@ -23,8 +25,9 @@ bool restore_found_segment(struct broker *broker, struct partition_id id,
                            const struct segment_summary *summary);
 /* Takes note of whose copies a batch holds that was found by searching the disk. */
 void restore_note_origin(struct broker *broker, const char *batch);
-/* Makes logs, leases and cursors agree, once everything is in. */
-void restore_finish(struct broker *broker);
+/* Makes logs, leases and cursors agree, once everything is in. With `has_gaps`, any change may
+ * be missing. */
+void restore_finish(struct broker *broker, bool has_gaps);
 /* Tells the journal that the appends which it gave back are committed. */
 void restore_commit(struct broker *broker);
 #endif

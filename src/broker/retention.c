@@ -37,7 +37,7 @@ void retention_advance(struct partition *partition, uint64_t start_offset)
         return;
     struct change change = {
         .kind = CHANGE_TRIM, .partition = partition->log.id, .bounds.start_offset = start_offset};
-    journal_buffer_add(&partition->topic->broker->journal, &change);
+    broker_record(partition, &change);
     retention_trim(partition, start_offset);
     links_wake(partition); /* The message that blocked a port may be gone. */
 }

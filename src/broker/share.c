@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "broker/broker.h"
 #include "broker/consume.h"
+#include "broker/lead.h"
 
 static struct broker *broker_of(const struct share *share)
 {
@@ -50,16 +51,16 @@ static void journal_offset(struct share *share, enum change_kind kind, uint64_t 
 {
     struct broker *broker = broker_of(share);
     broker_mark_changed(broker, share->partition);
-    /* A journal that is stuck on a full disk must not eat the memory. Without these entries a crash
-     * only delivers again, and the next checkpoint has the state anyway. */
-    if (broker->journal.held_bytes > 4 * broker->limits.buffer_bytes)
-        return;
     struct change change = {
         .kind = kind,
         .partition = share->partition->log.id,
         .range = {share->group->id, offset, 1, deliveries},
     };
-    journal_buffer_add_range(&broker->journal, &change, now_ms);
+    lead_tell(share->partition, &change);
+    /* A journal that is stuck on a full disk must not eat the memory. Without these entries a crash
+     * only delivers again, and the next checkpoint has the state anyway. */
+    if (broker->journal.held_bytes <= 4 * broker->limits.buffer_bytes)
+        journal_buffer_add_range(&broker->journal, &change, now_ms);
 }
 
 void share_grant(struct share *share, const struct message *message, uint64_t now_ms)

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "broker/broker.h"
+#include "broker/lead.h"
 
 static uint64_t stream_of(const struct cursor *cursor)
 {
@@ -47,8 +48,7 @@ void shipment_begin(struct cursor *cursor, const struct progress *progress, stru
 
     cursor->reach = MAX(cursor->reach, progress->offset);
     struct change change = cursor_change(cursor);
-    journal_buffer_add(&broker->journal, &change);
-    broker_mark_changed(broker, cursor->source);
+    broker_record(cursor->source, &change);
     shipment->sequence = broker->journal.last_sequence;
     broker->links.shipped_bytes += shipment->bytes;
     list_append(&broker->links.shipments, &shipment->link);
@@ -56,11 +56,42 @@ void shipment_begin(struct cursor *cursor, const struct progress *progress, stru
 
 struct shipment *shipment_take(struct broker *broker)
 {
-    struct shipment *shipment = LIST_FIRST_OF(&broker->links.shipments, struct shipment, link);
-    if (!shipment || shipment->sequence > broker->journal.durable_sequence)
-        return NULL;
-    list_remove(&shipment->link);
-    return shipment;
+    LIST_EACH (link, &broker->links.shipments) {
+        struct shipment *shipment = CONTAINER_OF(link, struct shipment, link);
+        struct partition *source = shipment->cursor ? shipment->cursor->source : NULL;
+        if (shipment->sequence > broker->journal.durable_sequence)
+            break;
+        list_remove(link);
+        if (!source) /* No reach that lasts covers it. */
+            shipment_end(shipment, false);
+        else if (shipment->sequence <= lead_durable_sequence(source))
+            return shipment;
+        else
+            list_append(&source->lead->shipments, link);
+    }
+    return NULL;
+}
+
+void shipments_release(struct partition *source, struct list *waiting)
+{
+    LIST_EACH (link, waiting) {
+        if (CONTAINER_OF(link, struct shipment, link)->sequence > lead_durable_sequence(source))
+            break;
+        list_remove(link);
+        list_append(&source->topic->broker->links.shipments, link);
+    }
+}
+
+void shipments_call_off(struct partition *source, struct list *waiting)
+{
+    ARRAY_EACH (member, &source->cursors.members) {
+        struct cursor *cursor = *member;
+        if (cursor->shipment)
+            cursor->shipment->cursor = NULL;
+        cursor->shipment = NULL;
+    }
+    LIST_EACH (link, waiting)
+        shipment_end(CONTAINER_OF(link, struct shipment, link), false);
 }
 
 void shipment_unload(struct shipment *shipment)

@@ -1,9 +1,13 @@
 #include "broker/tenure.h"
 
+#include "broker/agreement.h"
 #include "broker/broker.h"
 #include "broker/consume.h"
 #include "broker/cursor.h"
+#include "broker/epochs.h"
+#include "broker/lead.h"
 #include "broker/replay.h"
+#include "broker/succession.h"
 #include "meta/placement.h"
 
 static const struct placement *placement_for(const struct partition *partition)
@@ -31,26 +35,58 @@ void tenure_set(struct partition *partition, enum tenure tenure)
     consume_wake(&partition->topic->group);
 }
 
-static void follow(struct partition *partition, const struct placement *placement)
+static void begin_epoch(struct partition *partition, uint32_t epoch)
+{
+    struct change change = {CHANGE_EPOCH, partition->log.id,
+                            .tip = {epoch, partition->log.next_offset}};
+    epochs_add(&partition->log, change.tip);
+    broker_record(partition, &change);
+}
+
+static void own(struct partition *partition, const struct placement *placement)
+{
+    struct log *log = &partition->log;
+    const struct copies *copies = placement && placement->copies.count ? &placement->copies : NULL;
+    if (partition->is_damaged)
+        broker_mark_changed(partition->topic->broker, partition);
+    partition->is_damaged = false; /* There is no better copy. */
+    if (placement && placement->lineage != partition->lineage) {
+        write_lineage(partition, CHANGE_LINEAGE, placement->lineage);
+        if (log->is_shared)
+            agreement_reach(partition, log_synced_end(log));
+    }
+    if (placement && placement->copies.epoch > log_epoch(log)) {
+        lead_follow(partition, NULL);
+        begin_epoch(partition, placement->copies.epoch);
+    }
+    if (!copies && (log->is_shared || partition->tenure == TENURE_NONE))
+        agreement_end(partition);
+    if (partition->tenure == TENURE_NONE)
+        partition->tenure = TENURE_OWNED;
+    lead_follow(partition, copies);
+}
+
+static void disown(struct partition *partition, const struct placement *placement)
 {
     struct broker *broker = partition->topic->broker;
-    struct log *log = &partition->log;
+    partition->tenure = TENURE_NONE;
+    lead_follow(partition, NULL);
+    replay_end_all(partition, BROKER_MOVED);
+    if (!placement_has(placement, broker->self) &&
+        (!partition_is_blank(partition) || partition->log.is_shared))
+        list_append(&broker->strays, &partition->stray);
+}
+
+static void follow(struct partition *partition, const struct placement *placement)
+{
     list_remove(&partition->stray);
     /* One without a placement has data that stale metadata must not hide. */
-    if (!placement || placement->owner == broker->self) {
-        if (placement && placement->lineage != partition->lineage)
-            write_lineage(partition, CHANGE_LINEAGE, placement->lineage);
-        if (partition->tenure != TENURE_NONE)
-            return;
-        partition->tenure = TENURE_OWNED;
-        if (log->committed_count == log->tail.count)
-            log->high_watermark = log->next_offset;
-        return;
-    }
-    partition->tenure = TENURE_NONE;
-    replay_end_all(partition, BROKER_MOVED);
-    if (placement->target != broker->self && !partition_is_blank(partition))
-        list_append(&broker->strays, &partition->stray);
+    if (!placement || placement_is_led_by(placement, partition->topic->broker->self))
+        own(partition, placement);
+    else
+        disown(partition, placement);
+    if (placement)
+        succession_follow(partition, placement);
 }
 
 void tenure_follow(struct topic *topic)
@@ -69,6 +105,7 @@ void tenure_forget_readers(struct partition *partition)
     partition_share(partition)->oldest_offset = 0;
     cursors_free(partition);
     ARRAY_FREE(&partition->marks);
+    ARRAY_FREE(&partition->tentative_marks);
 }
 
 void tenure_clear(struct partition *partition)
@@ -83,8 +120,7 @@ void tenure_clear(struct partition *partition)
     log_free(log);
     *log = (struct log){.id = log->id};
     cold_forget(&broker->cold, partition);
-    partition->offset_after_last_read = 0;
-    partition->after_last_read = (struct batch_place){0};
+    partition->is_damaged = false;
     tenure_forget_readers(partition);
 }
 
@@ -99,11 +135,11 @@ static bool may_hold_the_only_copy(const struct partition *partition,
 }
 
 /* The files move before the journal says that they are gone: a crash between only repeats it. */
-bool tenure_discard(struct partition *partition)
+static bool discard(struct partition *partition, bool keeps_files)
 {
     struct broker *broker = partition->topic->broker;
     const struct placement *placement = placement_for(partition);
-    if (!partition->is_being_set_aside && may_hold_the_only_copy(partition, placement)) {
+    if (!partition->is_being_set_aside && keeps_files) {
         if (partition->log.tail.count)
             return false;
         partition->is_being_set_aside = true;
@@ -116,6 +152,16 @@ bool tenure_discard(struct partition *partition)
     write_lineage(partition, CHANGE_CLEAR, placement->lineage);
     tenure_clear(partition);
     return true;
+}
+
+bool tenure_discard(struct partition *partition)
+{
+    return discard(partition, may_hold_the_only_copy(partition, placement_for(partition)));
+}
+
+bool tenure_set_aside(struct partition *partition)
+{
+    return discard(partition, partition->log.segments.count > 0);
 }
 
 void tenure_sweep(struct broker *broker)

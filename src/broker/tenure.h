@@ -11,6 +11,8 @@ void tenure_set(struct partition *partition, enum tenure tenure);
 /* Removes a copy that this node does not own, or sets it aside if the owner may lack some of it.
  * False while that takes more time. */
 bool tenure_discard(struct partition *partition);
+/* The same, but it is set aside in any case. */
+bool tenure_set_aside(struct partition *partition);
 /* Discards the copies that it neither owns nor is receiving. */
 void tenure_sweep(struct broker *broker);
 

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "broker/broker.h"
 #include "broker/cursor.h"
+#include "broker/lead.h"
 #include "broker/share.h"
 
 struct topic *topic_new(struct broker *broker, uint64_t id)
@@ -21,6 +22,11 @@ struct topic *topic_new(struct broker *broker, uint64_t id)
 static void free_partition(struct partition *partition)
 {
     INVARIANT(list_is_empty(&partition->replays));
+    partition->tenure = TENURE_NONE;
+    lead_follow(partition, NULL);
+    list_remove(&partition->succession.unreported);
+    slice_free(partition->succession.leases);
+    ARRAY_FREE(&partition->tentative_marks);
     cursors_free(partition);
     cold_forget(&partition->topic->broker->cold, partition);
     timers_cancel(&partition->topic->broker->wall_timers, &partition->retention);
@@ -38,11 +44,11 @@ void topic_free(struct topic *topic)
 {
     INVARIANT(topic->group.waiter_count == 0);
     list_remove(&topic->group.woken);
+    ARRAY_EACH (partition, &topic->partitions)
+        free_partition(*partition);
     ARRAY_EACH (share, &topic->group.shares)
         share_free(*share);
     ARRAY_FREE(&topic->group.shares);
-    ARRAY_EACH (partition, &topic->partitions)
-        free_partition(*partition);
     ARRAY_FREE(&topic->partitions);
     free(topic);
 }

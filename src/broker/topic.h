@@ -8,7 +8,7 @@
 #include "base/timers.h"
 #include "broker/leases.h"
 #include "broker/log.h"
-#include "model/topic_config.h"
+#include "model/member_config.h"
 
 #define CHECKPOINT_SLOTS 2
 #define DEFAULT_GROUP_ID 0
@@ -22,13 +22,30 @@ enum tenure {
     TENURE_SEALED, /* Nor does anything else change it. */
 };
 
+/* See succession.h. */
+struct succession {
+    uint32_t epoch; /* These three are as the catalogue last had them. */
+    uint32_t leader;
+    bool was_in_sync;
+    uint64_t quiet_until_ms;
+    struct slice leases;
+    struct list unreported; /* A link in the broker's list. */
+    uint64_t tip_sequence;  /* The journal unit that must be durable before it reports. */
+};
+
 struct partition {
     struct topic *topic;
     enum tenure tenure;
     uint64_t fence_ms; /* From then on it takes no produce, if that is not 0. */
     uint32_t lineage;  /* Of this node's copy. */
     bool is_being_set_aside;
-    ARRAY(struct mark) marks; /* By stream. */
+    ARRAY(struct mark) marks;           /* By stream. */
+    ARRAY(struct mark) tentative_marks; /* By offset. */
+    struct lead *lead;                  /* NULL unless it is replicated, and led here. */
+    struct repair *repair;              /* Or NULL. */
+    struct succession succession;
+    uint64_t chunk_id; /* The last that it took from this epoch's leader. */
+    bool is_damaged;   /* Recovery could not account for all of it. */
     struct log log;
     struct timer retention;    /* On the wall clock. */
     struct sorted_set cursors; /* Of the ports that read it, by port id. */

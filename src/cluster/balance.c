@@ -37,7 +37,7 @@ static void count_topic(struct balance *balance, const struct topic_entry *entry
         balance->seats[i].topic_count = 0;
     ARRAY_EACH (placement, &entry->placements) {
         struct seat *seat = seat_of(balance, placement_home(placement));
-        if (seat)
+        if (seat && placement->copies.count == 0)
             seat->topic_count++;
     }
 }
@@ -68,7 +68,8 @@ static void consider(const struct catalogue *catalogue, struct balance *balance,
                      const struct topic_entry *entry, uint32_t index, struct choice *best)
 {
     const struct placement *placement = &entry->placements.items[index];
-    const struct seat *from = placement->target ? NULL : seat_of(balance, placement->owner);
+    const struct seat *from =
+        placement->target || placement->copies.count ? NULL : seat_of(balance, placement->owner);
     enum urgency urgency = from ? urgency_of(catalogue, entry, index, from) : URGENCY_NONE;
     for (const struct seat *to = balance->seats;
          urgency && to < balance->seats + balance->seat_count; to++) {

@@ -1,4 +1,4 @@
-/* balance.h: which partition should move next. */
+/* balance.h: which partition of one copy should move next. */
 #ifndef LEAT_CLUSTER_BALANCE_H
 #define LEAT_CLUSTER_BALANCE_H
 #include "meta/catalogue.h"

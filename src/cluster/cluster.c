@@ -7,6 +7,8 @@
 
 /* So that the first topics are spread over all of a new cluster. */
 #define FORMING_MS 2000
+/* Under a cap, it copies a tenth of a second's worth at a time. */
+#define CHUNKS_PER_SECOND 10
 
 static struct peer *want(struct cluster *cluster, const char *id_and_address,
                          enum address_source source)
@@ -60,6 +62,26 @@ static bool on_sync(void *context, const struct rpc_request *request)
 {
     rpc_answer(context, request->origin, SLICE(""));
     return true;
+}
+
+void cluster_charge_copying(struct cluster *cluster, size_t bytes)
+{
+    uint64_t rate = cluster->options.move_bytes_per_second;
+    if (rate)
+        bucket_take(&cluster->copying, host_steady_ns(cluster->host), bytes * NS_PER_S / rate);
+}
+
+uint64_t cluster_copying_pause_ms(const struct cluster *cluster, uint64_t now_ms)
+{
+    return cluster->options.move_bytes_per_second
+               ? bucket_debt_ns(&cluster->copying, now_ms * NS_PER_MS) / NS_PER_MS
+               : 0;
+}
+
+uint64_t cluster_copying_bytes(const struct cluster *cluster)
+{
+    uint64_t rate = cluster->options.move_bytes_per_second;
+    return rate ? MAX(rate / CHUNKS_PER_SECOND, 1) : 0;
 }
 
 void backlog_code(struct codec *codec, struct backlog *backlog)

@@ -1,8 +1,11 @@
 /* cluster.h: this node as one of several: its peers, its way in, and the leader's work. */
 #ifndef LEAT_CLUSTER_CLUSTER_H
 #define LEAT_CLUSTER_CLUSTER_H
+#include "base/bucket.h"
 #include "cluster/balance.h"
 #include "cluster/consensus.h"
+#include "cluster/copy_balance.h"
+#include "cluster/elections.h"
 #include "cluster/rpc.h"
 #include "meta/members.h"
 
@@ -40,10 +43,12 @@ struct controller {
     uint64_t plan_ms;
     uint64_t receivers; /* A digest of those that can take partitions. */
     struct balance balance;
-    uint64_t count_ms; /* When that must count anew. */
+    struct copy_balance copy_balance;
+    uint64_t count_ms; /* When those must count anew. */
     bool has_more_moves;
     uint64_t removal_ms; /* When a removed member has had the time to hear of it; or 0. */
     ARRAY(struct backlog_inquiry *) inquiries;
+    struct elections elections;
 };
 
 struct cluster {
@@ -54,6 +59,7 @@ struct cluster {
     struct peers peers;
     struct joining joining;
     struct controller controller;
+    struct bucket copying; /* What this node takes in from moves, and for copies that catch up. */
 
     uint64_t started_ms;
     uint64_t seen_applied;
@@ -96,6 +102,11 @@ uint64_t cluster_silence_ms(const struct cluster *cluster, uint32_t member);
 /* Asks every other member that can be reached. */
 void cluster_ask_all(struct cluster *cluster, struct canvass *canvass, enum wire_kind kind,
                      struct slice body, uint64_t timeout_ms);
+void cluster_charge_copying(struct cluster *cluster, size_t bytes);
+/* How long to wait before more is taken in, and how much at a time; 0 without a cap. */
+uint64_t cluster_copying_pause_ms(const struct cluster *cluster, uint64_t now_ms);
+uint64_t cluster_copying_bytes(const struct cluster *cluster);
+
 void backlog_code(struct codec *codec, struct backlog *backlog);
 
 static inline uint32_t cluster_self(const struct cluster *cluster)

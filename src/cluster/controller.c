@@ -89,13 +89,23 @@ static void watch_liveness(struct cluster *cluster, const struct member *member)
                                         .member = {member->number, .is_dead = !member->is_dead}});
 }
 
+static enum presence presence_of(void *context, const struct member *member)
+{
+    const struct cluster *cluster = context;
+    if (member->is_dead &&
+        cluster_silence_ms(cluster, member->number) >= cluster_give_up_ms(cluster))
+        return PRESENCE_GONE;
+    return !member->is_dead && cluster_can_reach(cluster, member->number) ? PRESENCE_HERE
+                                                                          : PRESENCE_AWAY;
+}
+
 static void clear_dead_targets(struct cluster *cluster)
 {
     ARRAY_EACH (id, &cluster->catalogue->moves) {
         const struct placement *placement = placement_of(cluster->catalogue, *id);
         const struct member *target = members_get(cluster->catalogue, placement->target);
-        if (!target || (target->is_dead && cluster_silence_ms(cluster, target->number) >=
-                                               cluster_give_up_ms(cluster))) {
+        if (!placement->copies.is_leaderless &&
+            (!target || presence_of(cluster, target) == PRESENCE_GONE)) {
             controller_propose(
                 cluster,
                 &(struct meta_command){META_ABORT_MOVE, .move = {*id, .placement = *placement}});
@@ -161,10 +171,12 @@ static void rebalance(struct cluster *cluster, uint64_t now_ms)
     if (now_ms >= controller->count_ms) {
         controller->count_ms = now_ms + COUNT_EVERY_MS;
         balance_count(&controller->balance, cluster->catalogue, can_reach, cluster);
+        copy_balance_count(&controller->copy_balance, cluster->catalogue, presence_of, cluster);
     }
     controller->has_more_moves =
         balance_next_move(&controller->balance, cluster->catalogue, &command.move.partition,
-                          &command.move.placement.target);
+                          &command.move.placement.target) ||
+        copy_balance_next_move(&controller->copy_balance, cluster->catalogue, &command.move);
     command.move.placement.move_id = cluster->host->random(cluster->host) | 1;
     command.move.placement.move_started_ms = cluster->host->wall_ms(cluster->host);
     if (controller->has_more_moves)
@@ -201,6 +213,7 @@ uint64_t controller_poll(struct cluster *cluster)
         else if (consensus_server(cluster->consensus, member->number))
             dismiss(cluster, member, now_ms);
     }
+    elections_poll(cluster, now_ms);
     if (controller_is_settled(cluster))
         choose_voters(cluster);
     clear_dead_targets(cluster);

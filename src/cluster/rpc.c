@@ -53,7 +53,7 @@ static struct wire *open_wire(const struct peer *peer, enum track track)
 
 static enum track track_of(enum wire_kind kind)
 {
-    if (kind == WIRE_FETCH || kind == WIRE_CONFIRM)
+    if (kind >= WIRE_FETCH)
         return TRACK_BULK;
     return kind < WIRE_PARCEL ? TRACK_CONTROL : TRACK_DATA;
 }

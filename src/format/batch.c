@@ -166,3 +166,12 @@ bool batch_record(const char *batch, uint32_t index, struct record *record)
     return get_u32(entry + 4) == record_checksum(get_u32(batch + AT_SALT), index, bytes) &&
            record_parse(bytes, record);
 }
+
+uint32_t batch_first_damage(const char *batch)
+{
+    uint32_t count = batch_header_of(batch).count;
+    uint32_t index = 0;
+    for (struct record record; index < count && batch_record(batch, index, &record);)
+        index++;
+    return index;
+}

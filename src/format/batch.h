@@ -86,5 +86,9 @@ struct batch_header batch_header_of(const char *batch);
 /* False if it has none, or that is damaged. */
 bool batch_origin(const char *batch, struct batch_origin *origin);
 /* False if that record is damaged. It points into the batch. */
-bool batch_record(const char *batch, uint32_t index, struct record *record);
+bool batch_record(
+    const char *batch, uint32_t index,
+    struct record *record); /* The index of the first record that is damaged, or the count. */
+uint32_t batch_first_damage(const char *batch);
+
 #endif

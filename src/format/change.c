@@ -40,6 +40,7 @@ static void code_change(struct codec *codec, struct change *change)
         code_quantity(codec, &change->segment.size);
         code_quantity(codec, &change->segment.first_time_ms);
         code_quantity(codec, &change->segment.last_time_ms);
+        codec_flag(codec, &change->segment.is_cut);
         break;
     case CHANGE_PLAN:
         codec_id(codec, &change->cursor.port_id);
@@ -63,12 +64,21 @@ static void code_change(struct codec *codec, struct change *change)
         codec_id(codec, &change->mark.stream);
         code_quantity(codec, &change->mark.end);
         code_quantity(codec, &change->mark.time_ms);
+        code_quantity(codec, &change->mark.first_offset);
+        code_quantity(codec, &change->mark.end_offset);
+        break;
+    case CHANGE_EPOCH:
+    case CHANGE_AGREED:
+    case CHANGE_TRUNCATE:
+        codec_small(codec, &change->tip.epoch);
+        code_quantity(codec, &change->tip.offset);
         break;
     case CHANGE_CLEAR:
     case CHANGE_LINEAGE:
         codec_small(codec, &change->lineage);
         break;
     case CHANGE_FORGET:
+    case CHANGE_DAMAGED:
     case CHANGE_DROP:
     case CHANGE_KIND_COUNT:
         break;
@@ -94,6 +104,15 @@ bool change_take(struct slice *in, struct change *change)
     struct slice batch = change->append.batch = *in;
     *in = slice_after(*in, in->size);
     return batch_header_is_valid(batch, &place) && batch_header_of(batch.data).size == batch.size;
+}
+
+bool change_extends(const struct change *run, const struct change *change)
+{
+    return run->range.count && run->kind == change->kind &&
+           partition_id_equal(run->partition, change->partition) &&
+           run->range.group == change->range.group &&
+           run->range.deliveries == change->range.deliveries &&
+           run->range.first + run->range.count == change->range.first;
 }
 
 struct batch_place change_place(const struct change *change)

@@ -6,6 +6,7 @@
 #ifndef LEAT_FORMAT_CHANGE_H
 #define LEAT_FORMAT_CHANGE_H
 #include "format/batch.h"
+#include "model/copies.h"
 
 /* Stored by number: add new ones at the end. */
 enum change_kind {
@@ -23,6 +24,10 @@ enum change_kind {
     CHANGE_FORGET,    /* It has no leases, cursors or marks. */
     CHANGE_CLEAR,     /* Nor records: this node's copy is gone. The next has this lineage. */
     CHANGE_LINEAGE,   /* This node's copy is of this lineage. */
+    CHANGE_EPOCH,     /* A leader began at this offset. */
+    CHANGE_AGREED,    /* The log is replicated, and committed up to this offset. */
+    CHANGE_TRUNCATE,  /* What lies after this epoch and offset is gone. */
+    CHANGE_DAMAGED,   /* Checkpoints only: this copy may have lost anything. */
     CHANGE_KIND_COUNT,
 };
 
@@ -62,12 +67,16 @@ struct segment_summary {
     uint64_t size;       /* Of its file. */
     uint64_t first_time_ms;
     uint64_t last_time_ms;
+    bool is_cut; /* Its file goes on with batches that were truncated. */
 };
 
 struct mark {
     uint64_t stream;
     uint64_t end;
     uint64_t time_ms; /* When it last rose. */
+    /* Its parcel's offsets, while they may be truncated; else 0. */
+    uint64_t first_offset;
+    uint64_t end_offset;
 };
 
 struct change {
@@ -93,6 +102,7 @@ struct change {
         struct segment_summary segment;
         struct mark mark;
         uint32_t lineage;
+        struct tip tip;
         struct {
             uint64_t port_id;
             struct planned_range plan; /* For CHANGE_PLAN. */
@@ -108,6 +118,8 @@ void change_put(struct buffer *out, const struct change *change);
 /* Takes one change off the front of `in`. An append whose batch is not the one that was stamped
  * for its place is refused; its records are checked only when they are read. */
 bool change_take(struct slice *in, struct change *change);
+/* Whether a change to a range of offsets carries on where `run`, if that has any, ends. */
+bool change_extends(const struct change *run, const struct change *change);
 /* Where the batch of a CHANGE_APPEND goes. */
 struct batch_place change_place(const struct change *change);
 #endif

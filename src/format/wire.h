@@ -21,6 +21,7 @@ enum wire_kind {
     WIRE_BACKLOG,
     WIRE_STATUS,
     WIRE_USAGE,
+    WIRE_HEARTBEAT,
     WIRE_PARCEL,
     WIRE_CLAIM,
     WIRE_TOKEN,
@@ -28,8 +29,11 @@ enum wire_kind {
     WIRE_REPLAY,
     WIRE_SURVEY,
     WIRE_SKIP,
+    WIRE_RELAY,
     WIRE_FETCH,
     WIRE_CONFIRM,
+    WIRE_BULK_RELAY,
+    WIRE_MEND,
     WIRE_KIND_COUNT,
 };
 

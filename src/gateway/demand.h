@@ -21,6 +21,7 @@ struct seeker {
     bool is_waiting;
     struct claim *claim; /* That it waits for, or NULL. */
     struct list link;    /* Among the ready, a demand's waiters, or those that wait to claim. */
+    struct timer retry;
     uint64_t started_us;
 
     uint32_t turn;

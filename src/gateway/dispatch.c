@@ -53,7 +53,7 @@ static void spill(struct feed *feed, struct load *load, bool may_have_arrived)
     *load = (struct load){0};
 }
 
-static struct numbering number(struct gateway *gateway, uint64_t records)
+struct numbering feed_number(struct gateway *gateway, uint64_t records)
 {
     if (!gateway->stream)
         gateway->stream = gateway->host->random(gateway->host) | 1;
@@ -63,6 +63,7 @@ static struct numbering number(struct gateway *gateway, uint64_t records)
 static void send(struct feed *feed, struct buffer *batches, struct numbering numbering)
 {
     feed->is_out = true;
+    feed->parcel.level = feed->direct.parts.count ? feed->direct.parts.items[0].level : ACKS_ALL;
     parcel_send(feed->gateway, &feed->parcel, feed->id, batches, numbering);
 }
 
@@ -86,12 +87,17 @@ static void take_back(struct feed *feed, uint64_t now_ms)
         return;
     }
     feed->failing_since_ms = MIN(feed->failing_since_ms, now_ms);
+    feed->is_doubtful |= feed->result == BROKER_NO_ANSWER || feed->result == BROKER_FAILED;
+    if (gateway_is_replicated(feed->gateway, feed->id.topic_id)) {
+        insist_take_refusal(feed, now_ms);
+        return;
+    }
     bool is_patient = now_ms < feed->failing_since_ms + REFUSAL_PATIENCE_MS;
     bool is_moving = feed->result == BROKER_MOVED && now_ms < feed->failing_since_ms + RETRY_MS * 5;
-    bool is_doubtful = feed->result == BROKER_NO_ANSWER || feed->result == BROKER_FAILED;
     feed->retry_ms = now_ms + (is_patient || is_moving ? SOON_MS : RETRY_MS);
-    if (feed->direct.parts.count && (is_doubtful || !is_patient || feed->result != BROKER_MOVED))
-        spill(feed, &feed->direct, is_doubtful);
+    if (feed->direct.parts.count &&
+        (feed->is_doubtful || !is_patient || feed->result != BROKER_MOVED))
+        spill(feed, &feed->direct, feed->is_doubtful);
 }
 
 /* Moves the oldest records of an open log into this feed's sealed one, in one journal unit. */
@@ -105,7 +111,7 @@ static bool seal(struct feed *feed, struct partition *open)
     if (end == open->log.start_offset)
         return false;
     ingress_add_sealed(gateway->broker, feed->id, &packer->batches,
-                       number(gateway, end - open->log.start_offset));
+                       feed_number(gateway, end - open->log.start_offset));
     retention_advance(open, end);
     await_sync(feed, (struct load){0});
     return true;
@@ -155,7 +161,8 @@ static bool send_next(struct feed *feed)
         if (feed->waiting.parts.count == 0)
             return true;
         load_take(&feed->waiting, &feed->direct, gateway->broker->limits.block_bytes);
-        feed->numbering = number(gateway, load_records(&feed->direct));
+        feed->is_doubtful = false;
+        feed->numbering = feed_number(gateway, load_records(&feed->direct));
     }
     send(feed, &feed->direct.batches, feed->numbering);
     return true;
@@ -208,26 +215,29 @@ uint64_t feed_step(struct feed *feed, uint64_t now_ms)
     struct broker *broker = gateway->broker;
     if (feed->is_back)
         take_back(feed, now_ms);
+    bool may_spill = !gateway_is_replicated(gateway, feed->id.topic_id);
+    uint64_t wake_ms = may_spill ? NEVER : insist_expire(feed, now_ms);
     if (feed->is_out && feed->direct.parts.count)
-        return NEVER;
+        return wake_ms;
 
     uint32_t owner = gateway_owner(gateway, feed->id);
     bool is_reachable = cluster_can_reach(gateway->cluster, owner);
-    uint64_t wake_ms = NEVER;
     if (!is_reachable) {
         feed->failing_since_ms = MIN(feed->failing_since_ms, now_ms);
         feed->guest = NO_GUEST;
-        if (feed->direct.parts.count)
-            spill(feed, &feed->direct, false);
+        if (feed->direct.parts.count && may_spill)
+            spill(feed, &feed->direct, feed->is_doubtful);
+        else if (wake_ms != NEVER)
+            wake_ms = MIN(wake_ms, now_ms + FAILOVER_RETRY_MS);
     } else if (!feed->is_out && now_ms < feed->retry_ms) {
-        wake_ms = feed->retry_ms;
+        wake_ms = MIN(wake_ms, feed->retry_ms);
     } else if (!feed->is_out && !send_next(feed)) {
-        wake_ms = now_ms + SOON_MS;
+        wake_ms = MIN(wake_ms, now_ms + SOON_MS);
     }
     if (feed->direct.parts.count)
         return wake_ms;
 
-    if (feed->waiting.parts.count) {
+    if (feed->waiting.parts.count && may_spill) {
         if (must_spill(feed, ingress_log(broker, feed->id, INGRESS_OPEN), now_ms) &&
             produce_has_journal_room(broker))
             spill(feed, &feed->waiting, false);

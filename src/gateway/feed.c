@@ -126,19 +126,23 @@ static bool goes_straight(const struct gateway *gateway, const struct buffer *ba
         if (!partition)
             return true; /* To be refused. */
         const struct feed *feed = feed_find(gateway, packed.partition);
-        if (!partition_takes_writes(partition) || (feed && !is_idle(feed)))
+        if (!partition_takes_writes(partition) || partition->lead || (feed && !is_idle(feed)))
             return false;
     }
     return produce_has_journal_room(gateway->broker);
 }
 
 /* Judged first, so that a refusal leaves nothing of the command stored. */
-static enum broker_result check(const struct gateway *gateway, const struct buffer *batches)
+static enum broker_result check(const struct gateway *gateway,
+                                const struct produce_command *command)
 {
+    const struct buffer *batches = command->batches;
     struct packed_batch packed;
     for (size_t at = 0; packer_next_batch(batches, &at, &packed);) {
         if (!broker_partition(gateway->broker, packed.partition))
             return BROKER_NO_TOPIC;
+        if (insist_check(gateway, packed.partition, command->level) != BROKER_OK)
+            return BROKER_TOO_FEW;
     }
     if (!produce_has_disk_room(gateway->broker, batches->size))
         return BROKER_NO_SPACE;
@@ -158,16 +162,22 @@ void gateway_produce(struct gateway *gateway, struct produce_command *command)
     }
     command->parts_left = 0;
     command->has_stored_part = false;
-    command->worst_result = check(gateway, batches);
+    command->worst_result = check(gateway, command);
     if (command->worst_result != BROKER_OK) {
         command->done(command, command->worst_result);
         return;
     }
     struct load_part part = {command, .since_ms = host_steady_ms(gateway->host)};
+    part.deadline_ms =
+        part.since_ms + (command->timeout_ms ? command->timeout_ms : PRODUCE_TIMEOUT_MS);
     struct packed_batch packed;
     for (size_t start = 0, at = 0; packer_next_batch(batches, &at, &packed); start = at) {
         part.records = batch_header_of(packed.batch).count;
         part.bytes = at - start;
+        const struct topic_config *topic =
+            broker_topic(gateway->broker, packed.partition.topic_id)->config;
+        part.level = topic_replicas(topic) > 1 ? MAX(topic_acks(topic, command->level), ACKS_LEADER)
+                                               : ACKS_ALL;
         load_add(gateway, &feed_ensure(gateway, packed.partition)->waiting, part,
                  batches->data + start);
         part.index++;

@@ -2,7 +2,8 @@
  *
  * A feed has one parcel under way, and what arrives meanwhile becomes the next. While the owner
  * answers, a produce ends with its parcel. Otherwise it ends in the ingress log, which the feed
- * then empties first, or hands to the feed of another partition. */
+ * then empties first, or hands to the feed of another partition. One for a replicated
+ * partition keeps its produces waiting instead. */
 #ifndef LEAT_GATEWAY_FEED_H
 #define LEAT_GATEWAY_FEED_H
 #include "gateway/load.h"
@@ -20,6 +21,7 @@ struct feed {
     struct load direct;
     struct numbering numbering;
     uint64_t sealed_end;
+    bool is_doubtful; /* An earlier try may have stored `direct`. */
     bool is_out;
     bool is_back;
     enum broker_result result;
@@ -47,4 +49,15 @@ void feeds_free(struct gateway *gateway);
 
 /* In dispatch.c. Does what can be done now, and returns when to call again. */
 uint64_t feed_step(struct feed *feed, uint64_t now_ms);
+struct numbering feed_number(struct gateway *gateway, uint64_t records);
+
+/* In insist.c. */
+
+/* What the catalogue alone can tell against a produce for a partition that exists. */
+enum broker_result insist_check(const struct gateway *gateway, struct partition_id id,
+                                enum acks level);
+void insist_take_refusal(struct feed *feed, uint64_t now_ms);
+/* Ends the produces whose time is up, and returns when the next one's is. */
+uint64_t insist_expire(struct feed *feed, uint64_t now_ms);
+
 #endif

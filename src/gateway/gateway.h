@@ -5,6 +5,10 @@
 #include "broker/broker.h"
 #include "cluster/cluster.h"
 
+/* While a replicated partition changes leaders, a request asks again this often, for this long. */
+#define FAILOVER_RETRY_MS 10
+#define FAILOVER_PATIENCE_MS 5000
+
 struct gateway {
     struct host *host;
     struct broker *broker;
@@ -49,7 +53,12 @@ struct settle_command {
     struct settlement *items;
     size_t count;
     void (*done)(struct settle_command *command);
-    struct canvass canvass; /* The gateway's own. */
+
+    /* The gateway's own. */
+    struct gateway *gateway;
+    struct canvass canvass;
+    struct timer retry;
+    uint64_t started_ms;
 };
 
 /* Lets a blocked port pass over that message. BROKER_EMPTY if it does not stand there. */
@@ -72,7 +81,8 @@ uint64_t gateway_next_ms(const struct gateway *gateway);
 /* Once the broker has failed and the peers are closed: ends all that is open. */
 void gateway_free(struct gateway *gateway);
 
-/* BROKER_OK means that each record is synced on its owner, or in this node's ingress log. */
+/* BROKER_OK means that each record is synced on its owner, or in this node's ingress log; for a
+ * replicated partition, that it has reached the command's level. */
 void gateway_produce(struct gateway *gateway, struct produce_command *command);
 void gateway_consume(struct gateway *gateway, struct consume_command *command);
 void gateway_cancel_consume(struct consume_command *command);
@@ -84,6 +94,10 @@ struct backlog gateway_backlog(const struct gateway *gateway);
 /* For the gateway's own files. */
 /* This node, for a partition without a placement. */
 uint32_t gateway_owner(const struct gateway *gateway, struct partition_id id);
+bool gateway_is_replicated(const struct gateway *gateway, uint64_t topic_id);
+/* Whether a request that began then, and has ended so, is worth sending to the next leader. */
+bool gateway_awaits_failover(const struct gateway *gateway, uint64_t topic_id,
+                             enum broker_result result, uint64_t started_ms);
 /* 0 for a topic that is gone. */
 size_t gateway_largest_message(const struct gateway *gateway, uint64_t topic_id);
 /* Empties the scratch bytes, and writes to them. */

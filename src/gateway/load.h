@@ -5,25 +5,33 @@
 
 /* One batch. */
 struct load_part {
-    struct produce_command *command;
-    uint32_t index; /* Among the command's. */
+    struct produce_command *command; /* NULL once that has been told that it is in doubt. */
+    uint32_t index;                  /* Among the command's. */
     uint32_t records;
     size_t bytes;
     uint64_t since_ms;
+    uint64_t deadline_ms;
+    enum acks level;
 };
 
 /* A zeroed one is empty. */
 struct load {
     struct buffer batches;
     ARRAY(struct load_part) parts;
+    uint64_t deadline_ms; /* No part's is earlier. */
 };
 
 void load_add(struct gateway *gateway, struct load *load, struct load_part part, const char *bytes);
-/* Moves the oldest parts to an empty load: `bytes` worth, and at least one. */
+/* Moves the oldest parts to an empty load: `bytes` worth of one level, and at least one. */
 void load_take(struct load *from, struct load *to, size_t bytes);
 uint64_t load_records(const struct load *load);
 /* Empties it. A command is done with its last part. `first_offset` may be NEVER. */
 void load_end(struct gateway *gateway, struct load *load, enum broker_result result,
               uint64_t first_offset);
+/* Takes out the parts whose time is up, as never sent. True if there were any. */
+bool load_drop_late(struct gateway *gateway, struct load *load, uint64_t now_ms);
+/* Ends their produces as in doubt, and keeps their batches. True if nobody waits for it now. */
+bool load_abandon_late(struct gateway *gateway, struct load *load, uint64_t now_ms);
+uint64_t load_deadline_ms(const struct load *load);
 void load_free(struct load *load);
 #endif

@@ -8,12 +8,13 @@
 #define PATIENCE_MS 2500
 
 static void code_label(struct codec *codec, struct partition_id *partition,
-                       struct numbering *numbering)
+                       struct numbering *numbering, enum acks *level)
 {
     codec_partition(codec, partition);
     codec_id(codec, &numbering->stream);
     codec_number(codec, &numbering->end);
     codec_bytes(codec, &numbering->distances);
+    *level = codec_below(codec, *level, ACKS_COUNT);
     codec->failed |= numbering->stream == 0 || numbering->end > INT64_MAX;
 }
 
@@ -38,14 +39,15 @@ void parcel_send(struct gateway *gateway, struct parcel *parcel, struct partitio
                  struct buffer *batches, struct numbering numbering)
 {
     uint32_t owner = gateway_owner(gateway, partition);
+    enum acks level = parcel->level ? parcel->level : ACKS_ALL;
     if (owner == gateway->broker->self) {
         parcel->own = (struct produce_command){
-            .batches = batches, .numbering = numbering, .done = on_stored_here};
+            .batches = batches, .numbering = numbering, .level = level, .done = on_stored_here};
         broker_produce(gateway->broker, &parcel->own);
         return;
     }
     struct codec codec = gateway_write(gateway);
-    code_label(&codec, &partition, &numbering);
+    code_label(&codec, &partition, &numbering, &level);
     buffer_put(codec.out, buffer_slice(batches));
     parcel->rpc.done = on_answer;
     if (!rpc_call(&parcel->rpc, cluster_peer(gateway->cluster, owner), WIRE_PARCEL,
@@ -76,16 +78,18 @@ bool serve_parcel(void *context, const struct rpc_request *request)
     struct codec codec = {.in = request->body};
     struct partition_id partition = {0};
     struct numbering numbering = {0};
-    code_label(&codec, &partition, &numbering);
+    enum acks level = ACKS_ALL;
+    code_label(&codec, &partition, &numbering, &level);
     if (codec.failed || !packer_check(codec.in, partition))
         return false;
 
     struct buffer batches = {(char *)codec.in.data, codec.in.size, codec.in.size};
     struct deposit *deposit = NEW(struct deposit);
     numbering.distances = slice_copy(numbering.distances);
-    *deposit = (struct deposit){{.batches = &batches, .numbering = numbering, .done = on_deposited},
-                                gateway,
-                                request->origin};
+    *deposit = (struct deposit){
+        {.batches = &batches, .numbering = numbering, .level = level, .done = on_deposited},
+        gateway,
+        request->origin};
     /* A node that is stopping would leave it in doubt, and so tie it to this partition. */
     if (gateway->broker->draining)
         on_deposited(&deposit->command, BROKER_BUSY);

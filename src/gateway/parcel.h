@@ -10,6 +10,7 @@ struct parcel {
      * and BROKER_FAILED the records may be stored, and after any other refusal this try has stored
      * nothing. `first_offset` is NEVER unless this try stored all of them. */
     void (*done)(struct parcel *parcel, enum broker_result result, uint64_t first_offset);
+    enum acks level; /* For a replicated partition; ACKS_DEFAULT is ACKS_ALL. */
 
     struct rpc rpc;
     struct produce_command own;

@@ -8,6 +8,9 @@ struct asking {
     struct rpc rpc;
     struct gateway *gateway;
     struct replay_command *command;
+    struct replay_command own;
+    struct timer retry;
+    uint64_t started_ms;
 };
 
 struct serving {
@@ -15,6 +18,27 @@ struct serving {
     struct gateway *gateway;
     struct rpc_origin origin;
 };
+
+static void end_try(struct asking *asking, enum broker_result result, const struct message *message)
+{
+    struct gateway *gateway = asking->gateway;
+    struct replay_command *command = asking->command;
+    if (gateway_awaits_failover(gateway, command->topic_id, result, asking->started_ms)) {
+        timers_set(&gateway->timers, &asking->retry,
+                   host_steady_ms(gateway->host) + FAILOVER_RETRY_MS);
+        return;
+    }
+    free(asking);
+    command->done(command, result, message);
+}
+
+static void on_own(struct replay_command *own, enum broker_result result,
+                   const struct message *message)
+{
+    struct asking *asking = CONTAINER_OF(own, struct asking, own);
+    asking->command->oldest_offset = own->oldest_offset;
+    end_try(asking, result, message);
+}
 
 static void on_answer(struct rpc *rpc, const struct slice *answer)
 {
@@ -31,29 +55,40 @@ static void on_answer(struct rpc *rpc, const struct slice *answer)
         result = BROKER_OWNER_DOWN;
     else if (result == BROKER_OK && !gateway_take_message(&codec, &message))
         result = BROKER_NO_ANSWER;
-    free(asking);
-    command->done(command, result, result == BROKER_OK ? &message : NULL);
+    end_try(asking, result, result == BROKER_OK ? &message : NULL);
 }
 
-void gateway_replay(struct gateway *gateway, struct replay_command *command)
+static void ask(struct timer *timer)
 {
+    struct asking *asking = CONTAINER_OF(timer, struct asking, retry);
+    struct gateway *gateway = asking->gateway;
+    struct replay_command *command = asking->command;
     struct partition_id id = {command->topic_id, command->partition};
     uint32_t owner = gateway_owner(gateway, id);
     if (owner == gateway->broker->self) {
-        broker_replay(gateway->broker, command);
+        asking->own =
+            (struct replay_command){id.topic_id, id.index, command->offset, .done = on_own};
+        broker_replay(gateway->broker, &asking->own);
         return;
     }
-    struct asking *asking = NEW(struct asking);
     struct codec codec = gateway_write(gateway);
-    *asking = (struct asking){{.done = on_answer}, gateway, command};
     codec_partition(&codec, &id);
     codec_number(&codec, &command->offset);
     uint64_t transit_ms = rpc_transit_ms(gateway_largest_message(gateway, id.topic_id));
     if (!rpc_call(&asking->rpc, cluster_peer(gateway->cluster, owner), WIRE_REPLAY,
-                  buffer_slice(codec.out), PATIENCE_MS + transit_ms)) {
-        free(asking);
-        command->done(command, BROKER_OWNER_DOWN, NULL);
-    }
+                  buffer_slice(codec.out), PATIENCE_MS + transit_ms))
+        end_try(asking, BROKER_OWNER_DOWN, NULL);
+}
+
+void gateway_replay(struct gateway *gateway, struct replay_command *command)
+{
+    struct asking *asking = NEW(struct asking);
+    *asking = (struct asking){{.done = on_answer},
+                              gateway,
+                              command,
+                              .retry.fire = ask,
+                              .started_ms = host_steady_ms(gateway->host)};
+    ask(&asking->retry);
 }
 
 static void on_replayed(struct replay_command *command, enum broker_result result,

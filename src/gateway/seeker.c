@@ -22,6 +22,7 @@ static void finish(struct seeker *seeker, enum broker_result result, enum wait_o
     struct consume_command *command = seeker->command;
     struct topic *topic = broker_topic(seeker->gateway->broker, command->topic_id);
     claim_drop(seeker);
+    timers_cancel(&seeker->gateway->timers, &seeker->retry);
     leave_line(seeker);
     if (topic)
         consume_count(&topic->group, outcome, seeker->started_us);
@@ -77,6 +78,28 @@ static bool is_pinned(const struct seeker *seeker)
     return seeker->command->partition != ANY_PARTITION;
 }
 
+static void go_on(struct seeker *seeker);
+
+static void on_retry(struct timer *timer)
+{
+    struct seeker *seeker = CONTAINER_OF(timer, struct seeker, retry);
+    seeker->asked_count = 0;
+    go_on(seeker);
+}
+
+/* For one that is pinned, and whose owner has not served it. */
+static void fail(struct seeker *seeker, enum broker_result result)
+{
+    struct gateway *gateway = seeker->gateway;
+    seeker->retry.fire = on_retry;
+    if (gateway_awaits_failover(gateway, seeker->command->topic_id, result,
+                                seeker->started_us / 1000))
+        timers_set(&gateway->timers, &seeker->retry,
+                   host_steady_ms(gateway->host) + FAILOVER_RETRY_MS);
+    else
+        end_with(seeker, result);
+}
+
 size_t seeker_take_claimed(struct seeker *seeker, uint32_t owner, enum broker_result result,
                            const struct message *messages, size_t count)
 {
@@ -89,7 +112,7 @@ size_t seeker_take_claimed(struct seeker *seeker, uint32_t owner, enum broker_re
         end_with(seeker, taken ? BROKER_OK : BROKER_BUSY);
     } else if (is_pinned(seeker) && result != BROKER_EMPTY &&
                (result != BROKER_MOVED || !command->wait_ms)) {
-        end_with(seeker, result);
+        fail(seeker, result);
     } else {
         if (command->wait_ms)
             demand_leave_token(seeker->gateway, seeker_source(seeker), owner);
@@ -151,7 +174,7 @@ static void go_on(struct seeker *seeker)
         if (claim_start(seeker, owner))
             return;
         if (is_pinned(seeker)) {
-            end_with(seeker, BROKER_OWNER_DOWN);
+            fail(seeker, BROKER_OWNER_DOWN);
             return;
         }
     }

@@ -1,5 +1,6 @@
 #include "gateway/settle.h"
 
+#include "broker/lead.h"
 #include "gateway/services.h"
 
 #define PATIENCE_MS 2000
@@ -25,11 +26,11 @@ static struct partition_id partition_of(uint64_t topic_id, struct receipt_handle
 static enum broker_result settle_here(struct broker *broker, uint64_t topic_id,
                                       struct receipt_handle handle, enum settle_action action)
 {
+    const struct partition *partition = broker_partition(broker, partition_of(topic_id, handle));
+    if (!broker->catalogue || (partition && action != SETTLE_UNDO && !lead_may_settle(partition)))
+        return BROKER_OWNER_DOWN;
     if (broker_settle(broker, topic_id, handle, action))
         return BROKER_OK;
-    if (!broker->catalogue)
-        return BROKER_OWNER_DOWN;
-    const struct partition *partition = broker_partition(broker, partition_of(topic_id, handle));
     return partition && !partition_takes_writes(partition) ? BROKER_MOVED : BROKER_EMPTY;
 }
 
@@ -74,9 +75,23 @@ static void on_answer(struct canvass *canvass, const struct peer *peer, struct s
     }
 }
 
-static void on_all_answered(struct canvass *canvass)
+static bool is_open(const struct settle_command *command, const struct settlement *item)
+{
+    return gateway_awaits_failover(command->gateway, command->topic_id, item->result,
+                                   command->started_ms);
+}
+
+static void end_round(struct canvass *canvass)
 {
     struct settle_command *command = CONTAINER_OF(canvass, struct settle_command, canvass);
+    struct gateway *gateway = command->gateway;
+    for (size_t i = 0; i < command->count; i++) {
+        if (is_open(command, &command->items[i])) {
+            timers_set(&gateway->timers, &command->retry,
+                       host_steady_ms(gateway->host) + FAILOVER_RETRY_MS);
+            return;
+        }
+    }
     command->done(command);
 }
 
@@ -95,25 +110,44 @@ static void ask(struct gateway *gateway, struct settle_command *command, size_t 
     canvass_ask(&command->canvass, peer, WIRE_SETTLE, buffer_slice(codec.out), PATIENCE_MS);
 }
 
-void gateway_settle(struct gateway *gateway, struct settle_command *command)
+static void run_round(struct settle_command *command, bool is_first)
 {
-    command->canvass = (struct canvass){on_answer, on_all_answered, 0};
+    struct gateway *gateway = command->gateway;
     for (struct settlement *item = command->items; item < command->items + command->count; item++) {
         uint32_t owner = gateway->has_company && item->handle.nonce
                              ? gateway_owner(gateway, partition_of(command->topic_id, item->handle))
                              : gateway->broker->self;
         item->asked = NULL;
-        item->result = BROKER_OWNER_DOWN;
-        if (owner == gateway->broker->self)
+        if (!is_first && !is_open(command, item))
+            continue;
+        if (owner == gateway->broker->self) {
             item->result =
                 settle_here(gateway->broker, command->topic_id, item->handle, command->action);
-        else if (cluster_can_reach(gateway->cluster, owner))
+        } else if (cluster_can_reach(gateway->cluster, owner)) {
+            item->result = BROKER_OWNER_DOWN;
             item->asked = cluster_peer(gateway->cluster, owner);
+        } else if (is_first) {
+            item->result = BROKER_OWNER_DOWN;
+        }
     }
     for (size_t i = 0; i < command->count; i++) {
         if (command->items[i].asked && command->items[i].result == BROKER_OWNER_DOWN)
             ask(gateway, command, i);
     }
     if (command->canvass.open_count == 0)
-        command->done(command);
+        end_round(&command->canvass);
+}
+
+static void on_retry(struct timer *timer)
+{
+    run_round(CONTAINER_OF(timer, struct settle_command, retry), false);
+}
+
+void gateway_settle(struct gateway *gateway, struct settle_command *command)
+{
+    command->gateway = gateway;
+    command->canvass = (struct canvass){on_answer, end_round, 0};
+    command->retry = (struct timer){.fire = on_retry};
+    command->started_ms = gateway->has_company ? host_steady_ms(gateway->host) : 0;
+    run_round(command, true);
 }

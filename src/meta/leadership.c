@@ -23,6 +23,7 @@ static void crown(struct placement *placement, uint32_t member)
 {
     struct copy *copy = copy_of(placement, member);
     begin_epoch(&placement->copies, false);
+    placement->is_pinned &= placement->target != 0;
     placement->owner = member;
     copy->standing = STANDING_IN_SYNC;
     copy->is_suspect = false;

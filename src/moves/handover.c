@@ -179,7 +179,7 @@ void handover_end(struct move_end *end, const struct placement *placement)
     buffer_free(&end->moves->batches);
     if (placement)
         partition_of(handover)->fence_ms = 0;
-    if (placement && placement->owner == end->moves->broker->self)
+    if (placement && placement_is_led_by(placement, end->moves->broker->self))
         enter(handover, STAGE_SERVING);
 }
 

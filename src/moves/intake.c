@@ -8,8 +8,6 @@
 #define PATIENCE_MS 10000
 #define RETRY_MS 100
 #define BAD_COPIES_MAX 2
-/* Under a cap, it takes a tenth of a second's worth at a time. */
-#define CHUNKS_PER_SECOND 10
 
 static void fail(struct intake *intake, const char *error)
 {
@@ -59,10 +57,7 @@ static void take_chunk(struct intake *intake, const struct chunk *chunk, struct 
     intake->block = INTAKE_FREE;
     intake->copied_bytes += batches.size;
 
-    uint64_t rate = moves->cluster->options.move_bytes_per_second;
-    if (rate)
-        bucket_take(&moves->allowance, host_steady_ns(moves->broker->host),
-                    batches.size * NS_PER_S / rate);
+    cluster_charge_copying(moves->cluster, batches.size);
 }
 
 /* The catalogue may have gone on since the last poll. */
@@ -106,12 +101,12 @@ static void on_confirmed(struct rpc *rpc, const struct slice *answer)
 static bool ask(struct intake *intake)
 {
     const struct move_end *end = &intake->end;
-    uint64_t rate = end->moves->cluster->options.move_bytes_per_second;
+    uint64_t cap = cluster_copying_bytes(end->moves->cluster);
     struct fetch fetch = {
         end->id,    end->placement.move_id, end->placement.attempt, intake->offset,
         UINT64_MAX, intake->seal,           intake->bad_copies > 0};
-    if (rate && !intake->is_closing)
-        fetch.bytes_wanted = rate / CHUNKS_PER_SECOND;
+    if (cap && !intake->is_closing)
+        fetch.bytes_wanted = cap;
     struct buffer body = {0};
     fetch_code(&(struct codec){.out = &body}, &fetch);
     intake->rpc.done = intake->seal ? on_confirmed : on_fetched;
@@ -158,7 +153,7 @@ uint64_t intake_poll(struct move_end *end, const struct placement *placement, ui
     if (rpc_is_open(&intake->rpc) || now_ms < intake->retry_ms)
         return rpc_is_open(&intake->rpc) ? NEVER : intake->retry_ms;
 
-    uint64_t debt_ms = bucket_debt_ns(&moves->allowance, now_ms * NS_PER_MS) / NS_PER_MS;
+    uint64_t debt_ms = cluster_copying_pause_ms(moves->cluster, now_ms);
     if (debt_ms && !intake->is_closing && !intake->seal)
         return now_ms + debt_ms;
     if (!produce_has_disk_room(moves->broker, moves->broker->limits.block_bytes))

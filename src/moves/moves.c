@@ -105,7 +105,7 @@ uint64_t moves_poll(struct mover *moves)
     ARRAY_EACH (id, &catalogue->moves) {
         const struct placement *placement = placement_of(catalogue, *id);
         bool is_source = placement->owner == moves->broker->self;
-        if (!is_source && placement->target != moves->broker->self)
+        if (placement->copies.count || (!is_source && placement->target != moves->broker->self))
             continue;
         struct list *ends = is_source ? &moves->handovers : &moves->intakes;
         struct move_end *end = move_find(ends, *id);

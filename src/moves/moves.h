@@ -5,7 +5,6 @@
  * that is on its disk, and only then does the source give the partition away, by one command. */
 #ifndef LEAT_MOVES_MOVES_H
 #define LEAT_MOVES_MOVES_H
-#include "base/bucket.h"
 #include "broker/broker.h"
 #include "cluster/cluster.h"
 
@@ -49,7 +48,6 @@ struct mover {
     struct cluster *cluster;
     struct list handovers;
     struct list intakes;
-    struct bucket allowance;
     struct buffer batches; /* Scratch. */
     uint64_t completed;
     uint64_t forced;

@@ -1,5 +1,6 @@
 #include "server/node.h"
 
+#include "broker/lead.h"
 #include "store/recovery.h"
 
 void node_init(struct node *node, const struct node_parts *parts)
@@ -10,6 +11,7 @@ void node_init(struct node *node, const struct node_parts *parts)
     broker_init(&node->broker, parts->host, parts->executor, &parts->limits.broker);
     gateway_init(&node->gateway, &node->broker, &node->cluster);
     moves_init(&node->moves, &node->broker, &node->cluster);
+    replicator_init(&node->replicator, &node->broker, &node->cluster);
     node->store = (struct store){
         .host = parts->host,
         .executor = parts->executor,
@@ -56,6 +58,7 @@ uint64_t node_poll(struct node *node)
     if (!node_is_serving(node) && cluster_has_caught_up(&node->cluster))
         start_serving(node);
     wake_ms = sooner(wake_ms, moves_poll(&node->moves));
+    wake_ms = sooner(wake_ms, replicator_poll(&node->replicator));
     uint64_t broker_ms = broker_poll(&node->broker);
     gateway_poll(&node->gateway);
     /* What the gateway has just asked of the broker must not wait for the next input. */
@@ -63,8 +66,22 @@ uint64_t node_poll(struct node *node)
         broker_ms = broker_poll(&node->broker);
     wake_ms = sooner(wake_ms, gateway_next_ms(&node->gateway));
     wake_ms = sooner(wake_ms, consensus_poll(node->consensus));
+    wake_ms = sooner(wake_ms, replicator_push(&node->replicator));
     wake_ms = sooner(wake_ms, timers_next_ms(&node->cluster.peers.timers));
     return sooner(sooner(wake_ms, broker_ms), store_poll(&node->store));
+}
+
+void node_leave(struct node *node)
+{
+    cluster_leave(&node->cluster);
+    broker_drain(&node->broker);
+    LIST_EACH (link, &node->broker.leads)
+        lead_attend(CONTAINER_OF(link, struct lead, link));
+}
+
+bool node_has_handed_over(const struct node *node)
+{
+    return !cluster_must_hand_over(&node->cluster) && !replicator_must_hand_over(&node->replicator);
 }
 
 void node_disconnect(struct node *node)
@@ -79,6 +96,7 @@ void node_free(struct node *node)
     consensus_abandon(node->consensus);
     gateway_free(&node->gateway);
     moves_free(&node->moves);
+    replicator_free(&node->replicator);
     store_close(&node->store);
     broker_free(&node->broker);
     cluster_free(&node->cluster);

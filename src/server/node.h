@@ -4,6 +4,7 @@
 #define LEAT_SERVER_NODE_H
 #include "gateway/gateway.h"
 #include "moves/moves.h"
+#include "replication/replicator.h"
 #include "store/store.h"
 
 /* All of it must outlive the node. */
@@ -23,6 +24,7 @@ struct node {
     struct broker broker;
     struct gateway gateway;
     struct mover moves;
+    struct replicator replicator;
     struct store store;
 };
 
@@ -35,6 +37,10 @@ void node_meet_cluster(struct node *node, const struct cluster_options *options,
                        struct network *network);
 /* Call it after each round of inputs. Returns when to call again, on the steady clock. */
 uint64_t node_poll(struct node *node);
+/* A stop is near: it ends long polls, and gives away what it leads. Go on polling until it has
+ * handed over, or for as long as that is worth. */
+void node_leave(struct node *node);
+bool node_has_handed_over(const struct node *node);
 /* Closes its channels, so that no more work comes from other nodes. */
 void node_disconnect(struct node *node);
 /* Ends the commands that are still open. No job may be running. */

@@ -17,7 +17,7 @@
 
 /* After a failure, just long enough for the last answers to leave. */
 #define FAILURE_GRACE_MS 500
-#define HAND_OVER_MS 1000
+#define HAND_OVER_MS 3000
 /* A lone node serves without its record as a member, should the disk hold that up. */
 #define CHECK_IN_PATIENCE_MS 1000
 #define DETACHED_POLL_MS 5
@@ -79,8 +79,7 @@ static void begin_stop(struct server *server, uint64_t grace_ms)
     api_stop(&server->api);
     server->stop_ms = host_steady_ms(&server->system.host);
     if (server->recovered) {
-        cluster_leave(&server->node.cluster);
-        broker_drain(&server->node.broker);
+        node_leave(&server->node);
         store_expect_stop(&server->node.store, grace_ms);
     }
     if (server->api_port)
@@ -178,7 +177,7 @@ static void poll_start(struct server *server)
 
 static bool has_handed_over(const struct server *server)
 {
-    return !server->recovered || !cluster_must_hand_over(&server->node.cluster) ||
+    return !server->recovered || node_has_handed_over(&server->node) ||
            host_steady_ms(server->node.cluster.host) >= server->stop_ms + HAND_OVER_MS;
 }
 

@@ -186,7 +186,7 @@ static bool restore_messages(struct recovery *recovery)
             "the journal has lost its end; what the segments hold is kept");
         store->stats.damaged_journal_units++;
     }
-    restore_finish(store->broker);
+    restore_finish(store->broker, salvage->found || salvage->history_lost);
     return salvage->found || salvage->history_lost ? checkpoint_twice(recovery) : seal(store);
 }
 

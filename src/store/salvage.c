@@ -29,7 +29,10 @@ static bool salvage_segment(struct disk *disk, struct broker *broker, const stru
     const struct segment_summary *known = restore_known_segment(broker, id);
     struct segment_summary summary =
         known ? *known
-              : (struct segment_summary){id->base_offset, id->base_offset, FILE_HEADER_SIZE, 0, 0};
+              : (struct segment_summary){
+                    id->base_offset, id->base_offset, FILE_HEADER_SIZE, 0, 0, false};
+    if (summary.is_cut)
+        cursor.end = MIN(cursor.end, summary.size);
     uint64_t known_size = cursor.next.position = summary.size;
 
     for (const char *batch; (batch = segment_cursor_next(&cursor));) {
@@ -58,6 +61,7 @@ static bool search_folder(struct disk *disk, struct broker *broker, uint64_t top
         struct segment_id segment;
         if (!layout_parse_segment(slice_cut(&rest, '\0'), topic_id, &segment))
             continue;
+        restore_note_file(broker, &segment);
         bool may_have_gaps = history_lost && restore_segment_was_replayed(broker, &segment);
         ok = (!may_have_gaps || search_origins(disk, broker, &segment)) &&
              salvage_segment(disk, broker, &segment, found);

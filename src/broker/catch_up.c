@@ -1,0 +1,116 @@
+/* catch_up.c: gives a follower what it lacks of the log, and then the readers' state. */
+#include "broker/broker.h"
+#include "broker/checkpoint.h"
+#include "broker/follower.h"
+
+static struct partition *partition_of(const struct follower *follower)
+{
+    return follower->lead->partition;
+}
+
+static void put_epochs(struct follower *follower)
+{
+    const struct log *log = &partition_of(follower)->log;
+    size_t i;
+    ARRAY_SEARCH(i, &log->epochs, log->epochs.items[i].epoch <= follower->staged.epoch);
+    for (; i < log->epochs.count && log->epochs.items[i].offset <= follower->staged.offset; i++) {
+        relay_put_change(&follower->outbox,
+                         &(struct change){CHANGE_EPOCH, log->id, .tip = log->epochs.items[i]});
+        follower->staged.epoch = log->epochs.items[i].epoch;
+    }
+}
+
+/* The index of the first tentative mark whose parcel ends above `offset`. */
+static size_t mark_after(const struct partition *partition, uint64_t offset)
+{
+    size_t i;
+    ARRAY_SEARCH(i, &partition->tentative_marks,
+                 partition->tentative_marks.items[i].end_offset <= offset);
+    return i;
+}
+
+/* A successor must have all of a parcel with its mark, or none of it. */
+static bool is_inside_parcel(const struct partition *partition, uint64_t offset)
+{
+    size_t i = mark_after(partition, offset);
+    return i < partition->tentative_marks.count &&
+           partition->tentative_marks.items[i].first_offset < offset;
+}
+
+static void pass_to(struct follower *follower, uint64_t offset)
+{
+    const struct partition *partition = partition_of(follower);
+    size_t end = mark_after(partition, offset);
+    for (size_t i = mark_after(partition, follower->staged.offset); i < end; i++)
+        relay_put_change(&follower->outbox,
+                         &(struct change){CHANGE_MARK, partition->log.id,
+                                          .mark = partition->tentative_marks.items[i]});
+    follower->staged.offset = offset;
+}
+
+/* Every record is looked at, so that damage is repaired here and not passed on. */
+static enum lookup look_up_batch(struct partition *partition, uint64_t offset, struct found *found)
+{
+    struct cold *cold = &partition->topic->broker->cold;
+    enum lookup lookup = cold_look_up(cold, partition, offset, found);
+    if (lookup == LOOKUP_ON_DISK)
+        cold_request_bulk(cold, partition, offset, partition->topic->broker->limits.block_bytes);
+    if (lookup == LOOKUP_ON_DISK || !found->batch)
+        return lookup;
+    uint32_t index = batch_first_damage(found->batch);
+    struct batch_header header = batch_header_of(found->batch);
+    return index < header.count && cold_look_up(cold, partition, header.base_offset + index,
+                                                &(struct found){0}) == LOOKUP_ON_DISK
+               ? LOOKUP_ON_DISK
+               : LOOKUP_FOUND;
+}
+
+static void put_state(struct follower *follower)
+{
+    const struct partition *partition = partition_of(follower);
+    const struct log *log = &partition->log;
+    struct buffer state = {0};
+    /* Damage may have left the log's end without records. */
+    if (log->next_offset)
+        change_put(&state, &(struct change){CHANGE_COMMITTED, log->id,
+                                            .range = {.first = log->next_offset - 1, .count = 1}});
+    change_put(&state, &(struct change){.kind = CHANGE_FORGET, .partition = log->id});
+    checkpoint_describe_readers(partition, false, &state);
+    struct change change;
+    for (struct slice rest = buffer_slice(&state); change_take(&rest, &change);)
+        relay_put_change(&follower->outbox, &change);
+    buffer_free(&state);
+    follower->phase = SESSION_STREAMING;
+}
+
+enum staging catch_up(struct follower *follower, size_t bytes_wanted)
+{
+    struct partition *partition = partition_of(follower);
+    const struct log *log = &partition->log;
+    struct buffer *outbox = &follower->outbox;
+    if (outbox->size == 0 || follower->staged.offset < log->start_offset)
+        relay_put_change(outbox, &(struct change){CHANGE_TRIM, log->id,
+                                                  .bounds.start_offset = log->start_offset});
+    follower->staged.offset = MAX(follower->staged.offset, log->start_offset);
+
+    for (put_epochs(follower); follower->staged.offset < log->next_offset; put_epochs(follower)) {
+        struct found found;
+        enum lookup lookup = look_up_batch(partition, follower->staged.offset, &found);
+        if (lookup == LOOKUP_FOUND) {
+            struct batch_header header = batch_header_of(found.batch);
+            relay_put_batch(outbox, log->id, (struct slice){found.batch, header.size});
+            pass_to(follower, header.base_offset + header.count);
+        } else if (lookup == LOOKUP_LOST && !found.lacks_file) {
+            pass_to(follower, MIN(found.lost_end, log->next_offset));
+        } else {
+            return lookup == LOOKUP_ON_DISK ? STAGING_PENDING : STAGING_UNREADABLE;
+        }
+        if (outbox->size >= bytes_wanted && follower->staged.offset < log->next_offset &&
+            !is_inside_parcel(partition, follower->staged.offset))
+            return STAGING_READY;
+    }
+    relay_put_change(
+        outbox, &(struct change){CHANGE_TRIM, log->id, .bounds.start_offset = log->start_offset});
+    put_state(follower);
+    return STAGING_READY;
+}

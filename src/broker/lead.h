@@ -1,0 +1,56 @@
+/* lead.h: a replicated partition on its leader: what is committed, and whether it may serve.
+ *
+ * An offset is committed once this node and every follower that counts have synced it, and at least
+ * the floor are in sync. A follower counts from before it is proposed as in sync until the
+ * catalogue shows that it is not. So whichever the catalogue lets succeed has all of it. */
+#ifndef LEAT_BROKER_LEAD_H
+#define LEAT_BROKER_LEAD_H
+#include "broker/commands.h"
+#include "broker/topic.h"
+
+struct follower;
+
+struct lead {
+    struct partition *partition;
+    struct copies copies; /* As the catalogue has them. */
+    ARRAY(struct follower *) followers;
+    struct change run;     /* A range that the next one may extend; none at count 0. */
+    struct list produces;  /* That wait for their level. */
+    struct list shipments; /* That wait for the followers to have their reach. */
+    uint64_t agreed_sequence;
+
+    bool has_proposed; /* A change to this version of the copies may yet apply. */
+    uint32_t yields_to;
+    uint64_t yield_ms; /* When that yield is given up; without one, when the next may begin. */
+
+    struct list link; /* In the broker's lists. */
+    struct list unsettled;
+};
+
+/* Begins, updates or ends the partition's lead. `copies` is NULL unless this node leads them. */
+void lead_follow(struct partition *partition, const struct copies *copies);
+/* Something about its followers may need a decision. */
+void lead_attend(struct lead *lead);
+
+/* Passes on a change that has just gone into the journal. Does nothing without a lead. */
+void lead_tell(struct partition *partition, const struct change *change);
+/* Moves the pending range into the followers' outboxes. */
+void lead_end_run(struct lead *lead);
+
+enum broker_result lead_admit(const struct lead *lead, enum acks level);
+/* The command's records are the log's last. It ends when they have reached its level. */
+void lead_await(struct lead *lead, struct produce_command *command);
+/* Commits what can be committed, and answers those who waited for it. */
+void lead_advance(struct lead *lead);
+void lead_end_produces(struct lead *lead, enum broker_result result);
+
+/* These three take any partition. */
+
+/* The journal unit up to which no failover can take its cursors and plans back. */
+uint64_t lead_durable_sequence(const struct partition *partition);
+/* False while another node could be leasing, or could begin to. */
+bool lead_may_lease(const struct partition *partition);
+/* Also false while a failover would take back acks that are no longer recent. */
+bool lead_may_settle(const struct partition *partition);
+
+#endif

@@ -1,0 +1,199 @@
+#include "broker/repair.h"
+
+#include "base/memory.h"
+#include "broker/broker.h"
+#include "format/file_header.h"
+
+/* For this long after a repair has failed, readers take what it left for lost. */
+#define RETRY_MS 30000
+
+static struct broker *broker_of(const struct repair *repair)
+{
+    return repair->partition->topic->broker;
+}
+
+static struct repair *first_of(const struct broker *broker)
+{
+    return LIST_FIRST_OF(&broker->repairs, struct repair, link);
+}
+
+/* NULL once retention has taken it. */
+static struct segment *segment_of(const struct repair *repair)
+{
+    uint64_t base_offset = repair->next.segment.base_offset;
+    const struct segment *segment = log_segment_from(&repair->partition->log, base_offset);
+    return segment && segment->summary.base_offset == base_offset ? (struct segment *)segment
+                                                                  : NULL;
+}
+
+enum lookup repair_intercept(struct partition *partition, uint64_t offset, struct found *found)
+{
+    struct broker *broker = partition->topic->broker;
+    const struct log *log = &partition->log;
+    const struct segment *segment = log_segment_from(log, offset);
+    if (!segment || offset < segment->summary.base_offset ||
+        offset >= log_flushed_part(log, segment).end_offset)
+        return LOOKUP_LOST;
+    if (host_steady_ms(broker->host) < segment->unmendable_until_ms) {
+        found->lacks_file |= segment->awaits_copy;
+        return LOOKUP_LOST;
+    }
+    if (!partition->repair) {
+        uint64_t base_offset = segment->summary.base_offset;
+        partition->repair = NEW(struct repair);
+        *partition->repair = (struct repair){partition, .id = ++broker->last_chunk_id,
+                                             .next = {{log->id, base_offset}, FILE_HEADER_SIZE},
+                                             .offset = base_offset};
+        list_append(&broker->repairs, &partition->repair->link);
+    }
+    return LOOKUP_ON_DISK;
+}
+
+void repair_cancel(struct partition *partition)
+{
+    struct repair *repair = partition->repair;
+    if (!repair)
+        return;
+    partition->repair = NULL;
+    list_remove(&repair->link);
+    buffer_free(&repair->patch);
+    free(repair);
+}
+
+static void end(struct repair *repair)
+{
+    struct partition *partition = repair->partition;
+    struct broker *broker = broker_of(repair);
+    struct segment *segment = segment_of(repair);
+    repair->has_failed |= repair->mended_count == 0;
+    if (segment && repair->has_failed)
+        segment->unmendable_until_ms = host_steady_ms(broker->host) + RETRY_MS;
+    const struct log_field fields[] = {
+        LOG_TEXT("topic", partition->topic->config->name),
+        LOG_NUMBER("partition", partition->log.id.index),
+        LOG_NUMBER("segment", repair->next.segment.base_offset),
+        LOG_NUMBER("count", repair->mended_count),
+        {0},
+    };
+    struct logger *logger = broker->host->logger;
+    logger->emit(logger, repair->has_failed ? LOG_LEVEL_ERROR : LOG_LEVEL_WARN,
+                 repair->has_failed ? "no copy in reach can repair all of a damaged segment"
+                                    : "repaired a damaged segment from another copy",
+                 fields);
+    broker->repaired_records += repair->mended_count;
+    repair_cancel(partition);
+    cold_forget(&broker->cold, partition);
+    broker_wake_readers(partition);
+}
+
+static void pass(struct repair *repair, const char *batch)
+{
+    struct batch_header header = batch_header_of(batch);
+    repair->next.position += header.size;
+    repair->offset += header.count;
+}
+
+static bool is_sound(const char *batch)
+{
+    return batch_first_damage(batch) == batch_header_of(batch).count;
+}
+
+enum repair_need repair_walk(struct repair *repair)
+{
+    struct partition *partition = repair->partition;
+    struct broker *broker = broker_of(repair);
+    const struct segment *segment = segment_of(repair);
+    uint64_t pause_position = repair->next.position + broker->limits.block_bytes;
+    if (segment && repair->patch.size)
+        return REPAIR_WAITS;
+    while (segment && repair->offset < log_flushed_part(&partition->log, segment).end_offset) {
+        struct found found;
+        enum lookup lookup = cold_look_up_own(&broker->cold, partition, repair->offset, &found);
+        if (lookup == LOOKUP_ON_DISK) {
+            cold_request_bulk(&broker->cold, partition, repair->offset, broker->limits.read_bytes);
+            return REPAIR_WAITS;
+        }
+        if (lookup != LOOKUP_FOUND || !is_sound(found.batch))
+            return REPAIR_NEEDS;
+        pass(repair, found.batch);
+        if (repair->next.position >= pause_position)
+            return REPAIR_YIELDS;
+    }
+    end(repair);
+    return REPAIR_ENDED;
+}
+
+bool repair_take(struct repair *repair, struct slice batches)
+{
+    const struct segment *segment = segment_of(repair);
+    if (!segment)
+        return true;
+    struct segment_summary flushed = log_flushed_part(&repair->partition->log, segment);
+    while (batch_is_whole(batches)) {
+        struct batch_header header = batch_header_of(batches.data);
+        if (header.base_offset != repair->offset || !is_sound(batches.data) ||
+            header.base_offset + header.count > flushed.end_offset ||
+            repair->next.position + header.size > flushed.size)
+            break;
+        char *copy = memcpy(buffer_extend(&repair->patch, header.size), batches.data, header.size);
+        batch_stamp(copy, &header, &repair->next);
+        pass(repair, copy);
+        repair->mended_count += header.count;
+        batches = slice_after(batches, header.size);
+    }
+    return repair->patch.size > 0;
+}
+
+void repair_give_up(struct repair *repair, bool have_all_answered)
+{
+    struct segment *segment = segment_of(repair);
+    struct found found = {0};
+    repair->has_failed = true;
+    if (segment) {
+        segment->awaits_copy = !have_all_answered;
+        cold_look_up_own(&broker_of(repair)->cold, repair->partition, repair->offset, &found);
+    }
+    /* Without its header, nothing tells where the next one belongs. */
+    if (found.batch)
+        pass(repair, found.batch);
+    else
+        end(repair);
+}
+
+bool repair_awaits_flush(const struct broker *broker)
+{
+    const struct repair *repair = first_of(broker);
+    return repair && repair->patch.size && segment_of(repair);
+}
+
+void repair_plan(struct broker *broker, struct flush_plan *plan)
+{
+    if (!repair_awaits_flush(broker))
+        return;
+    struct repair *repair = first_of(broker);
+    struct flush_run *run = ARRAY_PUSH(&plan->runs);
+    *run = (struct flush_run){repair->next, plan->batches.count, 0};
+    run->place.position -= repair->patch.size;
+    repair->is_planned = true;
+
+    /* The plan outlasts a repair that is called off. */
+    buffer_put(&plan->patch, buffer_slice(&repair->patch));
+    for (struct slice rest = buffer_slice(&plan->patch); rest.size; run->batch_count++) {
+        size_t size = batch_header_of(rest.data).size;
+        *ARRAY_PUSH(&plan->batches) = slice_prefix(rest, size);
+        rest = slice_after(rest, size);
+    }
+}
+
+void repair_flushed(struct broker *broker)
+{
+    struct repair *repair = first_of(broker);
+    if (!repair || !repair->is_planned)
+        return;
+    struct segment *segment = segment_of(repair);
+    if (segment)
+        segment->unsynced = segment->name_unsynced = true;
+    broker_mark_changed(broker, repair->partition);
+    repair->is_planned = false;
+    repair->patch.size = 0;
+}

@@ -1,0 +1,46 @@
+/* repair.h: mends a leader's damaged or missing segment with batches from another copy.
+ *
+ * All copies have the same batches, and a segment's lie end to end. So a walk from its start tells
+ * where each belongs, and writing one there changes no byte that was right. Readers wait meanwhile.
+ */
+#ifndef LEAT_BROKER_REPAIR_H
+#define LEAT_BROKER_REPAIR_H
+#include "broker/cold.h"
+#include "broker/flush.h"
+
+struct repair {
+    struct partition *partition;
+    struct list link; /* Only the broker's first is worked on. */
+    uint64_t id;
+    struct batch_place next;
+    uint64_t offset;     /* Of the batch that belongs there. */
+    struct buffer patch; /* Batches that end there, until they are flushed. */
+    bool is_planned;
+    bool has_failed;
+    uint64_t mended_count;
+};
+
+/* What readers see of a lost offset: LOOKUP_ON_DISK while another copy may have it. */
+enum lookup repair_intercept(struct partition *partition, uint64_t offset, struct found *found);
+/* Does nothing unless one is under way. */
+void repair_cancel(struct partition *partition);
+
+enum repair_need {
+    REPAIR_WAITS,  /* For the disk. */
+    REPAIR_YIELDS, /* It has worked enough for one poll. */
+    REPAIR_NEEDS,  /* The batches from its offset on. */
+    REPAIR_ENDED,  /* And was freed. */
+};
+
+enum repair_need repair_walk(struct repair *repair);
+/* False if not even the first of them will do. */
+bool repair_take(struct repair *repair, struct slice batches);
+/* No copy that answered has them. It may end. */
+void repair_give_up(struct repair *repair, bool have_all_answered);
+
+/* For flush.c. */
+void repair_plan(struct broker *broker, struct flush_plan *plan);
+void repair_flushed(struct broker *broker);
+bool repair_awaits_flush(const struct broker *broker);
+
+#endif

@@ -1,0 +1,93 @@
+#include "broker/succession.h"
+
+#include "broker/broker.h"
+#include "broker/contact.h"
+#include "format/codec.h"
+
+struct bequest {
+    uint64_t offset;
+    uint64_t nonce;
+    uint64_t left_ms;
+};
+
+static void code_bequest(struct codec *codec, struct bequest *bequest)
+{
+    codec_number(codec, &bequest->offset);
+    codec_id(codec, &bequest->nonce);
+    codec_number(codec, &bequest->left_ms);
+}
+
+void succession_describe_leases(const struct partition *partition, struct buffer *out)
+{
+    uint64_t now_ms = host_steady_ms(partition->topic->broker->host);
+    ARRAY_EACH (lease, &partition_share(partition)->leases.entries) {
+        if (lease->state == LEASE_HELD && lease->deadline_ms > now_ms)
+            code_bequest(
+                &(struct codec){.out = out},
+                &(struct bequest){lease->offset, lease->nonce, lease->deadline_ms - now_ms});
+    }
+}
+
+void succession_keep_leases(struct partition *partition, struct slice leases)
+{
+    slice_replace(&partition->succession.leases, leases);
+}
+
+/* They get back the time of the handover, in which nobody could ack. */
+static void inherit(struct partition *partition, uint64_t now_ms)
+{
+    struct share *share = partition_share(partition);
+    for (struct codec codec = {.in = partition->succession.leases}; codec.in.size;) {
+        struct bequest bequest = {0};
+        code_bequest(&codec, &bequest);
+        if (!codec.failed)
+            leases_adopt(&share->leases, bequest.offset, bequest.nonce,
+                         now_ms + MIN(bequest.left_ms, (uint64_t)INT64_MAX));
+    }
+    leases_reindex(&share->leases);
+    timers_set(&partition->topic->broker->timers, &share->expiry, now_ms);
+}
+
+/* Until when a leader of an earlier epoch may still be leasing. */
+static uint64_t quiet_until_ms(const struct partition *partition, const struct copies *copies,
+                               uint64_t now_ms)
+{
+    const struct succession *last = &partition->succession;
+    struct broker *broker = partition->topic->broker;
+    if (broker->is_matching || copies->epoch != last->epoch + 1)
+        return now_ms + SUCCESSION_MS;
+    if (copies->was_yielded)
+        return 0;
+    if (!last->leader || last->leader == broker->self)
+        return last->quiet_until_ms;
+    uint64_t from_ms =
+        last->was_in_sync ? contact_ensure(broker, last->leader)->answered_ms : now_ms;
+    return MAX(last->quiet_until_ms, from_ms + SUCCESSION_MS);
+}
+
+void succession_follow(struct partition *partition, const struct placement *placement)
+{
+    struct succession *succession = &partition->succession;
+    struct broker *broker = partition->topic->broker;
+    const struct copies *copies = &placement->copies;
+    const struct copy *own = copies_find(copies, broker->self);
+    if (copies->epoch != succession->epoch) {
+        uint64_t now_ms = host_steady_ms(broker->host);
+        succession->quiet_until_ms = copies->count ? quiet_until_ms(partition, copies, now_ms) : 0;
+        if (partition->lead && copies->was_yielded && copies->epoch == succession->epoch + 1)
+            inherit(partition, now_ms);
+        slice_replace(&succession->leases, SLICE(""));
+        partition->chunk_id = 0;
+    }
+    succession->epoch = copies->epoch;
+    succession->leader = copies->count && !copies->is_leaderless ? placement->owner : 0;
+    succession->was_in_sync = own && own->standing == STANDING_IN_SYNC;
+
+    list_remove(&succession->unreported);
+    if (copies->is_leaderless && own && !own->has_reported) {
+        list_append(&broker->unreported, &succession->unreported);
+        broker->has_lead_news = true;
+        succession->tip_sequence = broker->journal.last_sequence;
+        journal_buffer_hurry(&broker->journal);
+    }
+}

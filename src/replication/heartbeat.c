@@ -1,0 +1,127 @@
+/* heartbeat.c: one heartbeat for each pair of nodes. To answer one is to promise not to succeed its
+ * sender for SUCCESSION_MS, except by an election that the answer's metadata already shows. */
+#include "meta/members.h"
+#include "replication/parts.h"
+
+#define HEARTBEAT_MS 250
+#define TICK_MS 50
+/* Both leave time to take a follower out of the in-sync set before its promise runs out. */
+#define OUT_OF_REACH_MS 100
+#define SILENCE_MS 1100
+
+struct pulse {
+    uint64_t applied;
+    bool is_leaving;
+};
+
+static void code_pulse(struct codec *codec, struct pulse *pulse)
+{
+    codec_number(codec, &pulse->applied);
+    codec_flag(codec, &pulse->is_leaving);
+}
+
+bool serve_heartbeat(void *context, const struct rpc_request *request)
+{
+    struct replicator *replicator = context;
+    struct broker *broker = replicator->broker;
+    struct cluster *cluster = replicator->cluster;
+    const struct member *sender = members_find(cluster->catalogue, slice_of(request->peer->name));
+    struct codec codec = replicator_write(replicator);
+    if (sender && broker->catalogue && !broker->failed) {
+        contact_ensure(broker, sender->number)->answered_ms = host_steady_ms(broker->host);
+        code_pulse(&codec, &(struct pulse){*cluster->peers.applied, cluster->is_leaving});
+    }
+    rpc_answer(&cluster->peers, request->origin, buffer_slice(codec.out));
+    return true;
+}
+
+static void attend_all(const struct partner *partner)
+{
+    LIST_EACH (link, &partner->replicator->broker->leads) {
+        struct lead *lead = CONTAINER_OF(link, struct lead, link);
+        if (follower_find(lead, partner->contact->member))
+            lead_attend(lead);
+    }
+}
+
+static void take_promise(struct partner *partner, uint64_t now_ms)
+{
+    struct contact *contact = partner->contact;
+    if (!partner->promise_ms ||
+        *partner->replicator->cluster->peers.applied < partner->promise_applied)
+        return;
+    if (now_ms >= contact->trusted_until_ms) /* Consumers may be waiting for it. */
+        attend_all(partner);
+    contact->trusted_until_ms = partner->promise_ms + TRUST_MS;
+    partner->promise_ms = 0;
+}
+
+void partner_review(struct partner *partner, uint64_t now_ms)
+{
+    bool is_down =
+        partner->is_leaving || now_ms > partner->reached_ms + OUT_OF_REACH_MS ||
+        (partner->unanswered_ms != NEVER && now_ms > partner->unanswered_ms + SILENCE_MS);
+    if (is_down != partner->contact->is_down) {
+        partner->contact->is_down = is_down;
+        attend_all(partner);
+    }
+}
+
+static void on_pulse(struct rpc *rpc, const struct slice *answer)
+{
+    struct partner *partner = CONTAINER_OF(rpc, struct partner, heartbeat);
+    struct codec codec = {.in = answer ? *answer : SLICE("")};
+    struct pulse pulse = {0};
+    code_pulse(&codec, &pulse);
+    if (codec.failed)
+        return;
+    uint64_t now_ms = host_steady_ms(partner->replicator->broker->host);
+    partner->unanswered_ms = NEVER;
+    partner->reached_ms = now_ms;
+    partner->is_leaving = pulse.is_leaving;
+    /* A later one would ask for later metadata, so a node that lags would never get there. */
+    if (!partner->promise_ms) {
+        partner->promise_ms = partner->sent_ms;
+        partner->promise_applied = pulse.applied;
+    }
+    take_promise(partner, now_ms);
+    partner_review(partner, now_ms);
+}
+
+static void beat(struct partner *partner, uint64_t now_ms)
+{
+    struct cluster *cluster = partner->replicator->cluster;
+    struct peer *peer = cluster_peer(cluster, partner->contact->member);
+    if (peer_is_reachable(peer))
+        partner->reached_ms = now_ms;
+    uint64_t pause_ms = now_ms < partner->contact->trusted_until_ms ? HEARTBEAT_MS : TICK_MS;
+    partner->heartbeat.done = on_pulse;
+    if (!rpc_is_open(&partner->heartbeat) && now_ms >= partner->sent_ms + pause_ms &&
+        rpc_call(&partner->heartbeat, peer, WIRE_HEARTBEAT, SLICE(""), TRUST_MS)) {
+        partner->sent_ms = now_ms;
+        partner->unanswered_ms = MIN(partner->unanswered_ms, now_ms);
+    }
+    partner_review(partner, now_ms);
+}
+
+uint64_t heartbeats_poll(struct replicator *replicator, uint64_t now_ms)
+{
+    struct broker *broker = replicator->broker;
+    ARRAY_EACH (partner, &replicator->partners)
+        take_promise(*partner, now_ms);
+    if (list_is_empty(&broker->leads))
+        return NEVER;
+    if (now_ms < replicator->heartbeat_ms)
+        return replicator->heartbeat_ms;
+
+    /* After a pause of its own, it has yet to hear what the others said meanwhile. */
+    bool has_paused = now_ms > replicator->heartbeat_ms + HEARTBEAT_MS;
+    ARRAY_EACH (partner, &replicator->partners) {
+        if (has_paused && !(*partner)->contact->is_down) {
+            (*partner)->unanswered_ms = NEVER;
+            (*partner)->reached_ms = now_ms;
+        }
+        beat(*partner, now_ms);
+    }
+    return replicator->heartbeat_ms = now_ms + TICK_MS;
+}

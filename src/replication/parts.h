@@ -1,0 +1,37 @@
+/* parts.h: what the replicator's files ask of each other. Each poll returns when to call again. */
+#ifndef LEAT_REPLICATION_PARTS_H
+#define LEAT_REPLICATION_PARTS_H
+#include "broker/follower.h"
+#include "replication/replicator.h"
+
+/* Empties the scratch bytes, and writes to them. */
+struct codec replicator_write(struct replicator *replicator);
+
+uint64_t heartbeats_poll(struct replicator *replicator, uint64_t now_ms);
+/* Call it when anything that decides whether it is down has changed. */
+void partner_review(struct partner *partner, uint64_t now_ms);
+bool serve_heartbeat(void *replicator, const struct rpc_request *request);
+
+/* What a follower says before its receipts. */
+struct relay_answer {
+    bool is_leaving;
+    uint64_t pause_ms;
+    uint64_t bytes_wanted; /* 0 is no cap. */
+};
+
+void relay_answer_code(struct codec *codec, struct relay_answer *answer);
+uint64_t receipts_poll(struct replicator *replicator, uint64_t now_ms);
+void receipts_free(struct replicator *replicator);
+bool serve_relay(void *replicator, const struct rpc_request *request);
+bool serve_bulk_relay(void *replicator, const struct rpc_request *request);
+
+uint64_t reports_poll(struct replicator *replicator, uint64_t now_ms);
+
+/* Takes a yield one step on. True once it can be proposed, to the lead's `yields_to`. */
+bool yield_step(const struct cluster *cluster, struct lead *lead, uint64_t now_ms);
+
+uint64_t mending_poll(struct replicator *replicator);
+void mending_free(struct replicator *replicator);
+bool serve_mend(void *replicator, const struct rpc_request *request);
+
+#endif
