@@ -89,14 +89,14 @@ static void watch_liveness(struct cluster *cluster, const struct member *member)
                                         .member = {member->number, .is_dead = !member->is_dead}});
 }
 
-static enum presence presence_of(void *context, const struct member *member)
+static enum attendance attendance_of(void *context, const struct member *member)
 {
     const struct cluster *cluster = context;
     if (member->is_dead &&
         cluster_silence_ms(cluster, member->number) >= cluster_give_up_ms(cluster))
-        return PRESENCE_GONE;
-    return !member->is_dead && cluster_can_reach(cluster, member->number) ? PRESENCE_HERE
-                                                                          : PRESENCE_AWAY;
+        return ATTENDANCE_GONE;
+    return !member->is_dead && cluster_can_reach(cluster, member->number) ? ATTENDANCE_HERE
+                                                                          : ATTENDANCE_AWAY;
 }
 
 static void clear_dead_targets(struct cluster *cluster)
@@ -105,7 +105,7 @@ static void clear_dead_targets(struct cluster *cluster)
         const struct placement *placement = placement_of(cluster->catalogue, *id);
         const struct member *target = members_get(cluster->catalogue, placement->target);
         if (!placement->copies.is_leaderless &&
-            (!target || presence_of(cluster, target) == PRESENCE_GONE)) {
+            (!target || attendance_of(cluster, target) == ATTENDANCE_GONE)) {
             controller_propose(
                 cluster,
                 &(struct meta_command){META_ABORT_MOVE, .move = {*id, .placement = *placement}});
@@ -171,7 +171,7 @@ static void rebalance(struct cluster *cluster, uint64_t now_ms)
     if (now_ms >= controller->count_ms) {
         controller->count_ms = now_ms + COUNT_EVERY_MS;
         balance_count(&controller->balance, cluster->catalogue, can_reach, cluster);
-        copy_balance_count(&controller->copy_balance, cluster->catalogue, presence_of, cluster);
+        copy_balance_count(&controller->copy_balance, cluster->catalogue, attendance_of, cluster);
     }
     controller->has_more_moves =
         balance_next_move(&controller->balance, cluster->catalogue, &command.move.partition,

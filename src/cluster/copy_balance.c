@@ -13,13 +13,14 @@ static struct copy_seat *seat_of(struct copy_balance *balance, uint32_t member)
 }
 
 void copy_balance_count(struct copy_balance *balance, const struct catalogue *catalogue,
-                        enum presence (*presence_of)(void *context, const struct member *member),
+                        enum attendance (*attendance_of)(void *context,
+                                                         const struct member *member),
                         void *context)
 {
     balance->seat_count = 0;
     MEMBERS_EACH (member, catalogue)
         balance->seats[balance->seat_count++] =
-            (struct copy_seat){member, member->number, presence_of(context, member), 0};
+            (struct copy_seat){member, member->number, attendance_of(context, member), 0};
     ARRAY_EACH (topic, &catalogue->by_id.members) {
         const struct topic_entry *entry = *topic;
         ARRAY_EACH (placement, &entry->placements) {
@@ -34,7 +35,7 @@ void copy_balance_count(struct copy_balance *balance, const struct catalogue *ca
 
 static bool must_empty(const struct copy_seat *seat)
 {
-    return seat->member && (seat->presence == PRESENCE_GONE || seat->member->is_draining);
+    return seat->member && (seat->attendance == ATTENDANCE_GONE || seat->member->is_draining);
 }
 
 /* In the emptiest rack, and there on the emptiest member. */
@@ -45,7 +46,7 @@ static struct copy_seat *best_target(struct copy_balance *balance,
     struct copy_seat *best = NULL;
     for (struct copy_seat *seat = balance->seats; seat < balance->seats + balance->seat_count;
          seat++) {
-        if (seat->presence != PRESENCE_HERE || !member_can_receive(seat->member) ||
+        if (seat->attendance != ATTENDANCE_HERE || !member_can_receive(seat->member) ||
             copies_find(copies, seat->number))
             continue;
         uint32_t mates = replicas_in_rack(catalogue, copies, seat->member, leaver);
@@ -72,7 +73,7 @@ static bool consider(struct copy_balance *balance, const struct catalogue *catal
     const struct copies *copies = &placement->copies;
     const struct copy_seat *leader = seat_of(balance, placement->owner);
     if (placement->target || copies->is_leaderless || !leader ||
-        leader->presence != PRESENCE_HERE || (!is_urgent && !is_whole(copies)))
+        leader->attendance != ATTENDANCE_HERE || (!is_urgent && !is_whole(copies)))
         return false;
     COPIES_EACH (copy, copies) {
         struct copy_seat *from = seat_of(balance, copy->member);

@@ -3,10 +3,10 @@
 #define LEAT_CLUSTER_COPY_BALANCE_H
 #include "meta/catalogue.h"
 
-enum presence {
-    PRESENCE_HERE,
-    PRESENCE_AWAY, /* Its copies wait for it. */
-    PRESENCE_GONE, /* For so long that they are made anew elsewhere. */
+enum attendance {
+    ATTENDANCE_HERE,
+    ATTENDANCE_AWAY, /* Its copies wait for it. */
+    ATTENDANCE_GONE, /* For so long that they are made anew elsewhere. */
 };
 
 /* It serves for many moves. */
@@ -14,7 +14,7 @@ struct copy_balance {
     struct copy_seat {
         const struct member *member; /* Valid within a call. */
         uint32_t number;
-        enum presence presence;
+        enum attendance attendance;
         int64_t count;
     } seats[MEMBERS_MAX];
     size_t seat_count;
@@ -23,7 +23,8 @@ struct copy_balance {
 
 /* Moves under way count as made. */
 void copy_balance_count(struct copy_balance *balance, const struct catalogue *catalogue,
-                        enum presence (*presence_of)(void *context, const struct member *member),
+                        enum attendance (*attendance_of)(void *context,
+                                                         const struct member *member),
                         void *context);
 /* It replaces copies on members that are draining or gone, spreads each partition's over racks, and
  * brings the counts within one of each other. The move counts as made. False if there is none. */

@@ -29,7 +29,12 @@ void assert_same_change(const struct change *actual, const struct change *expect
     } else if (kind == CHANGE_TRIM || kind == CHANGE_RESET) {
         assert_memory_equal(&actual->bounds, &expected->bounds, sizeof actual->bounds);
     } else if (kind == CHANGE_SEGMENT) {
-        assert_memory_equal(&actual->segment, &expected->segment, sizeof actual->segment);
+        assert_memory_equal(&actual->segment, &expected->segment,
+                            offsetof(struct segment_summary, is_cut));
+        assert_int_equal(actual->segment.is_cut, expected->segment.is_cut);
+    } else if (kind == CHANGE_EPOCH || kind == CHANGE_AGREED || kind == CHANGE_TRUNCATE) {
+        assert_int_equal(actual->tip.epoch, expected->tip.epoch);
+        assert_int_equal(actual->tip.offset, expected->tip.offset);
     } else if (kind == CHANGE_PLAN) {
         assert_int_equal(actual->cursor.port_id, expected->cursor.port_id);
         assert_memory_equal(&actual->cursor.plan, &expected->cursor.plan,

@@ -67,7 +67,7 @@ struct change sample_change(struct prng *prng, enum change_kind kind, struct buf
     } else if (kind == CHANGE_TRIM || kind == CHANGE_RESET) {
         change = (struct change){kind, change.partition, .bounds = {n[0], n[1], n[2]}};
     } else if (kind == CHANGE_SEGMENT) {
-        change.segment = (struct segment_summary){n[0], n[1], n[2], n[3], n[4]};
+        change.segment = (struct segment_summary){n[0], n[1], n[2], n[3], n[4], n[0] % 2};
     } else if (kind == CHANGE_PLAN) {
         change = (struct change){
             kind, change.partition,
@@ -80,7 +80,9 @@ struct change sample_change(struct prng *prng, enum change_kind kind, struct buf
                                  .cursor = {prng_next(prng), .progress = progress, n[1] / 2,
                                             n[2] / 2, (uint32_t)(n[3] % TOPIC_PARTITIONS_MAX)}};
     } else if (kind == CHANGE_MARK) {
-        change.mark = (struct mark){prng_next(prng), n[0], n[1]};
+        change.mark = (struct mark){prng_next(prng), n[0], n[1], n[2], n[3]};
+    } else if (kind == CHANGE_EPOCH || kind == CHANGE_AGREED || kind == CHANGE_TRUNCATE) {
+        change.tip = (struct tip){(uint32_t)n[0], n[1]};
     } else if (kind == CHANGE_CLEAR || kind == CHANGE_LINEAGE) {
         change.lineage = (uint32_t)n[0];
     }
