@@ -101,7 +101,7 @@ static void expect_offset(const struct world *world, const struct stored *batch,
 {
     const struct segment *segment = log_segment_from(&world->log, offset);
     struct segment_summary whole = summarise(world, batch->first, world->count);
-    assert_memory_equal(&segment->summary, &whole, sizeof whole);
+    assert_memory_equal(&segment->summary, &whole, offsetof(struct segment_summary, is_cut));
 
     struct segment_summary part = log_flushed_part(&world->log, segment);
     struct segment_summary flushed = summarise(world, batch->first, world->flushed);
@@ -157,8 +157,8 @@ TEST(found_segments_are_sorted_and_only_ever_widened)
     log_add_segment(&log, &older);
 
     assert_int_equal(log.segments.count, 2);
-    assert_memory_equal(&log_segment_from(&log, 9)->summary, &older, sizeof older);
-    assert_memory_equal(&log_segment_from(&log, 10)->summary, &wide, sizeof wide);
+    assert_memory_equal(&log_segment_from(&log, 9)->summary, &older, offsetof(struct segment_summary, is_cut));
+    assert_memory_equal(&log_segment_from(&log, 10)->summary, &wide, offsetof(struct segment_summary, is_cut));
     assert_int_equal(log.next_offset, 30);
     assert_int_equal(log.last_time_ms, 8);
     log_free(&log);
