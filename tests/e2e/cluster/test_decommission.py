@@ -68,6 +68,7 @@ def test_a_draining_node_takes_nothing_new_until_the_drain_is_cancelled(new_clus
     n1.launch().await_listening()
     eventually(n1.admits_root, "it to catch up")
     topic.produce("x").expect(503, DRAINING)
+    topic.produce("x", acks="none").expect(503, DRAINING)
 
     n2.client().delete(decommission).expect(204)
     cluster.await_all(lambda node: not node.members()["n1"]["draining"], "the mark to go")
