@@ -9,6 +9,7 @@
 #include "server/node.h"
 
 #define TOPIC_ID 0x6161616161616161
+#define REPLICATED_ID 0x6262626262626262
 
 struct rig {
     struct host host;
@@ -53,6 +54,19 @@ static void start(struct rig *rig)
                                            {TOPIC_ID, .settings = {2, 0, 1000, 10}, .name = "t"},
                                            .mask = META_ALL_SETTINGS},
                     &topic);
+    /* This node leads its first partition, and follows the second. */
+    for (uint32_t number = 1; number <= 2; number++) {
+        struct member member = {number, 0, number == 1 ? SLICE("n1") : SLICE("n2"),
+                                .is_dead = false};
+        catalogue_apply(&node->catalogue, &(struct meta_command){META_PUT_MEMBER, .member = member},
+                        &topic);
+    }
+    catalogue_apply(&node->catalogue,
+                    &(struct meta_command){META_CREATE_TOPIC,
+                                           {REPLICATED_ID, .name = "r",
+                                            .settings = {2, 0, 1000, 10, [TOPIC_REPLICAS] = 2}},
+                                           .mask = META_ALL_SETTINGS},
+                    &topic);
     broker_follow(&node->broker, &node->catalogue, FOUNDER);
     node->broker.reserved_bytes_max = UINT64_MAX;
     node_meet_cluster(node, &(struct cluster_options){"n1", "", "", .join = ""}, &rig->network);
@@ -78,6 +92,7 @@ static void take_frames(struct rig *rig, struct codec frames)
         free(copy);
         while (journal_buffer_peek(&broker->journal, 0))
             produce_commit(broker, 0);
+        replicator_poll(&rig->node.replicator);
         broker_poll(broker);
     }
 }

@@ -6,23 +6,18 @@
 #include "meta/placement.h"
 #include "support/assert_same.h"
 #include "support/property.h"
+#include "support/roster.h"
 
 #define NODES_MAX 7
-
-static enum meta_result apply(struct catalogue *catalogue, struct meta_command command)
-{
-    const struct topic_config *topic;
-    return catalogue_apply(catalogue, &command, &topic);
-}
 
 static enum meta_result put_node(struct catalogue *catalogue, uint32_t number, uint64_t log_id,
                                  uint32_t mask)
 {
     char name[] = {'n', (char)('0' + number), '\0'};
-    return apply(catalogue,
-                 (struct meta_command){META_PUT_MEMBER, .mask = mask,
-                                       .member = {number, log_id, .name = slice_of(name)},
-                                       .cluster_id = log_id});
+    return roster_apply(catalogue,
+                        (struct meta_command){META_PUT_MEMBER, .mask = mask,
+                                              .member = {number, log_id, .name = slice_of(name)},
+                                              .cluster_id = log_id});
 }
 
 static struct catalogue *with_nodes(struct catalogue *catalogue, uint32_t count)
@@ -35,15 +30,16 @@ static struct catalogue *with_nodes(struct catalogue *catalogue, uint32_t count)
 
 static enum meta_result mark(struct catalogue *catalogue, uint32_t number, uint32_t mask)
 {
-    return apply(catalogue,
-                 (struct meta_command){META_MARK_MEMBER, .mask = mask,
-                                       .member = {number, .is_dead = true, .is_draining = true}});
+    return roster_apply(
+        catalogue, (struct meta_command){META_MARK_MEMBER, .mask = mask,
+                                         .member = {number, .is_dead = true, .is_draining = true}});
 }
 
 static enum meta_result end_drain(struct catalogue *catalogue, uint32_t number, uint32_t drain)
 {
-    return apply(catalogue, (struct meta_command){META_MARK_MEMBER, .mask = META_REMOVED,
-                                                  .member = {number, .drain_number = drain}});
+    return roster_apply(catalogue,
+                        (struct meta_command){META_MARK_MEMBER, .mask = META_REMOVED,
+                                              .member = {number, .drain_number = drain}});
 }
 
 static enum meta_result create(struct catalogue *catalogue, uint64_t id, uint64_t partitions,
@@ -56,7 +52,7 @@ static enum meta_result create(struct catalogue *catalogue, uint64_t id, uint64_
     link_command_put_port(&ports, (struct link_port){id, id, 0});
     if (parent_id)
         command.link = (struct link_command){parent_id, id, .ports = buffer_slice(&ports)};
-    enum meta_result result = apply(catalogue, command);
+    enum meta_result result = roster_apply(catalogue, command);
     buffer_free(&ports);
     return result;
 }
@@ -69,7 +65,7 @@ static const struct placement *at(const struct catalogue *catalogue, uint64_t id
 static enum meta_result start(struct catalogue *catalogue, struct partition_id id, uint32_t target,
                               bool is_pinned)
 {
-    return apply(
+    return roster_apply(
         catalogue,
         (struct meta_command){
             META_START_MOVE,
@@ -79,7 +75,7 @@ static enum meta_result start(struct catalogue *catalogue, struct partition_id i
 static enum meta_result end(struct catalogue *catalogue, enum meta_command_kind kind,
                             struct partition_id id, struct placement seen)
 {
-    return apply(catalogue, (struct meta_command){kind, .move = {id, .placement = seen}});
+    return roster_apply(catalogue, (struct meta_command){kind, .move = {id, .placement = seen}});
 }
 
 static bool reaches_all(UNUSED void *context, UNUSED uint32_t member)
@@ -221,9 +217,9 @@ TEST(only_the_leader_lets_another_disk_in_and_that_starts_a_lineage)
     start(&catalogue, (struct partition_id){1, 0}, 2, false);
     assert_int_equal(put_node(&catalogue, 1, 99, 0), META_CONFLICT);
     struct meta_command admit = {META_PUT_MEMBER, .member = {3, 99, .name = SLICE("n1")}};
-    assert_int_equal(apply(&catalogue, admit), META_CONFLICT);
+    assert_int_equal(roster_apply(&catalogue, admit), META_CONFLICT);
     admit.mask = META_ADMITS;
-    assert_int_equal(apply(&catalogue, admit), META_OK);
+    assert_int_equal(roster_apply(&catalogue, admit), META_OK);
     assert_int_equal(put_node(&catalogue, 1, 1, 0), META_CONFLICT);
     assert_int_equal(at(&catalogue, 1, 0)->owner, 3);
     assert_int_equal(at(&catalogue, 1, 0)->lineage, 1);
@@ -238,8 +234,8 @@ static void a_removal_that_was_decided_in_an_earlier_drain_is_refused(UNUSED voi
 {
     struct catalogue catalogue;
     mark(with_nodes(&catalogue, 4), 4, META_DRAINING);
-    apply(&catalogue,
-          (struct meta_command){META_MARK_MEMBER, .mask = META_DRAINING, .member.number = 4});
+    roster_apply(&catalogue, (struct meta_command){META_MARK_MEMBER, .mask = META_DRAINING,
+                                                   .member.number = 4});
     assert_int_equal(end_drain(&catalogue, 4, 1), META_CONFLICT);
     mark(&catalogue, 4, META_DRAINING);
     mark(&catalogue, 4, META_DRAINING);
