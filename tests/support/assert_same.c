@@ -71,18 +71,33 @@ static void assert_same_topics(const struct sorted_set *actual, const struct sor
         assert_same_topic(actual->members.items[i], expected->members.items[i]);
 }
 
+static void assert_same_copies(const struct copies *actual, const struct copies *expected)
+{
+    assert_memory_equal(actual, expected, offsetof(struct copies, was_yielded) + 1);
+    assert_memory_equal(&actual->heir, &expected->heir, 3 * sizeof actual->heir);
+    assert_int_equal(actual->fullest_tip.epoch, expected->fullest_tip.epoch);
+    assert_int_equal(actual->fullest_tip.offset, expected->fullest_tip.offset);
+    for (uint32_t i = 0; i < expected->count; i++)
+        assert_memory_equal(&actual->items[i], &expected->items[i],
+                            offsetof(struct copy, has_reported) + 1);
+}
+
 static void assert_same_placements(const struct topic_entry *actual,
                                    const struct topic_entry *expected)
 {
     assert_int_equal(actual->replica_of, expected->replica_of);
     assert_int_equal(actual->placements.count, expected->placements.count);
-    for (size_t i = 0; i < expected->placements.count; i++)
+    for (size_t i = 0; i < expected->placements.count; i++) {
         assert_memory_equal(&actual->placements.items[i], &expected->placements.items[i],
                             offsetof(struct placement, is_pinned) + 1);
+        assert_same_copies(&actual->placements.items[i].copies,
+                           &expected->placements.items[i].copies);
+    }
 }
 
 static void assert_same_members(const struct catalogue *actual, const struct catalogue *expected)
 {
+    assert_int_equal(actual->version, expected->version);
     assert_int_equal(actual->cluster_id, expected->cluster_id);
     assert_int_equal(actual->moves.count, expected->moves.count);
     assert_int_equal(actual->members.count, expected->members.count);
@@ -90,6 +105,8 @@ static void assert_same_members(const struct catalogue *actual, const struct cat
         const struct member *got = &actual->members.items[i];
         const struct member *wanted = &expected->members.items[i];
         ASSERT_SLICE(got->name, wanted->name);
+        ASSERT_SLICE(got->rack, wanted->rack);
+        assert_int_equal(got->version_max, wanted->version_max);
         assert_int_equal(got->number, wanted->number);
         assert_int_equal(got->log_id, wanted->log_id);
         assert_memory_equal(&got->is_dead, &wanted->is_dead, 3 * sizeof(bool));
