@@ -9,15 +9,21 @@
 #define OUT_OF_REACH_MS 100
 #define SILENCE_MS 1100
 
-struct pulse {
-    uint64_t applied;
-    bool is_leaving;
-};
-
 static void code_pulse(struct codec *codec, struct pulse *pulse)
 {
     codec_number(codec, &pulse->applied);
     codec_flag(codec, &pulse->is_leaving);
+    codec_number(codec, &pulse->pause_ms);
+    codec_number(codec, &pulse->bytes_wanted);
+    codec->failed |= pulse->pause_ms > INT64_MAX;
+}
+
+void pulse_put(struct codec *codec, const struct cluster *cluster)
+{
+    code_pulse(codec,
+               &(struct pulse){*cluster->peers.applied, cluster->is_leaving,
+                               cluster_copying_pause_ms(cluster, host_steady_ms(cluster->host)),
+                               cluster_copying_bytes(cluster)});
 }
 
 bool serve_heartbeat(void *context, const struct rpc_request *request)
@@ -29,7 +35,7 @@ bool serve_heartbeat(void *context, const struct rpc_request *request)
     struct codec codec = replicator_write(replicator);
     if (sender && broker->catalogue && !broker->failed) {
         contact_ensure(broker, sender->number)->answered_ms = host_steady_ms(broker->host);
-        code_pulse(&codec, &(struct pulse){*cluster->peers.applied, cluster->is_leaving});
+        pulse_put(&codec, cluster);
     }
     rpc_answer(&cluster->peers, request->origin, buffer_slice(codec.out));
     return true;
@@ -56,7 +62,7 @@ static void take_promise(struct partner *partner, uint64_t now_ms)
     partner->promise_ms = 0;
 }
 
-void partner_review(struct partner *partner, uint64_t now_ms)
+static void review(struct partner *partner, uint64_t now_ms)
 {
     bool is_down =
         partner->is_leaving || now_ms > partner->reached_ms + OUT_OF_REACH_MS ||
@@ -67,25 +73,34 @@ void partner_review(struct partner *partner, uint64_t now_ms)
     }
 }
 
+bool pulse_take(struct codec *codec, struct partner *partner, struct pulse *pulse)
+{
+    code_pulse(codec, pulse);
+    if (codec->failed)
+        return false;
+    uint64_t now_ms = host_steady_ms(partner->replicator->broker->host);
+    partner->unanswered_ms = rpc_is_open(&partner->heartbeat) ? partner->unanswered_ms : NEVER;
+    partner->reached_ms = now_ms;
+    partner->is_leaving = pulse->is_leaving;
+    partner->pause_until_ms = now_ms + pulse->pause_ms;
+    partner->bytes_wanted = pulse->bytes_wanted;
+    review(partner, now_ms);
+    return true;
+}
+
 static void on_pulse(struct rpc *rpc, const struct slice *answer)
 {
     struct partner *partner = CONTAINER_OF(rpc, struct partner, heartbeat);
     struct codec codec = {.in = answer ? *answer : SLICE("")};
     struct pulse pulse = {0};
-    code_pulse(&codec, &pulse);
-    if (codec.failed)
+    if (!pulse_take(&codec, partner, &pulse))
         return;
-    uint64_t now_ms = host_steady_ms(partner->replicator->broker->host);
-    partner->unanswered_ms = NEVER;
-    partner->reached_ms = now_ms;
-    partner->is_leaving = pulse.is_leaving;
     /* A later one would ask for later metadata, so a node that lags would never get there. */
     if (!partner->promise_ms) {
         partner->promise_ms = partner->sent_ms;
         partner->promise_applied = pulse.applied;
     }
-    take_promise(partner, now_ms);
-    partner_review(partner, now_ms);
+    take_promise(partner, host_steady_ms(partner->replicator->broker->host));
 }
 
 static void beat(struct partner *partner, uint64_t now_ms)
@@ -101,7 +116,7 @@ static void beat(struct partner *partner, uint64_t now_ms)
         partner->sent_ms = now_ms;
         partner->unanswered_ms = MIN(partner->unanswered_ms, now_ms);
     }
-    partner_review(partner, now_ms);
+    review(partner, now_ms);
 }
 
 uint64_t heartbeats_poll(struct replicator *replicator, uint64_t now_ms)

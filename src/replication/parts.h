@@ -7,19 +7,20 @@
 /* Empties the scratch bytes, and writes to them. */
 struct codec replicator_write(struct replicator *replicator);
 
-uint64_t heartbeats_poll(struct replicator *replicator, uint64_t now_ms);
-/* Call it when anything that decides whether it is down has changed. */
-void partner_review(struct partner *partner, uint64_t now_ms);
-bool serve_heartbeat(void *replicator, const struct rpc_request *request);
-
-/* What a follower says before its receipts. */
-struct relay_answer {
+/* How a node stands, whatever the partition. Every answer starts with it. */
+struct pulse {
+    uint64_t applied;
     bool is_leaving;
-    uint64_t pause_ms;
-    uint64_t bytes_wanted; /* 0 is no cap. */
+    uint64_t pause_ms; /* These two are its cap on the bulk lane. */
+    uint64_t bytes_wanted;
 };
 
-void relay_answer_code(struct codec *codec, struct relay_answer *answer);
+void pulse_put(struct codec *codec, const struct cluster *cluster);
+/* False if it cannot be read. */
+bool pulse_take(struct codec *codec, struct partner *partner, struct pulse *pulse);
+uint64_t heartbeats_poll(struct replicator *replicator, uint64_t now_ms);
+bool serve_heartbeat(void *replicator, const struct rpc_request *request);
+
 uint64_t receipts_poll(struct replicator *replicator, uint64_t now_ms);
 void receipts_free(struct replicator *replicator);
 bool serve_relay(void *replicator, const struct rpc_request *request);

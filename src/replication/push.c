@@ -37,17 +37,9 @@ static void on_answer(struct rpc *rpc, const struct slice *bytes)
     struct relay_frame *frame = CONTAINER_OF(rpc, struct relay_frame, rpc);
     struct partner *partner = frame->partner;
     struct broker *broker = partner->replicator->broker;
-    struct lane_state *lane = &partner->lanes[frame->kind];
-    uint64_t now_ms = host_steady_ms(broker->host);
     struct codec codec = {.in = bytes ? *bytes : SLICE("")};
-    struct relay_answer answer = {0};
-    relay_answer_code(&codec, &answer);
-    *lane =
-        (struct lane_state){lane->frames_out - 1, now_ms + answer.pause_ms, answer.bytes_wanted};
-    if (answer.is_leaving) {
-        partner->is_leaving = true;
-        partner_review(partner, now_ms);
-    }
+    partner->frames_out[frame->kind]--;
+    pulse_take(&codec, partner, &(struct pulse){0});
 
     ARRAY_EACH (chunk, &frame->chunks) {
         struct relay_receipt receipt = {0};
@@ -83,7 +75,7 @@ static void fill(struct relay_frame *frame, struct buffer *out, size_t bytes_wan
 static bool send_frame(struct partner *partner, enum lane_kind kind)
 {
     struct replicator *replicator = partner->replicator;
-    uint64_t cap = partner->lanes[kind].bytes_wanted;
+    uint64_t cap = kind == LANE_BULK ? partner->bytes_wanted : 0;
     struct buffer *out = replicator_write(replicator).out;
     struct relay_frame *frame = NEW(struct relay_frame);
     *frame = (struct relay_frame){{.done = on_answer}, partner, .kind = kind};
@@ -92,7 +84,7 @@ static bool send_frame(struct partner *partner, enum lane_kind kind)
         free(frame);
         return false;
     }
-    partner->lanes[kind].frames_out++;
+    partner->frames_out[kind]++;
     if (!rpc_call(&frame->rpc, cluster_peer(replicator->cluster, partner->contact->member),
                   kind == LANE_LIVE ? WIRE_RELAY : WIRE_BULK_RELAY, buffer_slice(out),
                   kind == LANE_LIVE ? LIVE_PATIENCE_MS : BULK_PATIENCE_MS))
@@ -105,10 +97,9 @@ static uint64_t push_lane(struct partner *partner, enum lane_kind kind, uint64_t
     /* The next live frame travels while the follower syncs the last. */
     static const unsigned frames_max[LANE_KINDS] = {2, 1};
     struct lane_queue *queue = &partner->contact->lanes[kind];
-    const struct lane_state *lane = &partner->lanes[kind];
     while (!list_is_empty(&queue->followers)) {
-        uint64_t due_ms = MAX(queue->due_ms, lane->pause_until_ms);
-        if (lane->frames_out == frames_max[kind])
+        uint64_t due_ms = MAX(queue->due_ms, kind == LANE_BULK ? partner->pause_until_ms : 0);
+        if (partner->frames_out[kind] == frames_max[kind])
             return NEVER;
         if (now_ms < due_ms)
             return due_ms;

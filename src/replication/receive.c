@@ -17,14 +17,6 @@ struct receipts {
     struct buffer bytes;
 };
 
-void relay_answer_code(struct codec *codec, struct relay_answer *answer)
-{
-    codec_flag(codec, &answer->is_leaving);
-    codec_number(codec, &answer->pause_ms);
-    codec_number(codec, &answer->bytes_wanted);
-    codec->failed |= answer->pause_ms > INT64_MAX;
-}
-
 static bool serve(struct replicator *replicator, const struct rpc_request *request, bool is_bulk)
 {
     struct broker *broker = replicator->broker;
@@ -68,16 +60,11 @@ static void free_receipts(struct receipts *receipts)
     free(receipts);
 }
 
-static void answer(struct replicator *replicator, struct receipts *receipts, uint64_t now_ms)
+static void answer(struct replicator *replicator, struct receipts *receipts)
 {
     struct cluster *cluster = replicator->cluster;
-    struct relay_answer head = {.is_leaving = cluster->is_leaving};
-    if (receipts->is_bulk) {
-        head.pause_ms = cluster_copying_pause_ms(cluster, now_ms);
-        head.bytes_wanted = cluster_copying_bytes(cluster);
-    }
     struct codec codec = replicator_write(replicator);
-    relay_answer_code(&codec, &head);
+    pulse_put(&codec, cluster);
     rpc_answer_in_two(&cluster->peers, receipts->origin, buffer_slice(codec.out),
                       buffer_slice(&receipts->bytes));
     free_receipts(receipts);
@@ -101,7 +88,7 @@ uint64_t receipts_poll(struct replicator *replicator, uint64_t now_ms)
         if (receipts->sequence > broker->journal.durable_sequence)
             break;
         if (has_room(broker, receipts, now_ms))
-            answer(replicator, receipts, now_ms);
+            answer(replicator, receipts);
         else
             wake_ms = now_ms + RECHECK_MS;
     }

@@ -6,17 +6,13 @@
 #include "broker/contact.h"
 #include "cluster/cluster.h"
 
-struct lane_state {
-    unsigned frames_out;
-    uint64_t pause_until_ms; /* These two are the receiver's cap. */
-    uint64_t bytes_wanted;
-};
-
 /* One other member. */
 struct partner {
     struct replicator *replicator;
     struct contact *contact;
-    struct lane_state lanes[LANE_KINDS];
+    unsigned frames_out[LANE_KINDS];
+    uint64_t pause_until_ms; /* These two are its cap on the bulk lane. */
+    uint64_t bytes_wanted;   /* 0 is none. */
     bool is_leaving;
     uint64_t reached_ms; /* When it was last in reach. */
 
