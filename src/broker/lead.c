@@ -243,6 +243,13 @@ void lead_advance(struct lead *lead)
     shipments_release(lead->partition, &lead->shipments);
 }
 
+bool lead_knows_uncommitted(const struct partition *partition, uint64_t offset)
+{
+    return !partition->lead ||
+           (offset >= ARRAY_LAST(&partition->log.epochs)->offset &&
+            is_trusted(partition->lead, host_steady_ms(partition->topic->broker->host)));
+}
+
 bool lead_may_lease(const struct partition *partition)
 {
     if (!partition->lead)

@@ -44,10 +44,12 @@ void lead_await(struct lead *lead, struct produce_command *command);
 void lead_advance(struct lead *lead);
 void lead_end_produces(struct lead *lead, enum broker_result result);
 
-/* These three take any partition. */
+/* These four take any partition. */
 
 /* The journal unit up to which no failover can take its cursors and plans back. */
 uint64_t lead_durable_sequence(const struct partition *partition);
+/* For an offset above the high watermark. False if another leader may have committed it. */
+bool lead_knows_uncommitted(const struct partition *partition, uint64_t offset);
 /* False while another node could be leasing, or could begin to. */
 bool lead_may_lease(const struct partition *partition);
 /* Also false while a failover would take back acks that are no longer recent. */

@@ -2,6 +2,7 @@
 
 #include "base/invariant.h"
 #include "broker/broker.h"
+#include "broker/lead.h"
 
 /* How many replays of a partition have a read under way. The others wait their turn. */
 #define READS_AT_ONCE 2
@@ -27,7 +28,9 @@ static bool try_replay(struct partition *partition, struct replay_command *comma
     }
     if (command->offset >= partition->log.high_watermark) {
         /* A sealed one may have gone on elsewhere. */
-        finish(command, partition_takes_writes(partition) ? BROKER_EMPTY : BROKER_MOVED, NULL);
+        bool is_sure =
+            partition_takes_writes(partition) && lead_knows_uncommitted(partition, command->offset);
+        finish(command, is_sure ? BROKER_EMPTY : BROKER_MOVED, NULL);
         return true;
     }
     struct found found;
