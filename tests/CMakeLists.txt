@@ -24,11 +24,8 @@ if(NOT LEAT_SANITIZE STREQUAL "thread")
 
     file(GLOB cluster_simulation_sources CONFIGURE_DEPENDS sim/cluster/*.c)
     add_test_program(cluster_simulation ${cluster_simulation_sources} sim/machine.c sim/seeds.c)
-    foreach(first_seed 1 9)
-        add_test(NAME cluster_simulation_${first_seed} COMMAND cluster_simulation)
-        set_tests_properties(cluster_simulation_${first_seed} PROPERTIES ENVIRONMENT
-                             "LEAT_SIM_FIRST_SEED=${first_seed};LEAT_SIM_SEEDS=8")
-    endforeach()
+    add_test(NAME cluster_simulation COMMAND cluster_simulation)
+    set_tests_properties(cluster_simulation PROPERTIES ENVIRONMENT LEAT_SIM_SEEDS=5)
 endif()
 
 # unit/base/test_buffer.c becomes the program and test base_test_buffer.

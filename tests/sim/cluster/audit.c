@@ -7,20 +7,55 @@
 
 #define PATIENCE_MS 60000
 
-struct world *world_in_use(uint64_t seed)
+static bool have_all_joined(void *context)
 {
-    struct world *world = world_new(seed);
-    for (size_t i = world->founder_count, count = 3 + world_draw(world, 2); i < count; i++)
+    struct world *world = context;
+    SITES_EACH (site, world) {
+        if (!site_is_serving(site) || cluster_unreadiness(&site->machine.node->cluster))
+            return false;
+    }
+    return true;
+}
+
+struct world *world_of(uint64_t seed, struct recipe recipe)
+{
+    struct world *world = world_new(seed, recipe);
+    size_t site_count = 3 + world_draw(world, recipe.most_copies ? 3 : 2);
+    for (size_t i = world->founder_count; i < site_count; i++)
         site_enlist(&world->sites[i]);
+    if (recipe.most_copies) {
+        EXPECT(world_run_until(world, have_all_joined, world, PATIENCE_MS), "no cluster forms");
+        world_run(world, 200);
+        world->calm_ms = world->now_ms;
+    }
     for (unsigned name = 0, count = 1 + world_one_in(world, 3); name < count; name++)
         operator_add_family(world, name);
     world->pace_ms = 20;
     EXPECT(world_run_until(world, operator_is_done, world, PATIENCE_MS), "no topic can be made");
     world->changes_moves = true;
     world->changes_members = world_one_in(world, 3);
+    world->changes_copies = recipe.most_copies && world_one_in(world, 2);
     world->pace_ms = 20 << world_draw(world, 3);
     world_run(world, world_draw(world, 2000));
     return world;
+}
+
+static struct recipe any_recipe(uint64_t seed, bool has_single_sources)
+{
+    if (seed % 3 == 0)
+        return (struct recipe){0};
+    return (struct recipe){seed % 3 == 1 || has_single_sources ? 1 : 2, TOPIC_REPLICAS_MAX,
+                           FLOOR_ANY, .has_single_sources = has_single_sources};
+}
+
+struct world *world_in_use(uint64_t seed)
+{
+    return world_of(seed, any_recipe(seed, false));
+}
+
+struct world *world_with_single_sources(uint64_t seed)
+{
+    return world_of(seed, any_recipe(seed, true));
 }
 
 void world_heal(struct world *world)
@@ -28,8 +63,8 @@ void world_heal(struct world *world)
     world_trace(world, "all is healed");
     switchboard_heal(&world->board);
     SITES_EACH (site, world) {
-        site->is_paused = false;
-        site->disk_delay_ms = MIN(site->disk_delay_ms, 2);
+        site->is_paused = site->is_disk_full = false;
+        site->disk_delay_ms = MIN(site->disk_delay_ms, DISK_DELAY_MS);
         site->disk_due_ms = 0;
         sim_disk_stop_after(site->machine.disk, 0);
         sim_disk_set_capacity(site->machine.disk, (uint64_t)1 << 40);
@@ -106,10 +141,16 @@ static void drain(struct world *world, struct family *family)
 
 /* `count` copies are stored in the topics that start with `topic`, and `wanted` should be. */
 static void check_count(uint64_t serial, const struct entry *entry,
-                        const struct ledger_topic *topic, unsigned count, unsigned wanted,
-                        bool may_repeat)
+                        const struct ledger_topic *topic, unsigned count, unsigned wanted)
 {
-    EXPECT(count >= wanted || entry->is_excused, COPY_FORMAT " is lost", COPY_PRINT(serial, topic));
+    bool may_lose = false;
+    bool may_repeat = false;
+    for (int i = 0; i < (topic->role == ROLE_SINK ? SINKS : 1); i++) {
+        may_lose |= ledger_may_lose(topic + i);
+        may_repeat |= ledger_may_repeat(topic + i);
+    }
+    EXPECT(count >= wanted || (entry->is_excused && may_lose), COPY_FORMAT " is lost",
+           COPY_PRINT(serial, topic));
     EXPECT(count <= wanted || may_repeat, COPY_FORMAT " is stored %u times, and not %u",
            COPY_PRINT(serial, topic), count, wanted);
 }
@@ -120,7 +161,6 @@ static void check_entry(uint64_t serial, const struct entry *entry)
     const struct trace *source = &entry->copies[ROLE_SOURCE];
     bool is_owed = entry->verdict == VERDICT_ACCEPTED || source->stored_count;
     unsigned routed = 0;
-    bool may_repeat_routed = false;
     EXPECT(entry->verdict != VERDICT_REFUSED || !source->stored_count,
            "message %" PRIu64 " was refused, and is stored", serial);
     for (int role = 0; role < ROLES; role++) {
@@ -128,16 +168,13 @@ static void check_entry(uint64_t serial, const struct entry *entry)
         const struct trace *copy = &entry->copies[role];
         EXPECT(!copy->stored_count || copy->delivered_tick, COPY_FORMAT " was never delivered",
                COPY_PRINT(serial, topic));
-        if (role < ROLE_SINK) {
-            check_count(serial, entry, topic, copy->stored_count, is_owed,
-                        ledger_may_repeat(topic));
-        } else {
+        if (role < ROLE_SINK)
+            check_count(serial, entry, topic, copy->stored_count, is_owed);
+        else
             routed += copy->stored_count;
-            may_repeat_routed |= ledger_may_repeat(topic);
-        }
     }
-    check_count(serial, entry, &family->topics[ROLE_SINK], routed, is_owed ? 1 + family->clones : 0,
-                may_repeat_routed);
+    check_count(serial, entry, &family->topics[ROLE_SINK], routed,
+                is_owed ? 1 + family->clones : 0);
     if (source->is_placed && source->partition != entry->partition)
         watch_count(SIGHT_REROUTE);
 }
@@ -166,7 +203,9 @@ void audit_and_end(struct world *world)
     world_heal(world);
     /* Before the restart too, which would free whatever is stuck. */
     audit_convergence(world);
+    audit_copies(world);
     restart_all(world);
+    audit_copies(world);
     ARRAY_EACH (family, &world->ledger.families) {
         if ((*family)->is_ended)
             continue;

@@ -4,11 +4,23 @@
 #include "sim/cluster/world.h"
 
 /* A cluster of three or more, with topics and busy clients. */
+struct world *world_of(uint64_t seed, struct recipe recipe);
+/* Seeds take turns: some topics are replicated, or all, or none. */
 struct world *world_in_use(uint64_t seed);
+/* The same, for a fault that needs an unreplicated topic. */
+struct world *world_with_single_sources(uint64_t seed);
 /* Ends every fault, and starts every node. */
 void world_heal(struct world *world);
 /* In convergence.c. Stops the clients, and waits until the cluster has nothing left to do. */
 void audit_convergence(struct world *world);
+/* NULL if they are as many as the topic asks for, in sync, and led. Else what is amiss. */
+const char *audit_copies_unrest(const struct copies *copies, const struct topic_config *topic);
+/* In audit_balance.c. NULL, or what could be spread better. */
+const char *audit_imbalance(const struct catalogue *catalogue);
+/* In audit_copies.c. At rest, all copies of a partition must hold the same. */
+void audit_copies(struct world *world);
+/* Replaces `out` with the records of that node's copy. False if any is damaged. */
+bool audit_read_copy(const struct site *site, struct partition_id id, struct buffer *out);
 /* Heals, restarts, checks all that is stored and delivered against the ledger, and frees it. */
 void audit_and_end(struct world *world);
 #endif

@@ -22,6 +22,13 @@ uint32_t clients_partition_count(const struct site *site, const struct ledger_to
     return served ? (uint32_t)served->config->settings[TOPIC_PARTITIONS] : 0;
 }
 
+void clients_judge(const struct site *site, const char *request, enum broker_result result)
+{
+    EXPECT(result == BROKER_OK || result == BROKER_EMPTY || !site->world->forbids_errors ||
+               site->is_stopping || site->machine.dying,
+           "%s through %s fails with %d", request, site->name, result);
+}
+
 static void read_something(struct site *site, struct ledger_topic *topic)
 {
     static const uint64_t waits_ms[] = {0, 0, 100, 1500};

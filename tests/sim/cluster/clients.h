@@ -10,6 +10,9 @@ struct family *clients_pick_family(struct world *world);
 
 /* For these, the node must serve the topic and the partition. */
 void clients_produce(struct site *site, struct family *family, uint32_t partition);
+/* One batch, at that level. */
+void clients_produce_at(struct site *site, struct family *family, uint32_t partition,
+                        enum acks level);
 void clients_consume(struct site *site, struct ledger_topic *topic, uint32_t partition,
                      uint32_t max, uint64_t wait_ms);
 /* With `is_audit`, the message must be there, and is counted. */
@@ -19,6 +22,8 @@ void clients_replay(struct site *site, struct ledger_topic *topic, uint32_t part
 void clients_settle(struct site *site, enum settle_action action);
 void clients_hang_up(struct site *site);
 
+/* Fails the seed if that result is an error, and the scenario allows none. */
+void clients_judge(const struct site *site, const char *request, enum broker_result result);
 /* 0 if the node does not serve it. */
 uint32_t clients_partition_count(const struct site *site, const struct ledger_topic *topic);
 #endif

@@ -1,6 +1,7 @@
 /* clients_consume.c: consumes, settles and replays. */
 #include "base/memory.h"
 #include "sim/cluster/clients.h"
+#include "sim/cluster/reigns.h"
 
 #define SETTLEMENTS_MAX 16
 
@@ -34,6 +35,7 @@ static size_t take(struct consume_command *command, const struct message *messag
     struct consume_request *request = CONTAINER_OF(command, struct consume_request, command);
     struct world *world = request->site->world;
     size_t taken = world_one_in(world, 8) ? 1 + world_draw(world, count) : count;
+    reigns_watch_topic(request->site, request->topic);
     for (size_t i = 0; i < taken && !request->topic->family->is_ended; i++) {
         EXPECT(command->partition == ANY_PARTITION ||
                    command->partition == messages[i].handle.partition,
@@ -41,14 +43,16 @@ static size_t take(struct consume_command *command, const struct message *messag
         uint64_t serial = ledger_deliver(&world->ledger, request->topic, &messages[i],
                                          request->asked, world->now_ms);
         *ARRAY_PUSH(&world->leases) =
-            (struct held_lease){request->topic, serial, messages[i].handle, world->ledger.tick};
+            (struct held_lease){request->topic, serial, messages[i].handle, world->ledger.tick,
+                                request->asked.ms + request->topic->family->visibility_ms};
     }
     return taken;
 }
 
-static void on_consumed(struct consume_command *command, UNUSED enum broker_result result)
+static void on_consumed(struct consume_command *command, enum broker_result result)
 {
     struct consume_request *request = CONTAINER_OF(command, struct consume_request, command);
+    clients_judge(request->site, "a consume", result);
     request->site->world->open_requests--;
     list_remove(&request->link);
     free(request);
@@ -93,15 +97,18 @@ static void note_settled(const struct settle_request *request, size_t index)
 {
     struct world *world = request->site->world;
     const struct held_lease *lease = &request->leases[index];
-    const struct ledger_partition *partition = &lease->topic->partitions[lease->handle.partition];
+    struct ledger_partition *partition = &lease->topic->partitions[lease->handle.partition];
     struct trace *copy = copy_of(world, lease);
     EXPECT(!request->is_superseded[index], COPY_FORMAT " had two live leases",
            COPY_PRINT(lease->serial, lease->topic));
     if (!copy || request->command.action != SETTLE_ACK || !partition->writer ||
-        partition->crash_tick > request->asked.tick)
+        partition->crash_tick > request->asked.tick || partition->overlap_ms > request->asked.ms)
         return;
     const struct journal_buffer *journal = &partition->writer->machine.node->broker.journal;
     copy->acked_tick = ++world->ledger.tick;
+    copy->acked_ms = world->now_ms;
+    if (request->asked.ms > partition->exposed_ms)
+        partition->firm_ms = MAX(partition->firm_ms, request->asked.ms - ACK_WINDOW_MS);
     copy->ack_sequence = journal->last_sequence + (journal->run.range.count > 0);
 }
 
@@ -110,7 +117,13 @@ static void on_settled(struct settle_command *command)
     struct settle_request *request = CONTAINER_OF(command, struct settle_request, command);
     request->site->world->open_requests--;
     for (size_t i = 0; i < command->count && !request->site->machine.dying; i++) {
-        if (request->items[i].result == BROKER_OK)
+        enum broker_result result = request->items[i].result;
+        bool is_live = request->site->world->now_ms < request->leases[i].until_ms;
+        clients_judge(request->site, "a settle", result);
+        /* An ack may overtake an extend. */
+        if (result == BROKER_EMPTY && is_live && command->action != SETTLE_EXTEND)
+            clients_judge(request->site, "the settle of a live lease", BROKER_LOST);
+        if (result == BROKER_OK)
             note_settled(request, i);
     }
     free(request);
@@ -148,6 +161,7 @@ void clients_settle(struct site *site, enum settle_action action)
         ARRAY_REMOVE(&world->leases, first, end - first);
     world->open_requests++;
     gateway_settle(&site_touch(site)->gateway, &request->command);
+    reigns_watch_topic(site, topic);
 }
 
 static void note_replayed(const struct replay_request *request, enum broker_result result,
@@ -156,7 +170,9 @@ static void note_replayed(const struct replay_request *request, enum broker_resu
     struct world *world = request->site->world;
     struct ledger_topic *topic = request->topic;
     bool is_denied = result == BROKER_EMPTY || result == BROKER_LOST || result == BROKER_AGED_OUT;
-    EXPECT(message || !(request->is_audit || (request->is_owed && is_denied && !world->may_lose)),
+    bool is_excused = world->may_lose && ledger_may_lose(topic);
+    clients_judge(request->site, "a replay", result);
+    EXPECT(message || !(request->is_audit || (request->is_owed && is_denied && !is_excused)),
            "offset %" PRIu64 " of %u.%d/%u is gone: result %d", request->command.offset,
            topic->family->name, topic->role, request->command.partition, result);
     if (!message)
@@ -184,7 +200,9 @@ void clients_replay(struct site *site, struct ledger_topic *topic, uint32_t part
         .site = site,
         .topic = topic,
         .is_audit = is_audit,
-        .is_owed = offset < topic->partitions[partition].serials.count,
+        /* A leader that has yet to notice its successor answers by what it has. */
+        .is_owed = offset < topic->partitions[partition].serials.count &&
+                   site->world->now_ms >= topic->partitions[partition].overlap_ms,
     };
     site->world->open_requests++;
     gateway_replay(&site_touch(site)->gateway, &request->command);

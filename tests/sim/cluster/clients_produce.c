@@ -10,31 +10,36 @@
 struct produce_request {
     struct produce_command command;
     struct site *site;
+    const struct ledger_topic *topic;
     size_t batch_count;
     uint64_t first_serials[BATCHES_MAX + 1];
     uint64_t base_offsets[BATCHES_MAX];
 };
 
-static enum verdict verdict_of(enum broker_result result)
+static bool may_be_stored(enum broker_result result)
 {
-    if (result == BROKER_OK)
-        return VERDICT_ACCEPTED;
-    return result == BROKER_NO_ANSWER || result == BROKER_FAILED || result == BROKER_NO_TOPIC
-               ? VERDICT_UNSURE
-               : VERDICT_REFUSED;
+    return result == BROKER_NO_ANSWER || result == BROKER_FAILED || result == BROKER_NO_TOPIC ||
+           result == BROKER_IN_DOUBT;
 }
 
-static void note_batch(const struct produce_request *request, size_t batch, enum verdict verdict)
+static bool is_provisional(const struct produce_request *request)
+{
+    enum acks level = request->command.level ? request->command.level : request->topic->level;
+    return level == ACKS_LEADER && request->topic->was_replicated;
+}
+
+static void note_batch(const struct produce_request *request, size_t batch,
+                       enum broker_result result)
 {
     struct ledger *ledger = &request->site->world->ledger;
-    uint64_t offset = verdict == VERDICT_ACCEPTED ? request->base_offsets[batch] : NEVER;
+    uint64_t offset = request->base_offsets[batch];
     for (uint64_t serial = request->first_serials[batch];
-         serial < request->first_serials[batch + 1]; serial++) {
-        struct entry *entry = ledger_entry(ledger, serial);
-        entry->verdict = verdict;
-        if (offset != NEVER)
-            ledger_place(ledger, &entry->family->topics[ROLE_SOURCE], serial,
-                         (struct receipt_handle){entry->partition, offset++, 0});
+         serial < request->first_serials[batch + 1]; serial++, offset += offset != NEVER) {
+        if (result == BROKER_OK)
+            (is_provisional(request) ? ledger_accept_for_now : ledger_accept)(ledger, serial,
+                                                                              offset);
+        else if (!may_be_stored(result))
+            ledger_entry(ledger, serial)->verdict = VERDICT_REFUSED;
     }
 }
 
@@ -42,10 +47,14 @@ static void on_produced(struct produce_command *command, enum broker_result resu
 {
     struct produce_request *request = CONTAINER_OF(command, struct produce_request, command);
     request->site->world->open_requests--;
+    clients_judge(request->site, "a produce", result);
     for (size_t i = 0; i < request->batch_count && !request->site->machine.dying; i++)
-        note_batch(request, i, verdict_of(result));
-    if (result == BROKER_OK || result == BROKER_NO_SPACE)
-        watch_count(result == BROKER_OK ? SIGHT_ACCEPTED : SIGHT_NO_SPACE);
+        note_batch(request, i, result);
+    watch_add(is_provisional(request) ? SIGHT_PROVISIONAL : SIGHT_ACCEPTED, result == BROKER_OK);
+    watch_add(SIGHT_NO_SPACE, result == BROKER_NO_SPACE);
+    watch_add(SIGHT_TOO_FEW, result == BROKER_TOO_FEW);
+    watch_add(SIGHT_NO_LEADER, result == BROKER_NO_LEADER);
+    watch_add(SIGHT_IN_DOUBT, result == BROKER_IN_DOUBT);
     free(request);
 }
 
@@ -71,22 +80,44 @@ static void add_batch(struct world *world, struct family *family, uint32_t parti
         buffer_free(&texts[i]);
 }
 
-void clients_produce(struct site *site, struct family *family, uint32_t partition)
+static void produce(struct site *site, struct family *family, uint32_t partition,
+                    size_t batch_count, struct produce_command command)
 {
     struct world *world = site->world;
     struct buffer batches = {0};
     struct produce_request *request = NEW(struct produce_request);
     uint32_t partition_count = clients_partition_count(site, &family->topics[ROLE_SOURCE]);
     request->site = site;
-    request->batch_count = world_one_in(world, 6) ? BATCHES_MAX : 1;
+    request->batch_count = batch_count;
+    request->topic = &family->topics[ROLE_SOURCE];
     for (uint32_t i = 0; i < request->batch_count; i++) {
         request->first_serials[i] = world->ledger.entries.count + 1;
         add_batch(world, family, (partition + i) % partition_count, &batches);
     }
     request->first_serials[request->batch_count] = world->ledger.entries.count + 1;
-    request->command = (struct produce_command){
-        .batches = &batches, .base_offsets = request->base_offsets, .done = on_produced};
+    command.batches = &batches;
+    command.base_offsets = request->base_offsets;
+    command.done = on_produced;
+    request->command = command;
     world->open_requests++;
     gateway_produce(&site_touch(site)->gateway, &request->command);
     buffer_free(&batches);
+}
+
+void clients_produce(struct site *site, struct family *family, uint32_t partition)
+{
+    static const enum acks levels[] = {ACKS_DEFAULT, ACKS_DEFAULT, ACKS_LEADER, ACKS_MAJORITY,
+                                       ACKS_ALL};
+    struct world *world = site->world;
+    struct produce_command command = {.level = levels[world_draw(world, COUNT_OF(levels))]};
+    /* A short one ends while a failover is under way. */
+    if (!world->forbids_errors && world_one_in(world, 2))
+        command.timeout_ms = 1 + world_draw(world, 1500);
+    produce(site, family, partition, world_one_in(world, 6) ? BATCHES_MAX : 1, command);
+}
+
+void clients_produce_at(struct site *site, struct family *family, uint32_t partition,
+                        enum acks level)
+{
+    produce(site, family, partition, 1, (struct produce_command){.level = level});
 }

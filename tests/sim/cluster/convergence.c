@@ -8,11 +8,33 @@
 
 #define PATIENCE_MS 120000
 #define CHECK_MS 100
+#define CALM_MS_MAX 1500
 
 /* These give NULL, or what is still amiss. */
 
-static const char *partition_unrest(const struct partition *partition)
+const char *audit_copies_unrest(const struct copies *copies, const struct topic_config *topic)
 {
+    if (copies->is_leaderless)
+        return "a partition has no leader";
+    if (MAX(copies->count, 1) != topic_replicas(topic))
+        return "the number of copies is wrong";
+    COPIES_EACH (copy, copies) {
+        if (!copy_is_caught_up(copy))
+            return "a copy is not in sync";
+    }
+    return copies->heir ? "a leader has not yielded" : NULL;
+}
+
+static const char *partition_unrest(const struct node *node, const struct partition *partition)
+{
+    const struct placement *placement = placement_of(&node->catalogue, partition->log.id);
+    const char *unrest =
+        placement ? audit_copies_unrest(&placement->copies, partition->topic->config) : NULL;
+    if (unrest)
+        return unrest;
+    if (placement && placement->owner != node->broker.self &&
+        placement_has(placement, node->broker.self))
+        return NULL;
     if (!partition_is_owned(partition))
         return partition_is_blank(partition) ? NULL : "an old copy is left";
     if (partition->tenure != TENURE_OWNED)
@@ -45,7 +67,7 @@ static const char *node_unrest(const struct site *site, const struct node *leade
         if (!topic->config && !topic->is_ingress)
             return "a deleted topic is left";
         for (size_t i = 0; topic->config && !unrest && i < topic->partitions.count; i++)
-            unrest = partition_unrest(topic->partitions.items[i]);
+            unrest = partition_unrest(node, topic->partitions.items[i]);
     }
     return unrest;
 }
@@ -54,14 +76,9 @@ static const char *cluster_unrest(const struct node *leader, size_t site_count)
 {
     const struct catalogue *catalogue = &leader->catalogue;
     struct consensus_status status = consensus_status(leader->consensus);
-    uint64_t least = NEVER;
-    uint64_t most = 0;
     MEMBERS_EACH (member, catalogue) {
-        uint64_t owned = placement_load(catalogue, member->number).owned;
         if (!member_can_receive(member))
             return member->is_dead ? "a member counts as dead" : "a member is draining";
-        least = MIN(least, owned);
-        most = MAX(most, owned);
     }
     if (members_count(catalogue) != site_count || status.voters + status.nonvoters != site_count)
         return "the members are not the nodes that run";
@@ -69,7 +86,7 @@ static const char *cluster_unrest(const struct node *leader, size_t site_count)
         return "the number of voters is wrong";
     if (catalogue->moves.count)
         return "a move is left";
-    return most > least + 1 ? "the partitions are not balanced" : NULL;
+    return audit_imbalance(catalogue);
 }
 
 static const char *unrest(struct world *world, const struct site **where)
@@ -81,6 +98,7 @@ static const char *unrest(struct world *world, const struct site **where)
     *where = leader;
     operator_go_on(leader);
     operator_dismiss_leaver(leader);
+    operator_promote(leader);
     SITES_EACH (site, world)
         site_count++;
     const char *found = cluster_unrest(leader->machine.node, site_count);
@@ -111,13 +129,14 @@ void audit_convergence(struct world *world)
     uint64_t end_ms = world->now_ms + PATIENCE_MS;
     world->pace_ms = 0;
     /* For a while on end, since the leader plans its moves only now and then. */
-    for (uint64_t calm_ms = 0; calm_ms <= world->dead_after_ms / 2; world_run(world, CHECK_MS)) {
+    uint64_t enough_ms = MIN(world->dead_after_ms / 2, CALM_MS_MAX);
+    for (uint64_t calm_ms = 0; calm_ms <= enough_ms; world_run(world, CHECK_MS)) {
         const struct site *where = world->sites;
         const char *found = unrest(world, &where);
         EXPECT(world->now_ms < end_ms, "the cluster does not come to rest: at %s, %s", where->name,
                found ? found : "it does for a moment");
         calm_ms = found ? 0 : calm_ms + CHECK_MS;
-        if (calm_ms > world->dead_after_ms / 2)
+        if (calm_ms > enough_ms)
             break;
     }
     expect_same_catalogues(world);

@@ -4,6 +4,7 @@
 #include "sim/cluster/clients.h"
 
 #define SPARE_BYTES (8 * MIB)
+#define HAND_OVER_PATIENCE_MS 3000
 #define STOP_PATIENCE_MS 500
 
 struct site *faults_pick_victim(struct world *world)
@@ -26,6 +27,7 @@ void faults_fill_disk(struct site *site)
 {
     struct sim_disk *disk = site->machine.disk;
     world_trace(site->world, "the disk of %s is full", site->name);
+    site->is_disk_full = true;
     sim_disk_set_capacity(disk, sim_disk_counts(disk).used_bytes + SPARE_BYTES);
     sim_disk_set_foreign_bytes(disk, SPARE_BYTES - world_draw(site->world, 4) * 200 * KIB);
 }
@@ -44,6 +46,13 @@ void faults_crash(struct site *site)
     }
     if (site->is_enlisted)
         (choice == 1 ? site_kill : site_cut_power)(site);
+}
+
+void faults_replace_disk(struct site *site)
+{
+    site_excuse_files(site, "");
+    site_dismiss(site);
+    site_enlist(site);
 }
 
 void faults_isolate(struct site *site, bool is_deaf, bool is_mute)
@@ -85,7 +94,7 @@ void faults_partition(struct world *world)
 static bool has_handed_over(void *context)
 {
     const struct node *node = ((struct site *)context)->machine.node;
-    return !node || (!cluster_must_hand_over(&node->cluster) && !node->gateway.open_produces &&
+    return !node || (node_has_handed_over(node) && !node->gateway.open_produces &&
                      !node->broker.open_produce_bytes);
 }
 
@@ -101,9 +110,8 @@ void faults_stop(struct site *site)
         return;
     world_trace(site->world, "%s stops", site->name);
     site->is_stopping = true;
-    cluster_leave(&site_touch(site)->cluster);
-    broker_drain(&site->machine.node->broker);
-    world_run_until(site->world, has_handed_over, site, STOP_PATIENCE_MS);
+    node_leave(site_touch(site));
+    world_run_until(site->world, has_handed_over, site, HAND_OVER_PATIENCE_MS);
     if (site->machine.node) {
         node_disconnect(site_touch(site));
         store_stop(&site->machine.node->store);

@@ -13,6 +13,8 @@ void faults_slow_disk(struct site *site);
 void faults_fill_disk(struct site *site);
 /* A kill, a power cut, or one in the middle of one of the next writes. */
 void faults_crash(struct site *site);
+/* It comes back at once, with an empty disk. */
+void faults_replace_disk(struct site *site);
 /* Either may be false, for a partition that is one-way. */
 void faults_isolate(struct site *site, bool is_deaf, bool is_mute);
 void faults_separate(struct site *one, struct site *other);

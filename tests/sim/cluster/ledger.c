@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/bytes.h"
+#include "base/host.h"
 #include "sim/seeds.h"
 
 #define MAGIC "<serial>"
@@ -11,8 +12,10 @@ void ledger_free(struct ledger *ledger)
 {
     ARRAY_EACH (family, &ledger->families) {
         for (int role = 0; role < ROLES; role++) {
-            for (size_t i = 0; i < PARTITIONS_MAX; i++)
+            for (size_t i = 0; i < PARTITIONS_MAX; i++) {
                 ARRAY_FREE(&(*family)->topics[role].partitions[i].serials);
+                ARRAY_FREE(&(*family)->topics[role].partitions[i].provisional);
+            }
         }
         free(*family);
     }
@@ -68,6 +71,12 @@ bool ledger_may_repeat(const struct ledger_topic *topic)
     return false;
 }
 
+bool ledger_may_lose(const struct ledger_topic *topic)
+{
+    return topic->was_single || topic->family->topics[ROLE_SOURCE].was_single ||
+           ledger_may_repeat(topic);
+}
+
 static bool is_at(const struct trace *copy, struct receipt_handle handle)
 {
     return copy->is_placed && copy->partition == handle.partition && copy->offset == handle.offset;
@@ -98,6 +107,41 @@ void ledger_place(struct ledger *ledger, struct ledger_topic *topic, uint64_t se
     copy->offset = handle.offset;
 }
 
+void ledger_accept(struct ledger *ledger, uint64_t serial, uint64_t offset)
+{
+    struct entry *entry = ledger_entry(ledger, serial);
+    struct ledger_topic *topic = &entry->family->topics[ROLE_SOURCE];
+    struct ledger_partition *known = &topic->partitions[entry->partition];
+    entry->verdict = VERDICT_ACCEPTED;
+    known->accepted_ms = MAX(known->accepted_ms, entry->sent_ms);
+    if (offset == NEVER)
+        return;
+    ledger_place(ledger, topic, serial, (struct receipt_handle){entry->partition, offset, 0});
+    /* However slow the copies are, acks reach them no later than the records that follow. */
+    if (entry->sent_ms > known->overlap_ms)
+        known->firm_ms = MAX(known->firm_ms, entry->sent_ms - ACK_WINDOW_MS);
+}
+
+void ledger_accept_for_now(struct ledger *ledger, uint64_t serial, uint64_t offset)
+{
+    const struct entry *entry = ledger_entry(ledger, serial);
+    struct ledger_partition *known =
+        &entry->family->topics[ROLE_SOURCE].partitions[entry->partition];
+    if (offset != NEVER && entry->sent_ms > known->overlap_ms)
+        *ARRAY_PUSH(&known->provisional) = (struct promise){serial, offset};
+}
+
+void ledger_commit(struct ledger *ledger, struct ledger_partition *partition, uint64_t end)
+{
+    for (size_t i = partition->provisional.count; i-- > 0;) {
+        struct promise promise = partition->provisional.items[i];
+        if (promise.offset >= end)
+            continue;
+        ledger_accept(ledger, promise.serial, promise.offset);
+        ARRAY_REMOVE(&partition->provisional, i, 1);
+    }
+}
+
 uint64_t ledger_read(struct ledger *ledger, struct ledger_topic *topic,
                      const struct message *message, uint64_t now_ms)
 {
@@ -125,22 +169,43 @@ uint64_t ledger_deliver(struct ledger *ledger, struct ledger_topic *topic,
 {
     uint64_t serial = ledger_read(ledger, topic, message, now_ms);
     struct trace *copy = &ledger_entry(ledger, serial)->copies[topic->role];
+    struct ledger_partition *known = &topic->partitions[message->handle.partition];
+    known->delivered_ms = MAX(known->delivered_ms, ledger_entry(ledger, serial)->sent_ms);
     if (!is_at(copy, message->handle)) {
         copy->delivered_tick = ++ledger->tick;
         return serial;
     }
     /* An answer that was long on its way may hold a lease that is older than the known one. */
-    EXPECT(!copy->acked_tick || asked.tick < copy->acked_tick, COPY_FORMAT " comes after its ack",
-           COPY_PRINT(serial, topic));
-    EXPECT(now_ms >= copy->leased_until_ms ||
-               topic->partitions[copy->partition].reign_tick > MIN(copy->asked_tick, asked.tick) ||
-               asked.tick < copy->delivered_tick,
-           COPY_FORMAT " has two leases", COPY_PRINT(serial, topic));
+    EXPECT(!copy->acked_tick || asked.tick < copy->acked_tick,
+           COPY_FORMAT " comes after its ack at %" PRIu64 " ms", COPY_PRINT(serial, topic),
+           copy->acked_ms);
+    EXPECT(
+        now_ms >= copy->leased_until_ms || known->reign_tick > MIN(copy->asked_tick, asked.tick) ||
+            known->overlap_ms > MIN(copy->asked_ms, asked.ms) || asked.tick < copy->delivered_tick,
+        COPY_FORMAT " has two leases", COPY_PRINT(serial, topic));
     copy->delivered_tick = ++ledger->tick;
     copy->asked_tick = asked.tick;
+    copy->asked_ms = asked.ms;
     copy->nonce = message->handle.nonce;
     copy->leased_until_ms = asked.ms + topic->family->visibility_ms;
     return serial;
+}
+
+size_t ledger_fail_over(struct ledger *ledger, struct ledger_topic *topic, uint32_t partition)
+{
+    struct ledger_partition *known = &topic->partitions[partition];
+    size_t kept = 0;
+    ARRAY_EACH (serial, &known->serials) {
+        struct trace *copy = *serial ? &ledger_entry(ledger, *serial)->copies[topic->role] : NULL;
+        if (!copy || copy->partition != partition)
+            continue;
+        if (copy->acked_ms >= known->firm_ms)
+            copy->acked_tick = 0;
+        kept += copy->acked_tick != 0;
+    }
+    known->provisional.count = 0;
+    known->reign_tick = known->crash_tick = ++ledger->tick;
+    return kept;
 }
 
 void ledger_lose_acks(struct ledger *ledger, struct ledger_topic *topic, uint32_t partition,

@@ -8,9 +8,18 @@
 
 #define PARTITIONS_MAX 6
 #define SINKS 3
+/* What replication promises. */
+#define ACK_WINDOW_MS 100 /* Only so much of a leader's last acks may come again. */
+#define FENCE_MS 2000     /* A leader serves for no longer without word from its followers. */
 
 /* The topics of a family. Only the source is produced to; the sinks belong to its route. */
 enum role { ROLE_SOURCE, ROLE_REPLICA, ROLE_DELAYED, ROLE_SINK, ROLES = ROLE_SINK + SINKS };
+
+/* A 202 at the level `leader`. */
+struct promise {
+    uint64_t serial;
+    uint64_t offset;
+};
 
 struct ledger_partition {
     ARRAY(uint64_t) serials; /* By offset; 0 where none is known. */
@@ -18,6 +27,13 @@ struct ledger_partition {
     uint64_t reign_tick;     /* When that began or ended, and all leases with it. */
     uint64_t crash_tick;     /* When acks were last lost. */
     uint32_t lineage;
+    uint32_t epoch;
+    uint32_t serving_epoch;             /* The latest whose leader has leased, or taken an ack. */
+    uint64_t overlap_ms;                /* Until then, the leader before may still have served. */
+    uint64_t firm_ms;                   /* Acks before then outlast a failover. */
+    uint64_t exposed_ms;                /* Until then, a copy that gets no acks could be elected. */
+    ARRAY(struct promise) provisional;  /* Of this reign, and not committed yet. */
+    uint64_t accepted_ms, delivered_ms; /* When the newest such message was sent. */
     bool has_lost;
     uint64_t trusted_end; /* After an accepted loss, offsets from here on were given twice. */
 };
@@ -26,11 +42,17 @@ struct ledger_topic {
     struct family *family;
     enum role role;
     uint64_t id; /* 0 until it is made. */
+    enum acks level;
+    /* At any time, if only in a command that may yet be applied. */
+    bool was_single;
+    bool was_replicated;
+    bool had_floor_of_one;
     struct ledger_partition partitions[PARTITIONS_MAX];
 };
 
 /* One life of some topics' names. */
 struct family {
+    size_t index;
     unsigned name;
     struct ledger_topic topics[ROLES];
     uint64_t visibility_ms;
@@ -53,10 +75,12 @@ struct trace {
 
     uint64_t delivered_tick; /* 0 if it never was. */
     uint64_t asked_tick;     /* When that consume was sent. */
+    uint64_t asked_ms;
     uint64_t nonce;
     uint64_t leased_until_ms; /* At least. */
     uint64_t acked_tick;      /* 0 unless an ack must hold. */
-    uint64_t ack_sequence;    /* The journal unit that makes it last. */
+    uint64_t acked_ms;
+    uint64_t ack_sequence; /* The journal unit that makes it last. */
 };
 
 enum verdict { VERDICT_UNSURE, VERDICT_ACCEPTED, VERDICT_REFUSED };
@@ -91,6 +115,8 @@ struct entry *ledger_entry(const struct ledger *ledger, uint64_t serial);
 struct record ledger_record(const struct ledger *ledger, uint64_t serial, struct buffer *bytes);
 /* Excuses each message whose payload starts in these bytes. */
 void ledger_excuse(struct ledger *ledger, struct slice bytes);
+/* Whether an excuse counts in this topic: it does not while another copy must have the message. */
+bool ledger_may_lose(const struct ledger_topic *topic);
 /* Whether a loss was accepted, after which this topic may hold a message twice. */
 bool ledger_may_repeat(const struct ledger_topic *topic);
 
@@ -102,6 +128,14 @@ uint64_t ledger_read(struct ledger *ledger, struct ledger_topic *topic,
 uint64_t ledger_deliver(struct ledger *ledger, struct ledger_topic *topic,
                         const struct message *message, struct instant asked, uint64_t now_ms);
 
+/* The message must last from now on. `offset` is NEVER if the answer named none. */
+void ledger_accept(struct ledger *ledger, uint64_t serial, uint64_t offset);
+/* The same, but only once its leader has committed it. */
+void ledger_accept_for_now(struct ledger *ledger, uint64_t serial, uint64_t offset);
+void ledger_commit(struct ledger *ledger, struct ledger_partition *partition, uint64_t end);
+
+/* A copy leads that was not handed the leases. Returns how many acks must hold all the same. */
+size_t ledger_fail_over(struct ledger *ledger, struct ledger_topic *topic, uint32_t partition);
 /* Acks in later journal units than `durable_sequence` need not hold any more. */
 void ledger_lose_acks(struct ledger *ledger, struct ledger_topic *topic, uint32_t partition,
                       uint64_t durable_sequence);

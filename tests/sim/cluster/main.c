@@ -22,6 +22,18 @@ int main(int argument_count, char **arguments)
         SCENARIO(a_member_returns_with_damaged_metadata),
         SCENARIO(segments_of_an_ingress_log_are_missing),
         SCENARIO(a_disk_is_full),
+        SCENARIO(a_leader_is_destroyed),
+        SCENARIO(a_leader_is_deposed_unawares),
+        SCENARIO(two_leaders_die_with_divergent_tails),
+        SCENARIO(power_fails_and_the_leader_returns_last),
+        SCENARIO(nodes_restart_in_turn),
+        SCENARIO(the_last_copy_in_sync_loses_its_tail),
+        SCENARIO(the_last_copy_in_sync_loses_its_disk),
+        SCENARIO(no_copy_is_left_that_can_lead),
+        SCENARIO(too_few_copies_are_in_sync),
+        SCENARIO(a_leader_meets_a_damaged_record),
+        SCENARIO(an_end_of_a_replicated_move_dies),
+        SCENARIO(replicas_are_raised_and_lowered),
         SCENARIO(faults_of_all_kinds_overlap),
     };
     if (argument_count > 1)

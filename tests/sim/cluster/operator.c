@@ -44,9 +44,11 @@ static void draft_link(struct world *world, const struct family *family, struct 
 }
 
 /* Each try has an id of its own: one whose answer was lost may be applied at any time. */
-static void draft_topic(struct world *world, const struct family *family, enum role role,
+static void draft_topic(const struct site *site, const struct family *family, enum role role,
                         struct draft *draft)
 {
+    static const enum acks levels[] = {ACKS_DEFAULT, ACKS_ALL, ACKS_MAJORITY, ACKS_LEADER};
+    struct world *world = site->world;
     struct topic_config *config = &draft->command.topic;
     draft->command.kind = META_CREATE_TOPIC;
     draft->command.mask = META_ALL_SETTINGS;
@@ -55,6 +57,8 @@ static void draft_topic(struct world *world, const struct family *family, enum r
     config->settings[TOPIC_PARTITIONS] = 1 + world_draw(world, 3) + (role == ROLE_SOURCE);
     config->settings[TOPIC_VISIBILITY_MS] = family->visibility_ms;
     config->settings[TOPIC_MAX_IN_FLIGHT] = 20 + world_draw(world, 200);
+    config->settings[TOPIC_ACKS] = levels[world_draw(world, COUNT_OF(levels))];
+    operator_draw_copies(site, &family->topics[role], config);
     if (role != ROLE_REPLICA && role != ROLE_DELAYED)
         return;
     link_command_put_port(&draft->ports,
@@ -89,11 +93,12 @@ static void draft_route(struct world *world, struct family *family, struct draft
     family->route_versions++;
 }
 
-static void draft_step(struct world *world, struct family *family, struct draft *draft)
+static void draft_step(const struct site *site, struct family *family, struct draft *draft)
 {
+    struct world *world = site->world;
     unsigned step = family->steps_done;
     if (step < ROLES) {
-        draft_topic(world, family, (enum role)step, draft);
+        draft_topic(site, family, (enum role)step, draft);
     } else if (step == ROLES) {
         draft_route(world, family, draft);
     } else if (step == STEPS) {
@@ -109,6 +114,7 @@ static void draft_step(struct world *world, struct family *family, struct draft 
 void operator_add_family(struct world *world, unsigned name)
 {
     struct family *family = *ARRAY_PUSH(&world->ledger.families) = NEW(struct family);
+    family->index = world->ledger.families.count - 1;
     family->name = name;
     family->visibility_ms = 400 * (1 + name);
     family->delay_ms = 700;
@@ -130,12 +136,22 @@ static void note_step(struct world *world, struct family *family, enum meta_resu
         family->steps_done = STEPS;
         return;
     }
+    /* A node that was to have a copy counts as dead by now. */
+    if (family->steps_done < ROLES && result == META_CONFLICT && world->recipe.most_copies)
+        return;
     bool was_done = family->is_ended ? result == META_NOT_FOUND || result == META_ABSENT
                                      : result == META_EXISTS;
     EXPECT(result == META_OK || was_done, "step %u of a family is refused with %d",
            family->steps_done, result);
-    if (family->steps_done < ROLES)
-        family->topics[family->steps_done].id = config->id;
+    if (family->steps_done < ROLES) {
+        struct ledger_topic *topic = &family->topics[family->steps_done];
+        topic->id = config->id;
+        topic->level = topic_acks(config, ACKS_DEFAULT);
+        operator_note_copies(topic, config);
+        world_trace(world, "%u.%d is %016" PRIx64 ", with %u copies and a floor of %" PRIu64,
+                    family->name, topic->role, topic->id, topic_replicas(config),
+                    config->settings[TOPIC_MIN_IN_SYNC]);
+    }
     family->is_made |= ++family->steps_done == STEPS;
     if (family->steps_done < 2 * STEPS)
         return;
@@ -169,7 +185,7 @@ void operator_go_on(struct site *site)
         struct draft draft = {0};
         struct step_request *request = NEW(struct step_request);
         *request = (struct step_request){{.done = on_step}, site, family};
-        draft_step(world, family, &draft);
+        draft_step(site, family, &draft);
         family->is_changing = true;
         world->open_requests++;
         consensus_propose(site_touch(site)->consensus, &draft.command, &request->proposal);
@@ -208,9 +224,11 @@ void operator_replace_route(struct site *site, struct family *family)
 void operator_act(struct site *site, struct family *family)
 {
     struct world *world = site->world;
-    const struct ledger_topic *topic = &family->topics[world_draw(world, ROLES)];
+    struct ledger_topic *topic = &family->topics[world_draw(world, ROLES)];
     uint64_t choice = world_draw(world, 10);
-    if (choice < 2)
+    if (world->changes_copies && world_one_in(world, 4))
+        operator_change_copies(site, topic);
+    else if (choice < 2)
         operator_grow(site, topic);
     else if (choice < 3)
         operator_replace_route(site, family);

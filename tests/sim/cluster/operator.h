@@ -15,6 +15,16 @@ bool operator_is_done(void *world);
 void operator_grow(struct site *site, const struct ledger_topic *topic);
 void operator_replace_route(struct site *site, struct family *family);
 
+/* In operator_copies.c. */
+/* Sets `replicas` and `min_in_sync`, as the world's recipe allows. */
+void operator_draw_copies(const struct site *site, const struct ledger_topic *topic,
+                          struct topic_config *config);
+/* Tells the ledger that the topic has those settings, or may get them. */
+void operator_note_copies(struct ledger_topic *topic, const struct topic_config *config);
+void operator_change_copies(struct site *site, struct ledger_topic *topic);
+/* Promotes a copy of each partition that has lost all that could lead. */
+void operator_promote(struct site *site);
+
 /* In operator_cluster.c. */
 /* Nobody waits for the outcome. */
 void operator_propose(struct site *site, const struct meta_command *command);

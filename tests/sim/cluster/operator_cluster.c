@@ -10,6 +10,7 @@ struct request {
     struct proposal proposal;
     struct world *world;
     enum meta_command_kind kind;
+    uint32_t mask;
 };
 
 static void on_applied(struct proposal *proposal, enum meta_result result,
@@ -17,15 +18,19 @@ static void on_applied(struct proposal *proposal, enum meta_result result,
 {
     struct request *request = CONTAINER_OF(proposal, struct request, proposal);
     request->world->open_requests--;
-    if (request->kind == META_ABORT_MOVE && result == META_OK)
-        watch_count(SIGHT_ABORTED_MOVE);
+    if (result == META_OK) {
+        watch_add(SIGHT_ABORTED_MOVE, request->kind == META_ABORT_MOVE);
+        watch_add(SIGHT_PROMOTION, request->kind == META_PROMOTE);
+        watch_add(SIGHT_CHANGED_COPIES,
+                  request->kind == META_UPDATE_TOPIC && (request->mask & 1U << TOPIC_REPLICAS));
+    }
     free(request);
 }
 
 void operator_propose(struct site *site, const struct meta_command *command)
 {
     struct request *request = NEW(struct request);
-    *request = (struct request){{.done = on_applied}, site->world, command->kind};
+    *request = (struct request){{.done = on_applied}, site->world, command->kind, command->mask};
     site->world->open_requests++;
     consensus_propose(site_touch(site)->consensus, command, &request->proposal);
 }
@@ -97,7 +102,7 @@ static bool can_spare_one(const struct site *site)
             return false;
         count++;
     }
-    return count > MEMBERS_KEPT;
+    return count > MAX(MEMBERS_KEPT, site->world->most_copies);
 }
 
 void operator_toggle_drain(struct world *world)

@@ -52,9 +52,7 @@ void a_member_returns_with_an_empty_disk(uint64_t seed)
     struct world *world = world_in_use(seed);
     struct site *victim = crash_a_member(world);
     struct cluster_options options = victim->options;
-    site_excuse_files(victim, "");
-    site_dismiss(victim);
-    site_enlist(victim);
+    faults_replace_disk(victim);
     /* A founder comes back as it was first started, and must not found again. */
     if (!options.founder_count && options.peer_count && !world->changes_members) {
         site_kill(victim);
@@ -94,7 +92,7 @@ static void delete_ingress_files(struct site *site, uint64_t topic_id, enum ingr
 /* What it accepts afterwards must not wait behind them for ever. */
 void segments_of_an_ingress_log_are_missing(uint64_t seed)
 {
-    struct world *world = world_in_use(seed);
+    struct world *world = world_with_single_sources(seed);
     world->changes_members = false;
     struct site *victim = world_pick(world, site_is_serving);
     faults_isolate(victim, true, true);

@@ -1,4 +1,4 @@
-/* scenarios_moves.c: a move is interrupted, at each of its steps. */
+/* scenarios_moves.c: an unreplicated partition's move is interrupted, at each of its steps. */
 #include "meta/placement.h"
 #include "moves/fetch.h"
 #include "sim/cluster/audit.h"
@@ -77,6 +77,8 @@ static bool run_a_move(struct world *world, enum milestone milestone, uint64_t p
         return false;
     const struct catalogue *catalogue = &site->machine.node->catalogue;
     enum role role = world_one_in(world, 3) ? (enum role)world_draw(world, ROLES) : ROLE_SOURCE;
+    if (move->family->topics[role].was_replicated)
+        role = ROLE_SOURCE;
     move->id = (struct partition_id){move->family->topics[role].id,
                                      role == ROLE_SOURCE && world_one_in(world, 2)};
     const struct placement *placement = placement_of(catalogue, move->id);
@@ -108,7 +110,7 @@ static void maybe_abort(struct world *world)
 
 void an_end_of_a_move_dies(uint64_t seed)
 {
-    struct world *world = world_in_use(seed);
+    struct world *world = world_with_single_sources(seed);
     for (int round = 0; round < ROUNDS; round++) {
         struct move move;
         if (run_a_move(world, (enum milestone)world_draw(world, MILESTONE_COUNT), PATIENCE_MS,
@@ -139,7 +141,7 @@ static void deafen_source_at_the_end(struct world *world)
 
 void an_end_of_a_move_is_cut_off(uint64_t seed)
 {
-    struct world *world = world_in_use(seed);
+    struct world *world = world_with_single_sources(seed);
     deafen_source_at_the_end(world);
     for (int round = 0; round < ROUNDS - 2; round++) {
         struct move move;
@@ -185,7 +187,7 @@ static struct move insist_on_a_move(struct world *world, enum milestone mileston
 
 static void keep_source_away(uint64_t seed, enum milestone milestone)
 {
-    struct world *world = world_in_use(seed);
+    struct world *world = world_with_single_sources(seed);
     struct move move = insist_on_a_move(world, milestone);
     const struct intake *intake = intake_of(&move);
     uint64_t reported_end = intake ? intake->source_end : 0;
@@ -223,7 +225,7 @@ void a_source_stays_away_from_a_partial_copy(uint64_t seed)
 /* The target hears nothing of the source for long enough, while that goes on serving. */
 void the_ends_of_a_move_lose_each_other(uint64_t seed)
 {
-    struct world *world = world_in_use(seed);
+    struct world *world = world_with_single_sources(seed);
     struct move move = insist_on_a_move(world, MILESTONE_CAUGHT_UP);
     uint64_t dead_after_ms = world->dead_after_ms;
     bool is_source_first = world_one_in(world, 2);

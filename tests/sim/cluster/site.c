@@ -16,6 +16,12 @@ bool site_is_serving(const struct site *site)
     return site_is_running(site) && node_is_serving(site->machine.node);
 }
 
+struct partition *site_partition(const struct site *site, struct partition_id id)
+{
+    const struct node *node = site->machine.node;
+    return node && node_is_serving(node) ? broker_partition(&node->broker, id) : NULL;
+}
+
 struct node *site_touch(struct site *site)
 {
     site->has_input = true;
@@ -40,6 +46,7 @@ static void choose_way_in(struct site *site, bool founds)
         .name = site->name,
         .address = site->address,
         .url = "",
+        .rack = site->rack,
         .peers = world->founders,
         .peer_count = world->founder_count > 1 && (is_listed || founds) ? world->founder_count : 0,
         .founders = others,
@@ -64,7 +71,7 @@ void site_enlist(struct site *site)
     machine->network = &site->socket->network;
     choose_way_in(site, founds);
     site->is_enlisted = true;
-    site->disk_delay_ms = world_draw(world, 3);
+    site->disk_delay_ms = world_draw(world, DISK_DELAY_MS + 1);
     site_boot(site);
 }
 

@@ -6,8 +6,6 @@
 #include "format/wire.h"
 #include "sim/seeds.h"
 
-#define STALL_MS_MAX 4000
-
 struct frame {
     struct list link;
     uint64_t due_ms;
@@ -200,6 +198,7 @@ bool socket_deliver(struct socket *socket)
 void socket_unplug(struct socket *socket, bool is_power_cut)
 {
     socket->is_plugged = false;
+    socket->board->has_broken = true;
     ARRAY_EACH (item, &socket->channels) {
         struct channel *channel = *item;
         if (is_power_cut)
@@ -210,11 +209,20 @@ void socket_unplug(struct socket *socket, bool is_power_cut)
     }
 }
 
+void socket_drop_sent(struct socket *socket)
+{
+    ARRAY_EACH (channel, &socket->channels) {
+        if ((*channel)->other)
+            drop_frames_after((*channel)->other, 0);
+    }
+}
+
 void socket_break_channel(struct socket *socket)
 {
     if (socket->channels.count == 0)
         return;
     struct channel *channel = socket->channels.items[draw(socket->board, socket->channels.count)];
+    socket->board->has_broken = true;
     sever(channel, socket->board->delay_ms);
     sever(channel->other, STALL_MS_MAX);
 }
@@ -222,10 +230,12 @@ void socket_break_channel(struct socket *socket)
 void switchboard_cut(struct switchboard *board, size_t from, size_t to)
 {
     board->sockets[to].is_deaf_to[from] = true;
+    board->is_cut = true;
 }
 
 void switchboard_heal(struct switchboard *board)
 {
+    board->is_cut = false;
     for (struct socket *socket = board->sockets; socket < board->sockets + SOCKETS_MAX; socket++) {
         memset(socket->is_deaf_to, 0, sizeof socket->is_deaf_to);
         socket->due_ms = 0;

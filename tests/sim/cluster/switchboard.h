@@ -7,6 +7,7 @@
 #include "support/prng.h"
 
 #define SOCKETS_MAX 7
+#define STALL_MS_MAX 4000
 
 /* One machine's. The one at index 0 has the address "n1:7942". */
 struct socket {
@@ -26,6 +27,8 @@ struct switchboard {
     /* One in so many frames is held up for seconds; one in so many answers breaks its channel. */
     uint64_t stall_odds;
     uint64_t lost_answer_odds;
+    bool is_cut;
+    bool has_broken; /* A channel, since this was last reset. */
     /* Sees each frame before its receiver does. */
     void (*tap)(struct switchboard *board, size_t receiver, struct slice frame);
 };
@@ -38,6 +41,8 @@ void switchboard_free(struct switchboard *board);
 bool socket_deliver(struct socket *socket);
 /* Its process ends. After a power cut, the other ends learn that late, and lose more. */
 void socket_unplug(struct socket *socket, bool is_power_cut);
+/* Drops what is on its way to the others. Only an unplugging may follow. */
+void socket_drop_sent(struct socket *socket);
 /* Breaks one of its channels. Each end notices in its own time. */
 void socket_break_channel(struct socket *socket);
 

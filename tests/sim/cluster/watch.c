@@ -2,7 +2,7 @@
 
 #include "broker/marks.h"
 #include "cluster/consensus_parts.h"
-#include "meta/placement.h"
+#include "sim/cluster/reigns.h"
 
 static uint64_t counts[SIGHT_COUNT];
 
@@ -11,22 +11,43 @@ void watch_count(enum sight sight)
     counts[sight]++;
 }
 
+void watch_add(enum sight sight, uint64_t count)
+{
+    counts[sight] += count;
+}
+
 bool watch_report(void)
 {
     static const char *const names[SIGHT_COUNT] = {
-        "accepted produces",
-        "produces refused for space",
-        "rerouted messages",
-        "repeated parcels",
-        "partly repeated link steps",
-        "installed snapshots",
-        "moves",
-        "aborted moves",
-        "forced moves",
-        "copies too far behind to take over",
-        "quarantines",
-        "topics made again",
-        "removed members",
+        [SIGHT_ACCEPTED] = "accepted produces",
+        [SIGHT_NO_SPACE] = "produces refused for space",
+        [SIGHT_REROUTE] = "rerouted messages",
+        [SIGHT_REPEATED_PARCEL] = "repeated parcels",
+        [SIGHT_PARTLY_REPEATED_STEP] = "partly repeated link steps",
+        [SIGHT_SNAPSHOT_INSTALL] = "installed snapshots",
+        [SIGHT_MOVE] = "moves",
+        [SIGHT_ABORTED_MOVE] = "aborted moves",
+        [SIGHT_FORCED_MOVE] = "forced moves",
+        [SIGHT_COPY_BEHIND] = "copies too far behind to take over",
+        [SIGHT_QUARANTINE] = "quarantines",
+        [SIGHT_REMADE_TOPIC] = "topics made again",
+        [SIGHT_REMOVED_MEMBER] = "removed members",
+        [SIGHT_TOO_FEW] = "produces refused below the floor",
+        [SIGHT_NO_LEADER] = "produces refused for want of a leader",
+        [SIGHT_IN_DOUBT] = "produces in doubt",
+        [SIGHT_PROVISIONAL] = "produces accepted by the leader alone",
+        [SIGHT_ELECTION] = "elections",
+        [SIGHT_YIELD] = "yields",
+        [SIGHT_TWO_LEADERS] = "elections that the last leader did not know of",
+        [SIGHT_FIRM_ACK] = "acks that had to outlast an election",
+        [SIGHT_TRUNCATION] = "truncations",
+        [SIGHT_DIVERGENT_TAILS] = "pairs of leaders that died with tails of their own",
+        [SIGHT_LOST_TAIL] = "last copies in sync that lost committed records",
+        [SIGHT_BROKEN_MOVE] = "moves of a copy that lost an end",
+        [SIGHT_REPAIR] = "repaired records",
+        [SIGHT_PROMOTION] = "promotions by hand",
+        [SIGHT_CHANGED_COPIES] = "changes of replicas",
+        [SIGHT_COMPARED_COPY] = "copies compared with their leader's",
     };
     bool has_all = true;
     for (int sight = 0; sight < SIGHT_COUNT; sight++) {
@@ -36,41 +57,6 @@ bool watch_report(void)
     return has_all;
 }
 
-static bool takes_writes(const struct site *site, struct partition_id id)
-{
-    const struct partition *partition =
-        site_is_serving(site) ? broker_partition(&site->machine.node->broker, id) : NULL;
-    return partition && partition_takes_writes(partition);
-}
-
-static void note_writer(struct site *site, struct ledger_topic *topic,
-                        const struct partition *partition)
-{
-    struct world *world = site->world;
-    struct partition_id id = partition->log.id;
-    struct ledger_partition *known = &topic->partitions[id.index];
-    if (known->writer == site && known->lineage == partition->lineage)
-        return;
-    world_trace(world, "%s takes writes for %u.%d/%u, from offset %" PRIu64 " in lineage %u",
-                site->name, topic->family->name, topic->role, id.index, partition->log.next_offset,
-                partition->lineage);
-    EXPECT(partition->lineage >= known->lineage, "%s takes writes that another has taken over",
-           site->name);
-    SITES_EACH (other, world)
-        EXPECT(other == site || !takes_writes(other, id), "both %s and %s take writes", site->name,
-               other->name);
-    /* A node that dies while it joins comes back as another, though it had nothing to lose. */
-    if (partition->lineage > known->lineage && known->reign_tick) {
-        const struct placement *placement = placement_of(&site->machine.node->catalogue, id);
-        EXPECT(world->may_lose, "a loss is accepted without need");
-        ledger_accept_loss(&world->ledger, topic, id.index,
-                           partition->lineage == known->lineage + 1 ? placement->lineage_start : 0);
-    }
-    known->lineage = partition->lineage;
-    known->writer = site;
-    known->reign_tick = ++world->ledger.tick;
-}
-
 void watch_site(struct site *site)
 {
     const struct node *node = site->machine.node;
@@ -78,34 +64,15 @@ void watch_site(struct site *site)
         site->seen_install = node->consensus->install_write;
         watch_count(SIGHT_SNAPSHOT_INSTALL);
     }
-    ARRAY_EACH (family, &site->world->ledger.families) {
-        for (int role = 0; role < ROLES && !(*family)->is_ended; role++) {
-            const struct topic *topic = broker_topic(&node->broker, (*family)->topics[role].id);
-            for (size_t i = 0; topic && i < topic->partitions.count; i++) {
-                if (partition_takes_writes(topic->partitions.items[i]))
-                    note_writer(site, &(*family)->topics[role], topic->partitions.items[i]);
-            }
-        }
-    }
+    reigns_watch(site);
 }
 
 void watch_end(struct site *site)
 {
     const struct node *node = site->machine.node;
-    struct ledger *ledger = &site->world->ledger;
     counts[SIGHT_MOVE] += node->moves.completed;
     counts[SIGHT_FORCED_MOVE] += node->moves.forced;
-    ARRAY_EACH (family, &ledger->families) {
-        for (int role = 0; role < ROLES; role++) {
-            struct ledger_topic *topic = &(*family)->topics[role];
-            for (uint32_t i = 0; i < PARTITIONS_MAX; i++) {
-                if (topic->partitions[i].writer != site)
-                    continue;
-                ledger_lose_acks(ledger, topic, i, node->broker.journal.durable_sequence);
-                topic->partitions[i].writer = NULL;
-            }
-        }
-    }
+    reigns_end(site);
 }
 
 void watch_frame(struct switchboard *board, size_t receiver, struct slice frame)
@@ -122,10 +89,11 @@ void watch_frame(struct switchboard *board, size_t receiver, struct slice frame)
     codec_id(&codec, &numbering.stream);
     codec_number(&codec, &numbering.end);
     codec_bytes(&codec, &numbering.distances);
-    if (!takes_writes(site, id))
+    codec_below(&codec, 0, ACKS_COUNT);
+    const struct partition *partition = site_partition(site, id);
+    if (!partition || !partition_takes_writes(partition))
         return;
-    uint64_t reached =
-        marks_reached(broker_partition(&site->machine.node->broker, id), numbering.stream);
+    uint64_t reached = marks_reached(partition, numbering.stream);
     struct buffer batches = {(char *)codec.in.data, codec.in.size, codec.in.size};
     if (reached >= numbering.end)
         watch_count(SIGHT_REPEATED_PARCEL);

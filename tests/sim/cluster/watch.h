@@ -1,5 +1,4 @@
-/* watch.h: looks inside the nodes as they run: who takes a partition's writes, and which rare paths
- * the seeds have reached. */
+/* watch.h: looks inside the nodes as they run, and counts the rare paths that the seeds reach. */
 #ifndef LEAT_TESTS_CLUSTER_WATCH_H
 #define LEAT_TESTS_CLUSTER_WATCH_H
 #include "sim/cluster/world.h"
@@ -18,6 +17,22 @@ enum sight {
     SIGHT_QUARANTINE,
     SIGHT_REMADE_TOPIC,
     SIGHT_REMOVED_MEMBER,
+    SIGHT_TOO_FEW,
+    SIGHT_NO_LEADER,
+    SIGHT_IN_DOUBT,
+    SIGHT_PROVISIONAL,
+    SIGHT_ELECTION,
+    SIGHT_YIELD,
+    SIGHT_TWO_LEADERS,
+    SIGHT_FIRM_ACK,
+    SIGHT_TRUNCATION,
+    SIGHT_DIVERGENT_TAILS,
+    SIGHT_LOST_TAIL,
+    SIGHT_BROKEN_MOVE,
+    SIGHT_REPAIR,
+    SIGHT_PROMOTION,
+    SIGHT_CHANGED_COPIES,
+    SIGHT_COMPARED_COPY,
     SIGHT_COUNT,
 };
 
@@ -28,6 +43,7 @@ void watch_end(struct site *site);
 void watch_frame(struct switchboard *board, size_t receiver, struct slice frame);
 
 void watch_count(enum sight sight);
+void watch_add(enum sight sight, uint64_t count);
 /* Prints the counts of all seeds. False if one is 0. */
 bool watch_report(void);
 #endif

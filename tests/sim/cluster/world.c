@@ -8,6 +8,8 @@
 
 /* Far more than any burst of work needs: beyond them, a node keeps its core busy for nothing. */
 #define STEPS_PER_MS_MAX 100000
+/* Frames that were held up arrive, and channels are dialled again. */
+#define AFTERMATH_MS (STALL_MS_MAX + 1000)
 
 uint64_t world_draw(struct world *world, uint64_t bound)
 {
@@ -36,7 +38,7 @@ void world_trace(const struct world *world, const char *format, ...)
     va_end(arguments);
 }
 
-struct world *world_new(uint64_t seed)
+struct world *world_new(uint64_t seed, struct recipe recipe)
 {
     static const size_t founder_counts[] = {1, 3, 3, 3, 5};
     struct world *world = NEW(struct world);
@@ -45,6 +47,12 @@ struct world *world_new(uint64_t seed)
     world->dead_after_ms = 1500 + 500 * world_draw(world, 4);
     world->move_bytes_per_second = world_one_in(world, 3) ? 80 * KIB : 0;
     world->founder_count = founder_counts[world_draw(world, COUNT_OF(founder_counts))];
+    if (recipe.founder_count)
+        world->founder_count = recipe.founder_count;
+    if (recipe.dead_after_ms)
+        world->dead_after_ms = recipe.dead_after_ms;
+    world->recipe = recipe;
+    int rack_count = recipe.most_copies ? (int)world_draw(world, 4) : 0;
     list_init(&world->consumes);
     switchboard_init(&world->board, prng_next(&world->prng), &world->now_ms);
     world->board.delay_ms = 1 << world_draw(world, 5);
@@ -56,6 +64,8 @@ struct world *world_new(uint64_t seed)
         (void)snprintf(site->name, sizeof site->name, "n%d", i + 1);
         (void)snprintf(site->address, sizeof site->address, "n%d:7942", i + 1);
         (void)snprintf(site->listing, sizeof site->listing, "n%d@n%d:7942", i + 1, i + 1);
+        if (rack_count)
+            (void)snprintf(site->rack, sizeof site->rack, "r%c", 'a' + i % rack_count);
         world->founders[i] = site->listing;
     }
     for (size_t i = 0; i < world->founder_count; i++)
@@ -105,6 +115,15 @@ static void run_site(struct site *site)
     }
 }
 
+static bool has_fault(const struct world *world)
+{
+    SITES_EACH (site, (struct world *)world) {
+        if (!site_is_serving(site) || site->disk_delay_ms > DISK_DELAY_MS || site->is_disk_full)
+            return true;
+    }
+    return world->board.is_cut || world->board.stall_odds || world->board.lost_answer_odds;
+}
+
 void world_step(struct world *world, uint64_t end_ms)
 {
     if (world->pace_ms && world->now_ms >= world->request_ms) {
@@ -124,6 +143,9 @@ void world_step(struct world *world, uint64_t end_ms)
     }
     world->now_ms = MAX(world->now_ms, next_ms);
     world->steps_this_ms = 0;
+    if (has_fault(world) || world->board.has_broken)
+        world->calm_ms = world->now_ms + AFTERMATH_MS;
+    world->board.has_broken = false;
     SITES_EACH (site, world)
         site->machine.steady_us = world->now_ms * 1000;
 }
@@ -179,4 +201,12 @@ struct site *world_member(struct world *world, const struct catalogue *catalogue
             return site;
     }
     return NULL;
+}
+
+const struct catalogue *world_catalogue(struct world *world)
+{
+    struct site *site = world_leader(world);
+    if (!site)
+        site = world_pick(world, site_is_serving);
+    return site ? &site->machine.node->catalogue : NULL;
 }

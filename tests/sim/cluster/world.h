@@ -7,6 +7,28 @@
 #include "sim/seeds.h"
 
 #define SITES_MAX SOCKETS_MAX
+#define DEFAULT_DEAD_AFTER_MS 30000
+#define DISK_DELAY_MS 2 /* Of a disk that is well. */
+
+enum floor { FLOOR_ONE = 1, FLOOR_MAJORITY = 2, FLOOR_ALL = 4, FLOOR_ANY = 7 };
+
+/* What a world may draw. A zeroed one replicates nothing. */
+struct recipe {
+    uint32_t fewest_copies;
+    uint32_t most_copies;
+    unsigned floors;
+    bool has_single_sources;
+    size_t founder_count;   /* Or 0 for any. */
+    uint64_t dead_after_ms; /* Or 0 for a short time. */
+};
+
+/* One of a node's partitions, as it was when last looked at. */
+struct glimpse {
+    bool took_writes;
+    uint32_t epoch;
+    uint64_t next_offset;
+    uint64_t served; /* Rises with each lease and ack. */
+};
 
 /* A machine, as part of the cluster. */
 struct site {
@@ -17,14 +39,17 @@ struct site {
     char name[4];
     char address[12];
     char listing[16]; /* As id@host:port. */
+    char rack[4];
 
     bool is_enlisted; /* It is a member, or wants to be. Otherwise it has no machine. */
     bool is_paused;
     bool is_stopping; /* It gets no more requests. */
     bool has_input;
+    bool is_disk_full;
     uint64_t disk_delay_ms; /* The most that a step of a job takes. */
     uint64_t disk_due_ms;
     uint64_t seen_install;
+    ARRAY(struct glimpse) glimpses; /* By family, role and partition. */
 };
 
 struct held_lease {
@@ -32,6 +57,7 @@ struct held_lease {
     uint64_t serial;
     struct receipt_handle handle;
     uint64_t tick;
+    uint64_t until_ms; /* At least. */
 };
 
 struct world {
@@ -44,6 +70,9 @@ struct world {
     size_t founder_count;
     uint64_t dead_after_ms;
     uint64_t move_bytes_per_second;
+    struct recipe recipe;
+    uint32_t most_copies; /* That the operator has ever asked for. */
+    uint64_t calm_ms;     /* From then on no fault was at work, nor its aftermath. */
 
     struct ledger ledger;
     ARRAY(struct held_lease) leases;
@@ -53,6 +82,8 @@ struct world {
     uint64_t request_ms;
     bool changes_moves;
     bool changes_members;
+    bool changes_copies;
+    bool forbids_errors; /* To the clients of a node that is not stopping. */
     struct site *leaver;
     bool may_lose; /* The scenario has done what makes an accepted loss right. */
 };
@@ -63,7 +94,7 @@ struct world {
         if ((each)->is_enlisted)
 
 /* Its founders are started, and nothing has happened yet. */
-struct world *world_new(uint64_t seed);
+struct world *world_new(uint64_t seed, struct recipe recipe);
 void world_free(struct world *world);
 uint64_t world_draw(struct world *world, uint64_t bound);
 bool world_one_in(struct world *world, uint64_t odds);
@@ -83,6 +114,9 @@ struct site *world_pick(struct world *world, bool (*is_wanted)(const struct site
 struct site *world_leader(struct world *world);
 struct site *world_member(struct world *world, const struct catalogue *catalogue, uint32_t number);
 
+/* As the Raft leader has it, or else any node that serves. Valid until the next step. */
+const struct catalogue *world_catalogue(struct world *world);
+
 /* In site.c. */
 /* Gives it an empty disk, and starts it. */
 void site_enlist(struct site *site);
@@ -97,6 +131,8 @@ size_t site_excuse_files(struct site *site, const char *part);
 bool site_is_enlisted(const struct site *site);
 bool site_is_running(const struct site *site);
 bool site_is_serving(const struct site *site);
+/* NULL unless it serves, and knows that partition. */
+struct partition *site_partition(const struct site *site, struct partition_id id);
 /* For a request that is about to be made, after which it is polled. */
 struct node *site_touch(struct site *site);
 #endif

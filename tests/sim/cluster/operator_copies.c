@@ -1,0 +1,89 @@
+/* operator_copies.c: chooses how many copies a topic has, and promotes one by hand. */
+#include "meta/placement.h"
+#include "sim/cluster/operator.h"
+#include "sim/cluster/watch.h"
+
+/* Without the one that leaves, or its drain could never end. */
+static uint32_t count_hosts(const struct site *site)
+{
+    const struct site *leaver = site->world->leaver;
+    uint32_t count = 0;
+    MEMBERS_EACH (member, &site->machine.node->catalogue)
+        count += member_can_receive(member) && !(leaver && slice_is(member->name, leaver->name));
+    return count;
+}
+
+static uint64_t draw_floor(struct world *world, uint32_t replicas)
+{
+    unsigned floor;
+    do
+        floor = 1U << world_draw(world, 3);
+    while (!(floor & world->recipe.floors));
+    if ((world->recipe.floors & FLOOR_MAJORITY) && world_one_in(world, 3))
+        floor = FLOOR_MAJORITY;
+    return floor == FLOOR_ONE ? 1 : floor == FLOOR_ALL ? replicas : 0;
+}
+
+void operator_draw_copies(const struct site *site, const struct ledger_topic *topic,
+                          struct topic_config *config)
+{
+    static const uint32_t counts[] = {1, 1, 2, 3, 3, 5};
+    struct world *world = site->world;
+    const struct recipe *recipe = &world->recipe;
+    if (!recipe->most_copies || (recipe->has_single_sources && topic->role == ROLE_SOURCE))
+        return;
+    uint32_t most = MIN(recipe->most_copies, count_hosts(site));
+    uint32_t replicas = counts[world_draw(world, COUNT_OF(counts))];
+    replicas = MAX(MIN(replicas, most), MAX(recipe->fewest_copies, 1));
+    world->most_copies = MAX(world->most_copies, replicas);
+    config->settings[TOPIC_REPLICAS] = replicas;
+    config->settings[TOPIC_MIN_IN_SYNC] = draw_floor(world, replicas);
+}
+
+void operator_note_copies(struct ledger_topic *topic, const struct topic_config *config)
+{
+    topic->was_single |= topic_replicas(config) == 1;
+    topic->was_replicated |= topic_replicas(config) > 1;
+    topic->had_floor_of_one |= topic->was_single || config->settings[TOPIC_MIN_IN_SYNC] == 1;
+}
+
+void operator_change_copies(struct site *site, struct ledger_topic *topic)
+{
+    struct meta_command command = {META_UPDATE_TOPIC,
+                                   {.id = topic->id},
+                                   .mask = 1U << TOPIC_REPLICAS | 1U << TOPIC_MIN_IN_SYNC};
+    operator_draw_copies(site, topic, &command.topic);
+    if (!command.topic.settings[TOPIC_REPLICAS])
+        return;
+    world_trace(site->world, "%u.%d is to have %u copies, and a floor of %" PRIu64,
+                topic->family->name, topic->role, topic_replicas(&command.topic),
+                command.topic.settings[TOPIC_MIN_IN_SYNC]);
+    operator_note_copies(topic, &command.topic);
+    operator_propose(site, &command);
+}
+
+static void promote(struct site *site, const struct ledger_topic *topic, struct partition_id id)
+{
+    struct world *world = site->world;
+    const struct placement *placement = placement_of(&site->machine.node->catalogue, id);
+    const struct copies *copies = placement ? &placement->copies : NULL;
+    if (!copies || !copies->is_leaderless || copies_count(copies, STANDING_ELIGIBLE))
+        return;
+    EXPECT(world->may_lose && topic->had_floor_of_one, "%u.%d/%u has no copy that can lead",
+           topic->family->name, topic->role, id.index);
+    struct placement wanted = {.owner = copies->items[world_draw(world, copies->count)].member};
+    world_trace(world, "a copy of %u.%d/%u is promoted", topic->family->name, topic->role,
+                id.index);
+    operator_propose(site, &(struct meta_command){META_PROMOTE, .move = {id, .placement = wanted}});
+}
+
+void operator_promote(struct site *site)
+{
+    ARRAY_EACH (family, &site->world->ledger.families) {
+        for (int role = 0; role < ROLES && !(*family)->is_ended; role++) {
+            const struct ledger_topic *topic = &(*family)->topics[role];
+            for (struct partition_id id = {topic->id, 0}; id.index < PARTITIONS_MAX; id.index++)
+                promote(site, topic, id);
+        }
+    }
+}

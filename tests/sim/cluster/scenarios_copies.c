@@ -1,0 +1,265 @@
+/* scenarios_copies.c: a replicated partition's copies fall behind, lose records, and move. */
+#include "meta/placement.h"
+#include "sim/cluster/audit.h"
+#include "sim/cluster/clients.h"
+#include "sim/cluster/faults.h"
+#include "sim/cluster/image.h"
+#include "sim/cluster/operator.h"
+#include "sim/cluster/scenarios.h"
+#include "sim/cluster/subject.h"
+#include "sim/cluster/watch.h"
+#include "store/layout.h"
+
+#define PATIENCE_MS 20000
+
+static void await_lag(const struct subject *subject, const struct site *follower)
+{
+    uint64_t end_ms = subject->world->now_ms + PATIENCE_MS;
+    for (; subject_standing(subject, follower) >= STANDING_IN_SYNC; subject_use(subject, 100))
+        EXPECT(subject->world->now_ms < end_ms, "%s is down, and stays in sync", follower->name);
+}
+
+static void boot_in_any_order(struct world *world)
+{
+    for (size_t i = 0, first = world_draw(world, SITES_MAX); i < SITES_MAX; i++) {
+        struct site *site = &world->sites[(first + i) % SITES_MAX];
+        if (site->is_enlisted && !site->machine.node) {
+            site_boot(site);
+            world_run(world, world_draw(world, 2500));
+        }
+    }
+}
+
+/* A tip names only records, so a copy that has lost nothing but acks can win an election. */
+static void excuse_acks(const struct subject *subject, uint64_t since_ms)
+{
+    ARRAY_EACH (family, &subject->world->ledger.families) {
+        for (int role = 0; role < ROLES; role++) {
+            for (size_t i = 0; i < PARTITIONS_MAX; i++) {
+                struct ledger_partition *known = &(*family)->topics[role].partitions[i];
+                if (known != subject->known)
+                    known->firm_ms = MIN(known->firm_ms, since_ms);
+            }
+        }
+    }
+}
+
+/* One follower leaves, and misses records. The other leaves with all that was committed. */
+static void harm_the_last_copy(uint64_t seed, bool is_wiped)
+{
+    struct world *world =
+        subject_world(seed, (struct recipe){2, 3, FLOOR_MAJORITY, .founder_count = 5});
+    struct subject subject = subject_pick(world);
+    struct site *leader = subject.leader;
+    struct image image = image_take(leader);
+    uint64_t image_ms = world->now_ms;
+    uint64_t image_end = site_partition(leader, subject.id)->log.next_offset;
+    for (size_t i = 0; i < subject.follower_count; i++) {
+        subject_use(&subject, 500);
+        faults_crash(subject.followers[i]);
+        await_lag(&subject, subject.followers[i]);
+    }
+    subject_use(&subject, world_draw(world, 500));
+    watch_add(SIGHT_LOST_TAIL,
+              subject.known->writer == leader && subject.known->serials.count > image_end);
+    site_cut_power(leader);
+    image_restore(&image, leader);
+    if (!is_wiped)
+        excuse_acks(&subject, image_ms - ACK_WINDOW_MS);
+    /* It is back first, and so has every chance to be trusted. */
+    (is_wiped ? faults_replace_disk : site_boot)(leader);
+    subject_use(&subject, 1000 + world_draw(world, 2000));
+    boot_in_any_order(world);
+    faults_recover(world);
+    audit_and_end(world);
+}
+
+void the_last_copy_in_sync_loses_its_tail(uint64_t seed)
+{
+    harm_the_last_copy(seed, false);
+}
+
+void the_last_copy_in_sync_loses_its_disk(uint64_t seed)
+{
+    harm_the_last_copy(seed, true);
+}
+
+/* With a floor of 1, records were committed on that disk alone. Only the operator may go on. */
+void no_copy_is_left_that_can_lead(uint64_t seed)
+{
+    struct world *world = subject_world(seed, (struct recipe){2, 2, .floors = FLOOR_ONE});
+    struct subject subject = subject_pick(world);
+    site_cut_power(subject.followers[0]);
+    await_lag(&subject, subject.followers[0]);
+    subject_use(&subject, 500);
+    site_cut_power(subject.leader);
+    subject.epoch = subject.known->epoch;
+    world->may_lose = true;
+    site_boot(subject.followers[0]);
+    faults_replace_disk(subject.leader);
+    EXPECT(!world_run_until(world, subject_has_successor, &subject, 6000),
+           "a copy that is behind leads, and nobody has promoted it");
+    audit_and_end(world);
+}
+
+void too_few_copies_are_in_sync(uint64_t seed)
+{
+    struct world *world = subject_world(
+        seed, (struct recipe){2, seed % 2 ? 3 : 5, seed % 2 ? FLOOR_MAJORITY : FLOOR_ALL,
+                              .founder_count = 5, .dead_after_ms = DEFAULT_DEAD_AFTER_MS});
+    struct subject subject = subject_pick(world);
+    size_t missing = subject.follower_count + 2 - subject.floor;
+    for (int i = 0; i < 10; i++)
+        subject_produce(&subject, subject.leader, ACKS_ALL);
+    world_run(world, 500);
+    for (size_t i = 0; i < missing; i++)
+        faults_crash(subject.followers[i]);
+    /* Other levels have floors of their own. */
+    world->pace_ms = 0;
+    uint64_t first = world->ledger.entries.count + 1;
+    for (size_t i = 0; i < missing; i++)
+        await_lag(&subject, subject.followers[i]);
+    subject_use(&subject, 500);
+    uint64_t last = world->ledger.entries.count + 1;
+    subject_produce(&subject, subject.leader, ACKS_ALL);
+    subject_use(&subject, PRODUCE_TIMEOUT_MS + 500);
+    for (uint64_t serial = first; serial <= world->ledger.entries.count; serial++)
+        EXPECT(ledger_entry(&world->ledger, serial)->verdict != VERDICT_ACCEPTED,
+               "message %" PRIu64 " is accepted below the floor", serial);
+    EXPECT(ledger_entry(&world->ledger, last)->verdict == VERDICT_REFUSED,
+           "a produce below the floor is not refused");
+    const struct partition *partition = site_partition(subject.leader, subject.id);
+    EXPECT(partition_share(partition)->leases.next == partition->log.high_watermark,
+           "consuming does not go on below the floor");
+    audit_and_end(world);
+}
+
+/* Flips a byte of that message in the node's segments. False if they do not have it. */
+static bool damage(const struct subject *subject, struct site *site, uint64_t serial)
+{
+    struct world *world = subject->world;
+    struct buffer bytes = {0};
+    struct buffer content = {0};
+    struct slice payload = ledger_record(&world->ledger, serial, &bytes).payload;
+    const char *found = NULL;
+    ARRAY_EACH (segment, &site_partition(site, subject->id)->log.segments) {
+        struct path path =
+            layout_segment(&(struct segment_id){subject->id, segment->summary.base_offset});
+        if (found || !sim_disk_read_file(site->machine.disk, path.text, &content))
+            continue;
+        found = memmem(buffer_text(&content), content.size, payload.data, payload.size);
+        /* Before a batch's first payload lies its header. */
+        if (found)
+            sim_disk_flip_byte(site->machine.disk, path.text,
+                               (uint64_t)(found - content.data) + payload.size - 1 -
+                                   world_draw(world, payload.size + BATCH_HEADER_SIZE));
+    }
+    buffer_free(&bytes);
+    buffer_free(&content);
+    return found != NULL;
+}
+
+void a_leader_meets_a_damaged_record(uint64_t seed)
+{
+    struct world *world = subject_world(seed, (struct recipe){2, 5, .floors = FLOOR_ANY});
+    struct subject subject = subject_pick(world);
+    struct ledger_topic *topic = &subject.family->topics[ROLE_SOURCE];
+    world->pace_ms = 0;
+    uint64_t first = world->ledger.entries.count + 1;
+    for (int i = 0; i < 12; i++, world_run(world, 10))
+        subject_produce(&subject, world_pick(world, site_is_serving), ACKS_ALL);
+    uint64_t serial = first + world_draw(world, world->ledger.entries.count + 1 - first);
+    audit_convergence(world);
+    world_run(world, 1500);
+
+    struct site *leader = subject.known->writer;
+    struct partition *partition = site_partition(leader, subject.id);
+    const struct trace *trace = &ledger_entry(&world->ledger, serial)->copies[ROLE_SOURCE];
+    EXPECT(damage(&subject, leader, serial), "message %" PRIu64 " is in no segment", serial);
+    cold_forget(&leader->machine.node->broker.cold, partition);
+    if (trace->is_placed && world_one_in(world, 2))
+        clients_replay(world_pick(world, site_is_serving), topic, subject.id.index, trace->offset,
+                       false);
+    struct buffer records = {0};
+    for (uint64_t end_ms = world->now_ms + PATIENCE_MS;
+         !trace->delivered_tick || !audit_read_copy(leader, subject.id, &records);
+         world_run(world, 100)) {
+        EXPECT(world->now_ms < end_ms, "a damaged record is not %s",
+               trace->delivered_tick ? "repaired" : "delivered");
+        subject_consume(&subject, world_pick(world, site_is_serving));
+    }
+    buffer_free(&records);
+    EXPECT(partition_share(partition)->skipped_damaged == 0, "a damaged record is skipped");
+    watch_count(SIGHT_REPAIR);
+    /* Only a checkpoint syncs the patch. Without one, it is made again when next needed. */
+    faults_stop(leader);
+    audit_and_end(world);
+}
+
+enum stage { STAGE_BEGUN, STAGE_COPYING, STAGE_CAUGHT_UP, STAGE_YIELDED, STAGE_COUNT };
+
+struct move {
+    struct subject subject;
+    struct site *target;
+    enum stage stage;
+};
+
+static bool has_reached(void *context)
+{
+    const struct move *move = context;
+    const struct placement *placement = subject_placement(&move->subject);
+    const struct partition *copy = site_partition(move->target, move->subject.id);
+    if (!placement)
+        return false;
+    const bool reached[STAGE_COUNT] = {
+        placement->target != 0,
+        placement->target && copy && copy->log.next_offset,
+        placement->target && placement->copies.heir,
+        placement->copies.epoch > move->subject.epoch,
+    };
+    return reached[move->stage];
+}
+
+void an_end_of_a_replicated_move_dies(uint64_t seed)
+{
+    struct world *world = subject_world(seed, (struct recipe){2, 3, FLOOR_ANY, .founder_count = 5});
+    for (uint64_t round = seed; round < seed + 3; round++) {
+        struct move move = {subject_pick(world), .stage = (enum stage)(round % STAGE_COUNT)};
+        move.target = operator_move(world_leader(world), move.subject.id);
+        for (int i = 0; i < 10; i++)
+            subject_produce(&move.subject, move.subject.leader, ACKS_ALL);
+        watch_add(SIGHT_BROKEN_MOVE, world_run_until(world, has_reached, &move, 3000));
+        for (uint64_t steps = world_draw(world, 40); steps > 0; steps--)
+            world_step(world, NEVER);
+        uint64_t choice = world_draw(world, 5);
+        if (world_one_in(world, 4))
+            operator_abort_a_move(world_pick(world, site_is_serving));
+        if (choice < 3)
+            faults_crash(move.target);
+        if (choice >= 2)
+            faults_crash(move.subject.leader);
+        subject_use(&move.subject, faults_draw_absence_ms(world) / 2);
+        faults_recover(world);
+    }
+    audit_and_end(world);
+}
+
+void replicas_are_raised_and_lowered(uint64_t seed)
+{
+    struct world *world = world_of(seed, (struct recipe){1, 5, .floors = FLOOR_ANY});
+    for (int round = 0; round < 12; round++) {
+        struct site *site = world_pick(world, site_is_serving);
+        struct family *family = clients_pick_family(world);
+        if (site)
+            operator_change_copies(
+                site, &family->topics[world_one_in(world, 2) ? 0 : world_draw(world, ROLES)]);
+        world_run(world, world_draw(world, world_one_in(world, 2) ? 50 : 1000));
+        if (round % 4 == 1 && world_one_in(world, 2))
+            faults_crash(faults_pick_victim(world));
+        else if (round % 4 == 1)
+            faults_partition(world);
+        else if (round % 4 == 0)
+            faults_recover(world);
+    }
+    audit_and_end(world);
+}

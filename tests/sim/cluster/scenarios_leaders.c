@@ -1,0 +1,164 @@
+/* scenarios_leaders.c: a replicated partition loses its leader. */
+#include "sim/cluster/audit.h"
+#include "sim/cluster/faults.h"
+#include "sim/cluster/scenarios.h"
+#include "sim/cluster/subject.h"
+#include "sim/cluster/watch.h"
+
+#define FAILOVER_MS 5000
+#define PATIENCE_MS 10000
+
+static bool flows_since(const struct subject *subject, uint64_t since_ms)
+{
+    return subject->known->accepted_ms > since_ms && subject->known->delivered_ms > since_ms;
+}
+
+void a_leader_is_destroyed(uint64_t seed)
+{
+    struct world *world =
+        subject_world(seed, (struct recipe){3, 5, FLOOR_ONE | FLOOR_MAJORITY,
+                                            .dead_after_ms = DEFAULT_DEAD_AFTER_MS});
+    struct subject subject = subject_pick(world);
+    subject_use(&subject, 1000 + world_draw(world, 1000));
+    subject = subject_pick(world);
+    uint64_t death_ms = world->now_ms;
+    /* Nor does anything answer for it, as a kernel would. */
+    faults_isolate(subject.leader, true, true);
+    site_cut_power(subject.leader);
+    while (!flows_since(&subject, death_ms)) {
+        EXPECT(world->now_ms<death_ms + FAILOVER_MS, "no message is %s after a failover",
+                             subject.known->accepted_ms>
+                       death_ms
+                   ? "delivered"
+                   : "accepted");
+        subject_use(&subject, 50);
+    }
+    world_trace(world, "messages flow again after %" PRIu64 " ms", world->now_ms - death_ms);
+    subject_use(&subject, 500);
+    faults_replace_disk(subject.leader);
+    audit_and_end(world);
+}
+
+/* Its own clients go on asking it, and hold its leases. */
+static void use_both_sides(const struct subject *subject, uint64_t ms)
+{
+    struct world *world = subject->world;
+    for (uint64_t end_ms = world->now_ms + ms; world->now_ms < end_ms;) {
+        subject_consume(subject, subject->leader);
+        if (world_one_in(world, 3))
+            subject_produce(subject, subject->leader,
+                            world_one_in(world, 2) ? ACKS_LEADER : ACKS_ALL);
+        subject_use(subject, 100);
+    }
+}
+
+void a_leader_is_deposed_unawares(uint64_t seed)
+{
+    struct world *world = subject_world(seed, (struct recipe){2, 5, .floors = FLOOR_ANY});
+    for (uint64_t round = seed; round < seed + 2; round++) {
+        struct subject subject = subject_pick(world);
+        /* So that it has something to lease. */
+        for (int i = 0; i < 20; i++)
+            subject_produce(&subject, subject.leader, ACKS_ALL);
+        world_run(world, 300);
+        uint64_t choice = world_draw(world, 4);
+        if (round % 2)
+            subject.leader->is_paused = true;
+        if (round % 2 == 0 || choice < 2)
+            faults_isolate(subject.leader, choice != 2, choice != 3);
+        use_both_sides(&subject, 3500 + world_draw(world, 2000));
+        faults_resume(subject.leader);
+        use_both_sides(&subject, 500);
+        faults_recover(world);
+    }
+    audit_and_end(world);
+}
+
+/* Returns whether it has died with records that no other copy has. */
+static bool die_with_a_tail(const struct subject *subject, struct site *leader)
+{
+    struct world *world = subject->world;
+    const struct partition *partition = site_partition(leader, subject->id);
+    uint64_t shared_end = partition->log.next_offset;
+    faults_isolate(leader, false, true);
+    for (uint64_t count = 1 + world_draw(world, 4); count > 0; count--) {
+        subject_produce(subject, leader, ACKS_LEADER);
+        world_run(world, 20);
+    }
+    bool has_tail = partition->log.next_offset > shared_end;
+    /* What it has sent must never arrive. */
+    socket_drop_sent(leader->socket);
+    site_cut_power(leader);
+    switchboard_heal(&world->board);
+    return has_tail;
+}
+
+void two_leaders_die_with_divergent_tails(uint64_t seed)
+{
+    struct world *world =
+        subject_world(seed, (struct recipe){3, 5, FLOOR_ONE | FLOOR_MAJORITY, .founder_count = 5});
+    for (int round = 0; round < 2; round++) {
+        struct subject subject = subject_pick(world);
+        subject_use(&subject, 300);
+        bool has_tail = die_with_a_tail(&subject, subject.leader);
+        EXPECT(world_run_until(world, subject_has_successor, &subject, PATIENCE_MS),
+               "no copy takes over");
+        subject_use(&subject, world_one_in(world, 2) ? 0 : world_draw(world, 400));
+        subject.epoch = subject.known->epoch;
+        if (subject.known->writer && die_with_a_tail(&subject, subject.known->writer))
+            watch_add(SIGHT_DIVERGENT_TAILS, has_tail);
+        if (world_one_in(world, 2))
+            site_boot(subject.leader);
+        world_run_until(world, subject_has_successor, &subject, PATIENCE_MS);
+        subject_use(&subject, world_draw(world, 1000));
+        faults_recover(world);
+    }
+    audit_and_end(world);
+}
+
+/* The leader stays away, so all that counts is what the followers had synced. */
+void power_fails_and_the_leader_returns_last(uint64_t seed)
+{
+    struct world *world = subject_world(seed, (struct recipe){3, 5, .floors = FLOOR_ANY});
+    for (int round = 0; round < 2; round++) {
+        struct subject subject = subject_pick(world);
+        for (size_t i = 0; i < subject.follower_count; i++)
+            subject.followers[i]->disk_delay_ms = 20 << world_draw(world, 2);
+        subject_use(&subject, 500 + world_draw(world, 500));
+        /* The moment of a 202 is the worst. */
+        uint64_t since_ms = world->now_ms;
+        subject_produce(&subject, subject.leader, ACKS_ALL);
+        while (subject.known->accepted_ms < since_ms && world->now_ms < since_ms + PATIENCE_MS)
+            world_step(world, since_ms + PATIENCE_MS);
+        SITES_EACH (site, world)
+            site_cut_power(site);
+        SITES_EACH (site, world) {
+            site->disk_delay_ms = DISK_DELAY_MS;
+            if (site != subject.leader)
+                site_boot(site);
+        }
+        EXPECT(world_run_until(world, subject_has_successor, &subject, 2 * PATIENCE_MS),
+               "no copy takes over");
+        subject_use(&subject, 300);
+        faults_recover(world);
+    }
+    audit_and_end(world);
+}
+
+void nodes_restart_in_turn(uint64_t seed)
+{
+    struct world *world =
+        subject_world(seed, (struct recipe){3, 5, .floors = FLOOR_ONE | FLOOR_MAJORITY});
+    world->forbids_errors = true;
+    world->pace_ms = 20;
+    SITES_EACH (site, world) {
+        struct subject subject = subject_pick(world);
+        subject_use(&subject, 200);
+        faults_stop(site);
+        subject_use(&subject, world_draw(world, world_one_in(world, 3) ? 3000 : 300));
+        site_boot(site);
+    }
+    subject_pick(world);
+    world->forbids_errors = false;
+    audit_and_end(world);
+}
