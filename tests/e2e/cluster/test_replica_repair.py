@@ -1,0 +1,74 @@
+"""A copy's files are damaged or lost, and its peers make up for them."""
+
+import pytest
+
+from harness.cluster import QUICK
+from harness.cluster_topics import LONG_LEASES, replay_all
+from harness.files import SEGMENTS, damage_marker, files_holding
+from harness.replicas import await_in_sync, holders, replicated_topic
+from harness.waiting import eventually
+
+PAYLOADS = [f"marked-payload-{number}-" + "x" * 100 for number in range(9)]
+VICTIM = PAYLOADS[4]
+
+
+@pytest.fixture(scope="module")
+def cluster_env():
+    return QUICK
+
+
+@pytest.fixture
+def topic(cluster):
+    """Its nodes have stopped cleanly, so neither a cache nor a journal can make up for a file."""
+    topic = replicated_topic(cluster, partitions=1, **LONG_LEASES)
+    topic.put(*PAYLOADS)
+    eventually(lambda: holders(cluster, PAYLOADS[-1]) == cluster.nodes, "the segment writes")
+    for node in cluster:
+        node.stop()
+    return topic
+
+
+def assert_repaired(cluster, node, topic):
+    routes = node.topic(topic)
+    messages = routes.take_many(len(PAYLOADS))
+    assert sorted((m["offset"], m["payload"]) for m in messages) == list(enumerate(PAYLOADS))
+    eventually(lambda: node in holders(cluster, VICTIM), "the repair")
+    await_in_sync(cluster, topic, 3)
+    if cluster.owners(topic) != [node]:
+        cluster.move(topic, 0, node)
+    assert [message["payload"] for message in replay_all(routes)] == PAYLOADS
+    for each in cluster:
+        assert each.metrics().total("leat_consumer_corrupt_skipped_total", topic=topic.name) == 0
+
+
+def test_a_record_that_is_damaged_under_its_leader(cluster, topic):
+    cluster.start()
+    await_in_sync(cluster, topic, 3)
+    [leader] = cluster.owners(topic)
+    damage_marker(leader.data_dir, SEGMENTS, VICTIM)
+    assert_repaired(cluster, leader, topic)
+
+
+def remove_segment(node):
+    [segment] = files_holding(node.data_dir, SEGMENTS, VICTIM)
+    segment.unlink()
+
+
+def test_a_segment_that_is_missing_when_its_leader_starts(cluster, topic):
+    cluster.start()
+    await_in_sync(cluster, topic, 3)
+    [leader] = cluster.owners(topic)
+    for node in cluster:
+        node.process.kill()  # A stop would hand the leadership on.
+    for node in cluster:
+        node.kill()
+    remove_segment(leader)
+    cluster.start()
+    assert_repaired(cluster, leader, topic)
+
+
+def test_a_segment_that_is_missing_when_a_follower_starts(cluster, topic):
+    remove_segment(cluster["n1"])  # The first to stop led nothing at the end.
+    cluster.start()
+    eventually(lambda: cluster["n1"] in holders(cluster, VICTIM), "the repair")
+    assert_repaired(cluster, cluster["n1"], topic)
