@@ -2,6 +2,7 @@
 #include "broker/broker.h"
 #include "broker/checkpoint.h"
 #include "broker/follower.h"
+#include "broker/repair.h"
 
 static struct partition *partition_of(const struct follower *follower)
 {
@@ -18,34 +19,6 @@ static void put_epochs(struct follower *follower)
                          &(struct change){CHANGE_EPOCH, log->id, .tip = log->epochs.items[i]});
         follower->staged.epoch = log->epochs.items[i].epoch;
     }
-}
-
-/* The index of the first tentative mark whose parcel ends above `offset`. */
-static size_t mark_after(const struct partition *partition, uint64_t offset)
-{
-    size_t i;
-    ARRAY_SEARCH(i, &partition->tentative_marks,
-                 partition->tentative_marks.items[i].end_offset <= offset);
-    return i;
-}
-
-/* A successor must have all of a parcel with its mark, or none of it. */
-static bool is_inside_parcel(const struct partition *partition, uint64_t offset)
-{
-    size_t i = mark_after(partition, offset);
-    return i < partition->tentative_marks.count &&
-           partition->tentative_marks.items[i].first_offset < offset;
-}
-
-static void pass_to(struct follower *follower, uint64_t offset)
-{
-    const struct partition *partition = partition_of(follower);
-    size_t end = mark_after(partition, offset);
-    for (size_t i = mark_after(partition, follower->staged.offset); i < end; i++)
-        relay_put_change(&follower->outbox,
-                         &(struct change){CHANGE_MARK, partition->log.id,
-                                          .mark = partition->tentative_marks.items[i]});
-    follower->staged.offset = offset;
 }
 
 /* Every record is looked at, so that damage is repaired here and not passed on. */
@@ -99,14 +72,15 @@ enum staging catch_up(struct follower *follower, size_t bytes_wanted)
         if (lookup == LOOKUP_FOUND) {
             struct batch_header header = batch_header_of(found.batch);
             relay_put_batch(outbox, log->id, (struct slice){found.batch, header.size});
-            pass_to(follower, header.base_offset + header.count);
-        } else if (lookup == LOOKUP_LOST && !found.lacks_file) {
-            pass_to(follower, MIN(found.lost_end, log->next_offset));
+            follower->staged.offset = header.base_offset + header.count;
+        } else if (lookup == LOOKUP_LOST &&
+                   !repair_awaits_copy(partition, follower->staged.offset)) {
+            follower->staged.offset = MIN(found.lost_end, log->next_offset);
         } else {
             return lookup == LOOKUP_ON_DISK ? STAGING_PENDING : STAGING_UNREADABLE;
         }
-        if (outbox->size >= bytes_wanted && follower->staged.offset < log->next_offset &&
-            !is_inside_parcel(partition, follower->staged.offset))
+        /* A copy that has all that is committed could succeed, so it must have the state too. */
+        if (outbox->size >= bytes_wanted && follower->staged.offset < log->high_watermark)
             return STAGING_READY;
     }
     relay_put_change(

@@ -88,11 +88,12 @@ void follower_end_session(struct follower *follower)
     buffer_free(&follower->outbox);
     follower->unsent = follower_oldest(follower);
     follower->unanswered = none;
+    follower->stalled_ms =
+        MIN(follower->stalled_ms, follower->is_out ? follower->sent_ms : now_ms(follower));
     follower->phase = SESSION_NONE;
     follower->chunk_id = follower->sent_watermark = 0;
     follower->is_out = follower->has_news = follower->has_state = false;
     follower->leases = LEASES_UNWANTED;
-    follower->stalled_ms = MIN(follower->stalled_ms, now_ms(follower));
     follower->rest_ms = now_ms(follower) + (follower_counts(follower) ? RETRY_MS : SLOW_RETRY_MS);
     lead_attend(follower->lead);
 }
@@ -185,6 +186,7 @@ bool follower_take_chunk(struct follower *follower, struct buffer *frame, size_t
     list_remove(&follower->queued);
     follower->chunk_id = chunk.id;
     follower->is_out = true;
+    follower->sent_ms = now_ms(follower);
     follower->has_news = follower->is_urgent = false;
     return true;
 }

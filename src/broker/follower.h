@@ -32,6 +32,7 @@ struct follower {
     struct list queued;
 
     bool is_out;
+    uint64_t sent_ms;
     struct oldest unanswered;
     uint64_t sent_offset; /* NEVER unless the session was streaming. */
     uint64_t sent_watermark;

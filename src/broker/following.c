@@ -57,6 +57,11 @@ static enum relay_verdict probe(struct partition *partition, const struct placem
     agreement_begin(partition);
     if (!must_go && (fork.common.offset < log->next_offset || fork.common.epoch < log_epoch(log)))
         truncate_to(partition, fork.common);
+    /* A full disk refuses every chunk that has records, so retention must reach it here. */
+    uint64_t start_offset = MIN(fork.other_start, log->next_offset);
+    if (start_offset > log->start_offset)
+        install(broker,
+                &(struct change){CHANGE_TRIM, log->id, .bounds.start_offset = start_offset});
     return RELAY_SYNCED;
 }
 

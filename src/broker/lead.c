@@ -14,6 +14,8 @@
 #define ACK_WINDOW_MS 100
 /* Parcels that are stored and not committed. */
 #define TENTATIVE_MARKS_MAX 4096
+/* While a follower that counts has no session, since it will get them all in one chunk. */
+#define UNSTREAMED_MARKS_MAX 16
 
 static struct broker *broker_of(const struct lead *lead)
 {
@@ -154,13 +156,16 @@ enum broker_result lead_admit(const struct lead *lead, enum acks level)
 {
     const struct broker *broker = broker_of(lead);
     uint32_t usable = 1;
-    bool is_busy = lead->partition->tentative_marks.count >= TENTATIVE_MARKS_MAX;
+    size_t marks = lead->partition->tentative_marks.count;
+    bool is_busy = marks >= TENTATIVE_MARKS_MAX;
     if (!has_floor(lead, level))
         return BROKER_TOO_FEW;
     ARRAY_EACH (member, &lead->followers) {
         const struct follower *follower = *member;
         usable += follower->copy.standing == STANDING_IN_SYNC && !follower->contact->is_down;
-        is_busy |= follower_counts(follower) && follower_is_full(follower);
+        is_busy |= follower_counts(follower) &&
+                   (follower->phase == SESSION_STREAMING ? follower_is_full(follower)
+                                                         : marks >= UNSTREAMED_MARKS_MAX);
     }
     /* The catalogue is about to tell more, and until then nothing is left in doubt. */
     if (usable < copies_floor(&lead->copies, lead->partition->topic->config, level) ||
@@ -177,14 +182,20 @@ void lead_await(struct lead *lead, struct produce_command *command)
         lead_advance(lead);
 }
 
+bool lead_is_below_floor(const struct partition *partition)
+{
+    const struct lead *lead = partition->lead;
+    return lead && copies_count(&lead->copies, STANDING_IN_SYNC) <
+                       copies_commit_floor(&lead->copies, partition->topic->config);
+}
+
 static bool can_commit(const struct lead *lead)
 {
     ARRAY_EACH (follower, &lead->followers) {
         if (follower_counts(*follower) && !(*follower)->has_state)
             return false;
     }
-    return copies_count(&lead->copies, STANDING_IN_SYNC) >=
-           copies_commit_floor(&lead->copies, lead->partition->topic->config);
+    return !lead_is_below_floor(lead->partition);
 }
 
 uint64_t lead_durable_sequence(const struct partition *partition)

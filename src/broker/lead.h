@@ -44,8 +44,10 @@ void lead_await(struct lead *lead, struct produce_command *command);
 void lead_advance(struct lead *lead);
 void lead_end_produces(struct lead *lead, enum broker_result result);
 
-/* These four take any partition. */
+/* The rest take any partition. */
 
+/* Then nothing can be committed, and no cursor moves. */
+bool lead_is_below_floor(const struct partition *partition);
 /* The journal unit up to which no failover can take its cursors and plans back. */
 uint64_t lead_durable_sequence(const struct partition *partition);
 /* For an offset above the high watermark. False if another leader may have committed it. */

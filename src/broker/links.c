@@ -3,6 +3,7 @@
 #include "broker/accounts.h"
 #include "broker/broker.h"
 #include "broker/copier.h"
+#include "broker/lead.h"
 #include "broker/produce.h"
 
 /* Bytes that a run may read, scan or write: about a millisecond's worth. */
@@ -45,7 +46,7 @@ static bool is_held(const struct cursor *cursor)
                       cursor->written.offset >= cursor->source->log.start_offset;
     return is_blocked || cursor->link->paused || cursor->gate.place || cursor->wall_gate.place ||
            inquiry_is_pending(cursor) || cursor->shipment ||
-           !partition_takes_writes(cursor->source);
+           !partition_takes_writes(cursor->source) || lead_is_below_floor(cursor->source);
 }
 
 static void wake(struct cursor *cursor)

@@ -43,7 +43,11 @@ static void forget_before(struct partition *partition, uint64_t time_ms)
 static void keep(struct partition *partition, const struct mark *mark)
 {
     size_t index = index_from(partition, mark->stream);
-    if (!find(partition, mark->stream))
+    const struct mark *known = find(partition, mark->stream);
+    /* A replay may leave one tentative that later ones have passed, in a log no longer shared. */
+    if (known && known->end > mark->end)
+        return;
+    if (!known)
         ARRAY_OPEN(&partition->marks, index);
     partition->marks.items[index] = (struct mark){mark->stream, mark->end, mark->time_ms, 0, 0};
 }

@@ -49,6 +49,12 @@ enum lookup repair_intercept(struct partition *partition, uint64_t offset, struc
     return LOOKUP_ON_DISK;
 }
 
+bool repair_awaits_copy(const struct partition *partition, uint64_t offset)
+{
+    const struct segment *segment = log_segment_from(&partition->log, offset);
+    return segment && offset >= segment->summary.base_offset && segment->awaits_copy;
+}
+
 void repair_cancel(struct partition *partition)
 {
     struct repair *repair = partition->repair;

@@ -22,6 +22,8 @@ struct repair {
 
 /* What readers see of a lost offset: LOOKUP_ON_DISK while another copy may have it. */
 enum lookup repair_intercept(struct partition *partition, uint64_t offset, struct found *found);
+/* Whether a copy that was out of reach may have that lost offset. */
+bool repair_awaits_copy(const struct partition *partition, uint64_t offset);
 /* Does nothing unless one is under way. */
 void repair_cancel(struct partition *partition);
 

@@ -240,8 +240,9 @@ static void apply_origin(struct broker *broker, const struct batch_origin *origi
 
 void restore_finish(struct broker *broker, bool has_gaps)
 {
-    ARRAY_EACH (origin, &broker->links.recovered_origins.members)
-        apply_origin(broker, *origin);
+    /* Else they may name a source that is elsewhere, and of which this node has only a part. */
+    for (size_t i = 0; has_gaps && i < broker->links.recovered_origins.members.count; i++)
+        apply_origin(broker, broker->links.recovered_origins.members.items[i]);
     links_forget_origins(&broker->links);
     ARRAY_EACH (member, &broker->topics.members) {
         struct topic *topic = *member;

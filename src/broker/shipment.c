@@ -62,7 +62,8 @@ struct shipment *shipment_take(struct broker *broker)
         if (shipment->sequence > broker->journal.durable_sequence)
             break;
         list_remove(link);
-        if (!source) /* No reach that lasts covers it. */
+        /* One that could wait for long would use up all links' room. */
+        if (!source || lead_is_below_floor(source))
             shipment_end(shipment, false);
         else if (shipment->sequence <= lead_durable_sequence(source))
             return shipment;
@@ -75,7 +76,8 @@ struct shipment *shipment_take(struct broker *broker)
 void shipments_release(struct partition *source, struct list *waiting)
 {
     LIST_EACH (link, waiting) {
-        if (CONTAINER_OF(link, struct shipment, link)->sequence > lead_durable_sequence(source))
+        if (CONTAINER_OF(link, struct shipment, link)->sequence > lead_durable_sequence(source) &&
+            !lead_is_below_floor(source))
             break;
         list_remove(link);
         list_append(&source->topic->broker->links.shipments, link);

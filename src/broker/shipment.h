@@ -38,7 +38,7 @@ struct shipment *shipment_take(struct broker *broker);
 void shipment_unload(struct shipment *shipment);
 /* Unless it was stored everywhere, the step is made again. */
 void shipment_end(struct shipment *shipment, bool is_stored);
-/* `waiting` has a lead's shipments. This passes on those whose reach its followers now have. */
+/* `waiting` has a lead's shipments. This passes on those that need wait no longer. */
 void shipments_release(struct partition *source, struct list *waiting);
 /* The lead has ended. Those that have left go on, but move no cursor. */
 void shipments_call_off(struct partition *source, struct list *waiting);

@@ -121,6 +121,7 @@ void tenure_clear(struct partition *partition)
     *log = (struct log){.id = log->id};
     cold_forget(&broker->cold, partition);
     partition->is_damaged = false;
+    partition->chunk_id = 0;
     tenure_forget_readers(partition);
 }
 

@@ -6,6 +6,8 @@
 
 /* A channel that closes is dialled again within this. */
 #define ABSENCE_MS 300
+/* However many commands are applied meanwhile. */
+#define WALK_EVERY_MS 100
 #define TIP_PATIENCE_MS 1000
 #define BALANCE_EVERY_MS 1000
 
@@ -128,7 +130,10 @@ void elections_poll(struct cluster *cluster, uint64_t now_ms)
                             .is_patient = !elections->waiting_since_ms ||
                                           now_ms < elections->waiting_since_ms + TIP_PATIENCE_MS};
     uint64_t roll = call_roll(&ballot);
-    if (roll != elections->roll || applied != elections->applied || now_ms >= elections->walk_ms) {
+    if (applied != elections->applied)
+        elections->walk_ms = MIN(elections->walk_ms, elections->walked_ms + WALK_EVERY_MS);
+    if (roll != elections->roll || now_ms >= elections->walk_ms) {
+        elections->walked_ms = now_ms;
         hold(&ballot);
         elections->roll = roll;
         elections->applied = applied;

@@ -9,10 +9,11 @@ struct cluster;
 struct elections {
     struct proposal proposal;
     bool is_proposing;
-    uint64_t applied;          /* These two are as of the last walk. */
+    uint64_t applied; /* These three are of the last walk. */
+    uint64_t walked_ms;
     uint64_t roll;             /* A digest of the members that were in reach. */
-    uint64_t walk_ms;          /* When one is due although neither has changed, or NEVER. */
-    uint64_t waiting_since_ms; /* For a copy in reach to report its tip, or NEVER. */
+    uint64_t walk_ms;          /* When the next is due, or NEVER. */
+    uint64_t waiting_since_ms; /* For a copy in reach to report its tip, or 0. */
     uint64_t balance_ms;
     uint64_t balanced_applied;
 };

@@ -151,23 +151,22 @@ void leadership_settle(struct catalogue *catalogue, const struct topic_entry *en
 
 void leadership_apply(struct catalogue *catalogue, struct slice changes)
 {
-    const struct topic_entry *changed = NULL;
+    struct sorted_set changed = {.compare = catalogue->by_id.compare};
     struct copy_change change;
     while (move_command_take_change(&changes, &change)) {
         struct placement *placement = (struct placement *)placement_of(catalogue, change.partition);
         if (!placement || placement->copies.count == 0)
             continue;
-        const struct topic_entry *entry = catalogue_entry(catalogue, change.partition.topic_id);
+        struct topic_entry *entry = catalogue_entry(catalogue, change.partition.topic_id);
         if (!take_change(placement, &change))
             continue;
         leadership_settle(catalogue, entry, placement);
-        /* Observers walk the whole topic, so its neighbours in the list share one call. */
-        if (changed && changed != entry)
-            catalogue_notify(catalogue, changed);
-        changed = entry;
+        sorted_set_put(&changed, &entry->config.id, entry);
     }
-    if (changed)
-        catalogue_notify(catalogue, changed);
+    /* Observers walk the whole topic, so each is told once. */
+    ARRAY_EACH (entry, &changed.members)
+        catalogue_notify(catalogue, *entry);
+    sorted_set_free(&changed);
 }
 
 bool leadership_check_promotion(const struct placement *placement, uint32_t member,

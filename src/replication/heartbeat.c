@@ -129,10 +129,11 @@ uint64_t heartbeats_poll(struct replicator *replicator, uint64_t now_ms)
     if (now_ms < replicator->heartbeat_ms)
         return replicator->heartbeat_ms;
 
-    /* After a pause of its own, it has yet to hear what the others said meanwhile. */
+    /* After a pause of its own, or a time without leads, what it knew of the others is old. */
     bool has_paused = now_ms > replicator->heartbeat_ms + HEARTBEAT_MS;
     ARRAY_EACH (partner, &replicator->partners) {
-        if (has_paused && !(*partner)->contact->is_down) {
+        if (has_paused) {
+            (*partner)->is_leaving = false;
             (*partner)->unanswered_ms = NEVER;
             (*partner)->reached_ms = now_ms;
         }
