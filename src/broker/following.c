@@ -52,7 +52,8 @@ static enum relay_verdict probe(struct partition *partition, const struct placem
         broker->wants_flush = true;
         return RELAY_REFUSED;
     }
-    if (must_go && !(is_ahead ? tenure_set_aside(partition) : tenure_discard(partition)))
+    /* What the move of a single copy has left here has no epochs, and only seems to be ahead. */
+    if (must_go && !(is_ahead && log->is_shared ? tenure_set_aside : tenure_discard)(partition))
         return RELAY_REFUSED;
     agreement_begin(partition);
     if (!must_go && (fork.common.offset < log->next_offset || fork.common.epoch < log_epoch(log)))
