@@ -33,7 +33,7 @@ struct world *world_of(uint64_t seed, struct recipe recipe)
     world->pace_ms = 20;
     EXPECT(world_run_until(world, operator_is_done, world, PATIENCE_MS), "no topic can be made");
     world->changes_moves = true;
-    world->changes_members = world_one_in(world, 3);
+    world->changes_members = world_one_in(world, 3) && !recipe.founder_count;
     world->changes_copies = recipe.most_copies && world_one_in(world, 2);
     world->pace_ms = 20 << world_draw(world, 3);
     world_run(world, world_draw(world, 2000));

@@ -116,6 +116,7 @@ static void on_settled(struct settle_command *command)
 {
     struct settle_request *request = CONTAINER_OF(command, struct settle_request, command);
     request->site->world->open_requests--;
+    reigns_watch_topic(request->site, request->leases[0].topic);
     for (size_t i = 0; i < command->count && !request->site->machine.dying; i++) {
         enum broker_result result = request->items[i].result;
         bool is_live = request->site->world->now_ms < request->leases[i].until_ms;
@@ -169,6 +170,7 @@ static void note_replayed(const struct replay_request *request, enum broker_resu
 {
     struct world *world = request->site->world;
     struct ledger_topic *topic = request->topic;
+    reigns_watch_topic(request->site, topic);
     bool is_denied = result == BROKER_EMPTY || result == BROKER_LOST || result == BROKER_AGED_OUT;
     bool is_excused = world->may_lose && ledger_may_lose(topic);
     clients_judge(request->site, "a replay", result);

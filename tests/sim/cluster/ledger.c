@@ -214,7 +214,7 @@ void ledger_lose_acks(struct ledger *ledger, struct ledger_topic *topic, uint32_
     struct ledger_partition *known = &topic->partitions[partition];
     ARRAY_EACH (serial, &known->serials) {
         struct trace *copy = *serial ? &ledger_entry(ledger, *serial)->copies[topic->role] : NULL;
-        if (copy && copy->partition == partition && copy->acked_tick > known->reign_tick &&
+        if (copy && copy->partition == partition && copy->acked_tick > known->writer_tick &&
             copy->ack_sequence > durable_sequence)
             copy->acked_tick = 0;
     }

@@ -24,8 +24,9 @@ struct promise {
 struct ledger_partition {
     ARRAY(uint64_t) serials; /* By offset; 0 where none is known. */
     struct site *writer;     /* The last that took writes, until its process ends. */
-    uint64_t reign_tick;     /* When that began or ended, and all leases with it. */
-    uint64_t crash_tick;     /* When acks were last lost. */
+    uint64_t writer_tick;
+    uint64_t reign_tick; /* When all leases last ended. */
+    uint64_t crash_tick; /* When acks were last lost. */
     uint32_t lineage;
     uint32_t epoch;
     uint32_t serving_epoch;             /* The latest whose leader has leased, or taken an ack. */

@@ -41,8 +41,9 @@ static void note_epoch(const struct view *view, bool is_contested)
     struct ledger_partition *known = view->known;
     bool is_next = copies->epoch == known->epoch + 1;
     known->epoch = copies->epoch;
-    if (is_next && copies->was_yielded) {
-        watch_count(SIGHT_YIELD);
+    /* Then the leases go on. An owner stays when `replicas` leaves 1, or returns to it. */
+    if (is_next && (copies->was_yielded || known->writer == view->site)) {
+        watch_add(SIGHT_YIELD, copies->was_yielded);
         return;
     }
     known->overlap_ms = MAX(known->overlap_ms, world->now_ms + (is_contested ? FENCE_MS : 0));
@@ -69,7 +70,7 @@ static void note_writer(const struct view *view)
            view->site->name);
     bool is_contested = has_rival(view);
     /* A node that dies while it joins comes back as another, though it had nothing to lose. */
-    if (partition->lineage > known->lineage && known->reign_tick) {
+    if (partition->lineage > known->lineage && known->writer_tick) {
         EXPECT(world->may_lose, "a loss is accepted without need");
         ledger_accept_loss(&world->ledger, view->topic, partition->log.id.index,
                            partition->lineage == known->lineage + 1 ? view->placement->lineage_start
@@ -79,6 +80,8 @@ static void note_writer(const struct view *view)
         note_epoch(view, is_contested);
     else
         known->reign_tick = ++world->ledger.tick;
+    if (known->writer != view->site)
+        known->writer_tick = ++world->ledger.tick;
     known->lineage = partition->lineage;
     known->writer = view->site;
 }
@@ -117,8 +120,7 @@ static void compare(const struct view *view, struct glimpse *before)
         partition_takes_writes(view->partition),
         view->placement->copies.epoch,
         view->partition->log.next_offset,
-        share->consumed_messages + leases_frontier(&share->leases) +
-            leases_acked_ahead(&share->leases),
+        2 * share->consumed_messages - share->leases.open_count,
     };
     if (now.next_offset && now.next_offset < before->next_offset && view->placement->copies.count) {
         world_trace(view->site->world,
@@ -127,7 +129,7 @@ static void compare(const struct view *view, struct glimpse *before)
         watch_count(SIGHT_TRUNCATION);
     }
     if (now.took_writes && before->took_writes && now.epoch == before->epoch &&
-        now.served > before->served) {
+        now.served != before->served) {
         EXPECT(now.epoch >= view->known->serving_epoch,
                "%s leases or takes an ack in " PARTITION_FORMAT ", and its successor has begun to",
                view->site->name, PARTITION_PRINT(view));
@@ -144,7 +146,7 @@ static struct glimpse *glimpse_of(struct site *site, const struct ledger_topic *
     return &site->glimpses.items[at];
 }
 
-void reigns_watch_topic(struct site *site, struct ledger_topic *topic)
+static void watch_topic(struct site *site, struct ledger_topic *topic, bool has_polled)
 {
     const struct topic *served = broker_topic(&site->machine.node->broker, topic->id);
     if (!served || topic->family->is_ended)
@@ -158,6 +160,9 @@ void reigns_watch_topic(struct site *site, struct ledger_topic *topic)
         compare(&view, glimpse_of(site, topic, i));
         if (!partition_takes_writes(view.partition) || epoch < known->epoch)
             continue;
+        /* After a pause, it is the first poll that seals a partition which is moving. */
+        if (!has_polled && view.partition->lineage < known->lineage)
+            continue;
         if (known->writer != site || known->lineage != view.partition->lineage ||
             known->epoch != epoch)
             note_writer(&view);
@@ -165,11 +170,17 @@ void reigns_watch_topic(struct site *site, struct ledger_topic *topic)
     }
 }
 
+void reigns_watch_topic(struct site *site, struct ledger_topic *topic)
+{
+    if (!site->machine.dying)
+        watch_topic(site, topic, false);
+}
+
 void reigns_watch(struct site *site)
 {
     ARRAY_EACH (family, &site->world->ledger.families) {
         for (int role = 0; role < ROLES && !(*family)->is_ended; role++)
-            reigns_watch_topic(site, &(*family)->topics[role]);
+            watch_topic(site, &(*family)->topics[role], true);
     }
 }
 

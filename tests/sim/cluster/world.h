@@ -18,7 +18,7 @@ struct recipe {
     uint32_t most_copies;
     unsigned floors;
     bool has_single_sources;
-    size_t founder_count;   /* Or 0 for any. */
+    size_t founder_count;   /* Or 0 for any, and members may leave early on. */
     uint64_t dead_after_ms; /* Or 0 for a short time. */
 };
 
@@ -27,7 +27,7 @@ struct glimpse {
     bool took_writes;
     uint32_t epoch;
     uint64_t next_offset;
-    uint64_t served; /* Rises with each lease and ack. */
+    uint64_t served; /* Changes with each lease and ack. */
 };
 
 /* A machine, as part of the cluster. */
