@@ -192,7 +192,7 @@ static void check_disks(struct world *world)
     SITES_EACH (site, world) {
         if (site_excuse_files(site, "set-aside") == 0)
             continue;
-        EXPECT(world->may_lose, "%s has set data aside", site->name);
+        EXPECT(world->may_lose || site->may_be_damaged, "%s has set data aside", site->name);
         watch_count(SIGHT_QUARANTINE);
     }
 }

@@ -59,18 +59,24 @@ static void compare_copies(struct world *world, struct ledger_topic *topic, stru
     const struct placement *placement = placement_of(catalogue, id);
     if (!placement || placement->copies.count == 0)
         return;
-    const struct site *leader = world_member(world, catalogue, placement->owner);
+    const struct site *first = NULL;
     struct buffer wanted = {0};
     struct buffer found = {0};
-    audit_read_copy(leader, id, &wanted);
     COPIES_EACH (copy, &placement->copies) {
         const struct site *site = world_member(world, catalogue, copy->member);
-        EXPECT(audit_read_copy(site, id, &found), "the copy of %u.%d/%u on %s is damaged",
-               topic->family->name, topic->role, id.index, site->name);
+        bool is_whole = audit_read_copy(site, id, first ? &found : &wanted);
+        if (!is_whole && site->may_be_damaged)
+            continue;
+        EXPECT(is_whole, "the copy of %u.%d/%u on %s is damaged", topic->family->name, topic->role,
+               id.index, site->name);
+        if (!first) {
+            first = site;
+            continue;
+        }
         EXPECT(slice_equal(buffer_slice(&wanted), buffer_slice(&found)),
                "the copies of %u.%d/%u on %s and %s differ", topic->family->name, topic->role,
-               id.index, leader->name, site->name);
-        watch_add(SIGHT_COMPARED_COPY, site != leader && found.size);
+               id.index, first->name, site->name);
+        watch_add(SIGHT_COMPARED_COPY, found.size > 0);
     }
     /* At rest, every ack has reached every copy. */
     topic->partitions[id.index].firm_ms = world->now_ms;

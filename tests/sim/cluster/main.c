@@ -29,11 +29,13 @@ int main(int argument_count, char **arguments)
         SCENARIO(nodes_restart_in_turn),
         SCENARIO(the_last_copy_in_sync_loses_its_tail),
         SCENARIO(the_last_copy_in_sync_loses_its_disk),
+        SCENARIO(only_a_copy_that_is_behind_is_in_reach),
         SCENARIO(no_copy_is_left_that_can_lead),
         SCENARIO(too_few_copies_are_in_sync),
-        SCENARIO(a_leader_meets_a_damaged_record),
         SCENARIO(an_end_of_a_replicated_move_dies),
         SCENARIO(replicas_are_raised_and_lowered),
+        SCENARIO(a_leader_meets_a_damaged_record),
+        SCENARIO(a_node_returns_with_damaged_files),
         SCENARIO(faults_of_all_kinds_overlap),
     };
     if (argument_count > 1)

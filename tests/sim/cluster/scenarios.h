@@ -32,11 +32,15 @@ void nodes_restart_in_turn(uint64_t seed);
 /* scenarios_copies.c */
 void the_last_copy_in_sync_loses_its_tail(uint64_t seed);
 void the_last_copy_in_sync_loses_its_disk(uint64_t seed);
+void only_a_copy_that_is_behind_is_in_reach(uint64_t seed);
 void no_copy_is_left_that_can_lead(uint64_t seed);
 void too_few_copies_are_in_sync(uint64_t seed);
-void a_leader_meets_a_damaged_record(uint64_t seed);
 void an_end_of_a_replicated_move_dies(uint64_t seed);
 void replicas_are_raised_and_lowered(uint64_t seed);
+
+/* scenarios_repair.c */
+void a_leader_meets_a_damaged_record(uint64_t seed);
+void a_node_returns_with_damaged_files(uint64_t seed);
 
 /* scenarios_mixed.c */
 void faults_of_all_kinds_overlap(uint64_t seed);

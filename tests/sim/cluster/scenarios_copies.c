@@ -8,16 +8,8 @@
 #include "sim/cluster/scenarios.h"
 #include "sim/cluster/subject.h"
 #include "sim/cluster/watch.h"
-#include "store/layout.h"
 
 #define PATIENCE_MS 20000
-
-static void await_lag(const struct subject *subject, const struct site *follower)
-{
-    uint64_t end_ms = subject->world->now_ms + PATIENCE_MS;
-    for (; subject_standing(subject, follower) >= STANDING_IN_SYNC; subject_use(subject, 100))
-        EXPECT(subject->world->now_ms < end_ms, "%s is down, and stays in sync", follower->name);
-}
 
 static void boot_in_any_order(struct world *world)
 {
@@ -57,7 +49,7 @@ static void harm_the_last_copy(uint64_t seed, bool is_wiped)
     for (size_t i = 0; i < subject.follower_count; i++) {
         subject_use(&subject, 500);
         faults_crash(subject.followers[i]);
-        await_lag(&subject, subject.followers[i]);
+        subject_await_lag(&subject, subject.followers[i]);
     }
     subject_use(&subject, world_draw(world, 500));
     watch_add(SIGHT_LOST_TAIL,
@@ -84,20 +76,48 @@ void the_last_copy_in_sync_loses_its_disk(uint64_t seed)
     harm_the_last_copy(seed, true);
 }
 
+/* It has never restarted, so only its standing speaks against it. */
+void only_a_copy_that_is_behind_is_in_reach(uint64_t seed)
+{
+    struct world *world =
+        subject_world(seed, (struct recipe){3, 3, FLOOR_MAJORITY, .founder_count = 5});
+    struct subject subject = subject_pick(world);
+    struct site *straggler = subject.followers[0];
+    faults_isolate(straggler, true, true);
+    subject_await_lag(&subject, straggler);
+    subject_use(&subject, 500);
+    watch_add(SIGHT_STRAGGLER, subject.known->serials.count >
+                                   site_partition(straggler, subject.id)->log.next_offset);
+    socket_drop_sent(subject.leader->socket);
+    site_cut_power(subject.leader);
+    if (world_one_in(world, 2))
+        site_cut_power(subject.followers[1]);
+    else
+        subject.followers[1]->is_paused = true;
+    switchboard_heal(&world->board);
+    subject_use(&subject, 5000);
+    boot_in_any_order(world);
+    audit_and_end(world);
+}
+
 /* With a floor of 1, records were committed on that disk alone. Only the operator may go on. */
 void no_copy_is_left_that_can_lead(uint64_t seed)
 {
     struct world *world = subject_world(seed, (struct recipe){2, 2, .floors = FLOOR_ONE});
     struct subject subject = subject_pick(world);
     site_cut_power(subject.followers[0]);
-    await_lag(&subject, subject.followers[0]);
+    subject_await_lag(&subject, subject.followers[0]);
     subject_use(&subject, 500);
+    const struct placement *placement = subject_placement(&subject);
+    /* Unless a move has made another meanwhile. */
+    bool was_alone = placement && copies_count(&placement->copies, STANDING_ELIGIBLE) == 1 &&
+                     !placement->target && subject.known->writer == subject.leader;
     site_cut_power(subject.leader);
     subject.epoch = subject.known->epoch;
     world->may_lose = true;
     site_boot(subject.followers[0]);
     faults_replace_disk(subject.leader);
-    EXPECT(!world_run_until(world, subject_has_successor, &subject, 6000),
+    EXPECT(!world_run_until(world, subject_has_successor, &subject, 6000) || !was_alone,
            "a copy that is behind leads, and nobody has promoted it");
     audit_and_end(world);
 }
@@ -110,15 +130,14 @@ void too_few_copies_are_in_sync(uint64_t seed)
     struct subject subject = subject_pick(world);
     size_t missing = subject.follower_count + 2 - subject.floor;
     for (int i = 0; i < 10; i++)
-        subject_produce(&subject, subject.leader, ACKS_ALL);
-    world_run(world, 500);
+        subject_await_202(&subject);
     for (size_t i = 0; i < missing; i++)
         faults_crash(subject.followers[i]);
     /* Other levels have floors of their own. */
     world->pace_ms = 0;
     uint64_t first = world->ledger.entries.count + 1;
     for (size_t i = 0; i < missing; i++)
-        await_lag(&subject, subject.followers[i]);
+        subject_await_lag(&subject, subject.followers[i]);
     subject_use(&subject, 500);
     uint64_t last = world->ledger.entries.count + 1;
     subject_produce(&subject, subject.leader, ACKS_ALL);
@@ -131,68 +150,6 @@ void too_few_copies_are_in_sync(uint64_t seed)
     const struct partition *partition = site_partition(subject.leader, subject.id);
     EXPECT(partition_share(partition)->leases.next == partition->log.high_watermark,
            "consuming does not go on below the floor");
-    audit_and_end(world);
-}
-
-/* Flips a byte of that message in the node's segments. False if they do not have it. */
-static bool damage(const struct subject *subject, struct site *site, uint64_t serial)
-{
-    struct world *world = subject->world;
-    struct buffer bytes = {0};
-    struct buffer content = {0};
-    struct slice payload = ledger_record(&world->ledger, serial, &bytes).payload;
-    const char *found = NULL;
-    ARRAY_EACH (segment, &site_partition(site, subject->id)->log.segments) {
-        struct path path =
-            layout_segment(&(struct segment_id){subject->id, segment->summary.base_offset});
-        if (found || !sim_disk_read_file(site->machine.disk, path.text, &content))
-            continue;
-        found = memmem(buffer_text(&content), content.size, payload.data, payload.size);
-        /* Before a batch's first payload lies its header. */
-        if (found)
-            sim_disk_flip_byte(site->machine.disk, path.text,
-                               (uint64_t)(found - content.data) + payload.size - 1 -
-                                   world_draw(world, payload.size + BATCH_HEADER_SIZE));
-    }
-    buffer_free(&bytes);
-    buffer_free(&content);
-    return found != NULL;
-}
-
-void a_leader_meets_a_damaged_record(uint64_t seed)
-{
-    struct world *world = subject_world(seed, (struct recipe){2, 5, .floors = FLOOR_ANY});
-    struct subject subject = subject_pick(world);
-    struct ledger_topic *topic = &subject.family->topics[ROLE_SOURCE];
-    world->pace_ms = 0;
-    uint64_t first = world->ledger.entries.count + 1;
-    for (int i = 0; i < 12; i++, world_run(world, 10))
-        subject_produce(&subject, world_pick(world, site_is_serving), ACKS_ALL);
-    uint64_t serial = first + world_draw(world, world->ledger.entries.count + 1 - first);
-    audit_convergence(world);
-    world_run(world, 1500);
-
-    struct site *leader = subject.known->writer;
-    struct partition *partition = site_partition(leader, subject.id);
-    const struct trace *trace = &ledger_entry(&world->ledger, serial)->copies[ROLE_SOURCE];
-    EXPECT(damage(&subject, leader, serial), "message %" PRIu64 " is in no segment", serial);
-    cold_forget(&leader->machine.node->broker.cold, partition);
-    if (trace->is_placed && world_one_in(world, 2))
-        clients_replay(world_pick(world, site_is_serving), topic, subject.id.index, trace->offset,
-                       false);
-    struct buffer records = {0};
-    for (uint64_t end_ms = world->now_ms + PATIENCE_MS;
-         !trace->delivered_tick || !audit_read_copy(leader, subject.id, &records);
-         world_run(world, 100)) {
-        EXPECT(world->now_ms < end_ms, "a damaged record is not %s",
-               trace->delivered_tick ? "repaired" : "delivered");
-        subject_consume(&subject, world_pick(world, site_is_serving));
-    }
-    buffer_free(&records);
-    EXPECT(partition_share(partition)->skipped_damaged == 0, "a damaged record is skipped");
-    watch_count(SIGHT_REPAIR);
-    /* Only a checkpoint syncs the patch. Without one, it is made again when next needed. */
-    faults_stop(leader);
     audit_and_end(world);
 }
 

@@ -93,6 +93,19 @@ static bool die_with_a_tail(const struct subject *subject, struct site *leader)
     return has_tail;
 }
 
+/* They have then dropped what they take for their own tails, and have got nothing in return. */
+static bool have_followers_met_successor(void *context)
+{
+    const struct subject *subject = context;
+    for (size_t i = 0; i < subject->follower_count; i++) {
+        const struct partition *copy = site_partition(subject->followers[i], subject->id);
+        if (copy && !partition_is_owned(copy) &&
+            (copy->succession.epoch < subject->known->epoch || !copy->chunk_id))
+            return false;
+    }
+    return true;
+}
+
 void two_leaders_die_with_divergent_tails(uint64_t seed)
 {
     struct world *world =
@@ -100,10 +113,14 @@ void two_leaders_die_with_divergent_tails(uint64_t seed)
     for (int round = 0; round < 2; round++) {
         struct subject subject = subject_pick(world);
         subject_use(&subject, 300);
+        subject_await_202(&subject);
         bool has_tail = die_with_a_tail(&subject, subject.leader);
         EXPECT(world_run_until(world, subject_has_successor, &subject, PATIENCE_MS),
                "no copy takes over");
-        subject_use(&subject, world_one_in(world, 2) ? 0 : world_draw(world, 400));
+        if ((seed + round) % 2)
+            world_run_until(world, have_followers_met_successor, &subject, 1000);
+        else
+            subject_use(&subject, world_one_in(world, 2) ? 0 : world_draw(world, 400));
         subject.epoch = subject.known->epoch;
         if (subject.known->writer && die_with_a_tail(&subject, subject.known->writer))
             watch_add(SIGHT_DIVERGENT_TAILS, has_tail);
@@ -125,11 +142,7 @@ void power_fails_and_the_leader_returns_last(uint64_t seed)
         for (size_t i = 0; i < subject.follower_count; i++)
             subject.followers[i]->disk_delay_ms = 20 << world_draw(world, 2);
         subject_use(&subject, 500 + world_draw(world, 500));
-        /* The moment of a 202 is the worst. */
-        uint64_t since_ms = world->now_ms;
-        subject_produce(&subject, subject.leader, ACKS_ALL);
-        while (subject.known->accepted_ms < since_ms && world->now_ms < since_ms + PATIENCE_MS)
-            world_step(world, since_ms + PATIENCE_MS);
+        subject_await_202(&subject);
         SITES_EACH (site, world)
             site_cut_power(site);
         SITES_EACH (site, world) {

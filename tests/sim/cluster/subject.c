@@ -82,7 +82,7 @@ enum standing subject_standing(const struct subject *subject, const struct site 
         if (world_member(subject->world, catalogue, copy->member) == site)
             return copy->standing;
     }
-    return STANDING_COUNT;
+    return STANDING_NEW;
 }
 
 bool subject_has_successor(void *context)
@@ -101,6 +101,22 @@ void subject_produce(const struct subject *subject, struct site *site, enum acks
 {
     if (can_ask(subject, site))
         clients_produce_at(site, subject->family, subject->id.index, level);
+}
+
+void subject_await_202(const struct subject *subject)
+{
+    struct world *world = subject->world;
+    uint64_t since_ms = world->now_ms;
+    subject_produce(subject, subject->leader, ACKS_ALL);
+    while (subject->known->accepted_ms < since_ms && world->now_ms < since_ms + PRODUCE_TIMEOUT_MS)
+        world_step(world, since_ms + PRODUCE_TIMEOUT_MS);
+}
+
+void subject_await_lag(const struct subject *subject, const struct site *follower)
+{
+    uint64_t end_ms = subject->world->now_ms + PATIENCE_MS;
+    for (; subject_standing(subject, follower) >= STANDING_IN_SYNC; subject_use(subject, 100))
+        EXPECT(subject->world->now_ms < end_ms, "%s is away, and stays in sync", follower->name);
 }
 
 void subject_consume(const struct subject *subject, struct site *site)

@@ -22,12 +22,16 @@ struct world *subject_world(uint64_t seed, struct recipe recipe);
 struct subject subject_pick(struct world *world);
 /* As world_catalogue has it; or NULL. */
 const struct placement *subject_placement(const struct subject *subject);
-/* STANDING_COUNT if that is not known. */
+/* STANDING_NEW if it has no copy, and STANDING_COUNT if no node can tell. */
 enum standing subject_standing(const struct subject *subject, const struct site *site);
 /* For world_run_until: whether a node has taken writes in a later epoch. */
 bool subject_has_successor(void *subject);
 /* Through that node, if it serves. */
 void subject_produce(const struct subject *subject, struct site *site, enum acks level);
+/* Produces, and stops at the very step that answers: the followers do not know of the commit. */
+void subject_await_202(const struct subject *subject);
+/* Keeps it in use until that follower has left the in-sync set. */
+void subject_await_lag(const struct subject *subject, const struct site *follower);
 /* Consumes through that node, if it serves, and acks some leases. */
 void subject_consume(const struct subject *subject, struct site *site);
 /* Does both through any node, every few milliseconds. */

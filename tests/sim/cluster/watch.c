@@ -43,11 +43,13 @@ bool watch_report(void)
         [SIGHT_TRUNCATION] = "truncations",
         [SIGHT_DIVERGENT_TAILS] = "pairs of leaders that died with tails of their own",
         [SIGHT_LOST_TAIL] = "last copies in sync that lost committed records",
+        [SIGHT_STRAGGLER] = "copies that were behind, and the only ones in reach",
         [SIGHT_BROKEN_MOVE] = "moves of a copy that lost an end",
+        [SIGHT_NOTICED_DAMAGE] = "nodes that found their files damaged",
         [SIGHT_REPAIR] = "repaired records",
         [SIGHT_PROMOTION] = "promotions by hand",
         [SIGHT_CHANGED_COPIES] = "changes of replicas",
-        [SIGHT_COMPARED_COPY] = "copies compared with their leader's",
+        [SIGHT_COMPARED_COPY] = "copies compared with another",
     };
     bool has_all = true;
     for (int sight = 0; sight < SIGHT_COUNT; sight++) {

@@ -46,6 +46,7 @@ struct site {
     bool is_stopping; /* It gets no more requests. */
     bool has_input;
     bool is_disk_full;
+    bool may_be_damaged;    /* Where nobody has read yet. */
     uint64_t disk_delay_ms; /* The most that a step of a job takes. */
     uint64_t disk_due_ms;
     uint64_t seen_install;
