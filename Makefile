@@ -20,7 +20,7 @@ C_FILES = $(shell find src tests bench -name '*.[ch]' -o -name '*.cpp')
 # GCC 12's sanitizers cannot start under the wider address randomisation of newer kernels.
 FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
 
-.PHONY: all run test sanitize sanitize-address sanitize-thread simulate fuzz lint format clean
+.PHONY: all run test sanitize sanitize-address sanitize-thread simulate planted fuzz lint format clean
 .PHONY: cluster bench bench-programs bench-test oracle conformance model
 .NOTPARALLEL:
 
@@ -80,6 +80,10 @@ simulate:
 model:
 	@$(INSTALL) model
 	sh tests/model/check.sh build/model $(MODEL_FLAGS)
+
+planted:
+	@$(INSTALL) build test planted
+	sh scripts/planted.sh
 
 fuzz:
 	@$(INSTALL) build fuzz

@@ -15,6 +15,7 @@ packages_of() {
         echo libcmocka-dev python3-pytest python3-pytest-xdist python3-zstandard \
             python3-cryptography python3-jwt faketime fiu-utils curl nftables iproute2
         ;;
+    planted) echo patch ;;
     fuzz) echo clang libclang-rt-dev ;;
     bench) echo python3 redis-tools openssl procps libsystemd0 libtinfo6 ;; # The last 3: Erlang's.
     model) echo spin gcc libc6-dev ;;

@@ -67,6 +67,9 @@ void a_leader_is_deposed_unawares(uint64_t seed)
         if (round % 2 == 0 || choice < 2)
             faults_isolate(subject.leader, choice != 2, choice != 3);
         use_both_sides(&subject, 3500 + world_draw(world, 2000));
+        const struct partition *partition = site_partition(subject.leader, subject.id);
+        watch_add(SIGHT_DEPOSED, partition_takes_writes(partition) &&
+                                     subject.known->serving_epoch > subject.epoch);
         faults_resume(subject.leader);
         use_both_sides(&subject, 500);
         faults_recover(world);
@@ -166,8 +169,11 @@ void nodes_restart_in_turn(uint64_t seed)
     world->pace_ms = 20;
     SITES_EACH (site, world) {
         struct subject subject = subject_pick(world);
+        for (int tries = 0; tries < 8 && subject.leader != site; tries++)
+            subject = subject_pick(world);
         subject_use(&subject, 200);
         faults_stop(site);
+        watch_add(SIGHT_HANDED_OVER, site == subject.leader && subject_has_successor(&subject));
         subject_use(&subject, world_draw(world, world_one_in(world, 3) ? 3000 : 300));
         site_boot(site);
     }

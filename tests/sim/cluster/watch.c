@@ -39,6 +39,8 @@ bool watch_report(void)
         [SIGHT_ELECTION] = "elections",
         [SIGHT_YIELD] = "yields",
         [SIGHT_TWO_LEADERS] = "elections that the last leader did not know of",
+        [SIGHT_DEPOSED] = "deposed leaders that clients went on asking",
+        [SIGHT_HANDED_OVER] = "leaders that handed over in a rolling restart",
         [SIGHT_FIRM_ACK] = "acks that had to outlast an election",
         [SIGHT_TRUNCATION] = "truncations",
         [SIGHT_DIVERGENT_TAILS] = "pairs of leaders that died with tails of their own",
