@@ -205,7 +205,9 @@ static void begin_copying(struct follower *follower, struct tip tip)
 void follower_take_receipt(struct follower *follower, const struct relay_receipt *receipt)
 {
     struct lead *lead = follower->lead;
-    follower->is_lacking |= receipt->verdict == RELAY_LACKING;
+    /* Its catalogue may be older. Then no change is coming that would clear this again. */
+    follower->is_lacking |=
+        receipt->verdict == RELAY_LACKING && follower->copy.standing >= STANDING_ELIGIBLE;
     if (receipt->verdict != RELAY_SYNCED ||
         receipt->tip.offset > lead->partition->log.next_offset) {
         follower_end_session(follower);
