@@ -136,8 +136,8 @@ static void reply_one(struct settle_command *command)
 void handle_ack(struct call *call, const struct request *request)
 {
     struct settle_command *command = &call->ack.command;
-    *command = (struct settle_command){.topic_id = request->topic->id};
-    if (!read_action(call, query_text(&request->query, "extend"), &command->action))
+    *command = (struct settle_command){.order.topic_id = request->topic->id};
+    if (!read_action(call, query_text(&request->query, "extend"), &command->order.action))
         return;
     struct slice handle = query_text(&request->query, "receipt_handle");
     if (handle.size == 0 && request->http->body.size) {

@@ -72,7 +72,7 @@ static uint64_t value_of(const struct share *share, enum partition_metric metric
     case DROPPED:
         return share->expired_unacked;
     case IN_FLIGHT:
-        return share->leases.held_count;
+        return share->leases.counts[LEASE_HELD];
     case ACKED_AHEAD:
         return leases_acked_ahead(&share->leases);
     case SIZE:

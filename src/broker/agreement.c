@@ -1,6 +1,7 @@
 #include "broker/agreement.h"
 
 #include "broker/broker.h"
+#include "broker/dedup.h"
 #include "broker/marks.h"
 
 void agreement_restore(struct partition *partition, uint64_t offset)
@@ -58,4 +59,5 @@ void agreement_truncate(struct partition *partition, struct tip tip)
     log->high_watermark = MIN(log->high_watermark, tip.offset);
     marks_truncate(partition, tip.offset);
     cold_forget(&broker->cold, partition);
+    dedup_recall(partition);
 }

@@ -3,6 +3,9 @@
 #include "base/memory.h"
 #include "broker/consume.h"
 #include "broker/contact.h"
+#include "broker/dead_letters.h"
+#include "broker/dedup.h"
+#include "broker/group.h"
 #include "broker/ingress.h"
 #include "broker/lead.h"
 #include "broker/offer.h"
@@ -12,6 +15,7 @@
 #include "broker/retention.h"
 #include "broker/share.h"
 #include "broker/shipment.h"
+#include "broker/task.h"
 #include "broker/tenure.h"
 
 #define HOUSEKEEPING_MS 1000
@@ -38,6 +42,12 @@ void broker_init(struct broker *broker, struct host *host, struct executor *exec
     list_init(&broker->held_produces);
     list_init(&broker->unsynced_produces);
     list_init(&broker->woken);
+    list_init(&broker->tired);
+    list_init(&broker->parting_shares);
+    list_init(&broker->tasks);
+    list_init(&broker->barriers);
+    list_init(&broker->dedups);
+    list_init(&broker->recalling);
     list_init(&broker->uncommitted);
     list_init(&broker->strays);
     list_init(&broker->leads);
@@ -66,6 +76,12 @@ void broker_free(struct broker *broker)
     timers_free(&broker->timers);
     timers_free(&broker->wall_timers);
     free(broker->offer);
+    if (broker->packers) {
+        packer_free(&broker->packers->outgoing);
+        packer_free(&broker->packers->sieve);
+    }
+    free(broker->packers);
+    buffer_free(&broker->filter_scratch);
 }
 
 struct topic *broker_topic(const struct broker *broker, uint64_t id)
@@ -97,7 +113,7 @@ struct topic *broker_ensure_topic(struct broker *broker, uint64_t id)
 
 static void end_readers(struct topic *topic, enum broker_result result)
 {
-    consume_end_all(&topic->group, result);
+    groups_end_all(topic, result);
     ARRAY_EACH (partition, &topic->partitions)
         replay_end_all(*partition, result);
 }
@@ -119,6 +135,13 @@ void broker_mark_changed(struct broker *broker, struct partition *partition)
 {
     for (int slot = 0; slot < CHECKPOINT_SLOTS; slot++)
         list_append_once(&broker->changed[slot], &partition->changed[slot]);
+}
+
+struct packers *broker_packers(struct broker *broker)
+{
+    if (!broker->packers)
+        broker->packers = NEW(struct packers);
+    return broker->packers;
 }
 
 void broker_record(struct partition *partition, const struct change *change)
@@ -150,11 +173,13 @@ static void on_topic_change(void *context, uint64_t id, const struct topic_confi
     }
     topic->config = config;
     topic_grow(topic, config->settings[TOPIC_PARTITIONS]);
+    groups_follow(topic);
     tenure_follow(topic);
-    ARRAY_EACH (partition, &topic->partitions)
+    ARRAY_EACH (partition, &topic->partitions) {
         retention_schedule(*partition);
+        groups_resume(*partition);
+    }
     plans_follow(topic);
-    consume_wake(&topic->group);
 }
 
 static bool is_flushed(const struct topic *topic)
@@ -189,6 +214,7 @@ static void keep_house(struct timer *timer)
     timers_fire(&broker->wall_timers, broker->housekeeping_wall_ms);
     set_orphans_aside(broker);
     cold_sweep(&broker->cold);
+    dedup_sweep(broker);
     journal_buffer_shrink(&broker->journal);
     timers_set(&broker->timers, timer, host_steady_ms(broker->host) + HOUSEKEEPING_MS);
 }
@@ -197,6 +223,8 @@ static void let_go(struct topic *topic)
 {
     end_readers(topic, BROKER_NO_TOPIC);
     topic->config = NULL;
+    ARRAY_EACH (group, &topic->groups)
+        (*group)->entry = NULL;
     ARRAY_EACH (partition, &topic->partitions) {
         (*partition)->tenure = TENURE_NONE;
         list_remove(&(*partition)->stray);
@@ -259,28 +287,38 @@ uint64_t broker_poll(struct broker *broker)
     tenure_sweep(broker);
     /* Before the producers that wait for room, who would take all of it. */
     bool has_more = links_run(broker);
+    has_more |= dedup_poll(broker);
     produce_admit_held(broker);
+    uint64_t tasks_ms = tasks_poll(broker);
+    barriers_poll(broker);
+    for (struct list *link; (link = list_take_first(&broker->tired));)
+        consume_wake(CONTAINER_OF(link, struct group, tired));
     while (!list_is_empty(&broker->woken)) {
         struct group *group = CONTAINER_OF(broker->woken.next, struct group, woken);
         list_remove(&group->woken);
         consume_serve(group);
     }
+    dead_letters_poll(broker);
+    has_more |= !list_is_empty(&broker->tired) || !list_is_empty(&broker->woken);
     /* Only now, so that whoever asked for a span has had its use. */
     cold_evict(&broker->cold);
-    return has_more ? 0 : timers_next_ms(&broker->timers);
+    uint64_t timers_ms = timers_next_ms(&broker->timers);
+    return has_more ? 0 : MIN(timers_ms, tasks_ms);
 }
 
 void broker_drain(struct broker *broker)
 {
     broker->draining = true;
     ARRAY_EACH (topic, &broker->topics.members)
-        consume_end_all(&((struct topic *)*topic)->group, BROKER_EMPTY);
+        groups_end_all(*topic, BROKER_EMPTY);
 }
 
 void broker_fail(struct broker *broker)
 {
     broker->failed = broker->draining = true;
     produce_end_all(broker, BROKER_FAILED);
+    tasks_poll(broker);
+    barriers_poll(broker);
     LIST_EACH (link, &broker->leads)
         lead_end_produces(CONTAINER_OF(link, struct lead, link), BROKER_FAILED);
     ARRAY_EACH (topic, &broker->topics.members)
@@ -302,8 +340,10 @@ void broker_wake_readers(struct partition *partition)
 
     replay_serve(partition);
     links_read_done(partition);
-    struct share *share = partition_share(partition);
-    share_note_oldest(share);
-    share->group->reads_done++;
-    consume_wake(share->group);
+    PARTITION_SHARES_EACH (share, partition) {
+        share_note_oldest(share);
+        share->group->reads_done++;
+        consume_wake(share->group);
+        dead_letters_wake(share);
+    }
 }

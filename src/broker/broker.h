@@ -5,9 +5,11 @@
 #define LEAT_BROKER_BROKER_H
 #include "broker/cold.h"
 #include "broker/commands.h"
+#include "broker/digest.h"
 #include "broker/flush.h"
 #include "broker/journal_buffer.h"
 #include "broker/links.h"
+#include "broker/packer.h"
 #include "meta/catalogue.h"
 #include "schema/cache.h"
 
@@ -26,6 +28,12 @@ struct broker_limits {
     uint64_t linger_ms;
 };
 
+/* Whoever uses one leaves it empty. */
+struct packers {
+    struct packer outgoing;
+    struct packer sieve; /* For what is left of a batch, which may lie in the other. */
+};
+
 struct broker {
     struct host *host;
     const struct catalogue *catalogue; /* NULL until it follows one. */
@@ -42,7 +50,10 @@ struct broker {
     struct timer housekeeping;
     uint64_t housekeeping_wall_ms; /* The time that it last went by. */
     ARRAY(uint64_t) orphans;       /* Ids of topics that only the disk knows. */
-    struct offer *offer;           /* Scratch. */
+    struct offer *offer;           /* Scratch, as are the next two. */
+    struct packers *packers;
+    struct buffer filter_scratch;
+    struct hash128 secret;
     bool draining;
     bool failed;
 
@@ -51,7 +62,13 @@ struct broker {
     struct list unsynced_produces; /* Waiting for their unit's sync. */
     size_t open_produce_bytes;     /* Of both kinds. */
     struct list woken;             /* Groups. */
-    struct list uncommitted;       /* Partitions, as are the next three. */
+    struct list tired;             /* Those to wake at the next poll. */
+    struct list parting_shares;
+    struct list tasks;
+    struct list barriers;
+    struct list dedups;
+    struct list uncommitted; /* Partitions, as are the next four. */
+    struct list recalling;
     struct list strays;
     struct list unflushed;
     struct list changed[CHECKPOINT_SLOTS];
@@ -112,8 +129,16 @@ bool broker_knows_topic(const struct broker *broker, uint64_t id);
 /* For the broker's own files. */
 struct topic *broker_ensure_topic(struct broker *broker, uint64_t id);
 void broker_forget_topic(struct broker *broker, struct topic *topic);
+struct packers *broker_packers(struct broker *broker);
 /* Tells the journal and the followers of a change that is due at once. */
 void broker_record(struct partition *partition, const struct change *change);
 void broker_wake_readers(struct partition *partition);
 void broker_mark_changed(struct broker *broker, struct partition *partition);
+/* A journal that is stuck on a full disk must not eat the memory. Without those entries a crash
+ * only delivers again, and the next checkpoint has the state anyway. */
+static inline bool broker_drops_lease_changes(const struct broker *broker)
+{
+    return broker->journal.held_bytes > 4 * broker->limits.buffer_bytes;
+}
+
 #endif

@@ -2,31 +2,12 @@
 
 #include "broker/broker.h"
 #include "broker/cursor.h"
+#include "broker/group.h"
+#include "broker/share.h"
 
 bool checkpoint_has_news(const struct broker *broker, int slot)
 {
     return !list_is_empty(&broker->changed[slot]) || broker->dropped_topics[slot].count;
-}
-
-static void describe_range(struct buffer *out, const struct share *share, enum change_kind kind,
-                           uint64_t first, uint64_t end, uint32_t deliveries)
-{
-    if (first < end)
-        change_put(out,
-                   &(struct change){kind, share->partition->log.id,
-                                    .range = {share->group->id, first, end - first, deliveries}});
-}
-
-static void describe_share(struct buffer *out, const struct share *share)
-{
-    uint64_t described = 0;
-    for (struct run owed; leases_owed_from(&share->leases, described, &owed);
-         described = owed.end) {
-        describe_range(out, share, CHANGE_SETTLED, described, owed.first, 0);
-        if (owed.deliveries)
-            describe_range(out, share, CHANGE_DELIVERED, owed.first, owed.end, owed.deliveries);
-    }
-    describe_range(out, share, CHANGE_SETTLED, described, share->leases.next, 0);
 }
 
 static void describe_cursor(struct buffer *out, const struct cursor *cursor, bool is_cautious)
@@ -46,7 +27,8 @@ static void describe_cursor(struct buffer *out, const struct cursor *cursor, boo
 void checkpoint_describe_readers(const struct partition *partition, bool is_cautious,
                                  struct buffer *out)
 {
-    describe_share(out, partition_share(partition));
+    PARTITION_SHARES_EACH (share, partition)
+        share_describe(share, out);
     ARRAY_EACH (cursor, &partition->cursors.members)
         describe_cursor(out, *cursor, is_cautious);
     for (size_t i = 0; !is_cautious && i < partition->marks.count; i++)

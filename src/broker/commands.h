@@ -26,6 +26,9 @@ enum broker_result {
     BROKER_BUSY,     /* Too much is held already, and nothing was stored or leased. */
     BROKER_AGED_OUT, /* Retention removed that offset. */
     BROKER_LOST,     /* That offset is damaged or missing. */
+    BROKER_NO_GROUP, /* It was deleted meanwhile. */
+    BROKER_REFUSED,  /* The message's state or the group's settings stand against it. */
+    BROKER_IDS_FULL, /* The partition remembers all the ids that it may, and nothing was stored. */
     BROKER_MOVED,    /* The partition is not on this node, or is leaving it. Nothing was done. */
     BROKER_TOO_FEW,  /* Fewer copies are in sync than the floor, and nothing was stored. */
     /* These four come only from the gateway. */
@@ -35,6 +38,15 @@ enum broker_result {
     BROKER_DRAINING,   /* This node takes no more produces. */
     BROKER_IN_DOUBT,   /* A replicated partition may have it, and may yet commit it. */
     BROKER_FAILED,     /* The disk failed. A produce may have been stored. */
+};
+
+/* Of one that is unacked. Sent between nodes by number. */
+enum message_state {
+    MESSAGE_READY,
+    MESSAGE_IN_FLIGHT, /* Leased, or on its way to another topic. */
+    MESSAGE_SCHEDULED, /* Not due, or in a delay after a failure. */
+    MESSAGE_BLOCKED,   /* Behind its key. */
+    MESSAGE_STATES,
 };
 
 struct message {
@@ -52,13 +64,25 @@ struct numbering {
     struct slice distances;
 };
 
+/* A record that was not stored, as its id was known. */
+struct duplicate {
+    uint32_t batch;
+    uint32_t index;  /* In that batch. */
+    uint64_t offset; /* Of the original. */
+};
+
+typedef ARRAY(struct duplicate) duplicate_list;
+
 struct produce_command {
     /* As packer.h makes them. Borrowed only for the call, which stamps them in place. All are
      * stored, or none. */
     struct buffer *batches;
     uint64_t *base_offsets; /* Optional: gets each batch's first offset, or NEVER if not known. */
+    /* Starts empty, and is the caller's to free. Those of one batch are in order, and take no
+     * offset. */
+    duplicate_list duplicates;
     struct numbering numbering; /* With one, all batches are for one partition. */
-    uint64_t first_offset;      /* Then this gets the first one's offset, or NEVER for a repeat. */
+    uint64_t first_offset;      /* Then this gets the first one's offset, or NEVER if not known. */
     /* For replicated partitions. With ACKS_NONE it is the caller who answers early. */
     enum acks level;
     uint64_t timeout_ms; /* 0 is PRODUCE_TIMEOUT_MS. */
@@ -87,8 +111,10 @@ struct consume_command {
      * on. Only those are leased, and taking none ends it with BROKER_BUSY. */
     size_t (*take)(struct consume_command *command, const struct message *messages, size_t count);
     void (*done)(struct consume_command *command, enum broker_result result);
-    bool is_errand;        /* It is part of a consume that is counted elsewhere. */
-    struct seeker *seeker; /* The gateway's own. */
+    uint64_t group_id;
+    uint64_t visibility_ms; /* 0 is the group's. */
+    bool is_errand;         /* It is part of a consume that is counted elsewhere. */
+    struct seeker *seeker;  /* The gateway's own. */
 
     /* The broker's own. */
     struct list link;
@@ -117,7 +143,19 @@ enum settle_action {
     SETTLE_ACK,
     SETTLE_EXTEND,
     SETTLE_NACK,
+    SETTLE_DEAD, /* To the dead letters, at once. */
     SETTLE_UNDO, /* No client has seen it, so it does not count as a delivery. */
+};
+
+struct settle_order {
+    uint64_t topic_id;
+    enum settle_action action;
+    uint64_t group_id;
+    uint64_t visibility_ms; /* For an extend; 0 is the group's. */
+    bool has_delay;         /* For a nack, in place of the group's retry. */
+    uint64_t delay_ms;
+    struct slice reason; /* Of at most REASON_BYTES_MAX. */
+    bool is_sync;        /* The gateway answers once it is on every copy in sync. */
 };
 
 /* BROKER_OK means that every record is synced to disk, and can be consumed. */
@@ -127,7 +165,9 @@ void broker_consume(struct broker *broker, struct consume_command *command);
 /* Ends a consume that is not done yet with BROKER_EMPTY. */
 void broker_cancel_consume(struct consume_command *command);
 void broker_replay(struct broker *broker, struct replay_command *command);
-/* False if the handle names no live lease. */
-bool broker_settle(struct broker *broker, uint64_t topic_id, struct receipt_handle handle,
-                   enum settle_action action);
+/* BROKER_EMPTY if the handle names no live lease, and BROKER_REFUSED for SETTLE_DEAD without a
+ * dead-letter topic. */
+enum broker_result broker_settle(struct broker *broker, const struct settle_order *order,
+                                 struct receipt_handle handle);
+
 #endif

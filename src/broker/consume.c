@@ -2,6 +2,7 @@
 
 #include "base/invariant.h"
 #include "broker/broker.h"
+#include "broker/group.h"
 #include "broker/offer.h"
 #include "broker/share.h"
 
@@ -57,17 +58,23 @@ void broker_consume(struct broker *broker, struct consume_command *command)
         command->done(command, topic ? BROKER_FAILED : BROKER_NO_TOPIC);
         return;
     }
+    struct group *group = group_find(topic, command->group_id);
+    if (!group) {
+        command->done(command, BROKER_NO_GROUP);
+        return;
+    }
     INVARIANT(command->max >= 1 && command->max <= CONSUME_MESSAGES_MAX);
     INVARIANT(command->partition == ANY_PARTITION || command->partition < topic->partitions.count);
 
-    command->group = &topic->group;
+    command->group = group;
     command->started_us = broker->host->steady_us(broker->host);
     command->timer = (struct timer){.fire = on_time_up};
     command->overdue_link = (struct list){0};
     command->patience = NEVER;
     list_append(&line_of(command)->commands, &command->link);
-    topic->group.waiter_count++;
-    consume_wake(&topic->group);
+    group->waiter_count++;
+    group->last_consume_ms = command->started_us / 1000 + 1;
+    consume_wake(group);
 
     if (command->wait_ms == 0 || broker->draining)
         on_time_up(&command->timer);
@@ -96,9 +103,10 @@ static void deliver(struct consume_command *command, struct offer *offer)
         finish(command, BROKER_BUSY, WAIT_CANCELLED);
         return;
     }
-    uint64_t now_ms = host_steady_ms(host);
+    struct terms terms = {host_steady_ms(host), offer->triage.wall_ms,
+                          command->visibility_ms ? command->visibility_ms : group->visibility_ms};
     for (size_t i = 0; i < taken; i++)
-        share_grant(group->shares.items[messages[i].handle.partition], &messages[i], now_ms);
+        share_grant(group->shares.items[messages[i].handle.partition], &messages[i], &terms);
     if (command->partition == ANY_PARTITION)
         group->turn = (uint32_t)messages[taken - 1].handle.partition + 1;
     finish(command, BROKER_OK, WAIT_HIT);
@@ -122,6 +130,10 @@ static void serve_line(struct group *group, struct waiters *line)
         struct consume_command *command = CONTAINER_OF(link, struct consume_command, link);
         offer_gather(offer, group, command->partition, command->max);
         line->awaits_read = should_await_read(command, offer);
+        if (offer->is_tired && offer->count == 0) {
+            line->awaits_read = true;
+            list_append_once(&group->topic->broker->tired, &group->tired);
+        }
         if (line->awaits_read)
             return;
         if (offer->count)
@@ -135,6 +147,9 @@ static void serve_line(struct group *group, struct waiters *line)
 
 void consume_serve(struct group *group)
 {
+    struct broker *broker = group->topic->broker;
+    struct triage *triage = &broker->offer->triage;
+    *triage = (struct triage){host_steady_ms(broker->host), broker->host->wall_ms(broker->host), 0};
     ARRAY_EACH (share, &group->shares)
         serve_line(group, &(*share)->pinned);
     serve_line(group, &group->unpinned);

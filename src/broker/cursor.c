@@ -41,8 +41,7 @@ static void free_cursor(struct cursor *cursor)
     cursor_halt(cursor);
     cursor_unblock(cursor);
     inquiry_drop(cursor);
-    if (cursor->shipment)
-        cursor->shipment->cursor = NULL;
+    shipment_disown(cursor->shipment);
     list_remove(&cursor->unsynced);
     ARRAY_EACH (plan, &cursor->plans)
         slice_free(plan->schemas);

@@ -154,7 +154,8 @@ static enum schema_verdict offer(const struct matter *matter, const struct link_
         matter->decision->copy = (struct record){.payload = payload_of(matter, is_signal),
                                                  .key = record->key,
                                                  .headers = headers,
-                                                 .subject = record->subject};
+                                                 .subject = record->subject,
+                                                 .due_ms = record->due_ms};
     }
     return verdict;
 }

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "broker/broker.h"
 #include "broker/epochs.h"
+#include "broker/repair.h"
 #include "broker/succession.h"
 
 /* Changes that nobody waits for ride along with the next chunk, or go after this long. */
@@ -114,16 +115,29 @@ void follower_put(struct follower *follower, const struct change *change)
         relay_put_change(&follower->outbox, change);
 }
 
+static void note_sequence(struct follower *follower)
+{
+    follower->unsent.sequence =
+        MIN(follower->unsent.sequence, broker_of(follower)->journal.last_sequence);
+}
+
 void follower_note(struct follower *follower, const struct change *change)
 {
     if (change->kind == CHANGE_SETTLED && follower->unsent.ack_ms == NEVER)
         follower->unsent.ack_ms = now_ms(follower);
-    if (change->kind == CHANGE_CURSOR || change->kind == CHANGE_PLAN)
-        follower->unsent.sequence =
-            MIN(follower->unsent.sequence, broker_of(follower)->journal.last_sequence);
+    bool is_awaited = change->kind == CHANGE_PLAN || change->kind == CHANGE_LEAVING ||
+                      (change->kind == CHANGE_CURSOR && change->cursor.reach);
+    if (is_awaited || change->kind == CHANGE_CURSOR)
+        note_sequence(follower);
     if (follower->phase == SESSION_STREAMING)
-        queue(follower, change->kind == CHANGE_APPEND || change->kind == CHANGE_PLAN ||
-                            (change->kind == CHANGE_CURSOR && change->cursor.reach));
+        queue(follower, is_awaited || change->kind == CHANGE_APPEND);
+}
+
+void follower_hurry(struct follower *follower)
+{
+    note_sequence(follower);
+    if (follower->phase == SESSION_STREAMING)
+        queue(follower, true);
 }
 
 void follower_bequeath(struct follower *follower)
@@ -196,6 +210,7 @@ static void begin_copying(struct follower *follower, struct tip tip)
     const struct log *log = &follower->lead->partition->log;
     follower->phase = SESSION_COPYING;
     follower->staged = tip;
+    repair_try_again(follower->lead->partition);
     if (follower->copy.standing >= STANDING_ELIGIBLE && tip.offset < log->high_watermark) {
         follower->is_lacking = true;
         lead_attend(follower->lead);

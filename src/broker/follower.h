@@ -13,7 +13,7 @@ enum session_phase { SESSION_NONE, SESSION_PROBING, SESSION_COPYING, SESSION_STR
 
 /* The oldest of some changes; NEVER where there is none. */
 struct oldest {
-    uint64_t sequence; /* The journal unit of a cursor's or a plan's. */
+    uint64_t sequence; /* The journal unit of one that others wait for. */
     uint64_t ack_ms;
 };
 
@@ -59,6 +59,8 @@ void follower_end_session(struct follower *follower);
 void follower_put(struct follower *follower, const struct change *change);
 /* Has it sent, as soon as that kind of change needs. */
 void follower_note(struct follower *follower, const struct change *change);
+/* Someone waits for all that it has yet to get. */
+void follower_hurry(struct follower *follower);
 /* The next chunk carries the live leases, for the leader to yield. */
 void follower_bequeath(struct follower *follower);
 

@@ -91,14 +91,6 @@ static bool vet(const struct log *log, struct slice body, size_t *count, bool *h
     return body.size == 0;
 }
 
-static void append(struct partition *partition, struct slice batch)
-{
-    struct batch_header header = batch_header_of(batch.data);
-    partition->log.next_offset = header.base_offset;
-    partition->log.last_time_ms = header.time_ms;
-    produce_add_batch(partition, (char *)batch.data, header.time_ms);
-}
-
 static enum relay_verdict apply(struct partition *partition, const struct relay_chunk *chunk)
 {
     struct broker *broker = partition->topic->broker;
@@ -114,7 +106,7 @@ static enum relay_verdict apply(struct partition *partition, const struct relay_
     struct change change;
     for (struct slice rest = chunk->body; relay_take_change(&rest, &change);) {
         if (change.kind == CHANGE_APPEND)
-            append(partition, change.append.batch);
+            produce_add_copy(partition, (char *)change.append.batch.data);
         else
             install(broker, &change);
     }

@@ -186,6 +186,7 @@ const char *journal_buffer_keep(struct journal_buffer *journal, struct slice bat
 
 void journal_buffer_hurry(struct journal_buffer *journal)
 {
+    end_run(journal);
     if (journal->open.bytes)
         journal->write_by_ms = 0;
 }

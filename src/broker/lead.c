@@ -3,8 +3,8 @@
 #include "base/memory.h"
 #include "broker/agreement.h"
 #include "broker/broker.h"
-#include "broker/consume.h"
 #include "broker/follower.h"
+#include "broker/group.h"
 #include "broker/produce.h"
 #include "broker/repair.h"
 #include "broker/shipment.h"
@@ -178,7 +178,7 @@ void lead_await(struct lead *lead, struct produce_command *command)
 {
     command->end_offset = lead->partition->log.next_offset;
     list_append(&lead->produces, &command->link);
-    if (command->first_offset == NEVER) /* A repeat may be committed already. */
+    if (command->end_offset <= log_synced_end(&lead->partition->log)) /* It was a repeat. */
         lead_advance(lead);
 }
 
@@ -223,11 +223,11 @@ static void commit(struct lead *lead)
     }
     if (end <= partition->log.high_watermark)
         return;
-    partition->produced_messages += end - partition->log.high_watermark;
+    produce_count(partition, end - partition->log.high_watermark);
     struct change change = agreement_reach(partition, end);
     ARRAY_EACH (follower, &lead->followers)
         follower_note(*follower, &change);
-    consume_wake(&partition->topic->group);
+    groups_wake(partition->topic);
     links_wake(partition);
 }
 

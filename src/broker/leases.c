@@ -2,7 +2,7 @@
 
 #include "base/host.h"
 #include "base/invariant.h"
-#include "base/macros.h"
+#include "base/memory.h"
 
 /* Leftovers that are tolerated beyond twice the open count, before a sweep. */
 #define SWEEP_SLACK 64
@@ -14,39 +14,51 @@ static size_t index_from(const struct leases *leases, uint64_t offset)
     return index;
 }
 
-static struct lease *find(const struct leases *leases, uint64_t offset, enum lease_state state)
+struct lease *leases_find(const struct leases *leases, uint64_t offset)
 {
-    size_t index = index_from(leases, offset);
+    size_t index = offset < leases->next ? index_from(leases, offset) : leases->entries.count;
     if (index == leases->entries.count)
         return NULL;
     struct lease *lease = &leases->entries.items[index];
-    return lease->offset == offset && lease->state == state ? lease : NULL;
+    return lease->offset == offset && lease->state != LEASE_SETTLED ? lease : NULL;
 }
 
-void leases_reindex(struct leases *leases)
+static bool is_ready(const struct leases *leases, uint64_t offset)
 {
+    const struct lease *lease = leases_find(leases, offset);
+    return lease && lease->state == LEASE_READY;
+}
+
+static bool has_deadline(const struct lease *lease)
+{
+    return lease->state == LEASE_HELD || lease->state == LEASE_WAITING;
+}
+
+static void index_entry(struct leases *leases, const struct lease *lease)
+{
+    if (lease->state == LEASE_READY)
+        pair_heap_push(&leases->ready, (struct pair){lease->offset, 0});
+    else if (has_deadline(lease))
+        pair_heap_push(&leases->deadlines, (struct pair){lease->deadline_ms, lease->offset});
+}
+
+/* Rebuilds everything from the open entries once leftovers outnumber them, so that each change
+ * costs constant amortised time and memory. */
+static void sweep(struct leases *leases)
+{
+    size_t bound = 2 * leases->open_count + SWEEP_SLACK;
+    if (leases->entries.count <= bound && leases->ready.count <= bound &&
+        leases->deadlines.count <= bound)
+        return;
     size_t kept = 0;
     leases->ready.count = leases->deadlines.count = leases->first_open = 0;
     ARRAY_EACH (lease, &leases->entries) {
         if (lease->state == LEASE_SETTLED)
             continue;
-        if (lease->state == LEASE_READY)
-            pair_heap_push(&leases->ready, (struct pair){lease->offset, 0});
-        else
-            pair_heap_push(&leases->deadlines, (struct pair){lease->deadline_ms, lease->offset});
+        index_entry(leases, lease);
         leases->entries.items[kept++] = *lease;
     }
     leases->entries.count = kept;
-}
-
-/* Only once leftovers outnumber the open entries, so that each change costs constant amortised time
- * and memory. */
-static void sweep(struct leases *leases)
-{
-    size_t bound = 2 * leases->open_count + SWEEP_SLACK;
-    if (leases->entries.count > bound || leases->ready.count > bound ||
-        leases->deadlines.count > bound)
-        leases_reindex(leases);
 }
 
 static void raise_mark(struct leases *leases, uint64_t offset)
@@ -55,112 +67,197 @@ static void raise_mark(struct leases *leases, uint64_t offset)
     leases->next = MAX(leases->next, offset);
 }
 
-/* Gives an entry to an offset that was never delivered. NULL if it is not such a one. */
-static struct lease *open_entry(struct leases *leases, uint64_t offset)
+/* False unless it was open, and never delivered. */
+static bool take_undelivered(struct leases *leases, uint64_t offset)
 {
-    size_t index = leases->entries.count;
-    if (offset >= leases->next) {
-        raise_mark(leases, offset);
-        leases->next++;
-    } else if (runs_remove(&leases->gaps, offset, offset + 1)) {
-        index = index_from(leases, offset);
-    } else {
-        return NULL;
-    }
+    if (offset < leases->next)
+        return runs_remove(&leases->gaps, offset, offset + 1) ||
+               runs_remove(&leases->parked, offset, offset + 1);
+    raise_mark(leases, offset);
+    leases->next++;
+    return true;
+}
+
+static struct lease *add_entry(struct leases *leases, uint64_t offset)
+{
+    size_t index = offset + 1 == leases->next ? leases->entries.count : index_from(leases, offset);
     ARRAY_OPEN(&leases->entries, index);
     leases->entries.items[index] = (struct lease){.offset = offset, .state = LEASE_READY};
     leases->first_open = MIN(leases->first_open, index);
     leases->open_count++;
+    leases->counts[LEASE_READY]++;
     return &leases->entries.items[index];
 }
 
-static uint64_t undelivered_from(const struct leases *leases, uint64_t offset)
+struct lease *leases_open(struct leases *leases, uint64_t offset)
 {
-    return offset >= leases->next ? offset
-                                  : MIN(runs_from(&leases->gaps, offset).first, leases->next);
+    if (!take_undelivered(leases, offset))
+        return leases_find(leases, offset);
+    struct lease *lease = add_entry(leases, offset);
+    index_entry(leases, lease);
+    return lease;
 }
 
-size_t leases_offer(struct leases *leases, uint64_t end, struct lease_caps caps, uint64_t *offsets,
+struct lease *leases_grant(struct leases *leases, uint64_t offset, uint64_t nonce)
+{
+    struct lease *lease =
+        take_undelivered(leases, offset) ? add_entry(leases, offset) : leases_find(leases, offset);
+    INVARIANT(lease && lease->state == LEASE_READY);
+    lease->nonce = nonce;
+    lease->deliveries += lease->deliveries < UINT32_MAX;
+    return lease;
+}
+
+void leases_set(struct leases *leases, struct lease *lease, enum lease_state state,
+                uint64_t deadline_ms)
+{
+    leases->counts[lease->state]--;
+    leases->counts[state]++;
+    lease->state = state;
+    lease->deadline_ms = deadline_ms;
+    index_entry(leases, lease);
+    sweep(leases);
+}
+
+void lease_annotate(struct lease *lease, struct parting parting, struct slice reason)
+{
+    struct lease_note *old = lease->note; /* The reason may lie in it. */
+    lease->note = NULL;
+    if (parting.number || reason.size) {
+        lease->note = memory_alloc(sizeof *lease->note + reason.size);
+        *lease->note = (struct lease_note){parting, reason.size};
+    }
+    if (reason.size)
+        memcpy(lease->note->reason, reason.data, reason.size);
+    free(old);
+}
+
+struct slice lease_reason(const struct lease *lease)
+{
+    return lease->note ? (struct slice){lease->note->reason, lease->note->reason_size} : SLICE("");
+}
+
+uint64_t leases_fresh_from(const struct leases *leases, uint64_t offset)
+{
+    if (offset >= leases->next)
+        return offset;
+    uint64_t first = runs_from(&leases->gaps, offset).first;
+    return MIN(first, leases->next);
+}
+
+/* NULL if there is none below `end`. */
+static const struct lease *entry_from(const struct leases *leases, uint64_t offset, uint64_t end)
+{
+    size_t i = index_from(leases, offset);
+    for (i = MAX(i, leases->first_open);
+         i < leases->entries.count && leases->entries.items[i].offset < end; i++) {
+        if (leases->entries.items[i].state != LEASE_SETTLED)
+            return &leases->entries.items[i];
+    }
+    return NULL;
+}
+
+uint64_t leases_open_from(const struct leases *leases, uint64_t offset)
+{
+    uint64_t fresh = leases_fresh_from(leases, offset);
+    uint64_t parked = runs_from(&leases->parked, offset).first;
+    const struct lease *lease = entry_from(leases, offset, MIN(fresh, parked));
+    return lease ? lease->offset : MIN(fresh, parked);
+}
+
+size_t leases_room(const struct leases *leases, struct lease_caps caps, uint64_t *end)
+{
+    /* Else all that was acked after such a one would let it through only one message at a time. */
+    bool has_gap = leases->gaps.offset_count || leases->parked.offset_count;
+    if (caps.acked_ahead && !has_gap && leases_acked_ahead(leases) >= caps.acked_ahead) {
+        uint64_t frontier = leases_frontier(leases);
+        *end = MIN(*end, frontier + 1);
+    }
+    return caps.in_flight - MIN(caps.in_flight, leases->counts[LEASE_HELD]);
+}
+
+size_t leases_offer(struct leases *leases, uint64_t end, uint64_t fresh_end, uint64_t *offsets,
                     size_t max)
 {
-    if (leases->held_count >= caps.in_flight)
-        return 0;
-    max = MIN(max, caps.in_flight - leases->held_count);
-    /* Else all that was acked after a gap would let it through only one message at a time. */
-    bool has_gap = leases->gaps.offset_count > 0;
-    if (caps.acked_ahead && !has_gap && leases_acked_ahead(leases) >= caps.acked_ahead)
-        end = MIN(end, leases_frontier(leases) + 1);
-
     size_t count = 0;
-    for (uint64_t undelivered = undelivered_from(leases, 0); count < max;) {
-        if (leases->ready.count && leases->ready.items[0].key < MIN(undelivered, end)) {
+    size_t popped = 0;
+    fresh_end = MIN(fresh_end, end);
+    for (uint64_t fresh = leases_fresh_from(leases, 0); count < max;) {
+        if (leases->ready.count && leases->ready.items[0].key < (fresh < fresh_end ? fresh : end)) {
             uint64_t offset = pair_heap_pop(&leases->ready).key;
-            if (find(leases, offset, LEASE_READY))
+            if (is_ready(leases, offset) && (count == 0 || offsets[count - 1] != offset)) {
                 offsets[count++] = offset;
-        } else if (undelivered < end) {
-            offsets[count++] = undelivered;
-            undelivered = undelivered_from(leases, undelivered + 1);
+                popped++;
+            }
+        } else if (fresh < fresh_end) {
+            offsets[count++] = fresh;
+            fresh = leases_fresh_from(leases, fresh + 1);
         } else {
             break;
         }
     }
-    for (size_t i = 0; i < count; i++) {
-        if (undelivered_from(leases, offsets[i]) != offsets[i])
+    for (size_t i = 0; popped && i < count; i++) {
+        if (leases_fresh_from(leases, offsets[i]) != offsets[i])
             pair_heap_push(&leases->ready, (struct pair){offsets[i], 0});
     }
     return count;
 }
 
-uint32_t leases_deliveries(const struct leases *leases, uint64_t offset)
-{
-    const struct lease *lease = offset < leases->next ? find(leases, offset, LEASE_READY) : NULL;
-    return lease ? lease->deliveries : 0;
-}
-
-void leases_grant(struct leases *leases, uint64_t offset, uint64_t nonce, uint64_t deadline_ms)
-{
-    struct lease *lease = open_entry(leases, offset);
-    if (!lease)
-        lease = find(leases, offset, LEASE_READY);
-    INVARIANT(lease);
-    while (leases->ready.count && leases->ready.items[0].key <= offset)
-        pair_heap_pop(&leases->ready);
-
-    lease->state = LEASE_HELD;
-    lease->nonce = nonce;
-    lease->deliveries += lease->deliveries < UINT32_MAX;
-    leases->held_count++;
-    leases_extend(leases, lease, deadline_ms);
-}
-
 struct lease *leases_find_held(struct leases *leases, uint64_t offset, uint64_t nonce,
                                uint64_t now_ms)
 {
-    struct lease *lease = find(leases, offset, LEASE_HELD);
+    struct lease *lease = leases_find(leases, offset);
     /* Judging by the deadline gives the same answer whether or not the timer has run yet. */
-    return lease && lease->nonce == nonce && now_ms < lease->deadline_ms ? lease : NULL;
+    return lease && lease->state == LEASE_HELD && lease->nonce == nonce &&
+                   now_ms < lease->deadline_ms
+               ? lease
+               : NULL;
 }
 
-void leases_extend(struct leases *leases, struct lease *lease, uint64_t deadline_ms)
+struct lease *leases_take_due(struct leases *leases, uint64_t now_ms, uint64_t *next_ms)
 {
-    lease->deadline_ms = deadline_ms;
-    pair_heap_push(&leases->deadlines, (struct pair){deadline_ms, lease->offset});
-    sweep(leases);
+    for (*next_ms = NEVER; leases->deadlines.count;) {
+        struct pair first = leases->deadlines.items[0];
+        struct lease *lease = leases_find(leases, first.value);
+        bool applies = lease && has_deadline(lease) && lease->deadline_ms == first.key;
+        if (applies && first.key > now_ms) {
+            *next_ms = first.key;
+            break;
+        }
+        pair_heap_pop(&leases->deadlines);
+        if (applies)
+            return lease;
+    }
+    return NULL;
 }
 
-void leases_release(struct leases *leases, struct lease *lease)
+void leases_park(struct leases *leases, uint64_t offset)
 {
-    INVARIANT(lease->state == LEASE_HELD);
-    lease->state = LEASE_READY;
-    leases->held_count--;
-    pair_heap_push(&leases->ready, (struct pair){lease->offset, 0});
+    if (take_undelivered(leases, offset))
+        runs_add(&leases->parked, (struct run){offset, offset + 1, 0});
+}
+
+static void move_runs(struct runs *from, struct runs *to, uint64_t first, uint64_t end)
+{
+    for (struct run run = runs_from(from, first); run.first < end; run = runs_from(from, run.end))
+        runs_add(to, (struct run){run.first, MIN(run.end, end), 0});
+    runs_remove(from, first, end);
+}
+
+void leases_unpark(struct leases *leases, uint64_t first, uint64_t end)
+{
+    move_runs(&leases->parked, &leases->gaps, first, end);
 }
 
 static void close_entry(struct leases *leases, struct lease *lease)
 {
-    leases->open_count -= lease->state != LEASE_SETTLED;
-    leases->held_count -= lease->state == LEASE_HELD;
+    if (lease->state == LEASE_SETTLED)
+        return;
+    leases->open_count--;
+    leases->counts[lease->state]--;
     lease->state = LEASE_SETTLED;
+    free(lease->note);
+    lease->note = NULL;
     while (leases->first_open < leases->entries.count &&
            leases->entries.items[leases->first_open].state == LEASE_SETTLED)
         leases->first_open++;
@@ -174,12 +271,16 @@ uint64_t leases_settle(struct leases *leases, uint64_t first, uint64_t end)
          i++)
         close_entry(leases, &entries[i]);
     sweep(leases);
+    uint64_t count = open_before - leases->open_count;
+    if (count == end - first)
+        return count;
 
     raise_mark(leases, first);
     uint64_t beyond_mark = end - MIN(end, leases->next);
     leases->next += beyond_mark;
     runs_remove(&leases->skipped, first, end);
-    return open_before - leases->open_count + runs_remove(&leases->gaps, first, end) + beyond_mark;
+    return count + runs_remove(&leases->gaps, first, end) +
+           runs_remove(&leases->parked, first, end) + beyond_mark;
 }
 
 uint64_t leases_skip(struct leases *leases, uint64_t first, uint64_t end)
@@ -195,80 +296,60 @@ uint64_t leases_skip(struct leases *leases, uint64_t first, uint64_t end)
         close_entry(leases, &entries[i]);
     }
     sweep(leases);
-
     raise_mark(leases, end);
-    for (struct run gap = runs_from(&leases->gaps, first); gap.first < end;
-         gap = runs_from(&leases->gaps, gap.end))
-        runs_add(&leases->skipped, (struct run){gap.first, MIN(gap.end, end), 0});
-    runs_remove(&leases->gaps, first, end);
+    move_runs(&leases->gaps, &leases->skipped, first, end);
     return leases->skipped.offset_count - skipped_before;
 }
 
-uint64_t leases_expire(struct leases *leases, uint64_t now_ms)
+void leases_unskip(struct leases *leases)
 {
-    while (leases->deadlines.count) {
-        struct pair first = leases->deadlines.items[0];
-        struct lease *lease = find(leases, first.value, LEASE_HELD);
-        if (lease && lease->deadline_ms == first.key) {
-            if (first.key > now_ms)
-                return first.key;
-            leases_release(leases, lease);
-        }
-        pair_heap_pop(&leases->deadlines);
-    }
-    return NEVER;
-}
-
-void leases_restore(struct leases *leases, uint64_t offset, uint32_t deliveries)
-{
-    if (open_entry(leases, offset))
-        pair_heap_push(&leases->ready, (struct pair){offset, 0});
-    struct lease *lease = find(leases, offset, LEASE_READY);
-    if (lease)
-        lease->deliveries = deliveries;
-}
-
-void leases_adopt(struct leases *leases, uint64_t offset, uint64_t nonce, uint64_t deadline_ms)
-{
-    struct lease *lease = find(leases, offset, LEASE_READY);
-    if (!lease)
-        return;
-    *lease = (struct lease){offset, nonce, deadline_ms, lease->deliveries, LEASE_HELD};
-    leases->held_count++;
+    move_runs(&leases->skipped, &leases->gaps, 0, UINT64_MAX);
 }
 
 bool leases_owed_from(const struct leases *leases, uint64_t offset, struct run *owed)
 {
-    struct run gap = runs_from(&leases->gaps, offset);
-    struct run skipped = runs_from(&leases->skipped, offset);
-    *owed = gap.first < skipped.first ? gap : skipped;
-    const struct lease *entries = leases->entries.items;
-    for (size_t i = index_from(leases, offset);
-         i < leases->entries.count && entries[i].offset < owed->first; i++) {
-        if (entries[i].state != LEASE_SETTLED)
-            *owed = (struct run){entries[i].offset, entries[i].offset + 1, entries[i].deliveries};
+    const struct runs *sets[] = {&leases->gaps, &leases->parked, &leases->skipped};
+    *owed = (struct run){UINT64_MAX, UINT64_MAX, 0};
+    for (size_t i = 0; i < COUNT_OF(sets); i++) {
+        struct run run = runs_from(sets[i], offset);
+        if (run.first < owed->first)
+            *owed = run;
     }
+    const struct lease *lease = entry_from(leases, offset, owed->first);
+    if (lease)
+        *owed = (struct run){lease->offset, lease->offset + 1, lease->deliveries};
     return owed->first < leases->next;
 }
 
 uint64_t leases_frontier(const struct leases *leases)
 {
-    uint64_t first_entry =
-        leases->open_count ? leases->entries.items[leases->first_open].offset : leases->next;
-    return MIN(first_entry, undelivered_from(leases, 0));
+    return leases_open_from(leases, 0);
+}
+
+uint64_t leases_count_open(const struct leases *leases, uint64_t end)
+{
+    if (end >= leases->next)
+        return leases->open_count + leases->gaps.offset_count + leases->parked.offset_count + end -
+               leases->next;
+    uint64_t count = runs_count_below(&leases->gaps, end) + runs_count_below(&leases->parked, end);
+    ARRAY_EACH (lease, &leases->entries)
+        count += lease->offset < end && lease->state != LEASE_SETTLED;
+    return count;
 }
 
 uint64_t leases_acked_ahead(const struct leases *leases)
 {
-    return leases->next - leases_frontier(leases) - leases->open_count - leases->gaps.offset_count;
+    return leases->next - leases_frontier(leases) - leases_count_open(leases, leases->next);
 }
 
 static void free_entries(struct leases *leases)
 {
+    ARRAY_EACH (lease, &leases->entries)
+        free(lease->note);
     ARRAY_FREE(&leases->entries);
     ARRAY_FREE(&leases->ready);
     ARRAY_FREE(&leases->deadlines);
-    leases->first_open = leases->open_count = leases->held_count = 0;
+    leases->first_open = 0;
 }
 
 void leases_shrink(struct leases *leases)
@@ -281,5 +362,7 @@ void leases_free(struct leases *leases)
 {
     free_entries(leases);
     runs_free(&leases->gaps);
+    runs_free(&leases->parked);
     runs_free(&leases->skipped);
+    *leases = (struct leases){0};
 }

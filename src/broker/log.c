@@ -63,6 +63,7 @@ void log_append(struct log *log, const struct change *change, const char *bytes,
     segment->summary.end_offset = log->next_offset;
     segment->summary.size = change->append.position + header.size;
     segment->summary.last_time_ms = header.time_ms;
+    segment->summary.has_ids |= batch_has_ids(bytes);
     segment->unsynced = true;
     *ARRAY_PUSH(&log->tail) = (struct tail_batch){
         bytes, log->next_offset, sequence, change->append.segment_base, change->append.position,
@@ -107,6 +108,7 @@ void log_add_segment(struct log *log, const struct segment_summary *summary)
     }
     struct segment_summary *known = &log->segments.items[index].summary;
     known->end_offset = MAX(known->end_offset, summary->end_offset);
+    known->has_ids |= summary->has_ids;
     known->is_cut |= summary->is_cut;
     known->size = MAX(known->size, summary->size);
     known->last_time_ms = MAX(known->last_time_ms, summary->last_time_ms);

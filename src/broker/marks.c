@@ -20,14 +20,28 @@ static struct mark *find(const struct partition *partition, uint64_t stream)
                : NULL;
 }
 
-uint64_t marks_reached(const struct partition *partition, uint64_t stream)
+static const struct mark *find_last(const struct partition *partition, uint64_t stream)
 {
     for (size_t i = partition->tentative_marks.count; i-- > 0;) {
         if (partition->tentative_marks.items[i].stream == stream)
-            return partition->tentative_marks.items[i].end;
+            return &partition->tentative_marks.items[i];
     }
-    const struct mark *mark = find(partition, stream);
+    return find(partition, stream);
+}
+
+uint64_t marks_reached(const struct partition *partition, uint64_t stream)
+{
+    const struct mark *mark = find_last(partition, stream);
     return mark ? mark->end : 0;
+}
+
+uint64_t marks_first_offset(const struct partition *partition, const struct numbering *numbering,
+                            uint64_t count)
+{
+    const struct mark *mark = find_last(partition, numbering->stream);
+    return mark && mark->end == numbering->end && mark->end_offset - mark->first_offset == count
+               ? mark->first_offset
+               : NEVER;
 }
 
 static void forget_before(struct partition *partition, uint64_t time_ms)
@@ -49,12 +63,13 @@ static void keep(struct partition *partition, const struct mark *mark)
         return;
     if (!known)
         ARRAY_OPEN(&partition->marks, index);
-    partition->marks.items[index] = (struct mark){mark->stream, mark->end, mark->time_ms, 0, 0};
+    partition->marks.items[index] = *mark;
+    partition->marks.items[index].is_tentative = false;
 }
 
 void marks_restore(struct partition *partition, const struct mark *mark)
 {
-    if (mark->end_offset)
+    if (mark->is_tentative)
         *ARRAY_PUSH(&partition->tentative_marks) = *mark;
     else
         keep(partition, mark);
@@ -83,8 +98,7 @@ void marks_write(struct partition *partition, struct numbering numbering, uint64
     const struct log *log = &partition->log;
     struct change change = {CHANGE_MARK, log->id,
                             .mark = {numbering.stream, numbering.end, log->last_time_ms,
-                                     log->is_shared ? first_offset : 0,
-                                     log->is_shared ? log->next_offset : 0}};
+                                     first_offset, log->next_offset, log->is_shared}};
     if (!find(partition, numbering.stream) && change.mark.time_ms > MARK_LIFE_MS)
         forget_before(partition, change.mark.time_ms - MARK_LIFE_MS);
     marks_restore(partition, &change.mark);

@@ -3,6 +3,7 @@
 #include "broker/broker.h"
 #include "broker/lead.h"
 #include "broker/share.h"
+#include "meta/groups.h"
 
 bool offer_is_full(const struct offer *offer)
 {
@@ -12,7 +13,8 @@ bool offer_is_full(const struct offer *offer)
 static void add_message(struct offer *offer, const struct share *share, uint64_t offset,
                         const struct found *found)
 {
-    uint32_t earlier = leases_deliveries(&share->leases, offset);
+    const struct lease *lease = leases_find(&share->leases, offset);
+    uint32_t earlier = lease ? lease->deliveries : 0;
     offer->messages[offer->count++] = (struct message){
         .handle = {share->partition->log.id.index, offset, 0},
         .time_ms = found->time_ms,
@@ -23,54 +25,92 @@ static void add_message(struct offer *offer, const struct share *share, uint64_t
         found->record.payload.size + found->record.key.size + found->record.headers.size;
 }
 
+enum finding { FINDING_GOES_ON, FINDING_ENDS, FINDING_UPSETS };
+
+/* `left` more would be leased after it, as far as is known. */
+static enum finding consider(struct offer *offer, struct share *share, uint64_t offset, size_t left)
+{
+    struct partition *partition = share->partition;
+    struct cold *cold = &partition->topic->broker->cold;
+    struct found found;
+    enum lookup lookup = cold_look_up(cold, partition, offset, &found);
+    if (lookup == LOOKUP_LOST) {
+        share_skip_damaged(share, offset, MIN(found.lost_end, partition->log.high_watermark));
+        return FINDING_UPSETS;
+    }
+    if (lookup == LOOKUP_ON_DISK) {
+        if (offer->count + offer->on_disk < offer->max)
+            cold_request(cold, partition, offset);
+        offer->on_disk += left + 1;
+    }
+    offer->unreadable |= lookup == LOOKUP_UNREADABLE;
+    if (lookup != LOOKUP_FOUND)
+        return FINDING_ENDS;
+
+    enum triage_verdict verdict = triage_judge(&offer->triage, share, offset, &found.record);
+    if (verdict == TRIAGE_READY)
+        add_message(offer, share, offset, &found);
+    offer->is_tired |= verdict == TRIAGE_ASIDE && offer->triage.work >= TRIAGE_WORK_PER_POLL;
+    return verdict == TRIAGE_FULL || offer->is_tired ? FINDING_ENDS : FINDING_GOES_ON;
+}
+
+static bool is_prepared(struct offer *offer, struct share *share)
+{
+    enum triage_verdict verdict = triage_prepare(&offer->triage, share);
+    offer->on_disk += verdict == TRIAGE_ON_DISK;
+    offer->is_tired |= verdict == TRIAGE_TIRED;
+    offer->unreadable |= verdict == TRIAGE_FULL;
+    return verdict == TRIAGE_READY;
+}
+
 /* False if it had to skip offsets: then it added nothing, and is worth calling again. */
 static bool gather_from(struct offer *offer, struct share *share)
 {
     struct partition *partition = share->partition;
-    if (partition->tenure != TENURE_OWNED || !lead_may_lease(partition))
+    struct leases *leases = &share->leases;
+    uint64_t end = partition->log.high_watermark;
+    if (partition->tenure != TENURE_OWNED ||
+        (leases->counts[LEASE_READY] == 0 && leases_fresh_from(leases, 0) >= end) ||
+        !lead_may_lease(partition) || !is_prepared(offer, share))
         return true;
-    struct cold *cold = &partition->topic->broker->cold;
+
     const uint64_t *settings = partition->topic->config->settings;
     struct lease_caps caps = {settings[TOPIC_MAX_IN_FLIGHT], settings[TOPIC_MAX_ACKED_AHEAD]};
     size_t count_before = offer->count;
     size_t bytes_before = offer->bytes;
-    size_t offered = leases_offer(&share->leases, partition->log.high_watermark, caps,
-                                  offer->offsets, offer->max - offer->count);
+    size_t room = leases_room(leases, caps, &end);
+    size_t count_max = count_before + MIN(room, offer->max - count_before);
+    uint64_t fresh_end =
+        leases->counts[LEASE_WAITING] + leases->counts[LEASE_LEAVING] < HOLDS_MAX ? end : 0;
+    size_t listed = leases_offer(leases, end, fresh_end, offer->offsets, count_max - count_before);
 
-    for (size_t i = 0; i < offered && !offer_is_full(offer); i++) {
-        uint64_t offset = offer->offsets[i];
-        struct found found;
-        switch (cold_look_up(cold, partition, offset, &found)) {
-        case LOOKUP_FOUND:
-            add_message(offer, share, offset, &found);
+    /* In the place of those that were set aside, it goes on beyond the list. */
+    enum finding finding = FINDING_GOES_ON;
+    for (uint64_t i = 0, offset = 0;
+         finding == FINDING_GOES_ON && offer->count < count_max && !offer_is_full(offer); i++) {
+        offset = i < listed ? offer->offsets[i] : leases_fresh_from(leases, offset + 1);
+        if (i >= listed && (offset >= fresh_end || i == 0))
             break;
-        case LOOKUP_ON_DISK:
-            if (offer->count + offer->on_disk < offer->max)
-                cold_request(cold, partition, offset);
-            offer->on_disk += offered - i;
-            return true;
-        case LOOKUP_UNREADABLE:
-            offer->unreadable = true;
-            return true;
-        case LOOKUP_LOST:
-            share_skip_damaged(share, offset, MIN(found.lost_end, partition->log.high_watermark));
-            offer->count = count_before;
-            offer->bytes = bytes_before;
-            return false;
-        }
+        finding = consider(offer, share, offset, i < listed ? listed - i - 1 : 0);
     }
-    return true;
+    if (finding == FINDING_UPSETS) {
+        offer->count = count_before;
+        offer->bytes = bytes_before;
+    }
+    return finding != FINDING_UPSETS;
 }
 
 void offer_gather(struct offer *offer, struct group *group, uint32_t partition, size_t max)
 {
     offer->max = max;
     offer->count = offer->bytes = offer->on_disk = 0;
-    offer->unreadable = false;
+    offer->unreadable = offer->is_tired = false;
+    if (group->entry->config.is_paused)
+        return;
 
     size_t first = partition == ANY_PARTITION ? group->turn : partition;
     size_t count = partition == ANY_PARTITION ? group->shares.count : 1;
-    for (size_t i = 0; i < count && !offer_is_full(offer);) {
+    for (size_t i = 0; i < count && !offer_is_full(offer) && !offer->is_tired;) {
         if (gather_from(offer, group->shares.items[(first + i) % group->shares.count]))
             i++;
     }

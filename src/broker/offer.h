@@ -3,6 +3,7 @@
 #define LEAT_BROKER_OFFER_H
 #include "broker/commands.h"
 #include "broker/topic.h"
+#include "broker/triage.h"
 
 struct offer {
     size_t max;
@@ -10,6 +11,8 @@ struct offer {
     size_t bytes;
     size_t on_disk;  /* More that could be leased, once the reads that this started are done. */
     bool unreadable; /* More could be leased, but reading them just failed. */
+    bool is_tired;   /* There may be more, which the next poll will look at. */
+    struct triage triage;
     struct message messages[CONSUME_MESSAGES_MAX]; /* Without nonces. */
     uint64_t offsets[CONSUME_MESSAGES_MAX];        /* Scratch. */
 };

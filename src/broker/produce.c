@@ -2,8 +2,9 @@
 
 #include "base/invariant.h"
 #include "broker/broker.h"
-#include "broker/consume.h"
+#include "broker/dedup.h"
 #include "broker/flush.h"
+#include "broker/group.h"
 #include "broker/lead.h"
 #include "broker/links.h"
 #include "broker/marks.h"
@@ -55,17 +56,35 @@ void produce_add_batch(struct partition *partition, char *batch, uint64_t wall_m
     list_append_once(&broker->uncommitted, &partition->uncommitted);
 }
 
+void produce_add_copy(struct partition *partition, char *batch)
+{
+    struct batch_header header = batch_header_of(batch);
+    partition->log.next_offset = header.base_offset;
+    partition->log.last_time_ms = header.time_ms;
+    produce_add_batch(partition, batch, header.time_ms);
+    dedup_note_batch(partition, batch);
+}
+
+void produce_count(struct partition *partition, uint64_t count)
+{
+    partition->produced_messages += count;
+    rate_add(&partition->produce_rate, count, host_steady_ms(partition->topic->broker->host));
+}
+
 void produce_add_batches(struct broker *broker, struct buffer *batches, uint64_t wall_ms,
-                         uint64_t *base_offsets)
+                         struct produce_command *command)
 {
     struct packed_batch packed;
     for (size_t at = 0, i = 0; packer_next_batch(batches, &at, &packed); i++) {
         struct partition *partition = broker_partition(broker, packed.partition);
         INVARIANT(partition);
         partition->produced_bytes += packed.payload_bytes;
-        if (base_offsets)
-            base_offsets[i] = partition->log.next_offset;
-        produce_add_batch(partition, packed.batch, wall_ms);
+        if (command && command->base_offsets)
+            command->base_offsets[i] = partition->log.next_offset;
+        if (command && batch_has_ids(packed.batch))
+            dedup_add_batch(partition, packed.batch, wall_ms, command, (uint32_t)i);
+        else
+            produce_add_batch(partition, packed.batch, wall_ms);
     }
 }
 
@@ -85,8 +104,11 @@ static void add_numbered(struct partition *partition, struct produce_command *co
     uint64_t reached = marks_reached(partition, numbering->stream);
     struct buffer fresh = {0};
     command->first_offset = NEVER;
-    if (reached >= numbering->end)
+    if (reached >= numbering->end) {
+        command->first_offset =
+            marks_first_offset(partition, numbering, packer_tally(batches).records);
         return;
+    }
     if (marks_are_all_fresh(batches, numbering, reached)) {
         command->first_offset = first_offset;
     } else {
@@ -95,7 +117,7 @@ static void add_numbered(struct partition *partition, struct produce_command *co
     }
     journal_buffer_keep_together(&broker->journal, packer_tally(batches).batches + 1,
                                  batches->size);
-    produce_add_batches(broker, batches, wall_ms, NULL);
+    produce_add_batches(broker, batches, wall_ms, command);
     marks_write(partition, *numbering, first_offset);
     buffer_free(&fresh);
 }
@@ -111,26 +133,41 @@ bool produce_has_disk_room(const struct broker *broker, size_t size)
     return broker->reserved_bytes + size <= broker->reserved_bytes_max;
 }
 
-static enum broker_result check(const struct broker *broker, const struct produce_command *command,
+static enum broker_result check_partition(struct partition *partition,
+                                          const struct produce_command *command)
+{
+    struct host *host = partition->topic->broker->host;
+    if (!partition_takes_writes(partition) ||
+        (partition->fence_ms && host_steady_ms(host) >= partition->fence_ms))
+        return BROKER_MOVED;
+    /* Only a parcel can be sent again after a failover. */
+    if (partition->lead)
+        return command->numbering.stream ? lead_admit(partition->lead, command->level)
+                                         : BROKER_MOVED;
+    return BROKER_OK;
+}
+
+static enum broker_result check(struct broker *broker, const struct produce_command *command,
                                 struct buffer *batches)
 {
+    const struct partition *checked = NULL;
+    const struct partition *has_room = NULL;
+    enum broker_result result = BROKER_OK;
     struct packed_batch packed;
-    for (size_t at = 0; packer_next_batch(batches, &at, &packed);) {
-        const struct partition *partition = broker_partition(broker, packed.partition);
+    for (size_t at = 0; result == BROKER_OK && packer_next_batch(batches, &at, &packed);) {
+        struct partition *partition = broker_partition(broker, packed.partition);
         if (!partition)
             return BROKER_NO_TOPIC;
-        if (!partition_takes_writes(partition) ||
-            (partition->fence_ms && host_steady_ms(broker->host) >= partition->fence_ms))
-            return BROKER_MOVED;
-        /* Only a parcel can be sent again after a failover, and it is for one partition. */
-        if (partition->lead && !command->numbering.stream)
-            return BROKER_MOVED;
-        if (partition->lead)
-            return produce_has_disk_room(broker, batches->size)
-                       ? lead_admit(partition->lead, command->level)
-                       : BROKER_NO_SPACE;
+        if (partition != checked)
+            result = check_partition(partition, command);
+        checked = partition;
+        if (result == BROKER_OK && partition != has_room && batch_has_ids(packed.batch)) {
+            result = dedup_admit(partition, batches, broker->host->wall_ms(broker->host));
+            has_room = partition;
+        }
     }
-    return produce_has_disk_room(broker, batches->size) ? BROKER_OK : BROKER_NO_SPACE;
+    return result != BROKER_OK || produce_has_disk_room(broker, batches->size) ? result
+                                                                               : BROKER_NO_SPACE;
 }
 
 /* False if the command must wait for room in the journal buffer. */
@@ -151,9 +188,11 @@ static bool try_admit(struct broker *broker, struct produce_command *command,
     if (numbered)
         add_numbered(numbered, command, batches, wall_ms);
     else
-        produce_add_batches(broker, batches, wall_ms, command->base_offsets);
+        produce_add_batches(broker, batches, wall_ms, command);
     stop_holding(command);
     command->sequence = broker->journal.last_sequence;
+    if (broker->journal.write_by_ms) /* Repeats add nothing, but wait for their originals. */
+        journal_buffer_hurry(&broker->journal);
     if (numbered && numbered->lead)
         lead_await(numbered->lead, command);
     else
@@ -238,8 +277,8 @@ void produce_commit(struct broker *broker, uint64_t sync_us)
             lead_advance(partition->lead);
             continue;
         }
-        partition->produced_messages += log_synced_end(&partition->log) - before;
-        consume_wake(&partition->topic->group);
+        produce_count(partition, log_synced_end(&partition->log) - before);
+        groups_wake(partition->topic);
         links_wake(partition);
     }
     links_commit(broker);

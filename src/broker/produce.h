@@ -8,9 +8,13 @@
 void produce_append(struct partition *partition, const struct change *change, const char *bytes);
 /* Gives a batch the next offsets, and adds it to the journal. */
 void produce_add_batch(struct partition *partition, char *batch, uint64_t wall_ms);
-/* Gives packed batches their offsets, and adds them to the journal. `base_offsets` may be NULL. */
+/* The same for one that keeps the offsets and the time which its owner gave it. */
+void produce_add_copy(struct partition *partition, char *batch);
+/* The same for packed batches. `command` is NULL only if none of them has ids. */
 void produce_add_batches(struct broker *broker, struct buffer *batches, uint64_t wall_ms,
-                         uint64_t *base_offsets);
+                         struct produce_command *command);
+/* So many have been committed. */
+void produce_count(struct partition *partition, uint64_t count);
 /* Whether a produce would go into the journal at once. */
 bool produce_has_journal_room(const struct broker *broker);
 bool produce_has_disk_room(const struct broker *broker, size_t size);

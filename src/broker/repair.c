@@ -2,6 +2,8 @@
 
 #include "base/memory.h"
 #include "broker/broker.h"
+#include "broker/group.h"
+#include "broker/triage.h"
 #include "format/file_header.h"
 
 /* For this long after a repair has failed, readers take what it left for lost. */
@@ -53,6 +55,23 @@ bool repair_awaits_copy(const struct partition *partition, uint64_t offset)
 {
     const struct segment *segment = log_segment_from(&partition->log, offset);
     return segment && offset >= segment->summary.base_offset && segment->awaits_copy;
+}
+
+void repair_try_again(struct partition *partition)
+{
+    bool has_waited = false;
+    ARRAY_EACH (segment, &partition->log.segments) {
+        has_waited |= segment->awaits_copy;
+        segment->unmendable_until_ms *= !segment->awaits_copy;
+        segment->awaits_copy = false;
+    }
+    if (!has_waited)
+        return;
+    PARTITION_SHARES_EACH (share, partition) {
+        leases_unskip(&share->leases);
+        triage_forget_keys(share);
+    }
+    groups_wake(partition->topic);
 }
 
 void repair_cancel(struct partition *partition)

@@ -24,6 +24,8 @@ struct repair {
 enum lookup repair_intercept(struct partition *partition, uint64_t offset, struct found *found);
 /* Whether a copy that was out of reach may have that lost offset. */
 bool repair_awaits_copy(const struct partition *partition, uint64_t offset);
+/* A copy is back in reach: what consumers have skipped for want of one is offered again. */
+void repair_try_again(struct partition *partition);
 /* Does nothing unless one is under way. */
 void repair_cancel(struct partition *partition);
 

@@ -75,8 +75,7 @@ bool replica_append(struct partition *partition, uint64_t start_offset, struct s
                       is_durable ? start_offset : MIN(start_offset, log->high_watermark));
     while (batches.size) {
         struct batch_header header = batch_header_of(batches.data);
-        log->next_offset = header.base_offset;
-        produce_add_batch(partition, (char *)batches.data, header.time_ms);
+        produce_add_copy(partition, (char *)batches.data);
         batches = slice_after(batches, header.size);
     }
     return true;
@@ -92,8 +91,8 @@ static bool is_state(const struct change *change, struct partition_id id)
 {
     enum change_kind kind = change->kind;
     return partition_id_equal(change->partition, id) &&
-           (kind == CHANGE_DELIVERED || kind == CHANGE_SETTLED || kind == CHANGE_CURSOR ||
-            kind == CHANGE_PLAN || kind == CHANGE_MARK);
+           (change_is_about_leases(kind) || kind == CHANGE_CURSOR || kind == CHANGE_PLAN ||
+            kind == CHANGE_MARK);
 }
 
 bool replica_install(struct partition *partition, uint64_t end_offset, struct slice state)

@@ -4,11 +4,14 @@
 #include "broker/agreement.h"
 #include "broker/broker.h"
 #include "broker/cursor.h"
+#include "broker/dedup.h"
 #include "broker/epochs.h"
 #include "broker/flush.h"
+#include "broker/group.h"
 #include "broker/marks.h"
 #include "broker/produce.h"
 #include "broker/retention.h"
+#include "broker/share.h"
 #include "broker/tenure.h"
 
 static struct partition *partition_of(struct broker *broker, struct partition_id id)
@@ -54,20 +57,6 @@ static void restore_append(struct partition *partition, const struct change *cha
     ARRAY_LAST(&partition->log.segments)->may_be_replaced = true;
 }
 
-static void restore_range(struct leases *leases, const struct change *change)
-{
-    uint64_t first = change->range.first;
-    uint64_t end = first + change->range.count;
-    if (change->range.group != DEFAULT_GROUP_ID)
-        return;
-    if (change->kind == CHANGE_SETTLED) {
-        leases_settle(leases, first, end);
-        return;
-    }
-    for (uint64_t offset = first; offset < end; offset++)
-        leases_restore(leases, offset, (uint32_t)change->range.deliveries);
-}
-
 static void reset(struct partition *partition, const struct change *change)
 {
     struct log *log = &partition->log;
@@ -88,7 +77,10 @@ void restore_change(struct broker *broker, const struct change *change)
         break;
     case CHANGE_DELIVERED:
     case CHANGE_SETTLED:
-        restore_range(&partition_share(partition)->leases, change);
+    case CHANGE_HELD:
+    case CHANGE_LEAVING:
+    case CHANGE_POSITION:
+        share_restore(partition, change);
         break;
     case CHANGE_COMMITTED:
         partition->log.next_offset =
@@ -208,8 +200,9 @@ static void finish_segments(struct partition *partition)
 static void finish_partition(struct partition *partition)
 {
     struct log *log = &partition->log;
-    struct share *share = partition_share(partition);
-    uint64_t seen = MAX(share->leases.next, log->start_offset);
+    uint64_t seen = log->start_offset;
+    PARTITION_SHARES_EACH (share, partition)
+        seen = MAX(seen, share->leases.next);
     ARRAY_EACH (cursor, &partition->cursors.members)
         seen = MAX(seen, cursor_furthest_offset(*cursor));
     /* After damage, readers may know offsets that the log has lost. They are never given again. */
@@ -218,8 +211,9 @@ static void finish_partition(struct partition *partition)
     finish_segments(partition);
     if (log->segments.count)
         log->start_offset = MAX(log->start_offset, log->segments.items[0].summary.base_offset);
-    leases_settle(&share->leases, 0, log->start_offset);
-    share->expired_unacked = 0;
+    PARTITION_SHARES_EACH (share, partition)
+        share_trim(share, log->start_offset);
+    dedup_recall(partition);
 }
 
 /* A cursor is behind its copies only after damage. It then counts them again, and makes none. */

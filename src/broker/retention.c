@@ -1,8 +1,9 @@
 #include "broker/retention.h"
 
 #include "broker/broker.h"
-#include "broker/consume.h"
 #include "broker/flush.h"
+#include "broker/group.h"
+#include "broker/share.h"
 
 void retention_trim(struct partition *partition, uint64_t start_offset)
 {
@@ -25,9 +26,8 @@ void retention_trim(struct partition *partition, uint64_t start_offset)
     }
     ARRAY_REMOVE(&log->segments, 0, gone);
 
-    struct share *share = partition_share(partition);
-    share->expired_unacked += leases_settle(&share->leases, 0, start_offset);
-    consume_wake(share->group);
+    PARTITION_SHARES_EACH (share, partition)
+        share_trim(share, start_offset);
     broker_mark_changed(broker, partition);
 }
 

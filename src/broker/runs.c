@@ -1,61 +1,196 @@
 #include "broker/runs.h"
 
-#include "base/macros.h"
+#include <stdbool.h>
+#include <string.h>
 
-static size_t index_from(const struct runs *runs, uint64_t offset)
-{
+#include "base/macros.h"
+#include "base/memory.h"
+
+#define PAGE_RANGES 127
+#define COUNT_BITS 48
+#define COUNT_MAX (((uint64_t)1 << COUNT_BITS) - 1)
+
+struct range {
+    uint64_t first;
+    uint64_t packed; /* Its count, and above that its deliveries. */
+};
+
+struct run_page {
+    size_t count;
+    struct range items[PAGE_RANGES];
+};
+
+/* Past the last range, `page` is the count of pages. */
+struct place {
+    size_t page;
     size_t index;
-    ARRAY_SEARCH(index, &runs->ranges, runs->ranges.items[index].end <= offset);
-    return index;
+};
+
+static struct run unpack(struct range range)
+{
+    return (struct run){range.first, range.first + (range.packed & COUNT_MAX),
+                        (uint32_t)(range.packed >> COUNT_BITS)};
+}
+
+static struct range pack(struct run run)
+{
+    return (struct range){run.first,
+                          (run.end - run.first) | (uint64_t)run.deliveries << COUNT_BITS};
+}
+
+/* Of the first range that ends above `offset`. */
+static struct place place_from(const struct runs *runs, uint64_t offset)
+{
+    struct place place = {0};
+    ARRAY_SEARCH(place.page, &runs->pages,
+                 unpack(*ARRAY_LAST(runs->pages.items[place.page])).end <= offset);
+    if (place.page < runs->pages.count) {
+        const struct run_page *page = runs->pages.items[place.page];
+        ARRAY_SEARCH(place.index, page, unpack(page->items[place.index]).end <= offset);
+    }
+    return place;
+}
+
+static struct range *range_at(const struct runs *runs, struct place place)
+{
+    return place.page < runs->pages.count ? &runs->pages.items[place.page]->items[place.index]
+                                          : NULL;
+}
+
+static struct range *range_before(const struct runs *runs, struct place place)
+{
+    return place.index  ? &runs->pages.items[place.page]->items[place.index - 1]
+           : place.page ? ARRAY_LAST(runs->pages.items[place.page - 1])
+                        : NULL;
+}
+
+static struct run_page *add_page(struct runs *runs, size_t index)
+{
+    ARRAY_OPEN(&runs->pages, index);
+    runs->pages.items[index] = memory_alloc(sizeof(struct run_page));
+    runs->pages.items[index]->count = 0;
+    return runs->pages.items[index];
+}
+
+static void insert(struct runs *runs, struct place place, struct run run)
+{
+    if (place.index == 0 && place.page && runs->pages.items[place.page - 1]->count < PAGE_RANGES)
+        place = (struct place){place.page - 1, runs->pages.items[place.page - 1]->count};
+    struct run_page *page =
+        place.page < runs->pages.count ? runs->pages.items[place.page] : add_page(runs, place.page);
+    if (page->count == PAGE_RANGES) {
+        struct run_page *upper = add_page(runs, place.page + 1);
+        upper->count = PAGE_RANGES / 2;
+        page->count -= upper->count;
+        memcpy(upper->items, page->items + page->count, upper->count * sizeof upper->items[0]);
+        if (place.index > page->count) {
+            place.index -= page->count;
+            page = upper;
+        }
+    }
+    array_open_gap(page->items, ++page->count, place.index, sizeof page->items[0]);
+    page->items[place.index] = pack(run);
+}
+
+static void erase(struct runs *runs, struct place place)
+{
+    struct run_page *page = runs->pages.items[place.page];
+    ARRAY_REMOVE(page, place.index, 1);
+    if (page->count)
+        return;
+    free(page);
+    ARRAY_REMOVE(&runs->pages, place.page, 1);
+}
+
+/* If they touch, and make one range. */
+static bool join(struct run low, struct run high, struct run *both)
+{
+    *both = (struct run){low.first, high.end, low.deliveries};
+    return low.end == high.first && low.deliveries == high.deliveries &&
+           high.end - low.first <= COUNT_MAX;
+}
+
+static void add_range(struct runs *runs, struct run run)
+{
+    struct place place = place_from(runs, run.first);
+    struct range *before = range_before(runs, place);
+    struct range *after = range_at(runs, place);
+    struct run both;
+    if (before && join(unpack(*before), run, &both)) {
+        bool bridges = after && join(both, unpack(*after), &run);
+        *before = pack(bridges ? run : both);
+        if (bridges)
+            erase(runs, place);
+    } else if (after && join(run, unpack(*after), &both)) {
+        *after = pack(both);
+    } else {
+        insert(runs, place, run);
+    }
 }
 
 void runs_add(struct runs *runs, struct run run)
 {
-    if (run.first >= run.end)
-        return;
-    runs->offset_count += run.end - run.first;
-    size_t index = index_from(runs, run.first);
-    struct run *before = index ? &runs->ranges.items[index - 1] : NULL;
-    if (before && before->end == run.first && before->deliveries == run.deliveries) {
-        before->end = run.end;
-        return;
+    for (uint64_t count; run.first < run.end; run.first += count) {
+        count = MIN(run.end - run.first, COUNT_MAX);
+        add_range(runs,
+                  (struct run){run.first, run.first + count, MIN(run.deliveries, UINT16_MAX)});
+        runs->offset_count += count;
     }
-    ARRAY_OPEN(&runs->ranges, index);
-    runs->ranges.items[index] = run;
 }
 
 uint64_t runs_remove(struct runs *runs, uint64_t first, uint64_t end)
 {
     uint64_t count_before = runs->offset_count;
-    size_t low = index_from(runs, first);
-    size_t high = low;
-    for (; high < runs->ranges.count && runs->ranges.items[high].first < end; high++)
-        runs->offset_count -= runs->ranges.items[high].end - runs->ranges.items[high].first;
-    if (high == low)
-        return 0;
-
-    struct run below = runs->ranges.items[low];
-    struct run above = runs->ranges.items[high - 1];
-    ARRAY_REMOVE(&runs->ranges, low, high - low);
-    below.end = first;
-    above.first = end;
-    runs_add(runs, below);
-    runs_add(runs, above);
+    while (first < end && runs->offset_count) {
+        struct place place = place_from(runs, first);
+        struct range *range = range_at(runs, place);
+        if (!range || range->first >= end)
+            break;
+        struct run run = unpack(*range);
+        struct run below = {run.first, MAX(first, run.first), run.deliveries};
+        struct run above = {MIN(end, run.end), run.end, run.deliveries};
+        runs->offset_count -= above.first - below.end;
+        first = run.end;
+        if (above.first < above.end)
+            *range = pack(above);
+        if (below.first < below.end && above.first < above.end)
+            insert(runs, place, below);
+        else if (below.first < below.end)
+            *range = pack(below);
+        else if (above.first == above.end)
+            erase(runs, place);
+    }
     return count_before - runs->offset_count;
 }
 
 struct run runs_from(const struct runs *runs, uint64_t offset)
 {
-    size_t index = index_from(runs, offset);
-    if (index == runs->ranges.count)
+    const struct range *range =
+        runs->offset_count ? range_at(runs, place_from(runs, offset)) : NULL;
+    if (!range)
         return (struct run){UINT64_MAX, UINT64_MAX, 0};
-    struct run run = runs->ranges.items[index];
+    struct run run = unpack(*range);
     run.first = MAX(run.first, offset);
     return run;
 }
 
+uint64_t runs_count_below(const struct runs *runs, uint64_t offset)
+{
+    uint64_t count = 0;
+    ARRAY_EACH (page, &runs->pages) {
+        for (const struct range *range = (*page)->items; range <= ARRAY_LAST(*page); range++) {
+            if (range->first >= offset)
+                return count;
+            count += MIN(unpack(*range).end, offset) - range->first;
+        }
+    }
+    return count;
+}
+
 void runs_free(struct runs *runs)
 {
-    ARRAY_FREE(&runs->ranges);
+    ARRAY_EACH (page, &runs->pages)
+        free(*page);
+    ARRAY_FREE(&runs->pages);
     runs->offset_count = 0;
 }

@@ -1,4 +1,5 @@
-/* runs.h: a set of offsets, kept as ranges. */
+/* runs.h: a set of offsets, kept as ranges. They lie in pages, so a change anywhere is cheap among
+ * millions, and a range takes 16 bytes if they were added in order. */
 #ifndef LEAT_BROKER_RUNS_H
 #define LEAT_BROKER_RUNS_H
 #include <stdint.h>
@@ -8,12 +9,12 @@
 struct run {
     uint64_t first;
     uint64_t end;
-    uint32_t deliveries; /* Of each of its offsets. */
+    uint32_t deliveries; /* Of each of its offsets. A set counts them only up to UINT16_MAX. */
 };
 
 /* A zeroed one is empty. */
 struct runs {
-    ARRAY(struct run) ranges; /* By offset. */
+    ARRAY(struct run_page *) pages; /* By offset. None is empty. */
     uint64_t offset_count;
 };
 
@@ -23,5 +24,7 @@ void runs_add(struct runs *runs, struct run run);
 uint64_t runs_remove(struct runs *runs, uint64_t first, uint64_t end);
 /* The first run, without what lies below `offset`. If there is none, it starts at UINT64_MAX. */
 struct run runs_from(const struct runs *runs, uint64_t offset);
+uint64_t runs_count_below(const struct runs *runs, uint64_t offset);
 void runs_free(struct runs *runs);
+
 #endif

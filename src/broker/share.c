@@ -3,7 +3,11 @@
 #include "base/memory.h"
 #include "broker/broker.h"
 #include "broker/consume.h"
+#include "broker/dead_letters.h"
 #include "broker/lead.h"
+#include "broker/outcome.h"
+#include "broker/shipment.h"
+#include "broker/triage.h"
 
 static struct broker *broker_of(const struct share *share)
 {
@@ -13,10 +17,8 @@ static struct broker *broker_of(const struct share *share)
 static void on_expiry(struct timer *timer)
 {
     struct share *share = CONTAINER_OF(timer, struct share, expiry);
-    struct broker *broker = broker_of(share);
-    timers_set(&broker->timers, timer, leases_expire(&share->leases, host_steady_ms(broker->host)));
-    leases_shrink(&share->leases);
-    consume_wake(share->group);
+    outcome_expire(share);
+    dead_letters_wake(share);
 }
 
 struct share *share_new(struct group *group, struct partition *partition)
@@ -29,47 +31,122 @@ struct share *share_new(struct group *group, struct partition *partition)
     return share;
 }
 
-void share_free(struct share *share)
+void share_reset(struct share *share)
 {
     timers_cancel(&broker_of(share)->timers, &share->expiry);
     leases_free(&share->leases);
+    triage_free(share);
+    shipment_disown(share->shipment);
+    ARRAY_FREE(&share->partings);
+    list_remove(&share->parting);
+    share->seek_id = share->oldest_offset = 0;
+}
+
+void share_free(struct share *share)
+{
+    share_reset(share);
     free(share);
 }
 
-/* A deadline one visibility timeout from now, which the share's timer will not sleep through. */
-static uint64_t arm_deadline(struct share *share, uint64_t now_ms)
+void share_seek(struct share *share, struct position position)
 {
-    /* `now_ms` is rounded down, and a lease must not end early. */
-    uint64_t deadline_ms = now_ms + 1 + share->group->topic->config->settings[TOPIC_VISIBILITY_MS];
-    if (!share->expiry.place || deadline_ms < share->expiry.deadline_ms)
-        timers_set(&broker_of(share)->timers, &share->expiry, deadline_ms);
-    return deadline_ms;
+    const struct log *log = &share->partition->log;
+    /* Only an accepted loss leaves a position beyond the end. */
+    uint64_t offset = MAX(MIN(position.offset, log->next_offset), log->start_offset);
+    struct change change = {CHANGE_POSITION, log->id,
+                            .lease = {share->group->id, offset, .seek_id = position.seek_id,
+                                      .parting.number = share->parting_number}};
+    broker_record(share->partition, &change);
+    share_restore(share->partition, &change);
+    consume_wake(share->group);
 }
 
-static void journal_offset(struct share *share, enum change_kind kind, uint64_t offset,
-                           uint32_t deliveries, uint64_t now_ms)
+void share_time(struct share *share, struct lease *lease, enum lease_state state, uint64_t now_ms,
+                uint64_t span_ms)
+{
+    /* `now_ms` is rounded down, and neither a lease nor a delay may end early. */
+    uint64_t deadline_ms = now_ms + 1 + span_ms;
+    if (!share->expiry.place || deadline_ms < share->expiry.deadline_ms)
+        timers_set(&broker_of(share)->timers, &share->expiry, deadline_ms);
+    leases_set(&share->leases, lease, state, deadline_ms);
+}
+
+void share_record(struct share *share, const struct change *change, uint64_t now_ms)
 {
     struct broker *broker = broker_of(share);
     broker_mark_changed(broker, share->partition);
-    struct change change = {
-        .kind = kind,
-        .partition = share->partition->log.id,
-        .range = {share->group->id, offset, 1, deliveries},
-    };
-    lead_tell(share->partition, &change);
-    /* A journal that is stuck on a full disk must not eat the memory. Without these entries a crash
-     * only delivers again, and the next checkpoint has the state anyway. */
-    if (broker->journal.held_bytes <= 4 * broker->limits.buffer_bytes)
-        journal_buffer_add_range(&broker->journal, &change, now_ms);
+    lead_tell(share->partition, change);
+    if (broker_drops_lease_changes(broker))
+        return;
+    if (change->kind == CHANGE_HELD)
+        journal_buffer_add_lingering(&broker->journal, change, now_ms);
+    else
+        journal_buffer_add_range(&broker->journal, change, now_ms);
 }
 
-void share_grant(struct share *share, const struct message *message, uint64_t now_ms)
+static void record_offset(struct share *share, enum change_kind kind, uint64_t offset,
+                          uint32_t deliveries, uint64_t now_ms)
 {
-    leases_grant(&share->leases, message->handle.offset, message->handle.nonce,
-                 arm_deadline(share, now_ms));
-    journal_offset(share, CHANGE_DELIVERED, message->handle.offset, message->deliveries, now_ms);
+    share_record(share,
+                 &(struct change){kind, share->partition->log.id,
+                                  .range = {share->group->id, offset, 1, deliveries}},
+                 now_ms);
+}
+
+void share_grant(struct share *share, const struct message *message, const struct terms *terms)
+{
+    const struct record *record = &message->record;
+    struct lease *lease =
+        leases_grant(&share->leases, message->handle.offset, message->handle.nonce);
+    if (share->group->topic->config->is_ordered && record->key.size && !lease->key)
+        lease->key = digest_of_key(broker_of(share), record->key);
+    lease->accepted_ms = (int64_t)(terms->now_ms - terms->wall_ms + message->time_ms) | 1;
+    share_time(share, lease, LEASE_HELD, terms->now_ms, terms->visibility_ms);
+    record_offset(share, CHANGE_DELIVERED, message->handle.offset, message->deliveries,
+                  terms->now_ms);
+    rate_add(&share->lease_rate, 1, terms->now_ms);
     share->consumed_messages++;
-    share->consumed_bytes += message->record.payload.size;
+    share->consumed_bytes += record->payload.size;
+}
+
+void share_release(struct share *share, struct lease *lease, uint64_t now_ms)
+{
+    record_offset(share, CHANGE_DELIVERED, lease->offset, lease->deliveries, now_ms);
+    leases_set(&share->leases, lease, LEASE_READY, 0);
+}
+
+void share_settle(struct share *share, uint64_t offset, uint64_t key, uint64_t now_ms)
+{
+    leases_settle(&share->leases, offset, offset + 1);
+    record_offset(share, CHANGE_SETTLED, offset, 0, now_ms);
+    uint64_t next = key ? keys_release(&share->keys, key, offset) : UINT64_MAX;
+    if (next == UINT64_MAX)
+        return;
+    leases_unpark(&share->leases, next, next + 1);
+    share->judged_end = MIN(share->judged_end, next);
+    consume_wake(share->group);
+}
+
+void share_trim(struct share *share, uint64_t start_offset)
+{
+    uint64_t count = leases_settle(&share->leases, 0, start_offset);
+    share->expired_unacked += share->group->entry ? count : 0;
+    if (count)
+        triage_forget_keys(share);
+    consume_wake(share->group);
+}
+
+void share_count(const struct share *share, uint64_t counts[static MESSAGE_STATES])
+{
+    const struct leases *leases = &share->leases;
+    uint64_t blocked = share->keys.waiting_count;
+    counts[MESSAGE_IN_FLIGHT] = leases->counts[LEASE_HELD] + leases->counts[LEASE_LEAVING];
+    counts[MESSAGE_SCHEDULED] =
+        leases->counts[LEASE_WAITING] + leases->parked.offset_count - blocked;
+    counts[MESSAGE_BLOCKED] = blocked;
+    counts[MESSAGE_READY] =
+        leases_count_open(leases, MAX(share->partition->log.high_watermark, leases->next)) -
+        counts[MESSAGE_IN_FLIGHT] - counts[MESSAGE_SCHEDULED] - blocked;
 }
 
 void share_skip_damaged(struct share *share, uint64_t first, uint64_t end)
@@ -77,46 +154,11 @@ void share_skip_damaged(struct share *share, uint64_t first, uint64_t end)
     struct host *host = broker_of(share)->host;
     uint64_t skipped = leases_skip(&share->leases, first, end);
     share->skipped_damaged += skipped;
+    triage_forget_keys(share);
     LOG(host->logger, ERROR, "skipped damaged messages",
         LOG_TEXT("topic", share->group->topic->config->name),
         LOG_NUMBER("partition", share->partition->log.id.index), LOG_NUMBER("offset", first),
         LOG_NUMBER("count", skipped));
-}
-
-bool broker_settle(struct broker *broker, uint64_t topic_id, struct receipt_handle handle,
-                   enum settle_action action)
-{
-    struct topic *topic = broker_topic(broker, topic_id);
-    if (!topic || handle.partition >= topic->partitions.count ||
-        !partition_takes_writes(topic->partitions.items[handle.partition]))
-        return false;
-    struct share *share = topic->group.shares.items[handle.partition];
-    uint64_t now_ms = host_steady_ms(broker->host);
-    struct lease *lease = leases_find_held(&share->leases, handle.offset, handle.nonce, now_ms);
-    if (!lease)
-        return false;
-
-    switch (action) {
-    case SETTLE_EXTEND:
-        leases_extend(&share->leases, lease, arm_deadline(share, now_ms));
-        topic->group.extends++;
-        return true;
-    case SETTLE_NACK:
-        leases_release(&share->leases, lease);
-        topic->group.nacks++;
-        break;
-    case SETTLE_UNDO:
-        journal_offset(share, CHANGE_DELIVERED, handle.offset, --lease->deliveries, now_ms);
-        leases_release(&share->leases, lease);
-        break;
-    case SETTLE_ACK:
-        leases_settle(&share->leases, handle.offset, handle.offset + 1);
-        journal_offset(share, CHANGE_SETTLED, handle.offset, 0, now_ms);
-        break;
-    }
-    /* An ack too may free a message, by lifting a cap. */
-    consume_wake(&topic->group);
-    return true;
 }
 
 bool share_note_oldest(struct share *share)

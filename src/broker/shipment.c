@@ -2,13 +2,15 @@
 
 #include "base/memory.h"
 #include "broker/broker.h"
+#include "broker/dead_letters.h"
+#include "broker/group.h"
 #include "broker/lead.h"
 
-static uint64_t stream_of(const struct cursor *cursor)
+/* The reader's id is random, and an odd factor keeps the small numbers apart. */
+static uint64_t stream_of(const struct partition *source, uint64_t reader_id)
 {
-    /* Port ids are random, and an odd factor keeps the small numbers apart. */
-    uint64_t source = (uint64_t)cursor->source->lineage << 32 | cursor->source->log.id.index;
-    return cursor->port_id + source * 0x9e3779b97f4a7c15;
+    return reader_id +
+           ((uint64_t)source->lineage << 32 | source->log.id.index) * 0x9e3779b97f4a7c15;
 }
 
 static void pack(struct shipment *shipment, struct packer *packer, const uint64_t *offsets)
@@ -38,27 +40,56 @@ static void pack(struct shipment *shipment, struct packer *packer, const uint64_
     shipment->bytes = packer->batches.size;
 }
 
-void shipment_begin(struct cursor *cursor, const struct progress *progress, struct packer *packer,
-                    const uint64_t *offsets)
+/* It leaves once all that the journal now has is durable. */
+static struct shipment *begin(struct shipment fields, struct packer *packer,
+                              const uint64_t *numbers)
 {
-    struct broker *broker = cursor->source->topic->broker;
-    struct shipment *shipment = cursor->shipment = NEW(struct shipment);
-    *shipment = (struct shipment){stream_of(cursor), *progress, .broker = broker, .cursor = cursor};
-    pack(shipment, packer, offsets);
-
-    cursor->reach = MAX(cursor->reach, progress->offset);
-    struct change change = cursor_change(cursor);
-    broker_record(cursor->source, &change);
+    struct broker *broker = fields.broker = fields.source->topic->broker;
+    struct shipment *shipment = NEW(struct shipment);
+    *shipment = fields;
+    pack(shipment, packer, numbers);
+    journal_buffer_hurry(&broker->journal);
     shipment->sequence = broker->journal.last_sequence;
     broker->links.shipped_bytes += shipment->bytes;
     list_append(&broker->links.shipments, &shipment->link);
+    return shipment;
+}
+
+void shipment_begin(struct cursor *cursor, const struct progress *progress, struct packer *packer,
+                    const uint64_t *offsets)
+{
+    cursor->reach = MAX(cursor->reach, progress->offset);
+    struct change change = cursor_change(cursor);
+    broker_record(cursor->source, &change);
+    cursor->shipment =
+        begin((struct shipment){stream_of(cursor->source, cursor->port_id), *progress,
+                                .source = cursor->source, .cursor = cursor},
+              packer, offsets);
+}
+
+void shipment_begin_partings(struct share *share, struct packer *packer, const uint64_t *numbers)
+{
+    uint64_t stream = stream_of(share->partition, share->group->topic->id ^ share->group->id);
+    share->shipment = begin((struct shipment){stream,
+                                              {.offset = numbers[packer->record_count - 1] + 1},
+                                              .source = share->partition,
+                                              .share = share},
+                            packer, numbers);
+}
+
+void shipment_disown(struct shipment *shipment)
+{
+    if (!shipment || !shipment->source)
+        return;
+    *(shipment->cursor ? &shipment->cursor->shipment : &shipment->share->shipment) = NULL;
+    shipment->source = NULL;
 }
 
 struct shipment *shipment_take(struct broker *broker)
 {
     LIST_EACH (link, &broker->links.shipments) {
         struct shipment *shipment = CONTAINER_OF(link, struct shipment, link);
-        struct partition *source = shipment->cursor ? shipment->cursor->source : NULL;
+        struct partition *source = shipment->source;
         if (shipment->sequence > broker->journal.durable_sequence)
             break;
         list_remove(link);
@@ -86,12 +117,10 @@ void shipments_release(struct partition *source, struct list *waiting)
 
 void shipments_call_off(struct partition *source, struct list *waiting)
 {
-    ARRAY_EACH (member, &source->cursors.members) {
-        struct cursor *cursor = *member;
-        if (cursor->shipment)
-            cursor->shipment->cursor = NULL;
-        cursor->shipment = NULL;
-    }
+    ARRAY_EACH (cursor, &source->cursors.members)
+        shipment_disown(((struct cursor *)*cursor)->shipment);
+    PARTITION_SHARES_EACH (share, source)
+        shipment_disown(share->shipment);
     LIST_EACH (link, waiting)
         shipment_end(CONTAINER_OF(link, struct shipment, link), false);
 }
@@ -109,12 +138,17 @@ void shipment_unload(struct shipment *shipment)
 
 void shipment_end(struct shipment *shipment, bool is_stored)
 {
-    struct cursor *cursor = shipment->cursor;
+    struct cursor *cursor = shipment->source ? shipment->cursor : NULL;
+    struct share *share = shipment->source ? shipment->share : NULL;
+    shipment_disown(shipment);
     if (cursor) {
-        cursor->shipment = NULL;
         if (is_stored)
             cursor_write(cursor, &shipment->progress, host_steady_ms(shipment->broker->host));
         links_resume(cursor);
+    } else if (share) {
+        if (is_stored && partition_takes_writes(share->partition))
+            dead_letters_arrived(share, shipment->progress.offset);
+        dead_letters_wake(share);
     }
     shipment_unload(shipment);
     list_remove(&shipment->link);

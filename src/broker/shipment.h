@@ -1,4 +1,5 @@
-/* shipment.h: a link's step whose copies go to other nodes.
+/* shipment.h: copies for other partitions, which may be on other nodes: a link's step, or messages
+ * that leave their group.
  *
  * The cursor first records how far the step reaches, and passes that only once every destination
  * has its copies. A step that is made again, here or by the next owner, so decides the same, and
@@ -23,7 +24,9 @@ struct shipment {
 
     /* The broker's own. */
     struct broker *broker;
-    struct cursor *cursor; /* NULL once that is gone. */
+    struct partition *source; /* NULL once nobody waits for it. */
+    struct cursor *cursor;    /* One of these two. */
+    struct share *share;
     struct list link;
     uint64_t sequence;
     size_t bytes;
@@ -32,6 +35,10 @@ struct shipment {
 /* Takes what the packer holds. `offsets` has each record's offset in the source. */
 void shipment_begin(struct cursor *cursor, const struct progress *progress, struct packer *packer,
                     const uint64_t *offsets);
+/* The same for a share, with the numbers of its partings. */
+void shipment_begin_partings(struct share *share, struct packer *packer, const uint64_t *numbers);
+/* It goes on if it has left, but its end changes nothing. Takes NULL too. */
+void shipment_disown(struct shipment *shipment);
 /* The next one that may be sent, or NULL. It comes back through shipment_end. */
 struct shipment *shipment_take(struct broker *broker);
 /* Frees the copies of one that has failed, while it waits for a better moment to end. */
@@ -40,7 +47,7 @@ void shipment_unload(struct shipment *shipment);
 void shipment_end(struct shipment *shipment, bool is_stored);
 /* `waiting` has a lead's shipments. This passes on those that need wait no longer. */
 void shipments_release(struct partition *source, struct list *waiting);
-/* The lead has ended. Those that have left go on, but move no cursor. */
+/* The lead has ended. */
 void shipments_call_off(struct partition *source, struct list *waiting);
 void shipments_free(struct broker *broker);
 #endif

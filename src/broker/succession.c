@@ -2,9 +2,12 @@
 
 #include "broker/broker.h"
 #include "broker/contact.h"
+#include "broker/group.h"
+#include "broker/share.h"
 #include "format/codec.h"
 
 struct bequest {
+    uint64_t group;
     uint64_t offset;
     uint64_t nonce;
     uint64_t left_ms;
@@ -12,6 +15,7 @@ struct bequest {
 
 static void code_bequest(struct codec *codec, struct bequest *bequest)
 {
+    codec_number(codec, &bequest->group);
     codec_number(codec, &bequest->offset);
     codec_id(codec, &bequest->nonce);
     codec_number(codec, &bequest->left_ms);
@@ -20,11 +24,13 @@ static void code_bequest(struct codec *codec, struct bequest *bequest)
 void succession_describe_leases(const struct partition *partition, struct buffer *out)
 {
     uint64_t now_ms = host_steady_ms(partition->topic->broker->host);
-    ARRAY_EACH (lease, &partition_share(partition)->leases.entries) {
-        if (lease->state == LEASE_HELD && lease->deadline_ms > now_ms)
-            code_bequest(
-                &(struct codec){.out = out},
-                &(struct bequest){lease->offset, lease->nonce, lease->deadline_ms - now_ms});
+    PARTITION_SHARES_EACH (share, partition) {
+        ARRAY_EACH (lease, &share->leases.entries) {
+            if (lease->state == LEASE_HELD)
+                code_bequest(&(struct codec){.out = out},
+                             &(struct bequest){share->group->id, lease->offset, lease->nonce,
+                                               MAX(lease->deadline_ms, now_ms) - now_ms});
+        }
     }
 }
 
@@ -36,16 +42,17 @@ void succession_keep_leases(struct partition *partition, struct slice leases)
 /* They get back the time of the handover, in which nobody could ack. */
 static void inherit(struct partition *partition, uint64_t now_ms)
 {
-    struct share *share = partition_share(partition);
     for (struct codec codec = {.in = partition->succession.leases}; codec.in.size;) {
         struct bequest bequest = {0};
         code_bequest(&codec, &bequest);
-        if (!codec.failed)
-            leases_adopt(&share->leases, bequest.offset, bequest.nonce,
-                         now_ms + MIN(bequest.left_ms, (uint64_t)INT64_MAX));
+        struct group *group = codec.failed ? NULL : group_find(partition->topic, bequest.group);
+        struct share *share = group ? group->shares.items[partition->log.id.index] : NULL;
+        struct lease *lease = share ? leases_find(&share->leases, bequest.offset) : NULL;
+        if (!lease || lease->state != LEASE_READY)
+            continue;
+        lease->nonce = bequest.nonce;
+        share_time(share, lease, LEASE_HELD, now_ms, MIN(bequest.left_ms, (uint64_t)INT64_MAX));
     }
-    leases_reindex(&share->leases);
-    timers_set(&partition->topic->broker->timers, &share->expiry, now_ms);
 }
 
 /* Until when a leader of an earlier epoch may still be leasing. */

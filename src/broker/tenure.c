@@ -2,11 +2,13 @@
 
 #include "broker/agreement.h"
 #include "broker/broker.h"
-#include "broker/consume.h"
 #include "broker/cursor.h"
+#include "broker/dedup.h"
 #include "broker/epochs.h"
+#include "broker/group.h"
 #include "broker/lead.h"
 #include "broker/replay.h"
+#include "broker/share.h"
 #include "broker/succession.h"
 #include "meta/placement.h"
 
@@ -32,7 +34,8 @@ void tenure_set(struct partition *partition, enum tenure tenure)
             cursor_halt(*cursor);
     }
     links_wake(partition);
-    consume_wake(&partition->topic->group);
+    groups_resume(partition);
+    groups_wake(partition->topic);
 }
 
 static void begin_epoch(struct partition *partition, uint32_t epoch)
@@ -99,10 +102,8 @@ void tenure_follow(struct topic *topic)
 
 void tenure_forget_readers(struct partition *partition)
 {
-    struct leases *leases = &partition_share(partition)->leases;
-    leases_free(leases);
-    leases->next = 0;
-    partition_share(partition)->oldest_offset = 0;
+    PARTITION_SHARES_EACH (share, partition)
+        share_reset(share);
     cursors_free(partition);
     ARRAY_FREE(&partition->marks);
     ARRAY_FREE(&partition->tentative_marks);
@@ -122,6 +123,7 @@ void tenure_clear(struct partition *partition)
     cold_forget(&broker->cold, partition);
     partition->is_damaged = false;
     partition->chunk_id = 0;
+    dedup_free(partition);
     tenure_forget_readers(partition);
 }
 

@@ -4,6 +4,8 @@
 #include "base/memory.h"
 #include "broker/broker.h"
 #include "broker/cursor.h"
+#include "broker/dedup.h"
+#include "broker/group.h"
 #include "broker/lead.h"
 #include "broker/share.h"
 
@@ -12,18 +14,14 @@ struct topic *topic_new(struct broker *broker, uint64_t id)
     struct topic *topic = NEW(struct topic);
     topic->broker = broker;
     topic->id = id;
-    topic->group.topic = topic;
-    topic->group.id = DEFAULT_GROUP_ID;
-    list_init(&topic->group.unpinned.commands);
-    list_init(&topic->group.overdue);
+    group_init(&topic->group, topic, DEFAULT_GROUP_ID);
     return topic;
 }
 
 static void free_partition(struct partition *partition)
 {
     INVARIANT(list_is_empty(&partition->replays));
-    partition->tenure = TENURE_NONE;
-    lead_follow(partition, NULL);
+    dedup_free(partition);
     list_remove(&partition->succession.unreported);
     slice_free(partition->succession.leases);
     ARRAY_FREE(&partition->tentative_marks);
@@ -42,13 +40,15 @@ static void free_partition(struct partition *partition)
 
 void topic_free(struct topic *topic)
 {
-    INVARIANT(topic->group.waiter_count == 0);
-    list_remove(&topic->group.woken);
+    ARRAY_EACH (partition, &topic->partitions) {
+        (*partition)->tenure = TENURE_NONE;
+        lead_follow(*partition, NULL);
+    }
+    ARRAY_EACH (group, &topic->groups)
+        group_release(*group);
+    ARRAY_FREE(&topic->groups);
     ARRAY_EACH (partition, &topic->partitions)
         free_partition(*partition);
-    ARRAY_EACH (share, &topic->group.shares)
-        share_free(*share);
-    ARRAY_FREE(&topic->group.shares);
     ARRAY_FREE(&topic->partitions);
     free(topic);
 }
@@ -64,7 +64,8 @@ void topic_grow(struct topic *topic, size_t count)
         list_init(&partition->reads);
         list_init(&partition->replays);
         *ARRAY_PUSH(&topic->partitions) = partition;
-        *ARRAY_PUSH(&topic->group.shares) = share_new(&topic->group, partition);
+        ARRAY_EACH (group, &topic->groups)
+            *ARRAY_PUSH(&(*group)->shares) = share_new(*group, partition);
     }
 }
 

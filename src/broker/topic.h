@@ -1,17 +1,18 @@
-/* topic.h: the broker's state for one topic: a log for each partition, and a group that has a share
+/* topic.h: the broker's state for one topic: a log for each partition, and groups that have a share
  * in each. Layers above may read it; only the broker changes it. */
 #ifndef LEAT_BROKER_TOPIC_H
 #define LEAT_BROKER_TOPIC_H
 #include "base/histogram.h"
 #include "base/list.h"
+#include "base/rate.h"
 #include "base/sorted_set.h"
 #include "base/timers.h"
+#include "broker/keys.h"
 #include "broker/leases.h"
 #include "broker/log.h"
 #include "model/member_config.h"
 
 #define CHECKPOINT_SLOTS 2
-#define DEFAULT_GROUP_ID 0
 
 struct broker;
 
@@ -43,6 +44,7 @@ struct partition {
     ARRAY(struct mark) tentative_marks; /* By offset. */
     struct lead *lead;                  /* NULL unless it is replicated, and led here. */
     struct repair *repair;              /* Or NULL. */
+    struct dedup *dedup;                /* NULL while it knows no id. */
     struct succession succession;
     uint64_t chunk_id; /* The last that it took from this epoch's leader. */
     bool is_damaged;   /* Recovery could not account for all of it. */
@@ -62,18 +64,23 @@ struct partition {
 
     /* Links in the broker's lists. */
     struct list stray;
+    struct list recalling;
     struct list uncommitted;
     struct list unflushed;
     struct list changed[CHECKPOINT_SLOTS];
 
     uint64_t produced_messages;
     uint64_t produced_bytes;
+    uint64_t duplicates;
+    struct rate produce_rate;
+    uint64_t last_replay_ms;
     struct histogram sync_time;
 };
 
 struct waiters {
     struct list commands; /* Oldest first. */
-    bool awaits_read;     /* There are messages for the first, but not in memory yet. */
+    bool awaits_read; /* There are messages for the first, but not in memory yet, or not looked at.
+                       */
 };
 
 /* One group's part of one partition. */
@@ -83,6 +90,20 @@ struct share {
     struct leases leases;
     struct timer expiry;
     struct waiters pinned; /* Consumers that want only this partition. */
+    uint64_t seek_id;
+
+    /* See triage.h. */
+    struct keys keys;
+    pair_heap schedule; /* (due time, offset) */
+    struct timer due;
+    uint64_t keyed_end;  /* Entries below it have claimed their keys; NEVER once all have. */
+    uint64_t judged_end; /* Of looking ahead. */
+
+    /* See dead_letters.h. */
+    uint64_t parting_number; /* The last that was given. */
+    pair_heap partings;      /* (number, offset) */
+    struct shipment *shipment;
+    struct list parting; /* A link in the broker's list. */
 
     uint64_t oldest_offset; /* The last frontier whose time was learnt, plus 1. */
     uint64_t oldest_time_ms;
@@ -90,6 +111,9 @@ struct share {
     uint64_t consumed_bytes;
     uint64_t skipped_damaged;
     uint64_t expired_unacked;
+    uint64_t dead_letters;
+    struct rate lease_rate;
+    struct rate ack_rate;
 };
 
 enum wait_outcome { WAIT_HIT, WAIT_TIMEOUT, WAIT_CANCELLED, WAIT_NONE, WAIT_OUTCOME_COUNT };
@@ -97,17 +121,24 @@ enum wait_outcome { WAIT_HIT, WAIT_TIMEOUT, WAIT_CANCELLED, WAIT_NONE, WAIT_OUTC
 struct group {
     struct topic *topic;
     uint64_t id;
+    const struct group_entry *entry;   /* The catalogue's. NULL while it is not served. */
+    const struct group_entry *listing; /* Scratch. */
+    struct failure_policy failure;     /* These two are as they are in force. */
+    uint64_t visibility_ms;
     ARRAY(struct share *) shares; /* By partition. */
     struct waiters unpinned;
     struct list overdue; /* Waiters whose time is up. */
     size_t waiter_count;
-    struct list woken; /* A link in the broker's list. */
-    uint32_t turn;     /* The partition that is asked first. */
+    struct list woken; /* Links in the broker's lists. */
+    struct list tired;
+    uint32_t turn; /* The partition that is asked first. */
     uint64_t reads_done;
 
     uint64_t empty_consumes;
     uint64_t extends;
     uint64_t nacks;
+    uint64_t last_consume_ms; /* On the steady clock, plus 1. */
+    struct histogram delivery_time;
     struct histogram wait_time[WAIT_OUTCOME_COUNT];
 };
 
@@ -119,9 +150,10 @@ struct topic {
     bool is_ingress; /* It never has one: see ingress.h. */
     /* At least as many as `config` says: stale metadata must not hide data. */
     ARRAY(struct partition *) partitions;
-    struct group group;
-    uint32_t turn;             /* For messages without a key. */
-    uint64_t refused_produces; /* For being a delay child. */
+    struct group group;           /* The default one, even while it is deleted. */
+    ARRAY(struct group *) groups; /* By id, with that one first. */
+    uint32_t turn;                /* For messages without a key. */
+    uint64_t refused_produces;    /* For being a delay child. */
     uint64_t schema_refusals;
 };
 
@@ -155,6 +187,7 @@ static inline bool partition_takes_writes(const struct partition *partition)
     return partition->tenure == TENURE_OWNED || partition->tenure == TENURE_QUIET;
 }
 
+/* The default group's. */
 static inline struct share *partition_share(const struct partition *partition)
 {
     return partition->topic->group.shares.items[partition->log.id.index];

@@ -18,7 +18,8 @@
     {SIZE_FLAG("max-message-bytes", "the largest message, as in 64KiB; at most 16MiB")},           \
     {INTEGER_FLAG("replicas", 0, INT32_MAX, "copies of each partition, from 1 to 5")},             \
     {INTEGER_FLAG("min-in-sync", 0, INT32_MAX, "caught-up copies that a produce needs")},          \
-    {LEVEL_FLAG("acks", "when a produce is answered: none, leader, majority or all")}
+    {LEVEL_FLAG("acks", "when a produce is answered: none, leader, majority or all")},          \
+    {DURATION_FLAG("dedup-window", "how long an idempotency key is remembered; at most 24h")}
 
 #define QUOTA_FLAGS                                                                                \
     {SIZE_FLAG("produce-rate", "bytes a second that may be produced, as in 10MiB")},               \

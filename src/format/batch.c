@@ -17,6 +17,7 @@ enum {
 /* The count and the flags share 32 bits. */
 #define COUNT_MASK 0xffffU
 #define HAS_ORIGIN 0x10000U
+#define HAS_IDS 0x20000U
 
 static size_t records_start(bool has_origin)
 {
@@ -50,7 +51,7 @@ void batch_begin(struct batch_builder *builder, struct buffer *out, uint32_t sal
     builder->start = out->size;
     builder->salt = salt;
     builder->count = 0;
-    builder->has_origin = false;
+    builder->has_origin = builder->has_ids = false;
     memset(buffer_extend(out, BATCH_HEADER_SIZE), 0, BATCH_HEADER_SIZE);
 }
 
@@ -70,6 +71,7 @@ void batch_add(struct batch_builder *builder, const struct record *record)
 {
     INVARIANT(!batch_is_full(builder));
     record_put(builder->out, record);
+    builder->has_ids |= record->id.size > 0;
     builder->ends[builder->count++] = (uint32_t)(builder->out->size - builder->start);
 }
 
@@ -94,7 +96,8 @@ void batch_end(struct batch_builder *builder)
         start = builder->ends[i];
     }
     put_u32(batch + AT_SIZE, (uint32_t)size);
-    put_u32(batch + AT_COUNT, builder->count | (builder->has_origin ? HAS_ORIGIN : 0));
+    put_u32(batch + AT_COUNT, builder->count | (builder->has_origin ? HAS_ORIGIN : 0) |
+                                  (builder->has_ids ? HAS_IDS : 0));
     put_u32(batch + AT_SALT, builder->salt);
 }
 
@@ -112,7 +115,7 @@ static bool header_makes_sense(struct slice bytes)
         return false;
     struct batch_header header = batch_header_of(bytes.data);
     return header.count > 0 && header.count <= BATCH_RECORDS_MAX &&
-           (get_u32(bytes.data + AT_COUNT) & ~(COUNT_MASK | HAS_ORIGIN)) == 0 &&
+           (get_u32(bytes.data + AT_COUNT) & ~(COUNT_MASK | HAS_ORIGIN | HAS_IDS)) == 0 &&
            header.size > records_start(has_origin(bytes.data)) + header.count * TABLE_ENTRY_SIZE &&
            header.size <= BATCH_SIZE_MAX && header.base_offset <= INT64_MAX;
 }
@@ -136,6 +139,11 @@ struct batch_header batch_header_of(const char *batch)
         .time_ms = get_u64(batch + AT_TIME),
         .leader_epoch = get_u32(batch + AT_EPOCH),
     };
+}
+
+bool batch_has_ids(const char *batch)
+{
+    return get_u32(batch + AT_COUNT) & HAS_IDS;
 }
 
 bool batch_origin(const char *batch, struct batch_origin *origin)

@@ -60,6 +60,7 @@ struct batch_builder {
     uint32_t salt;
     uint32_t count;
     bool has_origin;
+    bool has_ids;
     uint32_t ends[BATCH_RECORDS_MAX];
 };
 
@@ -83,6 +84,8 @@ bool batch_is_whole(struct slice bytes);
 
 /* These take a whole batch that was just built, or whose header is valid. */
 struct batch_header batch_header_of(const char *batch);
+/* Whether any of its records has one. */
+bool batch_has_ids(const char *batch);
 /* False if it has none, or that is damaged. */
 bool batch_origin(const char *batch, struct batch_origin *origin);
 /* False if that record is damaged. It points into the batch. */

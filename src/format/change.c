@@ -10,6 +10,30 @@ static void code_quantity(struct codec *codec, uint64_t *value)
     codec->failed |= *value > INT64_MAX;
 }
 
+static void code_lease(struct codec *codec, struct change *change)
+{
+    struct parting *parting = &change->lease.parting;
+    codec_number(codec, &change->lease.group);
+    code_quantity(codec, &change->lease.offset);
+    if (change->kind == CHANGE_HELD)
+        code_quantity(codec, &change->lease.until_ms);
+    else
+        code_quantity(codec, &parting->number);
+    if (change->kind == CHANGE_POSITION) {
+        codec_id(codec, &change->lease.seek_id);
+        return;
+    }
+    if (change->kind == CHANGE_LEAVING) {
+        codec_id(codec, &parting->topic_id);
+        codec_number(codec, &parting->group);
+        parting->spread = codec_below(codec, parting->spread, TOPIC_PARTITIONS_MAX + 1);
+        parting->kind = codec_below(codec, parting->kind, PARTING_KINDS);
+        codec->failed |= parting->number == 0 || parting->spread == 0;
+    }
+    codec_bytes(codec, &change->lease.reason);
+    codec->failed |= change->lease.reason.size > REASON_BYTES_MAX;
+}
+
 static void code_change(struct codec *codec, struct change *change)
 {
     change->kind = codec_below(codec, change->kind, CHANGE_KIND_COUNT);
@@ -23,7 +47,7 @@ static void code_change(struct codec *codec, struct change *change)
     case CHANGE_DELIVERED:
     case CHANGE_SETTLED:
     case CHANGE_COMMITTED:
-        code_quantity(codec, &change->range.group);
+        codec_number(codec, &change->range.group);
         code_quantity(codec, &change->range.first);
         code_quantity(codec, &change->range.count);
         code_quantity(codec, &change->range.deliveries);
@@ -41,6 +65,7 @@ static void code_change(struct codec *codec, struct change *change)
         code_quantity(codec, &change->segment.first_time_ms);
         code_quantity(codec, &change->segment.last_time_ms);
         codec_flag(codec, &change->segment.is_cut);
+        codec_flag(codec, &change->segment.has_ids);
         break;
     case CHANGE_PLAN:
         codec_id(codec, &change->cursor.port_id);
@@ -66,6 +91,12 @@ static void code_change(struct codec *codec, struct change *change)
         code_quantity(codec, &change->mark.time_ms);
         code_quantity(codec, &change->mark.first_offset);
         code_quantity(codec, &change->mark.end_offset);
+        codec_flag(codec, &change->mark.is_tentative);
+        break;
+    case CHANGE_HELD:
+    case CHANGE_LEAVING:
+    case CHANGE_POSITION:
+        code_lease(codec, change);
         break;
     case CHANGE_EPOCH:
     case CHANGE_AGREED:
@@ -104,6 +135,12 @@ bool change_take(struct slice *in, struct change *change)
     struct slice batch = change->append.batch = *in;
     *in = slice_after(*in, in->size);
     return batch_header_is_valid(batch, &place) && batch_header_of(batch.data).size == batch.size;
+}
+
+bool change_is_about_leases(enum change_kind kind)
+{
+    return kind == CHANGE_DELIVERED || kind == CHANGE_SETTLED || kind == CHANGE_HELD ||
+           kind == CHANGE_LEAVING || kind == CHANGE_POSITION;
 }
 
 bool change_extends(const struct change *run, const struct change *change)

@@ -28,12 +28,15 @@ enum change_kind {
     CHANGE_AGREED,    /* The log is replicated, and committed up to this offset. */
     CHANGE_TRUNCATE,  /* What lies after this epoch and offset is gone. */
     CHANGE_DAMAGED,   /* Checkpoints only: this copy may have lost anything. */
+    CHANGE_HELD,      /* A group's offset has failed, and may wait until some time. */
+    CHANGE_LEAVING,   /* It is on its way to another topic. */
+    CHANGE_POSITION,  /* The group starts afresh at this offset. */
     CHANGE_KIND_COUNT,
 };
 
 /* The most that change_put writes. */
 #define CHANGE_FIELDS_SIZE_MAX ((size_t)96)
-/* And this much more for a plan. */
+/* And this much more for a plan, or its size for a reason. */
 #define PLAN_SCHEMAS_SIZE_MAX ((size_t)128)
 #define PLAN_OPEN ((uint64_t)INT64_MAX) /* As a plan's end. */
 
@@ -68,15 +71,33 @@ struct segment_summary {
     uint64_t first_time_ms;
     uint64_t last_time_ms;
     bool is_cut; /* Its file goes on with batches that were truncated. */
+    bool has_ids;
 };
 
 struct mark {
     uint64_t stream;
     uint64_t end;
-    uint64_t time_ms; /* When it last rose. */
-    /* Its parcel's offsets, while they may be truncated; else 0. */
-    uint64_t first_offset;
+    uint64_t time_ms;      /* When it last rose. */
+    uint64_t first_offset; /* These two are where its last parcel lies. */
     uint64_t end_offset;
+    bool is_tentative; /* That may yet be truncated. */
+};
+
+/* Stored by number. */
+enum parting_kind {
+    PARTING_DEAD,
+    PARTING_BACK,   /* To the group that it died in. */
+    PARTING_ONWARD, /* As a new message. */
+    PARTING_KINDS,
+};
+
+/* Where a message that leaves its group goes. */
+struct parting {
+    uint64_t number; /* 0 if it does not. */
+    uint64_t topic_id;
+    uint64_t group;
+    uint32_t spread; /* The partitions that the topic had. */
+    enum parting_kind kind;
 };
 
 struct change {
@@ -104,6 +125,14 @@ struct change {
         uint32_t lineage;
         struct tip tip;
         struct {
+            uint64_t group;
+            uint64_t offset;
+            uint64_t until_ms;      /* For CHANGE_HELD; 0 is no delay. */
+            uint64_t seek_id;       /* For CHANGE_POSITION, which also has the last number. */
+            struct parting parting; /* For CHANGE_LEAVING. */
+            struct slice reason;
+        } lease;
+        struct {
             uint64_t port_id;
             struct planned_range plan; /* For CHANGE_PLAN. */
             struct progress progress;  /* For CHANGE_CURSOR, as is the next. */
@@ -118,6 +147,8 @@ void change_put(struct buffer *out, const struct change *change);
 /* Takes one change off the front of `in`. An append whose batch is not the one that was stamped
  * for its place is refused; its records are checked only when they are read. */
 bool change_take(struct slice *in, struct change *change);
+/* Whether it is about one group's leases. */
+bool change_is_about_leases(enum change_kind kind);
 /* Whether a change to a range of offsets carries on where `run`, if that has any, ends. */
 bool change_extends(const struct change *run, const struct change *change);
 /* Where the batch of a CHANGE_APPEND goes. */

@@ -30,6 +30,7 @@ enum wire_kind {
     WIRE_SURVEY,
     WIRE_SKIP,
     WIRE_RELAY,
+    WIRE_TASK,
     WIRE_FETCH,
     WIRE_CONFIRM,
     WIRE_BULK_RELAY,

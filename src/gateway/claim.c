@@ -19,7 +19,7 @@ struct claim {
     struct gateway *gateway;
     struct claim_line *line;
     struct seeker *seeker; /* NULL once that has gone on. */
-    uint64_t topic_id;
+    struct source source;
     size_t expected_bytes;
     uint64_t sent_ms;
     struct timer patience;
@@ -94,11 +94,12 @@ static bool send(struct seeker *seeker, struct claim_line *line)
                             gateway,
                             line,
                             seeker,
-                            seeker->command->topic_id,
+                            seeker_source(seeker),
                             expected_bytes(seeker),
                             host_steady_ms(gateway->host),
                             {.fire = on_patience_ended}};
-    wish_code(&codec, &(struct wish){seeker_source(seeker), seeker->command->max});
+    wish_code(&codec, &(struct wish){seeker_source(seeker), seeker->command->max,
+                                     seeker->command->visibility_ms});
     if (!rpc_call(&claim->rpc, cluster_peer(gateway->cluster, line->owner), WIRE_CLAIM,
                   buffer_slice(codec.out), LIFE_MS)) {
         free(claim);
@@ -143,7 +144,7 @@ static void on_answer(struct rpc *rpc, const struct slice *answer)
         gateway->messages = memory_zeroed(CONSUME_MESSAGES_MAX, sizeof *gateway->messages);
     struct message *messages = gateway->messages;
     size_t count = 0;
-    while (count < CONSUME_MESSAGES_MAX && gateway_take_message(&codec, &messages[count]))
+    while (count < CONSUME_MESSAGES_MAX && delivery_take(&codec, &messages[count]))
         count++;
 
     size_t taken = 0;
@@ -152,7 +153,7 @@ static void on_answer(struct rpc *rpc, const struct slice *answer)
         taken = seeker_take_claimed(seeker, line->owner, result, messages, count);
     }
     if (taken < count)
-        settle_give_back(gateway, line->owner, claim->topic_id, messages + taken, count - taken);
+        settle_give_back(gateway, line->owner, claim->source, messages + taken, count - taken);
     line->answered_ms = host_steady_ms(gateway->host);
     if (count)
         note_pace(line, line->answered_ms - claim->sent_ms);

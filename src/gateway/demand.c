@@ -14,7 +14,7 @@ struct delivery_token {
 };
 
 struct demand {
-    struct partition_id source;
+    struct source source;
     struct gateway *gateway;
     struct list waiters;
     struct list tokens;
@@ -40,6 +40,13 @@ size_t demand_owners(const struct gateway *gateway, struct partition_id source, 
     return count;
 }
 
+int demand_compare(const void *source, const void *demand)
+{
+    uint64_t a = ((const struct source *)source)->group_id;
+    uint64_t b = ((const struct demand *)demand)->source.group_id;
+    return a != b ? COMPARE(a, b) : gateway_compare_partition(source, demand);
+}
+
 static bool has_token(const struct demand *demand, uint32_t owner)
 {
     LIST_EACH (link, &demand->tokens) {
@@ -49,7 +56,7 @@ static bool has_token(const struct demand *demand, uint32_t owner)
     return false;
 }
 
-bool demand_has_token(const struct gateway *gateway, struct partition_id source, uint32_t owner)
+bool demand_has_token(const struct gateway *gateway, struct source source, uint32_t owner)
 {
     const struct demand *demand = sorted_set_find(&gateway->demands, &source);
     return demand && has_token(demand, owner);
@@ -92,7 +99,7 @@ static void leave_token(struct demand *demand, uint32_t owner)
     struct delivery_token *token = NEW(struct delivery_token);
     struct codec codec = gateway_write(gateway);
     *token = (struct delivery_token){{.done = on_token}, demand, .owner = owner};
-    wish_code(&codec, &(struct wish){demand->source, OFFER_MAX});
+    wish_code(&codec, &(struct wish){demand->source, OFFER_MAX, 0});
     if (rpc_call(&token->rpc, cluster_peer(gateway->cluster, owner), WIRE_TOKEN,
                  buffer_slice(codec.out), 2 * TOKEN_LIFE_MS)) {
         list_append(&demand->tokens, &token->link);
@@ -105,7 +112,7 @@ static void leave_token(struct demand *demand, uint32_t owner)
 static void leave_tokens(struct demand *demand)
 {
     uint32_t owners[MEMBERS_MAX];
-    size_t count = demand_owners(demand->gateway, demand->source, 0, owners);
+    size_t count = demand_owners(demand->gateway, demand->source.id, 0, owners);
     for (size_t i = 0; i < count; i++)
         leave_token(demand, owners[i]);
 }
@@ -126,7 +133,7 @@ static void review(struct timer *timer)
         free_demand(demand);
 }
 
-static struct demand *ensure(struct gateway *gateway, struct partition_id source)
+static struct demand *ensure(struct gateway *gateway, struct source source)
 {
     struct demand *demand = sorted_set_find(&gateway->demands, &source);
     if (!demand) {
@@ -139,7 +146,7 @@ static struct demand *ensure(struct gateway *gateway, struct partition_id source
     return demand;
 }
 
-void demand_leave_token(struct gateway *gateway, struct partition_id source, uint32_t owner)
+void demand_leave_token(struct gateway *gateway, struct source source, uint32_t owner)
 {
     leave_token(ensure(gateway, source), owner);
 }

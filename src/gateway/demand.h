@@ -7,10 +7,16 @@
 #define LEAT_GATEWAY_DEMAND_H
 #include "gateway/gateway.h"
 
+struct source {
+    struct partition_id id; /* Its index may be ANY_PARTITION. */
+    uint64_t group_id;
+};
+
 /* The body of WIRE_CLAIM and WIRE_TOKEN. */
 struct wish {
-    struct partition_id source; /* Its index may be ANY_PARTITION. */
+    struct source source;
     uint32_t max;
+    uint64_t visibility_ms;
 };
 
 struct seeker {
@@ -32,8 +38,9 @@ struct seeker {
 /* The owners of what a consume reads, each once, from the partition at `turn` on. */
 size_t demand_owners(const struct gateway *gateway, struct partition_id source, uint32_t turn,
                      uint32_t owners[static MEMBERS_MAX]);
-bool demand_has_token(const struct gateway *gateway, struct partition_id source, uint32_t owner);
-void demand_leave_token(struct gateway *gateway, struct partition_id source, uint32_t owner);
+int demand_compare(const void *source, const void *demand);
+bool demand_has_token(const struct gateway *gateway, struct source source, uint32_t owner);
+void demand_leave_token(struct gateway *gateway, struct source source, uint32_t owner);
 void demand_add_waiter(struct seeker *seeker);
 /* Partitions may have moved. */
 void demands_review(struct gateway *gateway);
@@ -49,8 +56,9 @@ void wish_code(struct codec *codec, struct wish *wish);
 /* An owner answers a token after this long at the latest. */
 #define TOKEN_LIFE_MS 20000
 
-static inline struct partition_id seeker_source(const struct seeker *seeker)
+static inline struct source seeker_source(const struct seeker *seeker)
 {
-    return (struct partition_id){seeker->command->topic_id, seeker->command->partition};
+    const struct consume_command *command = seeker->command;
+    return (struct source){{command->topic_id, command->partition}, command->group_id};
 }
 #endif

@@ -23,7 +23,7 @@ static void on_spilled(struct produce_command *command, enum broker_result resul
 {
     struct spill *spill = CONTAINER_OF(command, struct spill, sync);
     struct feed *feed = feed_find(spill->gateway, spill->id);
-    load_end(spill->gateway, &spill->load, result, NEVER);
+    load_end(spill->gateway, &spill->load, result, NULL);
     load_free(&spill->load);
     if (feed)
         feed_wake(feed);
@@ -42,7 +42,7 @@ static void spill(struct feed *feed, struct load *load, bool may_have_arrived)
 {
     struct broker *broker = feed->gateway->broker;
     if (!produce_has_disk_room(broker, load->batches.size)) {
-        load_end(feed->gateway, load, may_have_arrived ? BROKER_NO_ANSWER : BROKER_NO_SPACE, NEVER);
+        load_end(feed->gateway, load, may_have_arrived ? BROKER_NO_ANSWER : BROKER_NO_SPACE, NULL);
         return;
     }
     if (may_have_arrived)
@@ -67,13 +67,6 @@ static void send(struct feed *feed, struct buffer *batches, struct numbering num
     parcel_send(feed->gateway, &feed->parcel, feed->id, batches, numbering);
 }
 
-static struct packer *packer_of(struct gateway *gateway)
-{
-    if (!gateway->packer)
-        gateway->packer = NEW(struct packer);
-    return gateway->packer;
-}
-
 static void take_back(struct feed *feed, uint64_t now_ms)
 {
     struct partition *sealed = ingress_log(feed->gateway->broker, feed->id, INGRESS_SEALED);
@@ -81,14 +74,14 @@ static void take_back(struct feed *feed, uint64_t now_ms)
     if (feed->result == BROKER_OK) {
         feed->failing_since_ms = NEVER;
         if (feed->direct.parts.count)
-            load_end(feed->gateway, &feed->direct, BROKER_OK, feed->first_offset);
+            load_end(feed->gateway, &feed->direct, BROKER_OK, &feed->parcel);
         else if (sealed)
             retention_advance(sealed, feed->sealed_end);
         return;
     }
     feed->failing_since_ms = MIN(feed->failing_since_ms, now_ms);
     feed->is_doubtful |= feed->result == BROKER_NO_ANSWER || feed->result == BROKER_FAILED;
-    if (gateway_is_replicated(feed->gateway, feed->id.topic_id)) {
+    if (feed->insists && feed->direct.parts.count) {
         insist_take_refusal(feed, now_ms);
         return;
     }
@@ -104,7 +97,7 @@ static void take_back(struct feed *feed, uint64_t now_ms)
 static bool seal(struct feed *feed, struct partition *open)
 {
     struct gateway *gateway = feed->gateway;
-    struct packer *packer = packer_of(gateway);
+    struct packer *packer = &broker_packers(gateway->broker)->outgoing;
     if (!produce_has_journal_room(gateway->broker))
         return false;
     uint64_t end = ingress_read(open, feed->id, packer);
@@ -119,7 +112,7 @@ static bool seal(struct feed *feed, struct partition *open)
 
 static bool send_sealed(struct feed *feed, struct partition *sealed)
 {
-    struct packer *packer = packer_of(feed->gateway);
+    struct packer *packer = &broker_packers(feed->gateway->broker)->outgoing;
     feed->sealed_end = ingress_read(sealed, feed->id, packer);
     if (feed->sealed_end == sealed->log.start_offset)
         return false;
@@ -153,14 +146,18 @@ static bool send_next(struct feed *feed)
     if (sealed)
         return send_sealed(feed, sealed);
     if (feed->direct.parts.count == 0) {
-        if (seal_for_guest(feed, open || feed->waiting.parts.count))
+        if (seal_for_guest(feed, open || feed_has_waiting(feed)))
             return true;
         if (open)
             return seal(feed, open);
         feed->failing_since_ms = NEVER;
-        if (feed->waiting.parts.count == 0)
+        if (!feed_has_waiting(feed))
             return true;
-        load_take(&feed->waiting, &feed->direct, gateway->broker->limits.block_bytes);
+        /* The two kinds take turns. */
+        feed->insists =
+            feed->insisting.parts.count && (!feed->insists || !feed->waiting.parts.count);
+        load_take(feed->insists ? &feed->insisting : &feed->waiting, &feed->direct,
+                  gateway->broker->limits.block_bytes);
         feed->is_doubtful = false;
         feed->numbering = feed_number(gateway, load_records(&feed->direct));
     }
@@ -215,8 +212,7 @@ uint64_t feed_step(struct feed *feed, uint64_t now_ms)
     struct broker *broker = gateway->broker;
     if (feed->is_back)
         take_back(feed, now_ms);
-    bool may_spill = !gateway_is_replicated(gateway, feed->id.topic_id);
-    uint64_t wake_ms = may_spill ? NEVER : insist_expire(feed, now_ms);
+    uint64_t wake_ms = insist_expire(feed, now_ms);
     if (feed->is_out && feed->direct.parts.count)
         return wake_ms;
 
@@ -225,19 +221,19 @@ uint64_t feed_step(struct feed *feed, uint64_t now_ms)
     if (!is_reachable) {
         feed->failing_since_ms = MIN(feed->failing_since_ms, now_ms);
         feed->guest = NO_GUEST;
-        if (feed->direct.parts.count && may_spill)
+        if (feed->direct.parts.count && !feed->insists)
             spill(feed, &feed->direct, feed->is_doubtful);
-        else if (wake_ms != NEVER)
+        if (wake_ms != NEVER)
             wake_ms = MIN(wake_ms, now_ms + FAILOVER_RETRY_MS);
     } else if (!feed->is_out && now_ms < feed->retry_ms) {
         wake_ms = MIN(wake_ms, feed->retry_ms);
     } else if (!feed->is_out && !send_next(feed)) {
         wake_ms = MIN(wake_ms, now_ms + SOON_MS);
     }
-    if (feed->direct.parts.count)
+    if (feed->direct.parts.count && !feed->insists)
         return wake_ms;
 
-    if (feed->waiting.parts.count && may_spill) {
+    if (feed->waiting.parts.count) {
         if (must_spill(feed, ingress_log(broker, feed->id, INGRESS_OPEN), now_ms) &&
             produce_has_journal_room(broker))
             spill(feed, &feed->waiting, false);

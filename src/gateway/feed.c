@@ -1,6 +1,7 @@
 #include "gateway/feed.h"
 
 #include "base/memory.h"
+#include "broker/dedup.h"
 #include "broker/ingress.h"
 #include "broker/produce.h"
 
@@ -23,13 +24,12 @@ static void on_timer(struct timer *timer)
     feed_wake(CONTAINER_OF(timer, struct feed, timer));
 }
 
-static void on_parcel_back(struct parcel *parcel, enum broker_result result, uint64_t first_offset)
+static void on_parcel_back(struct parcel *parcel, enum broker_result result)
 {
     struct feed *feed = CONTAINER_OF(parcel, struct feed, parcel);
     feed->is_out = false;
     feed->is_back = true;
     feed->result = result;
-    feed->first_offset = first_offset;
     feed_wake(feed);
 }
 
@@ -53,7 +53,7 @@ struct feed *feed_ensure(struct gateway *gateway, struct partition_id id)
 static bool is_idle(const struct feed *feed)
 {
     const struct broker *broker = feed->gateway->broker;
-    return !feed->is_out && !feed->is_back && feed->waiting.parts.count == 0 &&
+    return !feed->is_out && !feed->is_back && !feed_has_waiting(feed) &&
            feed->direct.parts.count == 0 && !ingress_log(broker, feed->id, INGRESS_OPEN) &&
            !ingress_log(broker, feed->id, INGRESS_SEALED);
 }
@@ -61,8 +61,11 @@ static bool is_idle(const struct feed *feed)
 static void free_feed(struct feed *feed, enum broker_result result)
 {
     struct gateway *gateway = feed->gateway;
-    load_end(gateway, &feed->direct, result, NEVER);
-    load_end(gateway, &feed->waiting, result, NEVER);
+    load_end(gateway, &feed->direct, result, NULL);
+    load_end(gateway, &feed->waiting, result, NULL);
+    load_end(gateway, &feed->insisting, result, NULL);
+    load_free(&feed->insisting);
+    ARRAY_FREE(&feed->parcel.duplicates);
     load_free(&feed->direct);
     load_free(&feed->waiting);
     list_remove(&feed->ready);
@@ -126,7 +129,9 @@ static bool goes_straight(const struct gateway *gateway, const struct buffer *ba
         if (!partition)
             return true; /* To be refused. */
         const struct feed *feed = feed_find(gateway, packed.partition);
-        if (!partition_takes_writes(partition) || partition->lead || (feed && !is_idle(feed)))
+        if (!partition_takes_writes(partition) || partition->lead ||
+            (dedup_is_recalling(partition) && batch_has_ids(packed.batch)) ||
+            (feed && !is_idle(feed)))
             return false;
     }
     return produce_has_journal_room(gateway->broker);
@@ -141,8 +146,9 @@ static enum broker_result check(const struct gateway *gateway,
     for (size_t at = 0; packer_next_batch(batches, &at, &packed);) {
         if (!broker_partition(gateway->broker, packed.partition))
             return BROKER_NO_TOPIC;
-        if (insist_check(gateway, packed.partition, command->level) != BROKER_OK)
-            return BROKER_TOO_FEW;
+        enum broker_result result = insist_check(gateway, &packed, command->level);
+        if (result != BROKER_OK)
+            return result;
     }
     if (!produce_has_disk_room(gateway->broker, batches->size))
         return BROKER_NO_SPACE;
@@ -156,7 +162,8 @@ void gateway_produce(struct gateway *gateway, struct produce_command *command)
         command->done(command, BROKER_DRAINING);
         return;
     }
-    if (!gateway->has_company || gateway->broker->failed || goes_straight(gateway, batches)) {
+    bool is_simple = !gateway->has_company && list_is_empty(&gateway->broker->recalling);
+    if (is_simple || gateway->broker->failed || goes_straight(gateway, batches)) {
         broker_produce(gateway->broker, command);
         return;
     }
@@ -178,8 +185,9 @@ void gateway_produce(struct gateway *gateway, struct produce_command *command)
             broker_topic(gateway->broker, packed.partition.topic_id)->config;
         part.level = topic_replicas(topic) > 1 ? MAX(topic_acks(topic, command->level), ACKS_LEADER)
                                                : ACKS_ALL;
-        load_add(gateway, &feed_ensure(gateway, packed.partition)->waiting, part,
-                 batches->data + start);
+        struct feed *feed = feed_ensure(gateway, packed.partition);
+        load_add(gateway, insist_is_needed(topic, packed.batch) ? &feed->insisting : &feed->waiting,
+                 part, batches->data + start);
         part.index++;
     }
 }

@@ -2,8 +2,8 @@
  *
  * A feed has one parcel under way, and what arrives meanwhile becomes the next. While the owner
  * answers, a produce ends with its parcel. Otherwise it ends in the ingress log, which the feed
- * then empties first, or hands to the feed of another partition. One for a replicated
- * partition keeps its produces waiting instead. */
+ * then empties first, or hands to the feed of another partition. Produces that
+ * must be replicated, ordered or deduplicated insist on the owner instead. */
 #ifndef LEAT_GATEWAY_FEED_H
 #define LEAT_GATEWAY_FEED_H
 #include "gateway/load.h"
@@ -15,17 +15,18 @@ struct feed {
     struct partition_id id;
     struct gateway *gateway;
     struct load waiting;
+    struct load insisting; /* These may not go to the ingress log. */
 
     /* The parcel is of `direct` if that has parts, and else of the sealed log. */
     struct parcel parcel;
     struct load direct;
     struct numbering numbering;
     uint64_t sealed_end;
+    bool insists;     /* `direct` was taken from those. */
     bool is_doubtful; /* An earlier try may have stored `direct`. */
     bool is_out;
     bool is_back;
     enum broker_result result;
-    uint64_t first_offset;
 
     uint64_t failing_since_ms; /* NEVER while it is not. */
     uint64_t retry_ms;
@@ -47,6 +48,11 @@ void feeds_resume(struct gateway *gateway);
 void feeds_poll(struct gateway *gateway);
 void feeds_free(struct gateway *gateway);
 
+static inline bool feed_has_waiting(const struct feed *feed)
+{
+    return feed->waiting.parts.count || feed->insisting.parts.count;
+}
+
 /* In dispatch.c. Does what can be done now, and returns when to call again. */
 uint64_t feed_step(struct feed *feed, uint64_t now_ms);
 struct numbering feed_number(struct gateway *gateway, uint64_t records);
@@ -54,8 +60,9 @@ struct numbering feed_number(struct gateway *gateway, uint64_t records);
 /* In insist.c. */
 
 /* What the catalogue alone can tell against a produce for a partition that exists. */
-enum broker_result insist_check(const struct gateway *gateway, struct partition_id id,
+enum broker_result insist_check(const struct gateway *gateway, const struct packed_batch *packed,
                                 enum acks level);
+bool insist_is_needed(const struct topic_config *topic, const char *batch);
 void insist_take_refusal(struct feed *feed, uint64_t now_ms);
 /* Ends the produces whose time is up, and returns when the next one's is. */
 uint64_t insist_expire(struct feed *feed, uint64_t now_ms);

@@ -1,8 +1,7 @@
 #include "gateway/gateway.h"
 
-#include "base/bytes.h"
 #include "base/memory.h"
-#include "broker/consume.h"
+#include "broker/group.h"
 #include "broker/ingress.h"
 #include "gateway/claim.h"
 #include "gateway/feed.h"
@@ -35,7 +34,7 @@ static void follow_catalogue(struct gateway *gateway)
     /* Polls from its time alone would not follow a partition that moves. */
     if (!gateway->has_company && catalogue->members.count > 1) {
         ARRAY_EACH (topic, &gateway->broker->topics.members)
-            consume_end_all(&((struct topic *)*topic)->group, BROKER_EMPTY);
+            groups_end_all(*topic, BROKER_EMPTY);
     }
     gateway->has_company = catalogue->members.count > 1;
     gateway->is_draining = self ? self->is_draining : gateway->has_company;
@@ -60,7 +59,7 @@ void gateway_init(struct gateway *gateway, struct broker *broker, struct cluster
 {
     *gateway =
         (struct gateway){broker->host, broker, cluster, .feeds.compare = gateway_compare_partition,
-                         .demands.compare = gateway_compare_partition};
+                         .demands.compare = demand_compare};
     list_init(&gateway->ready_feeds);
     list_init(&gateway->ready_seekers);
     list_init(&gateway->voyages);
@@ -74,6 +73,7 @@ void gateway_init(struct gateway *gateway, struct broker *broker, struct cluster
     handlers[WIRE_SETTLE] = (struct rpc_handler){serve_settle, gateway};
     handlers[WIRE_REPLAY] = (struct rpc_handler){serve_replay, gateway};
     handlers[WIRE_SURVEY] = (struct rpc_handler){serve_survey, gateway};
+    handlers[WIRE_TASK] = (struct rpc_handler){serve_task, gateway};
     handlers[WIRE_SKIP] = (struct rpc_handler){serve_skip, gateway};
 }
 
@@ -109,9 +109,6 @@ void gateway_free(struct gateway *gateway)
         timers_fire(&gateway->timers, timers_next_ms(&gateway->timers));
     timers_free(&gateway->timers);
     buffer_free(&gateway->bytes);
-    if (gateway->packer)
-        packer_free(gateway->packer);
-    free(gateway->packer);
     free(gateway->messages);
 }
 
@@ -160,35 +157,4 @@ void gateway_answer_result(struct gateway *gateway, struct rpc_origin origin,
     struct codec codec = gateway_write(gateway);
     gateway_code_result(&codec, &result);
     rpc_answer(&gateway->cluster->peers, origin, buffer_slice(codec.out));
-}
-
-static void code_delivery(struct codec *codec, struct message *message)
-{
-    codec_number(codec, &message->handle.partition);
-    codec_number(codec, &message->handle.offset);
-    codec_id(codec, &message->handle.nonce);
-    codec_number(codec, &message->time_ms);
-    codec_small(codec, &message->deliveries);
-}
-
-void gateway_put_message(struct codec *codec, const struct message *message)
-{
-    struct message fields = *message;
-    code_delivery(codec, &fields);
-    size_t start = codec->out->size + sizeof(uint32_t);
-    buffer_extend(codec->out, sizeof(uint32_t));
-    record_put(codec->out, &message->record);
-    put_u32(codec->out->data + start - sizeof(uint32_t), (uint32_t)(codec->out->size - start));
-}
-
-bool gateway_take_message(struct codec *codec, struct message *message)
-{
-    *message = (struct message){0};
-    code_delivery(codec, message);
-    if (codec->failed || codec->in.size < sizeof(uint32_t))
-        return false;
-    size_t size = get_u32(codec->in.data);
-    struct slice record = slice_prefix(slice_after(codec->in, sizeof(uint32_t)), size);
-    codec->in = slice_after(codec->in, sizeof(uint32_t) + record.size);
-    return record.size == size && record_parse(record, &message->record);
 }

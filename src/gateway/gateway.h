@@ -3,6 +3,7 @@
 #ifndef LEAT_GATEWAY_GATEWAY_H
 #define LEAT_GATEWAY_GATEWAY_H
 #include "broker/broker.h"
+#include "broker/task.h"
 #include "cluster/cluster.h"
 
 /* While a replicated partition changes leaders, a request asks again this often, for this long. */
@@ -27,7 +28,7 @@ struct gateway {
     uint64_t stream; /* New at each start. */
     uint64_t numbered;
 
-    struct sorted_set demands; /* By topic and partition. */
+    struct sorted_set demands; /* By topic, partition and group. */
     struct list ready_seekers;
     ARRAY(struct claim_line *) claim_lines;
     uint32_t seeker_turn;
@@ -37,19 +38,18 @@ struct gateway {
 
     /* Scratch. */
     struct buffer bytes;
-    struct packer *packer;
     struct message *messages;
 };
 
 struct settlement {
     struct receipt_handle handle; /* One without a nonce is passed over. */
-    enum broker_result result;    /* BROKER_EMPTY if it names no live lease. */
-    struct peer *asked;           /* The gateway's own. */
+    enum broker_result result;    /* As broker_settle gives it, or BROKER_IN_DOUBT for a sync. */
+    bool is_unsynced;             /* These two are the gateway's own. */
+    struct peer *asked;
 };
 
 struct settle_command {
-    uint64_t topic_id;
-    enum settle_action action;
+    struct settle_order order; /* Its reason is borrowed until `done`. */
     struct settlement *items;
     size_t count;
     void (*done)(struct settle_command *command);
@@ -57,6 +57,7 @@ struct settle_command {
     /* The gateway's own. */
     struct gateway *gateway;
     struct canvass canvass;
+    struct barrier barrier;
     struct timer retry;
     uint64_t started_ms;
 };
@@ -88,6 +89,7 @@ void gateway_consume(struct gateway *gateway, struct consume_command *command);
 void gateway_cancel_consume(struct consume_command *command);
 void gateway_replay(struct gateway *gateway, struct replay_command *command);
 void gateway_settle(struct gateway *gateway, struct settle_command *command);
+void gateway_task(struct gateway *gateway, struct task_command *command);
 void gateway_skip(struct gateway *gateway, struct skip_command *command);
 struct backlog gateway_backlog(const struct gateway *gateway);
 
@@ -105,8 +107,5 @@ struct codec gateway_write(struct gateway *gateway);
 void gateway_code_result(struct codec *codec, enum broker_result *result);
 void gateway_answer_result(struct gateway *gateway, struct rpc_origin origin,
                            enum broker_result result);
-void gateway_put_message(struct codec *codec, const struct message *message);
-/* It points into the input. */
-bool gateway_take_message(struct codec *codec, struct message *message);
 int gateway_compare_partition(const void *key, const void *member);
 #endif

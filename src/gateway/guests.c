@@ -12,10 +12,12 @@ struct guest {
 
 void wish_code(struct codec *codec, struct wish *wish)
 {
-    codec_id(codec, &wish->source.topic_id);
-    codec_small(codec, &wish->source.index);
+    codec_id(codec, &wish->source.id.topic_id);
+    codec_small(codec, &wish->source.id.index);
+    codec_number(codec, &wish->source.group_id);
+    codec_number(codec, &wish->visibility_ms);
     wish->max = codec_below(codec, wish->max, CONSUME_MESSAGES_MAX + 1);
-    codec->failed |= wish->max == 0;
+    codec->failed |= wish->max == 0 || wish->visibility_ms > INT64_MAX;
 }
 
 static size_t take_for_claim(struct consume_command *command, const struct message *messages,
@@ -25,7 +27,7 @@ static size_t take_for_claim(struct consume_command *command, const struct messa
     struct codec codec = gateway_write(guest->gateway);
     gateway_code_result(&codec, &(enum broker_result){BROKER_OK});
     for (size_t i = 0; i < count; i++)
-        gateway_put_message(&codec, &messages[i]);
+        delivery_put(&codec, &messages[i]);
     rpc_answer(&guest->gateway->cluster->peers, guest->origin, buffer_slice(codec.out));
     return count;
 }
@@ -33,10 +35,11 @@ static size_t take_for_claim(struct consume_command *command, const struct messa
 static void end_claim(struct consume_command *command, enum broker_result result)
 {
     struct guest *guest = CONTAINER_OF(command, struct guest, command);
-    /* Whether the topic is gone, the asker knows from its own metadata. */
+    /* Whether the topic or the group is gone, the asker knows from its own metadata. */
     if (result != BROKER_OK)
-        gateway_answer_result(guest->gateway, guest->origin,
-                              result == BROKER_NO_TOPIC ? BROKER_OWNER_DOWN : result);
+        gateway_answer_result(
+            guest->gateway, guest->origin,
+            result == BROKER_NO_TOPIC || result == BROKER_NO_GROUP ? BROKER_OWNER_DOWN : result);
     free(guest);
 }
 
@@ -64,15 +67,17 @@ static bool serve(struct gateway *gateway, const struct rpc_request *request,
     wish_code(&codec, &wish);
     if (codec.failed)
         return false;
-    command.topic_id = wish.source.topic_id;
-    command.partition = wish.source.index;
+    command.topic_id = wish.source.id.topic_id;
+    command.partition = wish.source.id.index;
     command.max = wish.max;
+    command.group_id = wish.source.group_id;
+    command.visibility_ms = wish.visibility_ms;
     command.is_errand = true;
     struct guest *guest = NEW(struct guest);
     *guest = (struct guest){command, gateway, request->origin, 0};
 
-    const struct partition *pinned = broker_partition(gateway->broker, wish.source);
-    if (wish.source.index == ANY_PARTITION || (pinned && partition_is_owned(pinned)))
+    const struct partition *pinned = broker_partition(gateway->broker, wish.source.id);
+    if (wish.source.id.index == ANY_PARTITION || (pinned && partition_is_owned(pinned)))
         broker_consume(gateway->broker, &guest->command);
     else
         command.done(&guest->command, pinned ? BROKER_MOVED : BROKER_NO_TOPIC);

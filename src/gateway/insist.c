@@ -1,21 +1,36 @@
-/* insist.c: a feed for a replicated partition. It has no ingress log to fall back on, so it sends a
- * parcel to one leader after another, until one commits it or its produces' time is up. */
+/* insist.c: produces that the ingress log must not answer. Their parcel goes to one owner after
+ * another, until one has committed it or their time is up. */
 #include "gateway/feed.h"
+#include "meta/members.h"
 #include "meta/placement.h"
 
 #define SOON_MS 2
 /* After that long, a failover is under way. */
 #define EAGER_MS 50
 
-enum broker_result insist_check(const struct gateway *gateway, struct partition_id id,
+bool insist_is_needed(const struct topic_config *topic, const char *batch)
+{
+    return topic_replicas(topic) > 1 || topic->is_ordered || batch_has_ids(batch);
+}
+
+enum broker_result insist_check(const struct gateway *gateway, const struct packed_batch *packed,
                                 enum acks level)
 {
-    const struct placement *placement = placement_of(gateway->cluster->catalogue, id);
-    const struct topic_config *topic = broker_topic(gateway->broker, id.topic_id)->config;
-    const struct copies *copies = placement ? &placement->copies : NULL;
-    return copies && copies->count && !copies->is_leaderless &&
-                   copies_count(copies, STANDING_IN_SYNC) <
-                       copies_floor(copies, topic, topic_acks(topic, level))
+    const struct catalogue *catalogue = gateway->cluster->catalogue;
+    const struct topic_config *topic =
+        &catalogue_entry(catalogue, packed->partition.topic_id)->config;
+    const struct placement *placement = placement_of(catalogue, packed->partition);
+    if (!placement || !insist_is_needed(topic, packed->batch))
+        return BROKER_OK;
+    const struct copies *copies = &placement->copies;
+    if (copies->count == 0) {
+        const struct member *owner = members_get(catalogue, placement->owner);
+        return owner && owner->is_dead && !cluster_can_reach(gateway->cluster, owner->number)
+                   ? BROKER_NO_LEADER
+                   : BROKER_OK;
+    }
+    return !copies->is_leaderless && copies_count(copies, STANDING_IN_SYNC) <
+                                         copies_floor(copies, topic, topic_acks(topic, level))
                ? BROKER_TOO_FEW
                : BROKER_OK;
 }
@@ -24,20 +39,23 @@ void insist_take_refusal(struct feed *feed, uint64_t now_ms)
 {
     feed->retry_ms =
         now_ms + (now_ms < feed->failing_since_ms + EAGER_MS ? SOON_MS : FAILOVER_RETRY_MS);
-    if (!feed->is_doubtful && (feed->result == BROKER_TOO_FEW || feed->result == BROKER_NO_SPACE))
-        load_end(feed->gateway, &feed->direct, feed->result, NEVER);
+    if (!feed->is_doubtful && (feed->result == BROKER_TOO_FEW || feed->result == BROKER_NO_SPACE ||
+                               feed->result == BROKER_IDS_FULL))
+        load_end(feed->gateway, &feed->direct, feed->result, NULL);
 }
 
 uint64_t insist_expire(struct feed *feed, uint64_t now_ms)
 {
     struct gateway *gateway = feed->gateway;
-    load_drop_late(gateway, &feed->waiting, now_ms);
+    load_drop_late(gateway, &feed->insisting, now_ms);
+    if (!feed->insists)
+        return load_deadline_ms(&feed->insisting);
     if (feed->is_out || feed->is_doubtful) {
         /* The parcel can only be sent again as it is. */
         if (load_abandon_late(gateway, &feed->direct, now_ms) && !feed->is_out)
-            load_end(gateway, &feed->direct, BROKER_IN_DOUBT, NEVER);
+            load_end(gateway, &feed->direct, BROKER_IN_DOUBT, NULL);
     } else if (load_drop_late(gateway, &feed->direct, now_ms)) {
         feed->numbering = feed_number(gateway, load_records(&feed->direct));
     }
-    return MIN(load_deadline_ms(&feed->waiting), load_deadline_ms(&feed->direct));
+    return MIN(load_deadline_ms(&feed->insisting), load_deadline_ms(&feed->direct));
 }

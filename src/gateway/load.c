@@ -46,9 +46,10 @@ static enum broker_result result_of(const struct produce_command *command)
     enum broker_result result = command->worst_result;
     if (!command->has_stored_part)
         return result;
-    return result == BROKER_NO_SPACE                                ? BROKER_NO_ANSWER
-           : result == BROKER_TOO_FEW || result == BROKER_NO_LEADER ? BROKER_IN_DOUBT
-                                                                    : result;
+    return result == BROKER_NO_SPACE ? BROKER_NO_ANSWER
+           : result == BROKER_TOO_FEW || result == BROKER_IDS_FULL || result == BROKER_NO_LEADER
+               ? BROKER_IN_DOUBT
+               : result;
 }
 
 static void end_part(struct gateway *gateway, struct load_part *part, enum broker_result result,
@@ -69,12 +70,23 @@ static void end_part(struct gateway *gateway, struct load_part *part, enum broke
 }
 
 void load_end(struct gateway *gateway, struct load *load, enum broker_result result,
-              uint64_t first_offset)
+              const struct parcel *parcel)
 {
+    uint64_t first_offset = parcel ? parcel->first_offset : NEVER;
+    size_t next = 0;
     gateway->fed_bytes -= load->batches.size;
     ARRAY_EACH (part, &load->parts) {
+        uint64_t stored = part->records;
+        for (; parcel && next < parcel->duplicates.count &&
+               parcel->duplicates.items[next].batch == part - load->parts.items;
+             next++, stored--) {
+            struct duplicate duplicate = parcel->duplicates.items[next];
+            duplicate.batch = part->index;
+            if (part->command)
+                *ARRAY_PUSH(&part->command->duplicates) = duplicate;
+        }
         end_part(gateway, part, result, first_offset);
-        first_offset += first_offset == NEVER ? 0 : part->records;
+        first_offset += first_offset == NEVER ? 0 : stored;
     }
     load->parts.count = load->batches.size = 0;
 }

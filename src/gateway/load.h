@@ -1,7 +1,7 @@
 /* load.h: the batches of several produces for one partition, and how those produces end. */
 #ifndef LEAT_GATEWAY_LOAD_H
 #define LEAT_GATEWAY_LOAD_H
-#include "gateway/gateway.h"
+#include "gateway/parcel.h"
 
 /* One batch. */
 struct load_part {
@@ -25,9 +25,9 @@ void load_add(struct gateway *gateway, struct load *load, struct load_part part,
 /* Moves the oldest parts to an empty load: `bytes` worth of one level, and at least one. */
 void load_take(struct load *from, struct load *to, size_t bytes);
 uint64_t load_records(const struct load *load);
-/* Empties it. A command is done with its last part. `first_offset` may be NEVER. */
+/* Empties it. A command is done with its last part. `parcel` is NULL unless that has stored it. */
 void load_end(struct gateway *gateway, struct load *load, enum broker_result result,
-              uint64_t first_offset);
+              const struct parcel *parcel);
 /* Takes out the parts whose time is up, as never sent. True if there were any. */
 bool load_drop_late(struct gateway *gateway, struct load *load, uint64_t now_ms);
 /* Ends their produces as in doubt, and keeps their batches. True if nobody waits for it now. */

@@ -18,10 +18,19 @@ static void code_label(struct codec *codec, struct partition_id *partition,
     codec->failed |= numbering->stream == 0 || numbering->end > INT64_MAX;
 }
 
+static void code_duplicate(struct codec *codec, struct duplicate *duplicate)
+{
+    codec_small(codec, &duplicate->batch);
+    codec_small(codec, &duplicate->index);
+    codec_number(codec, &duplicate->offset);
+}
+
 static void on_stored_here(struct produce_command *command, enum broker_result result)
 {
     struct parcel *parcel = CONTAINER_OF(command, struct parcel, own);
-    parcel->done(parcel, result, command->first_offset);
+    parcel->first_offset = command->first_offset;
+    parcel->duplicates = command->duplicates;
+    parcel->done(parcel, result);
 }
 
 static void on_answer(struct rpc *rpc, const struct slice *answer)
@@ -29,16 +38,21 @@ static void on_answer(struct rpc *rpc, const struct slice *answer)
     struct parcel *parcel = CONTAINER_OF(rpc, struct parcel, rpc);
     struct codec codec = {.in = answer ? *answer : SLICE("")};
     enum broker_result result = BROKER_OK;
-    uint64_t first_offset = NEVER;
-    codec_number(&codec, &first_offset);
+    codec_number(&codec, &parcel->first_offset);
     gateway_code_result(&codec, &result);
-    parcel->done(parcel, result, first_offset);
+    while (codec.in.size) {
+        struct duplicate *duplicate = ARRAY_PUSH(&parcel->duplicates);
+        *duplicate = (struct duplicate){0};
+        code_duplicate(&codec, duplicate);
+    }
+    parcel->done(parcel, result);
 }
 
 void parcel_send(struct gateway *gateway, struct parcel *parcel, struct partition_id partition,
                  struct buffer *batches, struct numbering numbering)
 {
     uint32_t owner = gateway_owner(gateway, partition);
+    ARRAY_FREE(&parcel->duplicates);
     enum acks level = parcel->level ? parcel->level : ACKS_ALL;
     if (owner == gateway->broker->self) {
         parcel->own = (struct produce_command){
@@ -52,7 +66,7 @@ void parcel_send(struct gateway *gateway, struct parcel *parcel, struct partitio
     parcel->rpc.done = on_answer;
     if (!rpc_call(&parcel->rpc, cluster_peer(gateway->cluster, owner), WIRE_PARCEL,
                   buffer_slice(codec.out), PATIENCE_MS))
-        parcel->done(parcel, BROKER_OWNER_DOWN, NEVER);
+        parcel->done(parcel, BROKER_OWNER_DOWN);
 }
 
 struct deposit {
@@ -67,6 +81,9 @@ static void on_deposited(struct produce_command *command, enum broker_result res
     struct codec codec = gateway_write(deposit->gateway);
     codec_number(&codec, &command->first_offset);
     gateway_code_result(&codec, &result);
+    ARRAY_EACH (duplicate, &command->duplicates)
+        code_duplicate(&codec, duplicate);
+    ARRAY_FREE(&command->duplicates);
     rpc_answer(&deposit->gateway->cluster->peers, deposit->origin, buffer_slice(codec.out));
     slice_free(command->numbering.distances);
     free(deposit);

@@ -8,10 +8,13 @@
 struct parcel {
     /* Called once, maybe inside parcel_send; it must not call the broker. After BROKER_NO_ANSWER
      * and BROKER_FAILED the records may be stored, and after any other refusal this try has stored
-     * nothing. `first_offset` is NEVER unless this try stored all of them. */
-    void (*done)(struct parcel *parcel, enum broker_result result, uint64_t first_offset);
+     * nothing. */
+    void (*done)(struct parcel *parcel, enum broker_result result);
     enum acks level; /* For a replicated partition; ACKS_DEFAULT is ACKS_ALL. */
 
+    /* These two come with BROKER_OK, as in a produce command. The list is the caller's to free. */
+    uint64_t first_offset;
+    duplicate_list duplicates;
     struct rpc rpc;
     struct produce_command own;
 };

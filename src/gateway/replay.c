@@ -53,7 +53,7 @@ static void on_answer(struct rpc *rpc, const struct slice *answer)
         result = BROKER_NO_TOPIC;
     else if (result == BROKER_NO_TOPIC)
         result = BROKER_OWNER_DOWN;
-    else if (result == BROKER_OK && !gateway_take_message(&codec, &message))
+    else if (result == BROKER_OK && !delivery_take(&codec, &message))
         result = BROKER_NO_ANSWER;
     end_try(asking, result, result == BROKER_OK ? &message : NULL);
 }
@@ -99,7 +99,7 @@ static void on_replayed(struct replay_command *command, enum broker_result resul
     codec_number(&codec, &command->oldest_offset);
     gateway_code_result(&codec, &result);
     if (message)
-        gateway_put_message(&codec, message);
+        delivery_put(&codec, message);
     rpc_answer(&serving->gateway->cluster->peers, serving->origin, buffer_slice(codec.out));
     free(serving);
 }

@@ -1,6 +1,7 @@
 /* seeker.c: one consume's way round the owners, and into the line. */
 #include "base/memory.h"
 #include "broker/consume.h"
+#include "broker/group.h"
 #include "gateway/claim.h"
 
 /* One that waits this long can count on the tokens that are out. */
@@ -17,15 +18,28 @@ static void leave_line(struct seeker *seeker)
         broker_cancel_consume(&seeker->own);
 }
 
+/* NULL once it, or its topic, is gone. */
+static struct group *group_of(const struct seeker *seeker)
+{
+    const struct topic *topic = broker_topic(seeker->gateway->broker, seeker->command->topic_id);
+    return topic ? group_find(topic, seeker->command->group_id) : NULL;
+}
+
+static enum broker_result absence_of(const struct seeker *seeker)
+{
+    return broker_topic(seeker->gateway->broker, seeker->command->topic_id) ? BROKER_NO_GROUP
+                                                                            : BROKER_NO_TOPIC;
+}
+
 static void finish(struct seeker *seeker, enum broker_result result, enum wait_outcome outcome)
 {
     struct consume_command *command = seeker->command;
-    struct topic *topic = broker_topic(seeker->gateway->broker, command->topic_id);
+    struct group *group = group_of(seeker);
     claim_drop(seeker);
     timers_cancel(&seeker->gateway->timers, &seeker->retry);
     leave_line(seeker);
-    if (topic)
-        consume_count(&topic->group, outcome, seeker->started_us);
+    if (group)
+        consume_count(group, outcome, seeker->started_us);
     free(seeker);
     command->seeker = NULL;
     command->done(command, result);
@@ -66,9 +80,9 @@ static void on_own_done(struct consume_command *own, enum broker_result result)
 static void join_line(struct seeker *seeker, uint64_t wait_ms)
 {
     const struct consume_command *command = seeker->command;
-    seeker->own =
-        (struct consume_command){command->topic_id, command->partition, command->max,     wait_ms,
-                                 take_own,          on_own_done,        .is_errand = true};
+    seeker->own = (struct consume_command){
+        command->topic_id, command->partition, command->max,           wait_ms,          take_own,
+        on_own_done,       command->group_id,  command->visibility_ms, .is_errand = true};
     seeker->is_in_line = true;
     broker_consume(seeker->gateway->broker, &seeker->own);
 }
@@ -105,8 +119,8 @@ size_t seeker_take_claimed(struct seeker *seeker, uint32_t owner, enum broker_re
 {
     struct consume_command *command = seeker->command;
     size_t taken = 0;
-    if (!broker_topic(seeker->gateway->broker, command->topic_id)) {
-        end_with(seeker, BROKER_NO_TOPIC);
+    if (!group_of(seeker)) {
+        end_with(seeker, absence_of(seeker));
     } else if (count) {
         taken = command->take(command, messages, MIN(count, command->max));
         end_with(seeker, taken ? BROKER_OK : BROKER_BUSY);
@@ -142,7 +156,7 @@ static uint32_t next_owner(struct seeker *seeker)
 {
     uint32_t owners[MEMBERS_MAX];
     uint32_t self = seeker->gateway->broker->self;
-    size_t count = demand_owners(seeker->gateway, seeker_source(seeker),
+    size_t count = demand_owners(seeker->gateway, seeker_source(seeker).id,
                                  seeker->turn / OTHERS_FIRST_EVERY + seeker->turn, owners);
     bool prefers_self = seeker->turn % OTHERS_FIRST_EVERY != 0;
     uint32_t next = 0;
@@ -160,8 +174,8 @@ static void go_on(struct seeker *seeker)
 {
     struct gateway *gateway = seeker->gateway;
     uint64_t wait_ms = seeker->command->wait_ms;
-    if (gateway->broker->failed || !broker_topic(gateway->broker, seeker->command->topic_id)) {
-        end_with(seeker, gateway->broker->failed ? BROKER_FAILED : BROKER_NO_TOPIC);
+    if (gateway->broker->failed || !group_of(seeker)) {
+        end_with(seeker, gateway->broker->failed ? BROKER_FAILED : absence_of(seeker));
         return;
     }
     for (uint32_t owner; (owner = next_owner(seeker));) {

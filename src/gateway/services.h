@@ -12,4 +12,5 @@ service serve_settle;
 service serve_replay;
 service serve_survey;
 service serve_skip;
+service serve_task;
 #endif

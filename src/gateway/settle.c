@@ -1,14 +1,23 @@
 #include "gateway/settle.h"
 
-#include "broker/lead.h"
+#include "base/memory.h"
 #include "gateway/services.h"
 
 #define PATIENCE_MS 2000
+/* It may have to wait for a follower to be dropped. */
+#define SYNC_PATIENCE_MS 5000
 
-static void code_order(struct codec *codec, uint64_t *topic_id, enum settle_action *action)
+static void code_order(struct codec *codec, struct settle_order *order)
 {
-    codec_id(codec, topic_id);
-    *action = codec_below(codec, *action, SETTLE_UNDO + 1);
+    codec_id(codec, &order->topic_id);
+    order->action = codec_below(codec, order->action, SETTLE_UNDO + 1);
+    codec_number(codec, &order->group_id);
+    codec_number(codec, &order->visibility_ms);
+    codec_flag(codec, &order->has_delay);
+    codec_number(codec, &order->delay_ms);
+    codec_bytes(codec, &order->reason);
+    codec_flag(codec, &order->is_sync);
+    codec->failed |= order->reason.size > REASON_BYTES_MAX || order->visibility_ms > INT64_MAX;
 }
 
 static void code_handle(struct codec *codec, struct receipt_handle *handle)
@@ -18,20 +27,38 @@ static void code_handle(struct codec *codec, struct receipt_handle *handle)
     codec_id(codec, &handle->nonce);
 }
 
-static struct partition_id partition_of(uint64_t topic_id, struct receipt_handle handle)
+static struct partition_id partition_of(const struct settle_order *order,
+                                        struct receipt_handle handle)
 {
-    return (struct partition_id){topic_id, (uint32_t)MIN(handle.partition, UINT32_MAX)};
+    return (struct partition_id){order->topic_id, (uint32_t)MIN(handle.partition, UINT32_MAX)};
 }
 
-static enum broker_result settle_here(struct broker *broker, uint64_t topic_id,
-                                      struct receipt_handle handle, enum settle_action action)
+static enum broker_result settle_here(struct broker *broker, const struct settle_order *order,
+                                      struct receipt_handle handle, struct barrier *barrier)
 {
-    const struct partition *partition = broker_partition(broker, partition_of(topic_id, handle));
-    if (!broker->catalogue || (partition && action != SETTLE_UNDO && !lead_may_settle(partition)))
-        return BROKER_OWNER_DOWN;
-    if (broker_settle(broker, topic_id, handle, action))
-        return BROKER_OK;
-    return partition && !partition_takes_writes(partition) ? BROKER_MOVED : BROKER_EMPTY;
+    enum broker_result result = broker_settle(broker, order, handle);
+    if (result == BROKER_OK && order->is_sync)
+        barrier_add(barrier, broker_partition(broker, partition_of(order, handle)));
+    return result;
+}
+
+struct held_answer {
+    struct barrier barrier;
+    struct gateway *gateway;
+    struct rpc_origin origin;
+    struct slice results; /* A byte each. */
+};
+
+static void on_synced_for_guest(struct barrier *barrier, enum broker_result result)
+{
+    struct held_answer *held = CONTAINER_OF(barrier, struct held_answer, barrier);
+    for (size_t i = 0; i < held->results.size; i++) {
+        if (held->results.data[i] == BROKER_OK)
+            ((char *)held->results.data)[i] = (char)result;
+    }
+    rpc_answer(&held->gateway->cluster->peers, held->origin, held->results);
+    slice_free(held->results);
+    free(held);
 }
 
 bool serve_settle(void *context, const struct rpc_request *request)
@@ -39,24 +66,32 @@ bool serve_settle(void *context, const struct rpc_request *request)
     struct gateway *gateway = context;
     struct codec in = {.in = request->body};
     struct codec out = gateway_write(gateway);
-    uint64_t topic_id = 0;
-    enum settle_action action = SETTLE_ACK;
-    code_order(&in, &topic_id, &action);
-    while (in.in.size) {
+    struct barrier barrier = {.done = on_synced_for_guest};
+    struct settle_order order = {0};
+    code_order(&in, &order);
+    while (in.in.size && !in.failed) {
         struct receipt_handle handle = {0};
         code_handle(&in, &handle);
-        enum broker_result result = settle_here(gateway->broker, topic_id, handle, action);
+        enum broker_result result = settle_here(gateway->broker, &order, handle, &barrier);
         gateway_code_result(&out, &result);
     }
-    rpc_answer(&gateway->cluster->peers, request->origin, buffer_slice(out.out));
+    if (order.is_sync) {
+        struct held_answer *held = NEW(struct held_answer);
+        *held = (struct held_answer){barrier, gateway, request->origin,
+                                     slice_copy(buffer_slice(out.out))};
+        barrier_wait(gateway->broker, &held->barrier);
+    } else {
+        rpc_answer(&gateway->cluster->peers, request->origin, buffer_slice(out.out));
+    }
     return !in.failed;
 }
 
-void settle_give_back(struct gateway *gateway, uint32_t owner, uint64_t topic_id,
+void settle_give_back(struct gateway *gateway, uint32_t owner, struct source source,
                       const struct message *messages, size_t count)
 {
     struct codec codec = gateway_write(gateway);
-    code_order(&codec, &topic_id, &(enum settle_action){SETTLE_UNDO});
+    code_order(&codec, &(struct settle_order){source.id.topic_id, SETTLE_UNDO,
+                                              .group_id = source.group_id});
     for (size_t i = 0; i < count; i++) {
         struct receipt_handle handle = messages[i].handle;
         code_handle(&codec, &handle);
@@ -77,7 +112,7 @@ static void on_answer(struct canvass *canvass, const struct peer *peer, struct s
 
 static bool is_open(const struct settle_command *command, const struct settlement *item)
 {
-    return gateway_awaits_failover(command->gateway, command->topic_id, item->result,
+    return gateway_awaits_failover(command->gateway, command->order.topic_id, item->result,
                                    command->started_ms);
 }
 
@@ -95,44 +130,70 @@ static void end_round(struct canvass *canvass)
     command->done(command);
 }
 
+/* The round counts it as one more question. */
+static void on_synced_here(struct barrier *barrier, enum broker_result result)
+{
+    struct settle_command *command = CONTAINER_OF(barrier, struct settle_command, barrier);
+    for (struct settlement *item = command->items; item < command->items + command->count; item++) {
+        if (item->is_unsynced)
+            item->result = result;
+    }
+    if (--command->canvass.open_count == 0)
+        end_round(&command->canvass);
+}
+
 /* Sends the handle at `first`, and all later ones for the same owner. */
 static void ask(struct gateway *gateway, struct settle_command *command, size_t first)
 {
     struct peer *peer = command->items[first].asked;
     struct codec codec = gateway_write(gateway);
-    code_order(&codec, &command->topic_id, &command->action);
+    code_order(&codec, &command->order);
     for (size_t i = first; i < command->count; i++) {
         if (command->items[i].asked != peer)
             continue;
         command->items[i].result = BROKER_NO_ANSWER;
         code_handle(&codec, &command->items[i].handle);
     }
-    canvass_ask(&command->canvass, peer, WIRE_SETTLE, buffer_slice(codec.out), PATIENCE_MS);
+    canvass_ask(&command->canvass, peer, WIRE_SETTLE, buffer_slice(codec.out),
+                command->order.is_sync ? SYNC_PATIENCE_MS : PATIENCE_MS);
+}
+
+static void direct(struct settle_command *command, struct settlement *item, bool is_first)
+{
+    struct gateway *gateway = command->gateway;
+    uint32_t owner = gateway->has_company && item->handle.nonce
+                         ? gateway_owner(gateway, partition_of(&command->order, item->handle))
+                         : gateway->broker->self;
+    if (owner == gateway->broker->self) {
+        item->result =
+            settle_here(gateway->broker, &command->order, item->handle, &command->barrier);
+        item->is_unsynced = item->result == BROKER_OK && command->order.is_sync;
+    } else if (cluster_can_reach(gateway->cluster, owner)) {
+        item->result = BROKER_OWNER_DOWN;
+        item->asked = cluster_peer(gateway->cluster, owner);
+    } else if (is_first) {
+        item->result = BROKER_OWNER_DOWN;
+    }
 }
 
 static void run_round(struct settle_command *command, bool is_first)
 {
-    struct gateway *gateway = command->gateway;
+    bool must_sync = false;
+    command->barrier = (struct barrier){.done = on_synced_here};
     for (struct settlement *item = command->items; item < command->items + command->count; item++) {
-        uint32_t owner = gateway->has_company && item->handle.nonce
-                             ? gateway_owner(gateway, partition_of(command->topic_id, item->handle))
-                             : gateway->broker->self;
         item->asked = NULL;
-        if (!is_first && !is_open(command, item))
-            continue;
-        if (owner == gateway->broker->self) {
-            item->result =
-                settle_here(gateway->broker, command->topic_id, item->handle, command->action);
-        } else if (cluster_can_reach(gateway->cluster, owner)) {
-            item->result = BROKER_OWNER_DOWN;
-            item->asked = cluster_peer(gateway->cluster, owner);
-        } else if (is_first) {
-            item->result = BROKER_OWNER_DOWN;
-        }
+        item->is_unsynced = false;
+        if (is_first || is_open(command, item))
+            direct(command, item, is_first);
+        must_sync |= item->is_unsynced;
+    }
+    if (must_sync) {
+        command->canvass.open_count++;
+        barrier_wait(command->gateway->broker, &command->barrier);
     }
     for (size_t i = 0; i < command->count; i++) {
         if (command->items[i].asked && command->items[i].result == BROKER_OWNER_DOWN)
-            ask(gateway, command, i);
+            ask(command->gateway, command, i);
     }
     if (command->canvass.open_count == 0)
         end_round(&command->canvass);

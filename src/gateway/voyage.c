@@ -23,11 +23,11 @@ struct voyage {
     struct leg legs[];
 };
 
-static void on_leg_over(struct parcel *parcel, enum broker_result result,
-                        UNUSED uint64_t first_offset)
+static void on_leg_over(struct parcel *parcel, enum broker_result result)
 {
     struct leg *leg = CONTAINER_OF(parcel, struct leg, parcel);
     struct voyage *voyage = leg->voyage;
+    ARRAY_FREE(&parcel->duplicates);
     if (result != BROKER_OK) {
         voyage->failed = leg;
         voyage->retry_ms = host_steady_ms(voyage->gateway->host) +
@@ -69,7 +69,7 @@ static void review_stranded(struct timer *timer)
         struct voyage *voyage = CONTAINER_OF(link, struct voyage, link);
         if (now_ms < voyage->retry_ms)
             wake_ms = MIN(wake_ms, voyage->retry_ms);
-        else if (!voyage->shipment->cursor ||
+        else if (!voyage->shipment->source ||
                  cluster_can_reach(gateway->cluster,
                                    gateway_owner(gateway, voyage->failed->partition)))
             end(voyage);

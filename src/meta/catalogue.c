@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "meta/check.h"
 #include "meta/graph.h"
+#include "meta/groups.h"
 #include "meta/leadership.h"
 #include "meta/members.h"
 #include "meta/namespaces.h"
@@ -54,6 +55,7 @@ static void free_entry(struct topic_entry *entry)
     ARRAY_FREE(&entry->outgoing);
     ARRAY_FREE(&entry->incoming);
     ARRAY_FREE(&entry->placements);
+    groups_free(entry);
     schema_history_free(&entry->schemas);
     slice_free(entry->config.subjects);
     free(entry);
@@ -118,6 +120,12 @@ static void update_topic(struct catalogue *catalogue, struct topic_entry *entry,
     catalogue->partition_count += added;
     placement_grow(catalogue, entry);
     catalogue->cursor_count += added * entry->port_count;
+    catalogue->share_count += added * entry->groups.count;
+    if (command->mask & META_RETRY)
+        topic->failure.retry = command->topic.failure.retry;
+    if (command->mask & META_DEAD_LETTER)
+        groups_set_dead_letter(catalogue, &topic->failure.dead_letter,
+                               command->topic.failure.dead_letter);
     if (command->mask & META_SUBJECTS)
         claim(catalogue, topic, command->topic.subjects);
     schemas_apply(catalogue, command, entry);
@@ -130,7 +138,9 @@ static void create_topic(struct catalogue *catalogue, const struct meta_command 
     entry->config.id = command->topic.id;
     entry->config.created_at_ms = command->topic.created_at_ms;
     entry->config.owner_id = command->topic.owner_id;
+    entry->config.is_ordered = command->topic.is_ordered;
     entry->replica_of = command->link.source_id;
+    groups_init(catalogue, entry);
     memcpy(entry->config.name, command->topic.name, sizeof entry->config.name);
     struct slice name = name_of(entry);
     sorted_set_put(&catalogue->by_name, &name, entry);
@@ -166,6 +176,7 @@ static void delete_topic(struct catalogue *catalogue, struct topic_entry *entry)
     namespace_remove_topic(entry);
     placement_forget(catalogue, entry->config.id);
     notify(catalogue, entry->config.id, NULL);
+    groups_forget(catalogue, entry);
     graph_lose_target(catalogue, entry->config.id);
     free_entry(entry);
 }
@@ -272,6 +283,12 @@ static void change(struct catalogue *catalogue, const struct meta_command *comma
         break;
     case META_CHANGE_COPIES:
         leadership_apply(catalogue, command->move.changes);
+        break;
+    case META_PUT_GROUP:
+    case META_DELETE_GROUP:
+    case META_PAUSE_GROUP:
+    case META_SEEK_GROUP:
+        groups_apply(catalogue, entry, command);
         break;
     case META_SET_VERSION:
         catalogue->version = command->version;

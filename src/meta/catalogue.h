@@ -29,6 +29,8 @@ struct topic_entry {
     struct list space_link;
     ARRAY(struct placement) placements; /* By partition. */
     uint64_t replica_of;                /* The parent that it was made with, while it has it. */
+    ARRAY(struct group_entry *) groups; /* By name. */
+    size_t dead_letter_uses;            /* By other topics and their groups. */
     size_t child_count;
     size_t port_count; /* Of the current versions in `outgoing`. */
 };
@@ -63,6 +65,7 @@ struct catalogue {
     ARRAY(struct partition_id) moves;
     uint64_t partition_count;
     uint64_t cursor_count;
+    uint64_t share_count;
     size_t rule_bytes;
     size_t schema_bytes;
     ARRAY(uint64_t) tombstones; /* Deleted ids, oldest first. */

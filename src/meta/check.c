@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "meta/groups.h"
 #include "meta/members.h"
 #include "meta/namespaces.h"
 #include "meta/placement.h"
@@ -79,6 +80,9 @@ static bool check_create(const struct catalogue *catalogue, const struct meta_co
                       refusal) &&
            placement_check_receivers(catalogue, refusal) &&
            replicas_check(catalogue, NULL, &command.topic, refusal) &&
+           groups_check_room(catalogue->share_count + command.topic.settings[TOPIC_PARTITIONS],
+                             refusal) &&
+           groups_check_dead_letter(catalogue, topic->id, topic->failure.dead_letter, refusal) &&
            check_subjects(catalogue, &command, refusal) &&
            (!command.link.source_id || check_attach(catalogue, &command, NULL, refusal)) &&
            schemas_check(catalogue, &command, NULL, refusal);
@@ -104,8 +108,12 @@ static bool check_growth(const struct catalogue *catalogue, const struct topic_e
         return meta_refuse(refusal, META_INVALID, "",
                            "invalid argument: partitions must be above the current count, %" PRIu64,
                            before);
+    if (entry->config.is_ordered)
+        return meta_refuse(refusal, META_CONFLICT, "that would split its keys",
+                           "an ordered topic cannot change its partition count");
     uint64_t added = partitions - before;
-    return check_room(0, catalogue->partition_count + added, refusal) &&
+    return groups_check_room(catalogue->share_count + added * entry->groups.count, refusal) &&
+           check_room(0, catalogue->partition_count + added, refusal) &&
            placement_check_receivers(catalogue, refusal) &&
            check_cursor_count(catalogue->cursor_count + added * entry->port_count, refusal);
 }
@@ -125,6 +133,8 @@ static bool check_update(const struct catalogue *catalogue, const struct topic_e
            (!(command.mask & 1U << TOPIC_PARTITIONS) ||
             check_growth(catalogue, entry, settings[TOPIC_PARTITIONS], refusal)) &&
            replicas_check(catalogue, entry, &after, refusal) &&
+           groups_check_dead_letter(catalogue, entry->config.id, command.topic.failure.dead_letter,
+                                    refusal) &&
            check_topic_in_namespace(entry->space, &command, entry, refusal) &&
            check_subjects(catalogue, &command, refusal) &&
            schemas_check(catalogue, &command, entry, refusal);
@@ -148,12 +158,15 @@ static bool check_topic_change(const struct catalogue *catalogue,
     const struct topic_entry *entry = catalogue_entry(catalogue, command->topic.id);
     if (!entry)
         return check_no_topic(refusal);
+    if (meta_command_is_about_group(command))
+        return groups_check(catalogue, entry, command, refusal);
     switch (command->kind) {
     case META_UPDATE_TOPIC:
         return check_update(catalogue, entry, command, refusal);
     case META_DELETE_TOPIC:
         return check_unrouted(entry, &entry->outgoing, refusal) &&
-               check_unrouted(entry, &entry->incoming, refusal);
+               check_unrouted(entry, &entry->incoming, refusal) &&
+               groups_check_unnamed(catalogue, entry, refusal);
     case META_ATTACH:
         return check_attach(catalogue, command, entry, refusal) &&
                schemas_check(catalogue, command, entry, refusal);

@@ -3,6 +3,7 @@
 
 #include "meta/check.h"
 #include "meta/graph.h"
+#include "meta/groups.h"
 #include "model/link_rules.h"
 
 #define ROLE_ADVICE "a child has one parent and no children; routes can be chained"
@@ -82,6 +83,8 @@ static bool check_child(const struct catalogue *catalogue, const struct topic_en
     if (child->child_count)
         return meta_refuse(refusal, META_CONFLICT, ROLE_ADVICE,
                            "fan-out role conflict: \"%s\" is a parent", name);
+    if (delay_ms && !groups_check_unnamed(catalogue, child, refusal))
+        return false;
     if (delay_ms && child->incoming.count)
         return meta_refuse(refusal, META_CONFLICT, "a delay child takes only its parent's messages",
                            "fan-out role conflict: the route \"%s\" leads to \"%s\"",

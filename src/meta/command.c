@@ -21,6 +21,34 @@ static void code_settings(struct codec *codec, uint32_t mask, uint64_t *settings
                      settings[TOPIC_ACKS] >= ACKS_COUNT;
 }
 
+static void code_retry(struct codec *codec, struct retry_policy *retry)
+{
+    codec_number(codec, &retry->initial_ms);
+    codec_number(codec, &retry->max_ms);
+    retry->multiplier = codec_below(codec, retry->multiplier, RETRY_MULTIPLIER_MAX * PER_MILLE + 1);
+    retry->jitter = codec_below(codec, retry->jitter, PER_MILLE + 1);
+    codec->failed |= retry->max_ms > HOLD_MS_MAX;
+}
+
+static void code_dead_letter(struct codec *codec, struct dead_letter_policy *dead_letter)
+{
+    codec_id(codec, &dead_letter->topic_id);
+    codec_small(codec, &dead_letter->max_deliveries);
+}
+
+static void code_group(struct codec *codec, struct group_command *group)
+{
+    codec_id(codec, &group->config.id);
+    codec_bytes(codec, &group->config.name);
+    codec_number(codec, &group->config.visibility_ms);
+    code_retry(codec, &group->config.failure.retry);
+    code_dead_letter(codec, &group->config.failure.dead_letter);
+    codec_bytes(codec, &group->config.when);
+    codec_flag(codec, &group->config.is_paused);
+    codec_flag(codec, &group->is_new);
+    codec_bytes(codec, &group->positions);
+}
+
 static void code_topic(struct codec *codec, struct meta_command *command, struct slice *name)
 {
     struct topic_config *topic = &command->topic;
@@ -28,10 +56,16 @@ static void code_topic(struct codec *codec, struct meta_command *command, struct
     codec_number(codec, &topic->created_at_ms);
     codec_bytes(codec, name);
     command->mask = codec_below(codec, command->mask, UINT32_MAX);
-    codec->failed |= (command->mask & ~(META_ALL_SETTINGS | META_SUBJECTS)) != 0;
+    codec->failed |=
+        (command->mask & ~(META_ALL_SETTINGS | META_SUBJECTS | META_RETRY | META_DEAD_LETTER)) != 0;
     code_settings(codec, command->mask, topic->settings);
     if (command->mask & META_SUBJECTS)
         codec_bytes(codec, &topic->subjects);
+    if (command->mask & META_RETRY)
+        code_retry(codec, &topic->failure.retry);
+    if (command->mask & META_DEAD_LETTER)
+        code_dead_letter(codec, &topic->failure.dead_letter);
+    codec_flag(codec, &topic->is_ordered);
     codec_number(codec, &topic->owner_id);
     topic->own_mask = codec_below(codec, topic->own_mask, META_ALL_SETTINGS + 1);
     topic->lent_mask = codec_below(codec, topic->lent_mask, META_ALL_SETTINGS + 1);
@@ -185,6 +219,11 @@ static void code_command(struct codec *codec, struct meta_command *command, stru
         code_move(codec, &command->move);
         return;
     }
+    if (meta_command_is_about_group(command)) {
+        codec_id(codec, &command->topic.id);
+        code_group(codec, &command->group);
+        return;
+    }
     if (command->kind == META_SET_VERSION) {
         codec_small(codec, &command->version);
         return;
@@ -306,6 +345,27 @@ bool move_command_take_change(struct slice *list, struct copy_change *change)
     struct codec codec = {.in = *list};
     *change = (struct copy_change){0};
     code_change(&codec, change);
+    *list = codec.in;
+    return !codec.failed;
+}
+
+static void code_position(struct codec *codec, uint32_t *index, struct position *position)
+{
+    codec_small(codec, index);
+    codec_id(codec, &position->seek_id);
+    codec_number(codec, &position->offset);
+}
+
+void group_command_put_position(struct buffer *list, uint32_t index, struct position position)
+{
+    code_position(&(struct codec){.out = list}, &index, &position);
+}
+
+bool group_command_take_position(struct slice *list, uint32_t *index, struct position *position)
+{
+    struct codec codec = {.in = *list};
+    *index = 0;
+    code_position(&codec, index, position);
     *list = codec.in;
     return !codec.failed;
 }

@@ -10,6 +10,8 @@
 
 /* The mask of a command about a topic. Bit n sets setting n, and a create sets all. */
 #define META_ALL_SETTINGS ((1U << TOPIC_SETTING_COUNT) - 1)
+#define META_RETRY (1U << 28)
+#define META_DEAD_LETTER (1U << 29)
 #define META_SUBJECTS (1U << 30)
 /* The mask of META_UPDATE_USER. */
 #define META_PASSWORD (1U << 0)
@@ -54,6 +56,10 @@ enum meta_command_kind {
     META_PROMOTE,     /* Makes the placement's owner the leader, whatever its copy lacks. */
     META_CHANGE_COPIES,
     META_SET_VERSION,
+    META_PUT_GROUP, /* With these four, `topic` has only its id. */
+    META_DELETE_GROUP,
+    META_PAUSE_GROUP,
+    META_SEEK_GROUP,
     META_COMMAND_KIND_COUNT,
 };
 
@@ -83,6 +89,12 @@ struct schema_command {
     struct slice text; /* Of a vetted schema. Empty if the command has none. */
     struct schema_fingerprint fingerprint;
     uint64_t base_version; /* The one that it widens, or SCHEMA_BASE_ANY. */
+};
+
+struct group_command {
+    struct group_config config; /* All but a put name it by its id alone. */
+    bool is_new;                /* A put expects it to be. Only then does it pause or seek. */
+    struct slice positions;     /* Made with group_command_put_position. */
 };
 
 /* Stored by number. */
@@ -132,6 +144,7 @@ struct meta_command {
     struct member member;
     uint64_t cluster_id; /* With a member: the first that is applied stays. */
     struct move_command move;
+    struct group_command group;
     uint32_t version; /* For META_SET_VERSION. */
     uint64_t ticket;  /* By which its proposer knows it in the log. */
 };
@@ -144,6 +157,11 @@ static inline bool meta_command_is_about_member(const struct meta_command *comma
 static inline bool meta_command_is_about_move(const struct meta_command *command)
 {
     return command->kind >= META_START_MOVE && command->kind <= META_CHANGE_COPIES;
+}
+
+static inline bool meta_command_is_about_group(const struct meta_command *command)
+{
+    return command->kind >= META_PUT_GROUP && command->kind <= META_SEEK_GROUP;
 }
 
 static inline bool meta_command_is_about_namespace(const struct meta_command *command)
@@ -167,6 +185,8 @@ bool link_command_take_number(struct slice *list, uint64_t *number);
 size_t link_command_port_count(const struct link_command *link);
 void move_command_put_placement(struct buffer *list, struct placement placement);
 bool move_command_take_placement(struct slice *list, struct placement *placement);
+void group_command_put_position(struct buffer *list, uint32_t index, struct position position);
+bool group_command_take_position(struct slice *list, uint32_t *index, struct position *position);
 void move_command_put_change(struct buffer *list, struct copy_change change);
 bool move_command_take_change(struct slice *list, struct copy_change *change);
 #endif

@@ -1,5 +1,7 @@
 #include "meta/snapshot.h"
 
+#include "meta/groups.h"
+
 #include "meta/namespaces.h"
 
 static void emit_link(const struct link *link, snapshot_emit *emit, void *context)
@@ -45,9 +47,10 @@ static void emit_links(const struct catalogue *catalogue, bool routes, snapshot_
 
 static void emit_topic(const struct topic_entry *entry, snapshot_emit *emit, void *context)
 {
-    emit(context, &(struct meta_command){.kind = META_CREATE_TOPIC,
-                                         .topic = entry->config,
-                                         .mask = META_ALL_SETTINGS | META_SUBJECTS});
+    struct meta_command create = {META_CREATE_TOPIC, entry->config,
+                                  .mask = META_ALL_SETTINGS | META_SUBJECTS | META_RETRY};
+    create.topic.failure.dead_letter = (struct dead_letter_policy){0};
+    emit(context, &create);
     if (entry->parent)
         return; /* It gets its schemas when it is attached. */
     /* On any base, so that damage to one version does not cost the later ones. */
@@ -56,6 +59,36 @@ static void emit_topic(const struct topic_entry *entry, snapshot_emit *emit, voi
                                              .topic.id = entry->config.id,
                                              .schema = {schema_text(version->schema),
                                                         version->fingerprint, SCHEMA_BASE_ANY}});
+}
+
+static bool is_as_made(const struct group_entry *group)
+{
+    const struct group_config *config = &group->config;
+    return !config->visibility_ms && !config->failure.retry.initial_ms &&
+           !config->failure.dead_letter.topic_id && !config->when.size && !config->is_paused &&
+           !group->positions.count;
+}
+
+/* These name other topics. */
+static void emit_groups(const struct topic_entry *entry, snapshot_emit *emit, void *context)
+{
+    const struct group_entry *own = groups_get(entry, DEFAULT_GROUP_ID);
+    struct topic_config topic = {entry->config.id, .failure = entry->config.failure};
+    if (topic.failure.dead_letter.topic_id)
+        emit(context, &(struct meta_command){META_UPDATE_TOPIC, topic, .mask = META_DEAD_LETTER});
+    if (!own || !is_as_made(own))
+        emit(context, &(struct meta_command){.kind = META_DELETE_GROUP, .topic = topic});
+    ARRAY_EACH (member, &entry->groups) {
+        const struct group_entry *group = *member;
+        struct buffer list = {0};
+        for (uint32_t i = 0; i < group->positions.count; i++)
+            group_command_put_position(&list, i, group->positions.items[i]);
+        if (group != own || !is_as_made(own))
+            emit(context,
+                 &(struct meta_command){META_PUT_GROUP, topic,
+                                        .group = {group->config, true, buffer_slice(&list)}});
+        buffer_free(&list);
+    }
 }
 
 static void emit_user(const struct user *user, snapshot_emit *emit, void *context)
@@ -98,6 +131,8 @@ void snapshot_catalogue(const struct catalogue *catalogue, snapshot_emit *emit, 
         emit(context, &(struct meta_command){.kind = META_DELETE_TOPIC, .topic.id = *id});
     ARRAY_EACH (topic, &catalogue->by_name.members)
         emit_topic(*topic, emit, context);
+    ARRAY_EACH (topic, &catalogue->by_name.members)
+        emit_groups(*topic, emit, context);
     /* After the topics, as some may be older than their namespace's limits. */
     ARRAY_EACH (member, &catalogue->namespaces.members) {
         const struct namespace_entry *space = *member;

@@ -20,6 +20,7 @@ static const struct {
     [TOPIC_REPLICAS] = {"replicas", 1},
     [TOPIC_MIN_IN_SYNC] = {"min_in_sync", 1},
     [TOPIC_ACKS] = {"acks", 1},
+    [TOPIC_DEDUP_WINDOW_MS] = {"dedup_window_ms", 1},
 };
 
 const char *topic_setting_name(enum topic_setting setting)
@@ -53,6 +54,8 @@ bool topic_setting_resolve(const struct topic_policy *policy, enum topic_setting
         return error_set(error, "%s must be at most %d", name, TOPIC_REPLICAS_MAX);
     if (setting == TOPIC_ACKS && asked >= ACKS_COUNT)
         return error_set(error, "%s must be " ACKS_CHOICES, name);
+    if (setting == TOPIC_DEDUP_WINDOW_MS && asked > TOPIC_DEDUP_WINDOW_MS_MAX)
+        return error_set(error, "%s must be at most %d", name, TOPIC_DEDUP_WINDOW_MS_MAX);
     *value = (uint64_t)asked;
     return true;
 }

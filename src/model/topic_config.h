@@ -2,6 +2,7 @@
 #ifndef LEAT_MODEL_TOPIC_CONFIG_H
 #define LEAT_MODEL_TOPIC_CONFIG_H
 #include "base/buffer.h"
+#include "model/group_config.h"
 #include "model/name.h"
 
 #define TOPIC_NAME_MAX 200
@@ -9,6 +10,8 @@
 #define TOPIC_RETENTION_MS_MIN 3600000
 #define TOPIC_SUBJECTS_MAX 64
 #define TOPIC_REPLICAS_MAX 5
+#define TOPIC_DEDUP_WINDOW_MS_DEFAULT 120000
+#define TOPIC_DEDUP_WINDOW_MS_MAX 86400000
 #define TOPIC_MESSAGE_BYTES_DEFAULT MIB
 #define TOPIC_MESSAGE_BYTES_MAX (16 * MIB)
 
@@ -23,6 +26,7 @@ enum topic_setting {
     TOPIC_REPLICAS,
     TOPIC_MIN_IN_SYNC, /* 0 is a majority. */
     TOPIC_ACKS,
+    TOPIC_DEDUP_WINDOW_MS,
     TOPIC_SETTING_COUNT,
 };
 
@@ -43,6 +47,8 @@ struct topic_config {
     /* Bit n: setting n was given for this topic, or is its namespace's. Else it is the server's. */
     uint32_t own_mask;
     uint32_t lent_mask;
+    bool is_ordered; /* Fixed. */
+    struct failure_policy failure;
 };
 
 /* What the server's own settings say about topics. */

@@ -1,6 +1,7 @@
 /* handover.c: the source of a move. Once it has proposed the move's end, it serves again only if
  * the catalogue shows that the command can no longer apply. So there is never a second owner. */
 #include "base/memory.h"
+#include "broker/group.h"
 #include "broker/replica.h"
 #include "broker/tenure.h"
 #include "meta/placement.h"
@@ -79,6 +80,15 @@ static bool gap_is_stuck(struct handover *handover, uint64_t gap, uint64_t now_m
     return is_stuck;
 }
 
+static bool has_leases_out(const struct partition *partition)
+{
+    PARTITION_SHARES_EACH (share, partition) {
+        if (share->leases.counts[LEASE_HELD])
+            return true;
+    }
+    return false;
+}
+
 /* `gap` is what the target lacks once it has the answer that is being made. */
 static void advance(struct handover *handover, uint64_t gap, uint64_t now_ms)
 {
@@ -93,8 +103,8 @@ static void advance(struct handover *handover, uint64_t gap, uint64_t now_ms)
     if (handover->stage == STAGE_SERVING && (gap == 0 || gap_is_stuck(handover, gap, now_ms)) &&
         consensus_status(consensus).leader)
         enter(handover, STAGE_QUIET);
-    if (handover->stage == STAGE_QUIET && (partition_share(partition)->leases.held_count == 0 ||
-                                           now_ms >= handover->stage_ms + LEASE_PATIENCE_MS))
+    if (handover->stage == STAGE_QUIET &&
+        (!has_leases_out(partition) || now_ms >= handover->stage_ms + LEASE_PATIENCE_MS))
         enter(handover, STAGE_SEALED);
 }
 

@@ -1,7 +1,7 @@
 /* reports.c: what this node tells the catalogue: as a leader, which followers are in sync and whom
  * it yields to; as a copy without a leader, how far it reaches. One command has all that is due. */
-#include "broker/consume.h"
 #include "broker/epochs.h"
+#include "broker/group.h"
 #include "meta/placement.h"
 #include "replication/parts.h"
 
@@ -81,7 +81,7 @@ static void tend(struct replicator *replicator, struct lead *lead, struct report
         if (report)
             report->needs_renewal |= (*follower)->copy.standing == STANDING_ELIGIBLE;
     }
-    consume_wake(&partition->topic->group);
+    groups_wake(partition->topic);
 
     bool has_news = change.caught_up || change.lagging || change.lacking;
     if (yield_step(replicator->cluster, lead, now_ms))

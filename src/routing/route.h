@@ -47,6 +47,8 @@ struct route_verdict {
 struct route *route_parse(struct slice json, struct fault_sink *sink);
 /* Reads what route_put wrote, and trusts its schema. NULL if it is damaged. */
 struct route *route_restore(struct slice json);
+/* Reads a `when` by itself, as a route whose one port has that filter. Faults point into it. */
+struct route *route_parse_filter(struct slice when, struct fault_sink *sink);
 /* Takes NULL too. */
 void route_free(struct route *route);
 /* Appends it as a compact JSON object that route_parse reads. Equal rules give equal bytes. */

@@ -10,6 +10,8 @@
 #define SCHEMA_PASSES 4
 
 /* The last three are what a GET adds. They are ignored, so that its answer can be put back. */
+#define FILTER_PORT "/ports/p"
+
 enum { FROM, MODE, FIELD, FALLBACK, START, PORTS, VALIDATE, NAME, PAUSED, ACCOUNTS, KEY_COUNT };
 enum { SCHEMA, INVALID, VALIDATE_KEY_COUNT };
 
@@ -198,4 +200,30 @@ struct route *route_parse(struct slice json, struct fault_sink *sink)
 struct route *route_restore(struct slice json)
 {
     return parse(json, NULL, true);
+}
+
+struct filter_sink {
+    struct fault_sink sink;
+    struct fault_sink *outer;
+};
+
+static void forward_fault(struct fault_sink *sink, const struct fault *fault)
+{
+    struct fault_sink *outer = CONTAINER_OF(sink, struct filter_sink, sink)->outer;
+    struct fault inner = *fault;
+    if (slice_starts_with(slice_of(inner.pointer), SLICE(FILTER_PORT "/when")))
+        inner.pointer += strlen(FILTER_PORT);
+    outer->report(outer, &inner);
+}
+
+struct route *route_parse_filter(struct slice when, struct fault_sink *sink)
+{
+    struct filter_sink forwarder = {{forward_fault}, sink};
+    struct buffer json = {0};
+    buffer_put_text(&json, "{\"from\":\"a\",\"ports\":{\"p\":{\"to\":\"b\",\"when\":");
+    buffer_put(&json, when);
+    buffer_put_text(&json, "}}}");
+    struct route *route = parse(buffer_slice(&json), sink ? &forwarder.sink : NULL, true);
+    buffer_free(&json);
+    return route;
 }

@@ -32,6 +32,7 @@ struct api_options options_for_api(const struct settings *settings)
                 [TOPIC_MAX_MESSAGE_BYTES] = TOPIC_MESSAGE_BYTES_DEFAULT,
                 [TOPIC_REPLICAS] = 1,
                 [TOPIC_ACKS] = ACKS_ALL,
+                [TOPIC_DEDUP_WINDOW_MS] = TOPIC_DEDUP_WINDOW_MS_DEFAULT,
             },
         .topics.partitions_max = settings->topic.max_partitions,
         .consume_wait_ms_max = settings->http.max_consume_wait_ms,

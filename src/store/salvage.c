@@ -29,8 +29,8 @@ static bool salvage_segment(struct disk *disk, struct broker *broker, const stru
     const struct segment_summary *known = restore_known_segment(broker, id);
     struct segment_summary summary =
         known ? *known
-              : (struct segment_summary){
-                    id->base_offset, id->base_offset, FILE_HEADER_SIZE, 0, 0, false};
+              : (struct segment_summary){id->base_offset, id->base_offset, FILE_HEADER_SIZE,
+                                         .is_cut = false};
     if (summary.is_cut)
         cursor.end = MIN(cursor.end, summary.size);
     uint64_t known_size = cursor.next.position = summary.size;
@@ -45,6 +45,7 @@ static bool salvage_segment(struct disk *disk, struct broker *broker, const stru
         summary.end_offset = header.base_offset + header.count;
         summary.size = cursor.next.position;
         summary.last_time_ms = header.time_ms;
+        summary.has_ids |= batch_has_ids(batch);
     }
     segment_cursor_close(&cursor);
     if (summary.size > known_size && restore_found_segment(broker, id->partition, &summary))

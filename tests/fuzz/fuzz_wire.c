@@ -102,7 +102,7 @@ static void take_answers(struct rig *rig, struct slice bytes)
     struct census census = {0};
     census_merge(&census, bytes);
     census_free(&census);
-    gateway_take_message(&(struct codec){.in = bytes}, &(struct message){0});
+    delivery_take(&(struct codec){.in = bytes}, &(struct message){0});
 
     struct partition *partition = broker_topic(&rig->node.broker, TOPIC_ID)->partitions.items[0];
     char *copy = slice_duplicate(bytes);

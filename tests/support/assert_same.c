@@ -32,6 +32,7 @@ void assert_same_change(const struct change *actual, const struct change *expect
         assert_memory_equal(&actual->segment, &expected->segment,
                             offsetof(struct segment_summary, is_cut));
         assert_int_equal(actual->segment.is_cut, expected->segment.is_cut);
+        assert_int_equal(actual->segment.has_ids, expected->segment.has_ids);
     } else if (kind == CHANGE_EPOCH || kind == CHANGE_AGREED || kind == CHANGE_TRUNCATE) {
         assert_int_equal(actual->tip.epoch, expected->tip.epoch);
         assert_int_equal(actual->tip.offset, expected->tip.offset);
@@ -45,7 +46,12 @@ void assert_same_change(const struct change *actual, const struct change *expect
                             offsetof(__typeof__(actual->cursor), spread));
         assert_int_equal(actual->cursor.spread, expected->cursor.spread);
     } else if (kind == CHANGE_MARK) {
-        assert_memory_equal(&actual->mark, &expected->mark, sizeof actual->mark);
+        assert_memory_equal(&actual->mark, &expected->mark,
+                            offsetof(struct mark, is_tentative) + 1);
+    } else if (change_is_about_leases(kind)) {
+        assert_memory_equal(&actual->lease, &expected->lease,
+                            offsetof(__typeof__(actual->lease), reason));
+        ASSERT_SLICE(actual->lease.reason, expected->lease.reason);
     } else if (kind == CHANGE_CLEAR || kind == CHANGE_LINEAGE) {
         assert_int_equal(actual->lineage, expected->lineage);
     }

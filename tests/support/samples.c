@@ -46,6 +46,25 @@ void sample_batch(struct prng *prng, uint32_t count, struct buffer *out)
     batch_end(&builder);
 }
 
+static struct change sample_lease_change(struct prng *prng, struct change change, const uint64_t *n)
+{
+    change.lease.group = prng_next(prng);
+    change.lease.offset = n[0];
+    if (change.kind == CHANGE_HELD)
+        change.lease.until_ms = n[1];
+    if (change.kind == CHANGE_LEAVING)
+        change.lease.parting =
+            (struct parting){n[1] | 1, prng_next(prng), prng_next(prng),
+                             1 + n[2] % TOPIC_PARTITIONS_MAX, n[3] % PARTING_KINDS};
+    if (change.kind == CHANGE_POSITION) {
+        change.lease.parting.number = n[1];
+        change.lease.seek_id = prng_next(prng);
+    } else {
+        change.lease.reason = slice_prefix(SLICE("no such user"), n[4] % 12);
+    }
+    return change;
+}
+
 struct change sample_change(struct prng *prng, enum change_kind kind, struct buffer *batch)
 {
     uint64_t n[5];
@@ -67,7 +86,7 @@ struct change sample_change(struct prng *prng, enum change_kind kind, struct buf
     } else if (kind == CHANGE_TRIM || kind == CHANGE_RESET) {
         change = (struct change){kind, change.partition, .bounds = {n[0], n[1], n[2]}};
     } else if (kind == CHANGE_SEGMENT) {
-        change.segment = (struct segment_summary){n[0], n[1], n[2], n[3], n[4], n[0] % 2};
+        change.segment = (struct segment_summary){n[0], n[1], n[2], n[3], n[4], n[0] % 2, n[1] % 2};
     } else if (kind == CHANGE_PLAN) {
         change = (struct change){
             kind, change.partition,
@@ -80,7 +99,9 @@ struct change sample_change(struct prng *prng, enum change_kind kind, struct buf
                                  .cursor = {prng_next(prng), .progress = progress, n[1] / 2,
                                             n[2] / 2, (uint32_t)(n[3] % TOPIC_PARTITIONS_MAX)}};
     } else if (kind == CHANGE_MARK) {
-        change.mark = (struct mark){prng_next(prng), n[0], n[1], n[2], n[3]};
+        change.mark = (struct mark){prng_next(prng), n[0], n[1], n[2], n[3], n[4] % 2};
+    } else if (kind == CHANGE_HELD || kind == CHANGE_LEAVING || kind == CHANGE_POSITION) {
+        change = sample_lease_change(prng, change, n);
     } else if (kind == CHANGE_EPOCH || kind == CHANGE_AGREED || kind == CHANGE_TRUNCATE) {
         change.tip = (struct tip){(uint32_t)n[0], n[1]};
     } else if (kind == CHANGE_CLEAR || kind == CHANGE_LINEAGE) {

@@ -101,7 +101,7 @@ static void note_settled(const struct settle_request *request, size_t index)
     struct trace *copy = copy_of(world, lease);
     EXPECT(!request->is_superseded[index], COPY_FORMAT " had two live leases",
            COPY_PRINT(lease->serial, lease->topic));
-    if (!copy || request->command.action != SETTLE_ACK || !partition->writer ||
+    if (!copy || request->command.order.action != SETTLE_ACK || !partition->writer ||
         partition->crash_tick > request->asked.tick || partition->overlap_ms > request->asked.ms)
         return;
     const struct journal_buffer *journal = &partition->writer->machine.node->broker.journal;
@@ -122,7 +122,7 @@ static void on_settled(struct settle_command *command)
         bool is_live = request->site->world->now_ms < request->leases[i].until_ms;
         clients_judge(request->site, "a settle", result);
         /* An ack may overtake an extend. */
-        if (result == BROKER_EMPTY && is_live && command->action != SETTLE_EXTEND)
+        if (result == BROKER_EMPTY && is_live && command->order.action != SETTLE_EXTEND)
             clients_judge(request->site, "the settle of a live lease", BROKER_LOST);
         if (result == BROKER_OK)
             note_settled(request, i);
@@ -137,7 +137,8 @@ static void add_settlement(struct settle_request *request, const struct held_lea
     request->leases[index] = *lease;
     request->items[index].handle = lease->handle;
     request->is_superseded[index] = copy && copy->asked_tick > lease->tick;
-    if (copy && request->command.action != SETTLE_EXTEND && copy->nonce == lease->handle.nonce)
+    if (copy && request->command.order.action != SETTLE_EXTEND &&
+        copy->nonce == lease->handle.nonce)
         copy->leased_until_ms = 0;
 }
 
@@ -153,7 +154,7 @@ void clients_settle(struct site *site, enum settle_action action)
     struct ledger_topic *topic = world->leases.items[end - 1].topic;
     struct settle_request *request = NEW(struct settle_request);
     request->command =
-        (struct settle_command){topic->id, action, request->items, .done = on_settled};
+        (struct settle_command){{topic->id, .action = action}, request->items, .done = on_settled};
     request->site = site;
     request->asked = world_instant(world);
     while (first && end - first < SETTLEMENTS_MAX && world->leases.items[first - 1].topic == topic)

@@ -18,6 +18,39 @@ struct world {
     uint64_t last_nonce;
 };
 
+static size_t offer(struct leases *leases, uint64_t end, struct lease_caps caps, uint64_t *offsets,
+                    size_t max)
+{
+    size_t room = leases_room(leases, caps, &end);
+    return leases_offer(leases, end, end, offsets, MIN(room, max));
+}
+
+static void grant(struct leases *leases, uint64_t offset, uint64_t nonce, uint64_t deadline_ms)
+{
+    leases_set(leases, leases_grant(leases, offset, nonce), LEASE_HELD, deadline_ms);
+}
+
+static uint64_t release_due(struct leases *leases, uint64_t now_ms)
+{
+    uint64_t next_ms;
+    for (struct lease *lease; (lease = leases_take_due(leases, now_ms, &next_ms));)
+        leases_set(leases, lease, LEASE_READY, 0);
+    return next_ms;
+}
+
+static void recall(struct leases *leases, uint64_t offset, uint32_t deliveries)
+{
+    struct lease *lease = leases_open(leases, offset);
+    if (lease && lease->state == LEASE_READY)
+        lease->deliveries = deliveries;
+}
+
+static uint32_t deliveries_of(const struct leases *leases, uint64_t offset)
+{
+    const struct lease *lease = leases_find(leases, offset);
+    return lease ? lease->deliveries : 0;
+}
+
 static uint64_t count_in(const struct world *world, enum lease_state state)
 {
     uint64_t count = 0;
@@ -82,18 +115,18 @@ static void offer_and_grant(struct world *world)
     uint64_t offered[OFFER_MAX];
     uint64_t expected[OFFER_MAX];
     size_t count = model_offer(world, end, caps, expected, max);
-    assert_int_equal(leases_offer(&world->leases, end, caps, offered, max), count);
+    assert_int_equal(offer(&world->leases, end, caps, offered, max), count);
     assert_memory_equal(offered, expected, count * sizeof *offered);
 
     size_t granted = prng_below(prng, count + 1);
     for (size_t i = 0; i < granted; i++) {
         struct lease *lease = &world->model[offered[i]];
-        assert_int_equal(leases_deliveries(&world->leases, offered[i]), lease->deliveries);
+        assert_int_equal(deliveries_of(&world->leases, offered[i]), lease->deliveries);
         lease->state = LEASE_HELD;
         lease->nonce = ++world->last_nonce;
         lease->deadline_ms = world->now_ms + 1 + prng_below(prng, 60);
         lease->deliveries++;
-        leases_grant(&world->leases, offered[i], lease->nonce, lease->deadline_ms);
+        grant(&world->leases, offered[i], lease->nonce, lease->deadline_ms);
     }
 }
 
@@ -152,10 +185,10 @@ static void use_handle(struct world *world)
     uint64_t choice = prng_below(world->prng, 4);
     if (choice == 0) {
         expected->deadline_ms = world->now_ms + 1 + prng_below(world->prng, 60);
-        leases_extend(&world->leases, lease, expected->deadline_ms);
+        leases_set(&world->leases, lease, LEASE_HELD, expected->deadline_ms);
     } else if (choice == 1) {
         expected->state = LEASE_READY;
-        leases_release(&world->leases, lease);
+        leases_set(&world->leases, lease, LEASE_READY, 0);
     } else {
         settle(world, offset, offset + 1);
     }
@@ -170,7 +203,7 @@ static void expire(struct world *world)
         if (lease->state == LEASE_HELD)
             next_ms = MIN(next_ms, lease->deadline_ms);
     }
-    assert_int_equal(leases_expire(&world->leases, world->now_ms), next_ms);
+    assert_int_equal(release_due(&world->leases, world->now_ms), next_ms);
 }
 
 static void restore(struct world *world)
@@ -179,7 +212,7 @@ static void restore(struct world *world)
     uint32_t deliveries = 1 + (uint32_t)prng_below(world->prng, 9);
     if (world->model[offset].state == LEASE_READY)
         world->model[offset].deliveries = deliveries;
-    leases_restore(&world->leases, offset, deliveries);
+    recall(&world->leases, offset, deliveries);
 }
 
 static void take_step(struct world *world)
@@ -213,7 +246,7 @@ static void expect_bounded_memory(const struct leases *leases)
     size_t bound = 3 * leases->open_count + 64;
     assert_in_range(leases->entries.count, leases->open_count, bound);
     assert_in_range(leases->ready.count, 0, bound);
-    assert_in_range(leases->deadlines.count, leases->held_count, bound);
+    assert_in_range(leases->deadlines.count, leases->counts[LEASE_HELD], bound);
 }
 
 PROPERTY(they_follow_a_model_of_every_offset)
@@ -225,7 +258,7 @@ PROPERTY(they_follow_a_model_of_every_offset)
         assert_int_equal(leases_frontier(&world.leases), frontier);
         assert_int_equal(leases_acked_ahead(&world.leases),
                          count_in(&world, LEASE_SETTLED) - frontier);
-        assert_int_equal(world.leases.held_count, count_in(&world, LEASE_HELD));
+        assert_int_equal(world.leases.counts[LEASE_HELD], count_in(&world, LEASE_HELD));
         expect_bounded_memory(&world.leases);
     }
     leases_free(&world.leases);
@@ -234,9 +267,9 @@ PROPERTY(they_follow_a_model_of_every_offset)
 TEST(one_slow_message_costs_no_memory_for_those_that_pass_it)
 {
     struct leases leases = {0};
-    leases_grant(&leases, 0, 1, 1000);
+    grant(&leases, 0, 1, 1000);
     for (uint64_t offset = 1; offset <= 10000; offset++) {
-        leases_grant(&leases, offset, 1, 1000);
+        grant(&leases, offset, 1, 1000);
         leases_settle(&leases, offset, offset + 1);
         expect_bounded_memory(&leases);
     }
@@ -252,12 +285,12 @@ TEST(one_slow_message_costs_no_memory_for_those_that_pass_it)
 TEST(extending_over_and_over_costs_no_memory)
 {
     struct leases leases = {0};
-    leases_grant(&leases, 0, 1, 1);
+    grant(&leases, 0, 1, 1);
     for (uint64_t deadline_ms = 2; deadline_ms <= 1000; deadline_ms++) {
-        leases_extend(&leases, leases_find_held(&leases, 0, 1, 0), deadline_ms);
+        leases_set(&leases, leases_find_held(&leases, 0, 1, 0), LEASE_HELD, deadline_ms);
         expect_bounded_memory(&leases);
     }
-    assert_int_equal(leases_expire(&leases, 999), 1000);
+    assert_int_equal(release_due(&leases, 999), 1000);
     leases_free(&leases);
 }
 
@@ -275,7 +308,7 @@ TEST(a_gap_costs_no_memory_and_passes_the_acked_ahead_cap)
     leases_settle(&leases, INT32_MAX, INT64_MAX);
     uint64_t offsets[OFFER_MAX];
     struct lease_caps caps = {OFFER_MAX, 1};
-    assert_int_equal(leases_offer(&leases, INT64_MAX, caps, offsets, OFFER_MAX), OFFER_MAX);
+    assert_int_equal(offer(&leases, INT64_MAX, caps, offsets, OFFER_MAX), OFFER_MAX);
     assert_int_equal(leases_skip(&leases, 0, INT64_MAX), INT32_MAX);
     assert_int_equal(leases.entries.capacity, 0);
     leases_free(&leases);
@@ -286,19 +319,19 @@ TEST(the_acked_ahead_cap_does_not_offer_a_frontier_past_the_end)
     struct leases leases = {0};
     leases_settle(&leases, 1, 2);
     uint64_t offset;
-    leases_restore(&leases, 0, 1);
-    assert_int_equal(leases_offer(&leases, 0, (struct lease_caps){1, 1}, &offset, 1), 0);
-    assert_int_equal(leases_offer(&leases, 1, (struct lease_caps){1, 1}, &offset, 1), 1);
+    recall(&leases, 0, 1);
+    assert_int_equal(offer(&leases, 0, (struct lease_caps){1, 1}, &offset, 1), 0);
+    assert_int_equal(offer(&leases, 1, (struct lease_caps){1, 1}, &offset, 1), 1);
     leases_free(&leases);
 }
 
 TEST(the_delivery_count_stops_at_its_greatest_value)
 {
     struct leases leases = {0};
-    leases_restore(&leases, 0, UINT32_MAX);
-    leases_grant(&leases, 0, 1, 1);
-    leases_expire(&leases, 1);
-    assert_int_equal(leases_deliveries(&leases, 0), UINT32_MAX);
+    recall(&leases, 0, UINT32_MAX);
+    grant(&leases, 0, 1, 1);
+    release_due(&leases, 1);
+    assert_int_equal(deliveries_of(&leases, 0), UINT32_MAX);
     leases_free(&leases);
 }
 

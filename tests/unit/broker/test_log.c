@@ -86,8 +86,13 @@ static void commit_and_flush(struct world *world, struct prng *prng)
 static struct segment_summary summarise(const struct world *world, const struct stored *first,
                                         size_t count)
 {
-    struct segment_summary summary = {first->base_offset, first->base_offset, FILE_HEADER_SIZE,
-                                      first->time_ms,     first->time_ms,     false};
+    struct segment_summary summary = {first->base_offset,
+                                      first->base_offset,
+                                      FILE_HEADER_SIZE,
+                                      first->time_ms,
+                                      first->time_ms,
+                                      false,
+                                      false};
     for (const struct stored *batch = first;
          batch < world->batches + count && batch->first == first; batch++) {
         summary.end_offset = batch->end_offset;
@@ -148,17 +153,19 @@ PROPERTY(it_follows_a_list_of_its_batches)
 TEST(found_segments_are_sorted_and_only_ever_widened)
 {
     struct log log = {0};
-    const struct segment_summary older = {0, 10, 500, 1, 2, false};
-    const struct segment_summary wide = {10, 30, 900, 3, 8, false};
-    const struct segment_summary narrow = {10, 20, 400, 3, 5, false};
+    const struct segment_summary older = {0, 10, 500, 1, 2, false, false};
+    const struct segment_summary wide = {10, 30, 900, 3, 8, false, false};
+    const struct segment_summary narrow = {10, 20, 400, 3, 5, false, false};
     log_add_segment(&log, &narrow);
     log_add_segment(&log, &wide);
     log_add_segment(&log, &narrow);
     log_add_segment(&log, &older);
 
     assert_int_equal(log.segments.count, 2);
-    assert_memory_equal(&log_segment_from(&log, 9)->summary, &older, offsetof(struct segment_summary, is_cut));
-    assert_memory_equal(&log_segment_from(&log, 10)->summary, &wide, offsetof(struct segment_summary, is_cut));
+    assert_memory_equal(&log_segment_from(&log, 9)->summary, &older,
+                        offsetof(struct segment_summary, is_cut));
+    assert_memory_equal(&log_segment_from(&log, 10)->summary, &wide,
+                        offsetof(struct segment_summary, is_cut));
     assert_int_equal(log.next_offset, 30);
     assert_int_equal(log.last_time_ms, 8);
     log_free(&log);

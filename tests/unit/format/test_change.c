@@ -26,7 +26,7 @@ TEST(its_bytes_do_not_change)
     expect_bytes((struct change){CHANGE_RESET, .bounds = {1, 2, 3}},
                  "04 bc0a000000000000 02 01 02 03");
     expect_bytes((struct change){CHANGE_SEGMENT, .segment = {1, 2, 3, 4, 5}},
-                 "05 bc0a000000000000 02 01 02 03 04 05 00");
+                 "05 bc0a000000000000 02 01 02 03 04 05 00 00");
     expect_bytes((struct change){.kind = CHANGE_DROP}, "06 bc0a000000000000 02");
     expect_bytes((struct change){CHANGE_COMMITTED, .range = {0, 2, 3, 0}},
                  "07 bc0a000000000000 02 00 02 03 00");
@@ -46,6 +46,8 @@ TEST(its_fields_never_outgrow_their_bound)
         change.partition.index = TOPIC_PARTITIONS_MAX - 1;
         if (kind == CHANGE_PLAN)
             change.cursor.plan.schemas = SLICE("");
+        if (kind == CHANGE_HELD || kind == CHANGE_LEAVING)
+            change.lease.reason = SLICE("");
         struct buffer out = {0};
         change_put(&out, &change);
         assert_in_range(out.size, 1, CHANGE_FIELDS_SIZE_MAX);

@@ -5,7 +5,7 @@
 #include "support/property.h"
 #include "support/samples.h"
 
-#define NO_OWNER "00 00 00"
+#define NO_OWNER "00 00 00 00" /* And not ordered. */
 #define NO_LINK_OR_SCHEMA "00 00 00 00 00 00 00 00 00 00 00"
 
 static const struct meta_command create = {
@@ -41,7 +41,7 @@ TEST(its_bytes_do_not_change)
                                                   .mask = 1U << TOPIC_VISIBILITY_MS});
     meta_command_put(&out, &(struct meta_command){META_DELETE_TOPIC, .topic.id = 0xabc});
     assert_hex(buffer_slice(&out),
-               "01 00 00 bc0a000000000000 ac02 0363616d ff03 03 04 05 06 07 08 03 02 02" NO_OWNER
+               "01 00 00 bc0a000000000000 ac02 0363616d ff07 03 04 05 06 07 08 03 02 02 00" NO_OWNER
                    NO_LINK_OR_SCHEMA
                "01 01 00 bc0a000000000000 ac02 0363616d 04 05" NO_OWNER NO_LINK_OR_SCHEMA
                "01 02 00 bc0a000000000000 00 00 00" NO_OWNER NO_LINK_OR_SCHEMA);

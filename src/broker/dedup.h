@@ -1,0 +1,33 @@
+/* dedup.h: the ids of a partition's recent records. The log is their only durable home: every copy
+ * notes them as it appends, and recalls them from its segments after a start or a truncation. */
+#ifndef LEAT_BROKER_DEDUP_H
+#define LEAT_BROKER_DEDUP_H
+#include "broker/commands.h"
+#include "broker/topic.h"
+
+#define DEDUP_IDS_MAX 1000000 /* In one partition. */
+
+/* Whether the partition can judge the ids of all batches for it in `batches`. BROKER_BUSY while it
+ * recalls. */
+enum broker_result dedup_admit(struct partition *partition, const struct buffer *batches,
+                               uint64_t wall_ms);
+/* Appends a batch that has ids, without its duplicates. Those are added to the command's. */
+void dedup_add_batch(struct partition *partition, char *batch, uint64_t wall_ms,
+                     struct produce_command *command, uint32_t batch_index);
+/* For a copy's batch that was just appended. */
+void dedup_note_batch(struct partition *partition, const char *batch);
+
+/* Forgets them, and reads them from the log again. */
+void dedup_recall(struct partition *partition);
+void dedup_free(struct partition *partition);
+/* True if it could go on at once. */
+bool dedup_poll(struct broker *broker);
+/* Frees those whose window has passed. */
+void dedup_sweep(struct broker *broker);
+
+static inline bool dedup_is_recalling(const struct partition *partition)
+{
+    return list_is_linked(&partition->recalling);
+}
+
+#endif

@@ -1,0 +1,38 @@
+#include "broker/digest.h"
+
+#include <sodium.h>
+
+#include "broker/broker.h"
+
+_Static_assert(sizeof(struct hash128) == crypto_shorthash_siphashx24_BYTES &&
+                   sizeof(struct hash128) == crypto_shorthash_siphashx24_KEYBYTES,
+               "a digest is SipHash's result, and its key");
+
+static const struct hash128 *secret_of(struct broker *broker)
+{
+    if (!broker->secret.low) {
+        broker->secret.low = broker->host->random(broker->host) | 1;
+        broker->secret.high = broker->host->random(broker->host);
+    }
+    return &broker->secret;
+}
+
+static struct hash128 hash(const struct hash128 *secret, struct slice bytes)
+{
+    struct hash128 digest;
+    crypto_shorthash_siphashx24((unsigned char *)&digest, (const unsigned char *)bytes.data,
+                                bytes.size, (const unsigned char *)secret);
+    digest.low += !digest.low;
+    return digest;
+}
+
+uint64_t digest_of_key(struct broker *broker, struct slice key)
+{
+    return hash(secret_of(broker), key).low;
+}
+
+struct hash128 digest_of_id(struct broker *broker, const struct record *record)
+{
+    struct hash128 of_id = hash(secret_of(broker), record->id);
+    return record->key.size ? hash(&of_id, record->key) : of_id;
+}

@@ -1,0 +1,132 @@
+#include "broker/group.h"
+
+#include "base/invariant.h"
+#include "base/memory.h"
+#include "broker/broker.h"
+#include "broker/consume.h"
+#include "broker/dead_letters.h"
+#include "broker/share.h"
+#include "meta/groups.h"
+
+static size_t index_from(const struct topic *topic, uint64_t id)
+{
+    size_t index;
+    ARRAY_SEARCH(index, &topic->groups, topic->groups.items[index]->id < id);
+    return index;
+}
+
+static struct group *find_any(const struct topic *topic, uint64_t id)
+{
+    size_t index = index_from(topic, id);
+    return index < topic->groups.count && topic->groups.items[index]->id == id
+               ? topic->groups.items[index]
+               : NULL;
+}
+
+struct group *group_find(const struct topic *topic, uint64_t id)
+{
+    struct group *group = find_any(topic, id);
+    return group && group->entry ? group : NULL;
+}
+
+void group_init(struct group *group, struct topic *topic, uint64_t id)
+{
+    size_t index = index_from(topic, id);
+    group->topic = topic;
+    group->id = id;
+    list_init(&group->unpinned.commands);
+    list_init(&group->overdue);
+    ARRAY_EACH (partition, &topic->partitions)
+        *ARRAY_PUSH(&group->shares) = share_new(group, *partition);
+    ARRAY_OPEN(&topic->groups, index);
+    topic->groups.items[index] = group;
+}
+
+struct group *group_ensure(struct topic *topic, uint64_t id)
+{
+    struct group *group = find_any(topic, id);
+    if (!group)
+        group_init(group = NEW(struct group), topic, id);
+    return group;
+}
+
+void group_release(struct group *group)
+{
+    INVARIANT(group->waiter_count == 0);
+    list_remove(&group->woken);
+    list_remove(&group->tired);
+    ARRAY_EACH (share, &group->shares)
+        share_free(*share);
+    ARRAY_FREE(&group->shares);
+    if (group->id != DEFAULT_GROUP_ID)
+        free(group);
+}
+
+static void end(struct group *group)
+{
+    struct topic *topic = group->topic;
+    consume_end_all(group, BROKER_NO_GROUP);
+    group->entry = NULL;
+    ARRAY_EACH (share, &group->shares) {
+        if ((*share)->leases.next)
+            broker_mark_changed(topic->broker, (*share)->partition);
+        share_reset(*share);
+    }
+    if (group->id == DEFAULT_GROUP_ID)
+        return;
+    ARRAY_REMOVE(&topic->groups, index_from(topic, group->id), 1);
+    group_release(group);
+}
+
+static void follow(struct group *group, const struct group_entry *entry)
+{
+    const struct topic_config *topic = group->topic->config;
+    group->entry = entry;
+    group->failure = group_failure_policy(topic, &entry->config);
+    group->visibility_ms = entry->config.visibility_ms ? entry->config.visibility_ms
+                                                       : topic->settings[TOPIC_VISIBILITY_MS];
+    consume_wake(group);
+}
+
+void groups_follow(struct topic *topic)
+{
+    const struct topic_entry *entry = topic_entry_of(topic->config);
+    ARRAY_EACH (known, &entry->groups)
+        group_ensure(topic, (*known)->config.id)->listing = *known;
+    for (size_t i = topic->groups.count; i-- > 0;) {
+        struct group *group = topic->groups.items[i];
+        /* One that another node has told of may be news that this catalogue has yet to get. */
+        if (group->listing)
+            follow(group, group->listing);
+        else if (group->entry || topic->broker->is_matching)
+            end(group);
+    }
+    ARRAY_EACH (group, &topic->groups)
+        (*group)->listing = NULL;
+}
+
+void groups_resume(struct partition *partition)
+{
+    size_t index = partition->log.id.index;
+    PARTITION_SHARES_EACH (share, partition) {
+        const struct group_entry *entry = share->group->entry;
+        if (!entry || !partition_takes_writes(partition))
+            continue;
+        if (index < entry->positions.count &&
+            entry->positions.items[index].seek_id != share->seek_id)
+            share_seek(share, entry->positions.items[index]);
+        dead_letters_review(share);
+    }
+}
+
+void groups_wake(struct topic *topic)
+{
+    ARRAY_EACH (group, &topic->groups)
+        consume_wake(*group);
+}
+
+void groups_end_all(struct topic *topic, enum broker_result result)
+{
+    ARRAY_EACH (group, &topic->groups)
+        consume_end_all(*group, result);
+}

@@ -1,0 +1,101 @@
+/* task.h: an operator's question about, or change to, one group in one partition. A task runs on
+ * the owner beside its consumers, reads what it needs, and ends within TASK_MS. */
+#ifndef LEAT_BROKER_TASK_H
+#define LEAT_BROKER_TASK_H
+#include "broker/barrier.h"
+#include "broker/delivery.h"
+
+#define TASK_MS 2000
+#define BROWSE_MESSAGES_MAX 1000U
+#define OFFSET_LATEST UINT64_MAX
+
+/* Sent by number. Each names the fields of the order that it reads, and of the answer that it sets.
+ */
+enum task_kind {
+    TASK_LAG,    /* → lag */
+    TASK_LOCATE, /* time_ms, or without that offset → offset, skipped, replayed. It needs no group.
+                  */
+    /* offset, limit, states, has_key, key → messages, and the offset to go on from, unless is_done.
+     * It may end early, even without a message. */
+    TASK_BROWSE,
+    /* These four take an offset. BROKER_EMPTY if that is not unacked. BROKER_REFUSED if the group
+     * has no dead letters, or the message is leaving, is behind its key, or has nowhere to go back
+     * to. The first three end a running lease, and the last is refused for one. */
+    TASK_ACK,
+    TASK_BURY,
+    TASK_RELEASE,
+    TASK_SEND_BACK, /* With to_id. */
+    /* offset, end_offset, limit, to_id → count, refused, and offset and end_offset to go on with,
+     * unless is_done. Start with end_offset at OFFSET_LATEST. */
+    TASK_REDRIVE,
+    TASK_KINDS,
+};
+
+struct task_order {
+    enum task_kind kind;
+    struct partition_id partition;
+    uint64_t group_id;
+    uint64_t offset;
+    uint64_t end_offset;
+    uint64_t time_ms;
+    uint64_t limit;
+    uint32_t states; /* Bit n is message state n. */
+    bool has_key;
+    struct slice key;
+    uint64_t to_id; /* A topic; 0 sends each back to where it died. */
+};
+
+/* Times are 0 for never, or not since this node became the owner. */
+struct lag {
+    uint64_t counts[MESSAGE_STATES];
+    uint64_t max_delivery_count;
+    uint64_t oldest_age_ms;
+    uint64_t produced; /* These three are in the last minute. */
+    uint64_t leased;
+    uint64_t acked;
+    uint64_t expired_unacked;
+    uint64_t waiting_consumers;
+    uint64_t last_produce_ms;
+    uint64_t last_consume_ms;
+    uint64_t last_replay_ms;
+};
+
+struct task_answer {
+    struct lag lag;
+    uint64_t offset;
+    uint64_t end_offset;
+    uint64_t skipped;
+    uint64_t replayed;
+    uint64_t count;
+    uint64_t refused;
+    bool is_done;
+    struct slice messages; /* Take them off with task_take_browsed. */
+};
+
+struct browsed {
+    struct message message; /* Without a nonce, and with the deliveries so far. */
+    enum message_state state;
+    uint64_t due_ms; /* When its schedule, delay or lease ends; or 0. */
+    struct slice last_reason;
+};
+
+/* The rules of commands.h hold. The order's key is borrowed until `done`. */
+struct task_command {
+    struct task_order order;
+    /* `answer` comes with BROKER_OK, and is borrowed for the call. */
+    void (*done)(struct task_command *command, enum broker_result result,
+                 const struct task_answer *answer);
+};
+
+void broker_task(struct broker *broker, struct task_command *command);
+
+void task_code_order(struct codec *codec, struct task_order *order);
+void task_code_answer(struct codec *codec, struct task_answer *answer);
+void task_put_browsed(struct buffer *messages, const struct browsed *browsed);
+/* It points into the input. */
+bool task_take_browsed(struct slice *messages, struct browsed *browsed);
+
+/* For the broker's own files. Returns when to call again. */
+uint64_t tasks_poll(struct broker *broker);
+
+#endif

@@ -1,0 +1,127 @@
+/* task_changes.c: the tasks that settle, release or send off messages without a lease. */
+#include "broker/consume.h"
+#include "broker/dead_letters.h"
+#include "broker/share.h"
+#include "broker/task_steps.h"
+
+/* A redrive sends no more off while this many are on their way. */
+#define LEAVING_MAX 4096
+
+static bool is_taken(const struct lease *lease)
+{
+    return lease && (lease->state == LEASE_HELD || lease->state == LEASE_LEAVING);
+}
+
+/* One without an entry may stand in its key's line, which has no way to let it out. */
+static void note_change(struct task *task, bool had_entry)
+{
+    if (!had_entry)
+        triage_forget_keys(task->share);
+    task->has_changed = true;
+    consume_wake(task->share->group);
+}
+
+static bool mend(struct task *task, uint64_t offset, const struct found *found, bool is_lost)
+{
+    struct share *share = task->share;
+    struct lease *lease = leases_find(&share->leases, offset);
+    uint64_t now_ms = task->triage->now_ms;
+    switch (task->order->kind) {
+    case TASK_ACK:
+        share_settle(share, offset, lease ? lease->key : 0, now_ms);
+        return true;
+    case TASK_BURY:
+        if (is_lost || !share->group->failure.dead_letter.topic_id)
+            return false;
+        if (!lease || lease->state != LEASE_LEAVING)
+            dead_letters_bury(share, leases_open(&share->leases, offset),
+                              lease && lease->note ? lease_reason(lease) : SLICE(REASON_REJECTED));
+        return true;
+    case TASK_RELEASE:
+        if (is_lost || (lease && lease->state == LEASE_LEAVING) ||
+            (!lease && triage_is_blocked(share, offset, &found->record)))
+            return false;
+        share_release(share, leases_open(&share->leases, offset), now_ms);
+        return true;
+    default:
+        return !is_lost && !is_taken(lease) &&
+               dead_letters_redrive(share, offset, found, task->order->to_id);
+    }
+}
+
+static bool is_open(const struct task *task, uint64_t offset)
+{
+    return offset < task->partition->log.high_watermark &&
+           leases_open_from(&task->share->leases, offset) == offset;
+}
+
+/* The answer waits for the copies, so that whoever asked finds them. */
+static enum step await_arrival(const struct task *task, bool is_leaving)
+{
+    return is_leaving && !task->is_late ? STEP_WAITS : STEP_DONE;
+}
+
+enum step step_mend(struct task *task)
+{
+    struct share *share = task->share;
+    uint64_t offset = task->order->offset;
+    const struct lease *lease = leases_find(&share->leases, offset);
+    if (!task->has_changed) {
+        struct found found = {0};
+        bool is_lost = false;
+        enum step state = is_open(task, offset) && task->partition->topic->config->is_ordered
+                              ? task_look_ahead(task, offset + 1)
+                              : STEP_DONE;
+        if (state == STEP_DONE && is_open(task, offset))
+            state = task_fetch(task, offset, &found, &is_lost);
+        if (state != STEP_DONE)
+            return state;
+        bool had_entry = leases_find(&share->leases, offset) != NULL;
+        if (!is_open(task, offset))
+            task->result = BROKER_EMPTY;
+        else if (!mend(task, offset, &found, is_lost))
+            task->result = BROKER_REFUSED;
+        else
+            note_change(task, had_entry);
+        lease = leases_find(&share->leases, offset);
+    }
+    return await_arrival(task, task->has_changed && lease && lease->state == LEASE_LEAVING);
+}
+
+enum step step_redrive(struct task *task)
+{
+    const struct task_order *order = task->order;
+    struct task_answer *answer = &task->answer;
+    struct share *share = task->share;
+    struct leases *leases = &share->leases;
+    if (!task->has_begun) {
+        answer->offset = order->offset;
+        answer->end_offset = MIN(order->end_offset, task->partition->log.high_watermark);
+    }
+    enum step state = STEP_DONE;
+    while (state == STEP_DONE && !answer->is_done) {
+        uint64_t offset = answer->offset = leases_open_from(leases, answer->offset);
+        answer->is_done = offset >= answer->end_offset || answer->count >= order->limit;
+        struct found found;
+        bool is_lost = false;
+        if (answer->is_done)
+            break;
+        state = leases->counts[LEASE_LEAVING] >= LEAVING_MAX
+                    ? STEP_WAITS
+                    : task_fetch(task, offset, &found, &is_lost);
+        if (state != STEP_DONE)
+            break;
+        const struct lease *lease = leases_find(leases, answer->offset++);
+        bool had_entry = lease != NULL;
+        if (is_taken(lease) || is_lost)
+            continue;
+        bool has_left = dead_letters_redrive(share, offset, &found, order->to_id);
+        answer->count += has_left;
+        answer->refused += !has_left;
+        if (has_left)
+            note_change(task, had_entry);
+    }
+    if (state != STEP_DONE && !task->is_late)
+        return state;
+    return await_arrival(task, task->has_changed && leases->counts[LEASE_LEAVING]);
+}

@@ -1,0 +1,112 @@
+/* task.c: takes a task to its partition's owner. */
+#include "base/memory.h"
+#include "gateway/services.h"
+
+#define PATIENCE_MS (TASK_MS + 3000)
+
+struct errand_run {
+    struct rpc rpc;
+    struct gateway *gateway;
+    struct task_command *command;
+    struct task_command own;
+    struct timer retry;
+    uint64_t started_ms;
+};
+
+struct serving {
+    struct task_command command;
+    struct gateway *gateway;
+    struct rpc_origin origin;
+};
+
+static void end_try(struct errand_run *run, enum broker_result result,
+                    const struct task_answer *answer)
+{
+    struct gateway *gateway = run->gateway;
+    struct task_command *command = run->command;
+    /* One that is on the move is worth another try too, whatever its copies. */
+    if (gateway_awaits_failover(gateway, command->order.partition.topic_id, result,
+                                run->started_ms) ||
+        (result == BROKER_MOVED && !gateway->broker->failed &&
+         host_steady_ms(gateway->host) < run->started_ms + TASK_MS)) {
+        timers_set(&gateway->timers, &run->retry,
+                   host_steady_ms(gateway->host) + FAILOVER_RETRY_MS);
+        return;
+    }
+    free(run);
+    command->done(command, result, answer);
+}
+
+static void on_own(struct task_command *own, enum broker_result result,
+                   const struct task_answer *answer)
+{
+    end_try(CONTAINER_OF(own, struct errand_run, own), result, answer);
+}
+
+static void on_answer(struct rpc *rpc, const struct slice *bytes)
+{
+    struct codec codec = {.in = bytes ? *bytes : SLICE("")};
+    enum broker_result result = BROKER_OK;
+    struct task_answer answer = {0};
+    task_code_answer(&codec, &answer);
+    gateway_code_result(&codec, &result);
+    end_try(CONTAINER_OF(rpc, struct errand_run, rpc), result,
+            result == BROKER_OK ? &answer : NULL);
+}
+
+static void ask(struct timer *timer)
+{
+    struct errand_run *run = CONTAINER_OF(timer, struct errand_run, retry);
+    struct gateway *gateway = run->gateway;
+    struct task_order *order = &run->command->order;
+    uint32_t owner = gateway_owner(gateway, order->partition);
+    if (owner == gateway->broker->self) {
+        run->own = (struct task_command){*order, on_own};
+        broker_task(gateway->broker, &run->own);
+        return;
+    }
+    struct codec codec = gateway_write(gateway);
+    task_code_order(&codec, order);
+    size_t largest = gateway_largest_message(gateway, order->partition.topic_id);
+    if (!rpc_call(&run->rpc, cluster_peer(gateway->cluster, owner), WIRE_TASK,
+                  buffer_slice(codec.out), PATIENCE_MS + rpc_transit_ms(largest)))
+        end_try(run, BROKER_OWNER_DOWN, NULL);
+}
+
+void gateway_task(struct gateway *gateway, struct task_command *command)
+{
+    struct errand_run *run = NEW(struct errand_run);
+    *run = (struct errand_run){{.done = on_answer},
+                               gateway,
+                               command,
+                               .retry.fire = ask,
+                               .started_ms = host_steady_ms(gateway->host)};
+    ask(&run->retry);
+}
+
+static void on_served(struct task_command *command, enum broker_result result,
+                      const struct task_answer *answer)
+{
+    struct serving *serving = CONTAINER_OF(command, struct serving, command);
+    struct codec codec = gateway_write(serving->gateway);
+    struct task_answer fields = answer ? *answer : (struct task_answer){0};
+    task_code_answer(&codec, &fields);
+    gateway_code_result(&codec, &result);
+    rpc_answer(&serving->gateway->cluster->peers, serving->origin, buffer_slice(codec.out));
+    slice_free(command->order.key);
+    free(serving);
+}
+
+bool serve_task(void *context, const struct rpc_request *request)
+{
+    struct codec codec = {.in = request->body};
+    struct task_order order = {0};
+    task_code_order(&codec, &order);
+    if (codec.failed)
+        return false;
+    struct serving *serving = NEW(struct serving);
+    order.key = slice_copy(order.key);
+    *serving = (struct serving){{order, on_served}, context, request->origin};
+    broker_task(serving->gateway->broker, &serving->command);
+    return true;
+}
