@@ -1,5 +1,6 @@
 #include "support/assert_same.h"
 
+#include "meta/groups.h"
 #include "meta/snapshot.h"
 
 void assert_same_record(const struct record *actual, const struct record *expected)
@@ -101,6 +102,35 @@ static void assert_same_placements(const struct topic_entry *actual,
     }
 }
 
+static void assert_same_failure(const struct failure_policy *actual,
+                                const struct failure_policy *expected)
+{
+    assert_memory_equal(&actual->retry, &expected->retry, sizeof actual->retry);
+    assert_int_equal(actual->dead_letter.topic_id, expected->dead_letter.topic_id);
+    assert_int_equal(actual->dead_letter.max_deliveries, expected->dead_letter.max_deliveries);
+}
+
+static void assert_same_groups(const struct topic_entry *actual, const struct topic_entry *expected)
+{
+    assert_same_failure(&actual->config.failure, &expected->config.failure);
+    assert_int_equal(actual->config.is_ordered, expected->config.is_ordered);
+    assert_int_equal(actual->dead_letter_uses, expected->dead_letter_uses);
+    assert_int_equal(actual->groups.count, expected->groups.count);
+    for (size_t i = 0; i < expected->groups.count; i++) {
+        const struct group_entry *got = actual->groups.items[i];
+        const struct group_entry *wanted = expected->groups.items[i];
+        assert_int_equal(got->config.id, wanted->config.id);
+        ASSERT_SLICE(got->config.name, wanted->config.name);
+        ASSERT_SLICE(got->config.when, wanted->config.when);
+        assert_int_equal(got->config.visibility_ms, wanted->config.visibility_ms);
+        assert_int_equal(got->config.is_paused, wanted->config.is_paused);
+        assert_same_failure(&got->config.failure, &wanted->config.failure);
+        assert_int_equal(got->positions.count, wanted->positions.count);
+        assert_memory_equal(got->positions.items, wanted->positions.items,
+                            wanted->positions.count * sizeof(struct position));
+    }
+}
+
 static void assert_same_members(const struct catalogue *actual, const struct catalogue *expected)
 {
     assert_int_equal(actual->version, expected->version);
@@ -128,6 +158,10 @@ void assert_same_catalogue(const struct catalogue *actual, const struct catalogu
     assert_same_topics(&actual->by_id, &expected->by_id);
     assert_same_members(actual, expected);
     assert_int_equal(actual->partition_count, expected->partition_count);
+    assert_int_equal(actual->share_count, expected->share_count);
+    assert_int_equal(actual->rule_bytes, expected->rule_bytes);
+    for (size_t i = 0; i < expected->by_id.members.count; i++)
+        assert_same_groups(actual->by_id.members.items[i], expected->by_id.members.items[i]);
     assert_int_equal(actual->schema_bytes, expected->schema_bytes);
     for (size_t i = 0; i < expected->by_id.members.count; i++)
         assert_true(
