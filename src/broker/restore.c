@@ -240,13 +240,16 @@ void restore_finish(struct broker *broker, bool has_gaps)
     links_forget_origins(&broker->links);
     ARRAY_EACH (member, &broker->topics.members) {
         struct topic *topic = *member;
-        ARRAY_EACH (partition, &topic->partitions) {
+        ARRAY_EACH (partition, &topic->partitions)
             finish_partition(*partition);
-            if (has_gaps)
-                restore_change(broker, &(struct change){.kind = CHANGE_DAMAGED,
-                                                        .partition = (*partition)->log.id});
-        }
     }
+}
+
+void restore_distrust(struct topic *topic)
+{
+    ARRAY_EACH (partition, &topic->partitions)
+        restore_change(topic->broker,
+                       &(struct change){.kind = CHANGE_DAMAGED, .partition = (*partition)->log.id});
 }
 
 void restore_commit(struct broker *broker)

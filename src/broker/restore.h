@@ -28,6 +28,8 @@ void restore_note_origin(struct broker *broker, const char *batch);
 /* Makes logs, leases and cursors agree, once everything is in. With `has_gaps`, any change may
  * be missing. */
 void restore_finish(struct broker *broker, bool has_gaps);
+/* Its copies here may lack anything, and must not lead. */
+void restore_distrust(struct topic *topic);
 /* Tells the journal that the appends which it gave back are committed. */
 void restore_commit(struct broker *broker);
 #endif

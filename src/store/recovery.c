@@ -187,6 +187,11 @@ static bool restore_messages(struct recovery *recovery)
         store->stats.damaged_journal_units++;
     }
     restore_finish(store->broker, salvage->found || salvage->history_lost);
+    /* An unknown folder says nothing about other topics: a power cut brings deleted ones back. */
+    if (salvage->journal_fell_short || salvage->history_lost) {
+        ARRAY_EACH (topic, &store->broker->topics.members)
+            restore_distrust(*topic);
+    }
     return salvage->found || salvage->history_lost ? checkpoint_twice(recovery) : seal(store);
 }
 

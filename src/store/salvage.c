@@ -76,7 +76,7 @@ static bool salvage_topic(struct disk *disk, struct broker *broker, uint64_t top
 {
     bool is_accounted_for = !salvage->history_lost && broker_knows_topic(broker, topic_id);
     /* Even an empty folder gets state, so that the catalogue decides its fate. */
-    broker_ensure_topic(broker, topic_id);
+    struct topic *topic = broker_ensure_topic(broker, topic_id);
     bool found = false;
     if (!search_folder(disk, broker, topic_id, salvage->history_lost, &found)) {
         if (!is_accounted_for)
@@ -87,6 +87,7 @@ static bool salvage_topic(struct disk *disk, struct broker *broker, uint64_t top
     if (!found)
         return true;
 
+    restore_distrust(topic);
     salvage->found = true;
     salvage->journal_fell_short |= is_accounted_for;
     LOG(disk->logger, WARN, "took in records that only segment files held",
