@@ -33,6 +33,8 @@ static void note_batch(const struct produce_request *request, size_t batch,
 {
     struct ledger *ledger = &request->site->world->ledger;
     uint64_t offset = request->base_offsets[batch];
+    EXPECT(result != BROKER_OK || offset != NEVER || request->topic->was_single,
+           "a replicated topic accepts a message without naming its offset");
     for (uint64_t serial = request->first_serials[batch];
          serial < request->first_serials[batch + 1]; serial++, offset += offset != NEVER) {
         if (result == BROKER_OK)

@@ -94,6 +94,11 @@ void a_topic_is_made_again_while_a_node_is_away(uint64_t seed)
         world_run(world, world_draw(world, 500));
         faults_recover(world);
     }
+    /* That may bring the deleted topics' folders back. */
+    if (seed % 2) {
+        SITES_EACH (site, world)
+            site_cut_power(site);
+    }
     audit_and_end(world);
 }
 
