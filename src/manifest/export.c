@@ -9,7 +9,8 @@ void export_setting(struct buffer *out, enum topic_setting setting, uint64_t val
 {
     if (setting == TOPIC_RETENTION_MS && value == 0) {
         buffer_put_text(out, "retention = \"forever\"");
-    } else if (setting == TOPIC_RETENTION_MS || setting == TOPIC_VISIBILITY_MS) {
+    } else if (setting == TOPIC_RETENTION_MS || setting == TOPIC_VISIBILITY_MS ||
+               setting == TOPIC_DEDUP_WINDOW_MS) {
         toml_put_time_field(out, topic_setting_name(setting), value);
     } else {
         buffer_printf(out, "%s = ", topic_setting_name(setting));

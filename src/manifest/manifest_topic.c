@@ -21,6 +21,8 @@ static const char *const topic_keys[] = {
     "replicas",
     "min_in_sync",
     "acks",
+    "dedup_window",
+    "dedup_window_ms",
     "schema",
     "parent",
     "fanout_delay",
