@@ -1,5 +1,5 @@
 /* ack.c: POST .../ack: acks, extends and nacks, one or many. */
-#include "api/body.h"
+#include "api/ack_order.h"
 #include "api/handlers.h"
 #include "api/render.h"
 #include "base/memory.h"
@@ -37,37 +37,33 @@ static struct verdict verdict_of(enum handle_form form, enum broker_result resul
         return (struct verdict){410, "receipt handle no longer matches an active reservation",
                                 "the lease ran out, was settled already, or ended with a restart "
                                 "or a move; an unacked message comes again under a new handle"};
+    if (result == BROKER_REFUSED)
+        return (struct verdict){409, NO_DEAD_LETTERS, "it was taken away meanwhile"};
+    if (result == BROKER_IN_DOUBT)
+        return (struct verdict){503, "the ack was not confirmed, and may or may not last",
+                                "a leader changed, or copies did not answer in time; the message "
+                                "may come again"};
     if (result != BROKER_OK)
         verdict.error = owner_fault_words(result, &verdict.status);
     return verdict;
 }
 
-static bool read_action(struct call *call, struct slice extend, enum settle_action *action)
-{
-    if (extend.size == 0 || slice_is(extend, "false"))
-        *action = SETTLE_ACK;
-    else if (slice_is(extend, "true") || slice_is(extend, "1"))
-        *action = SETTLE_EXTEND;
-    else if (slice_is(extend, "0"))
-        *action = SETTLE_NACK;
-    else
-        return call_refuse_invalid(
-            call, "invalid extend: \"%.*s\"; use true or 1 to extend, 0 to nack, false to ack",
-            EXCERPT(extend));
-    return true;
-}
-
 /* Gives each handle's source text. Nothing is settled until the whole body is known to be good. */
-static bool read_handles(struct call *call, struct slice *handles, size_t *count)
+static bool read_batch(struct call *call, struct ack_draft *draft, struct slice *handles,
+                       size_t *count)
 {
-    static const char *const fields[] = {"receipt_handles", NULL};
+    static const char *const fields[] = {ACK_FIELD_NAMES, "receipt_handles", NULL};
     struct slice text = call->exchange->request.body;
     if (text.size > BATCH_BYTES_MAX)
         return call_refuse_body_size(call, BATCH_BYTES_MAX);
 
     struct body body;
     body_start(&body, call, text);
-    while (body_next_field(&body, fields) >= 0) {
+    for (int field; (field = body_next_field(&body, fields)) >= 0;) {
+        if (field < ACK_FIELDS) {
+            ack_order_read_field(&body, field, draft);
+            continue;
+        }
         *count = 0;
         bool is_list = body_enter(&body, JSON_KIND_ARRAY);
         body.field = "a receipt handle";
@@ -100,12 +96,12 @@ static void reply_batch(struct settle_command *command)
     call_reply_json(call, 200);
 }
 
-static void settle_batch(struct call *call)
+static void settle_batch(struct call *call, struct ack_draft *draft)
 {
     struct settle_command *command = &call->ack.command;
     struct slice handles[HANDLES_MAX];
     size_t count = 0;
-    if (!read_handles(call, handles, &count))
+    if (!read_batch(call, draft, handles, &count) || !ack_order_check(call, draft))
         return;
     command->count = count;
     command->items = memory_zeroed(command->count, sizeof *command->items);
@@ -133,17 +129,26 @@ static void reply_one(struct settle_command *command)
     reply(CONTAINER_OF(command, struct call, ack.command), HANDLE_GOOD, command->items->result);
 }
 
+static void on_end(struct call *call)
+{
+    slice_free(call->ack.command.order.reason);
+}
+
 void handle_ack(struct call *call, const struct request *request)
 {
     struct settle_command *command = &call->ack.command;
-    *command = (struct settle_command){.order.topic_id = request->topic->id};
-    if (!read_action(call, query_text(&request->query, "extend"), &command->order.action))
+    *command = (struct settle_command){0};
+    call->on_end = on_end;
+    struct ack_draft draft = {.order = &command->order};
+    if (!ack_order_read_query(call, request, &draft))
         return;
     struct slice handle = query_text(&request->query, "receipt_handle");
     if (handle.size == 0 && request->http->body.size) {
-        settle_batch(call);
+        settle_batch(call, &draft);
         return;
     }
+    if (!ack_order_check(call, &draft))
+        return;
     enum handle_form form = read_handle(handle, &call->ack.only);
     command->items = &call->ack.only;
     command->count = 1;

@@ -3,12 +3,15 @@
 #include "api/body.h"
 #include "api/drafts.h"
 #include "api/publish.h"
+#include "api/schedule.h"
 #include "base/base64.h"
 
 /* The last is a produce's `partition`, or a publish's `subject`. */
-enum { PAYLOAD, PAYLOAD_ENCODING, KEY, KEY_ENCODING, HEADERS, PLACE };
+enum { PAYLOAD, PAYLOAD_ENCODING, KEY, KEY_ENCODING, HEADERS, ID, DELAY, DELIVER_AT, PLACE };
 
-#define MESSAGE_FIELDS "payload", "payload_encoding", "key", "key_encoding", "headers"
+#define MESSAGE_FIELDS                                                                             \
+    "payload", "payload_encoding", "key", "key_encoding", "headers", "id", "delay_ms",             \
+        "deliver_at_ms"
 static const char *const message_fields[] = {MESSAGE_FIELDS, "partition", NULL};
 static const char *const published_fields[] = {MESSAGE_FIELDS, "subject", NULL};
 static const char *const batch_fields[] = {"messages", NULL};
@@ -17,6 +20,7 @@ struct fields {
     struct slice source[PLACE + 1]; /* Empty if left out. */
     int64_t partition;
     bool pinned;
+    struct schedule schedule;
 };
 
 static void read_fields(struct body *body, bool by_subject, struct fields *fields)
@@ -29,6 +33,10 @@ static void read_fields(struct body *body, bool by_subject, struct fields *field
     for (int field; (field = body_next_field(body, names)) >= 0;) {
         if (field == PAYLOAD)
             body_any(body, &fields->source[field]);
+        else if (field == DELAY)
+            fields->schedule.has_delay = body_count(body, &fields->schedule.delay_ms);
+        else if (field == DELIVER_AT)
+            fields->schedule.has_time = body_count(body, &fields->schedule.time_ms);
         else if (field == PLACE && !by_subject)
             fields->pinned = body_integer(body, &fields->partition);
         else
@@ -67,6 +75,17 @@ static bool decode(struct api *api, const struct fields *fields, int field,
     return true;
 }
 
+static bool identify(struct api *api, struct slice source, struct draft *draft,
+                     struct refusal *refusal)
+{
+    if (source.size == 0)
+        return true;
+    size_t start = api->drafts->text.size;
+    buffer_put(&api->drafts->text, json_scan_unquote(source, &api->text));
+    draft->id = drafts_text_since(api->drafts, start);
+    return draft_check_id(draft->id, "id", refusal);
+}
+
 static bool address(struct call *call, struct slice source, struct draft *draft,
                     struct refusal *refusal)
 {
@@ -85,6 +104,9 @@ static bool add_message(struct call *call, struct topic *topic, const struct fie
     return decode(api, fields, PAYLOAD, &draft.payload, refusal) &&
            decode(api, fields, KEY, &draft.key, refusal) &&
            (topic || address(call, fields->source[PLACE], &draft, refusal)) &&
+           identify(api, fields->source[ID], &draft, refusal) &&
+           schedule_resolve(&fields->schedule, draft.topic->config, api->host, &draft.due_ms,
+                            refusal) &&
            drafts_add(api->drafts, draft, fields->source[HEADERS],
                       fields->pinned ? &partition : NULL, &api->text, refusal);
 }

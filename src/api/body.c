@@ -1,5 +1,6 @@
 #include "api/body.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -71,6 +72,51 @@ bool body_count(struct body *body, uint64_t *value)
         body_reject(body, "%s must not be negative", body->field);
     *value = (uint64_t)number;
     return is_given;
+}
+
+bool body_range(struct body *body, uint64_t least, uint64_t most, uint64_t *value)
+{
+    int64_t number = 0;
+    if (!body_integer(body, &number))
+        return false;
+    if (number < 0 || (uint64_t)number < least || (uint64_t)number > most)
+        body_reject(body, "%s must be %" PRIu64 " to %" PRIu64, body->field, least, most);
+    *value = (uint64_t)number;
+    return true;
+}
+
+bool body_flag(struct body *body, bool *value)
+{
+    struct slice source;
+    if (!body_value(body, JSON_KIND_BOOLEAN, &source))
+        return false;
+    *value = slice_is(source, "true");
+    return true;
+}
+
+int body_choice(struct body *body, const char *const *words)
+{
+    struct slice source;
+    if (!body_value(body, JSON_KIND_STRING, &source))
+        return -1;
+    struct slice word = json_scan_unquote(source, &body->call->api->text);
+    for (int i = 0; words[i]; i++) {
+        if (slice_is(word, words[i]))
+            return i;
+    }
+    struct buffer choices = {0};
+    for (int i = 0; words[i]; i++)
+        buffer_printf(&choices, "%s%s", i == 0 ? "" : words[i + 1] ? ", " : " or ", words[i]);
+    body_reject(body, "%s must be %s, not \"%.*s\"", body->field, buffer_text(&choices),
+                EXCERPT(word));
+    buffer_free(&choices);
+    return -1;
+}
+
+bool body_take_null(struct body *body)
+{
+    struct slice null;
+    return json_scan_peek(&body->scanner) == JSON_KIND_NULL && body_any(body, &null);
 }
 
 struct slice body_text(struct body *body)

@@ -33,6 +33,13 @@ bool body_integer(struct body *body, int64_t *value);
 bool body_value(struct body *body, enum json_kind kind, struct slice *source);
 /* An integer from 0 up. */
 bool body_count(struct body *body, uint64_t *value);
+/* An integer within those bounds. `value` stays as it is for null. */
+bool body_range(struct body *body, uint64_t least, uint64_t most, uint64_t *value);
+bool body_flag(struct body *body, bool *value);
+/* A string's index in `words`, which ends with NULL; or -1. */
+int body_choice(struct body *body, const char *const *words);
+/* Takes the next value only if it is null. */
+bool body_take_null(struct body *body);
 /* Any value, null too. */
 bool body_any(struct body *body, struct slice *source);
 /* A string's content, or empty for null. It is valid until the next field or text is read. */

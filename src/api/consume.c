@@ -3,11 +3,13 @@
 
 #include <inttypes.h>
 
+#include "api/consume_acks.h"
 #include "api/guard/browser.h"
 #include "api/guard/gate.h"
 #include "api/guard/quota.h"
 #include "api/guard/session.h"
 #include "api/handlers.h"
+#include "api/queue_query.h"
 #include "api/render.h"
 #include "base/duration.h"
 
@@ -63,6 +65,8 @@ static void reply(struct call *call, enum broker_result result)
         call_reply_empty(call, 204);
     else if (result == BROKER_NO_TOPIC)
         call_refuse_no_topic(call);
+    else if (result == BROKER_NO_GROUP)
+        queue_refuse_gone_group(call);
     else if (result >= BROKER_MOVED && result <= BROKER_NO_ANSWER)
         call_refuse_for_owner(call, result);
     else if (result == BROKER_BUSY)
@@ -201,17 +205,12 @@ static bool admit(struct call *call, uint64_t weight)
             call_refuse_as(call, &refusal));
 }
 
-static bool read_partition(struct call *call, const struct request *request, uint32_t *partition)
+static bool refuse_browser(struct call *call, const char *parameter)
 {
-    struct slice text = query_text(&request->query, "partition");
-    uint64_t number = ANY_PARTITION;
-    if (text.size && !query_count(call, "partition", text, &number))
-        return false;
-    *partition = (uint32_t)number;
-    return !text.size || number < request->topic->partitions.count ||
-           call_refuse(call, 400, "invalid argument: partition out of range",
-                       "this topic has the partitions 0 to %zu",
-                       request->topic->partitions.count - 1);
+    struct error error;
+    error_set(&error, "a consume with %s needs the X-Narad-Client header", parameter);
+    return call_refuse(call, 400, error.text,
+                       "this request came from a browser, where another site could have made it");
 }
 
 static bool read_max(struct call *call, struct slice text, uint64_t *max)
@@ -220,9 +219,7 @@ static bool read_max(struct call *call, struct slice text, uint64_t *max)
         return false;
     if (*max < 1 || *max > CONSUME_MESSAGES_MAX)
         return call_refuse_invalid(call, "invalid max: it must be 1 to %u", CONSUME_MESSAGES_MAX);
-    return browser_may_consume_batch(&call->exchange->request) ||
-           call_refuse(call, 400, "a consume with max needs the X-Narad-Client header",
-                       "this request came from a browser, where another site could have made it");
+    return browser_may_consume_batch(&call->exchange->request) || refuse_browser(call, "max");
 }
 
 static void replay(struct call *call, const struct request *request, uint32_t partition,
@@ -230,10 +227,14 @@ static void replay(struct call *call, const struct request *request, uint32_t pa
 {
     call->consume.replay = (struct replay_command){
         .topic_id = request->topic->id, .partition = partition, .done = on_replayed};
-    if (!query_count(call, "offset", offset, &call->consume.replay.offset))
+    if (!query_count(call, "offset", offset, &call->consume.replay.offset) ||
+        (query_get(&request->query, "group") && !queue_group(call, request)))
         return;
     if (query_get(&request->query, "max"))
         call_refuse_invalid(call, "max cannot be used with offset: a replay reads one message");
+    else if (query_get(&request->query, "visibility") || query_text(&request->query, "ack").size)
+        call_refuse_invalid(call,
+                            "visibility and ack cannot be used with offset: a replay has no lease");
     else if (partition == ANY_PARTITION)
         call_refuse(call, 400, "partition required for replay-mode consume",
                     "an offset names a message only within its partition");
@@ -241,12 +242,38 @@ static void replay(struct call *call, const struct request *request, uint32_t pa
         gateway_replay(call->api->gateway, &call->consume.replay);
 }
 
+static void start(struct call *call)
+{
+    struct consume_command *command = &call->consume.command;
+    command->wait_ms = call->exchange->client_left ? 0 : cut_at_expiry(call, command->wait_ms);
+    call->on_hangup = on_hangup;
+    if (call->caller.user)
+        list_append(&session_of(call->exchange)->user->consumes, &call->link);
+    if (call->exchange->client_is_gone) /* While it waited for the recovery, its login or acks. */
+        reply(call, BROKER_EMPTY);
+    else
+        gateway_consume(call->api->gateway, command);
+}
+
+/* Those may have gone to other nodes. Their time counts as waited, or the write timeout could pass.
+ */
+static void start_after_acks(struct call *call)
+{
+    struct consume_command *command = &call->consume.command;
+    struct host *host = call->api->host;
+    command->wait_ms -= MIN(command->wait_ms, (host->steady_us(host) - call->started_us) / 1000);
+    if (broker_topic(call->api->broker, command->topic_id) && still_has_right(call))
+        start(call);
+    else
+        reply(call, BROKER_NO_TOPIC);
+}
+
 void handle_consume(struct call *call, const struct request *request)
 {
     int64_t wait_ns = 0;
     uint32_t partition;
     if (!read_wait(call, query_text(&request->query, "wait"), &wait_ns) ||
-        !read_partition(call, request, &partition))
+        !queue_partition(call, request, &partition))
         return;
     call->consume.topic_id = request->topic->id;
     call->consume.is_refused = false;
@@ -257,7 +284,12 @@ void handle_consume(struct call *call, const struct request *request)
     }
     const struct slice *max_text = query_get(&request->query, "max");
     uint64_t max = 1;
-    if ((max_text && !read_max(call, *max_text, &max)) || !admit(call, max))
+    uint64_t visibility_ms;
+    if ((max_text && !read_max(call, *max_text, &max)) ||
+        !queue_visibility(call, &request->query, &visibility_ms))
+        return;
+    const struct group_config *group = queue_group(call, request);
+    if (!group || !admit(call, max))
         return;
 
     call->consume.is_batch = max_text != NULL;
@@ -265,15 +297,17 @@ void handle_consume(struct call *call, const struct request *request)
         .topic_id = request->topic->id,
         .partition = partition,
         .max = (uint32_t)max,
-        .wait_ms = call->exchange->client_left ? 0 : cut_at_expiry(call, clamp_wait(call, wait_ns)),
+        .wait_ms = clamp_wait(call, wait_ns),
         .take = take_messages,
         .done = on_consumed,
+        .group_id = group->id,
+        .visibility_ms = visibility_ms,
     };
-    call->on_hangup = on_hangup;
-    if (call->caller.user)
-        list_append(&session_of(call->exchange)->user->consumes, &call->link);
-    if (call->exchange->client_is_gone) /* While it waited for the recovery or its login. */
-        reply(call, BROKER_EMPTY);
+    struct slice handles = query_text(&request->query, "ack");
+    if (handles.size == 0)
+        start(call);
+    else if (browser_may_consume_batch(request->http))
+        consume_acks_settle(call, handles, start_after_acks);
     else
-        gateway_consume(call->api->gateway, &call->consume.command);
+        refuse_browser(call, "ack");
 }

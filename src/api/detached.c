@@ -30,6 +30,7 @@ static void on_done(struct produce_command *command, enum broker_result result)
 {
     struct detached *detached = CONTAINER_OF(command, struct detached, command);
     detached->api->detached_bytes -= detached->bytes;
+    ARRAY_FREE(&command->duplicates);
     if (detached->verdict) {
         *detached->verdict = result;
         detached->verdict = NULL;

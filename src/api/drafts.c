@@ -66,6 +66,13 @@ static bool add_headers(struct drafts *drafts, struct draft *draft, struct slice
     return true;
 }
 
+bool draft_check_id(struct draft_bytes id, const char *field, struct refusal *refusal)
+{
+    return (id.size > 0 && id.size <= ID_BYTES_MAX) ||
+           refusal_set(refusal, 400, NULL, "invalid %s: it must have 1 to %d bytes, not %zu", field,
+                       ID_BYTES_MAX, id.size);
+}
+
 bool drafts_add(struct drafts *drafts, struct draft draft, struct slice headers,
                 const uint64_t *partition, struct buffer *scratch, struct refusal *refusal)
 {
@@ -82,6 +89,9 @@ bool drafts_add(struct drafts *drafts, struct draft draft, struct slice headers,
     if (partition && *partition >= draft.topic->config->settings[TOPIC_PARTITIONS])
         return refusal_set(refusal, 400, "partitions count from 0; GET the topic for their number",
                            "invalid argument: partition out of range");
+    if (partition && draft.key.size && draft.topic->config->is_ordered)
+        return refusal_set(refusal, 400, "that would split the key; leave partition out",
+                           "invalid argument: an ordered topic takes no partition with a key");
     if (!add_headers(drafts, &draft, headers, scratch, refusal))
         return false;
     draft.partition = partition ? (uint32_t)*partition : ANY_PARTITION;
@@ -89,11 +99,13 @@ bool drafts_add(struct drafts *drafts, struct draft draft, struct slice headers,
     return true;
 }
 
-static uint32_t partition_of(const struct draft *draft, struct slice key)
+static uint32_t partition_of(const struct draft *draft, const struct record *record)
 {
     if (draft->partition != ANY_PARTITION)
         return draft->partition;
     uint32_t count = (uint32_t)draft->topic->config->settings[TOPIC_PARTITIONS];
+    /* A repeat must meet its original. */
+    struct slice key = record->key.size ? record->key : record->id;
     return key.size ? topic_partition_of_key(key, count) : topic_take_turn(draft->topic);
 }
 
@@ -104,8 +116,10 @@ struct buffer *drafts_encode(struct drafts *drafts, struct receipt *receipts)
         struct record record = {.payload = drafts_bytes(drafts, draft->payload),
                                 .key = drafts_bytes(drafts, draft->key),
                                 .headers = drafts_bytes(drafts, draft->headers),
-                                .subject = drafts_bytes(drafts, draft->subject)};
-        struct partition_id partition = {draft->topic->id, partition_of(draft, record.key)};
+                                .subject = drafts_bytes(drafts, draft->subject),
+                                .id = drafts_bytes(drafts, draft->id),
+                                .due_ms = draft->due_ms};
+        struct partition_id partition = {draft->topic->id, partition_of(draft, &record)};
         packer_add(&drafts->packer, partition, &record);
     }
     packer_pack(&drafts->packer, NULL, receipts);

@@ -7,6 +7,7 @@
 
 #define PRODUCE_MESSAGES_MAX 1000
 #define KEY_BYTES_MAX MIB
+#define ID_BYTES_MAX 128
 
 /* Bytes that are borrowed, or with no `data` lie in the drafts' `text`, which may move. */
 struct draft_bytes {
@@ -21,6 +22,8 @@ struct draft {
     struct draft_bytes key;
     struct draft_bytes headers;
     struct draft_bytes subject;
+    struct draft_bytes id;
+    uint64_t due_ms;
     uint32_t partition; /* Or ANY_PARTITION. */
 };
 
@@ -44,6 +47,8 @@ void drafts_clear(struct drafts *drafts);
 /* What was appended to `text` since it had the size `start`. */
 struct draft_bytes drafts_text_since(const struct drafts *drafts, size_t start);
 struct slice drafts_bytes(const struct drafts *drafts, struct draft_bytes bytes);
+/* For an id that was given. `field` is what an error calls it. */
+bool draft_check_id(struct draft_bytes id, const char *field, struct refusal *refusal);
 /* Checks a message and adds it. `headers` is a JSON object, or empty; `partition` may be NULL. */
 bool drafts_add(struct drafts *drafts, struct draft draft, struct slice headers,
                 const uint64_t *partition, struct buffer *scratch, struct refusal *refusal);

@@ -17,6 +17,7 @@
 #define PROBE (API | METRICS | ENDPOINT_PROBE)
 
 #define PRODUCING "receipt", "acks", "timeout"
+#define SCHEDULING "delay", "deliver_at"
 
 /* GCC only warns of a handler where the access rule belongs. */
 #pragma GCC diagnostic error "-Wint-conversion"
@@ -25,14 +26,15 @@
 /* clang-format off */
 const struct endpoint endpoints[] = {
     {"POST", TOPIC "/produce", ACCESS_PRODUCE, handle_produce, MESSAGE, NULL,
-     {"key", "partition", PRODUCING}},
+     {"key", "partition", PRODUCING, SCHEDULING}},
     {"GET", TOPIC "/consume", ACCESS_CONSUME, handle_consume, API, NULL,
-     {"wait", "partition", "max", "offset"}},
-    {"POST", TOPIC "/ack", ACCESS_CONSUME, handle_ack, API, NULL, {"receipt_handle", "extend"}},
+     {"wait", "partition", "max", "offset", "group", "visibility", "ack"}},
+    {"POST", TOPIC "/ack", ACCESS_CONSUME, handle_ack, API, NULL,
+     {"receipt_handle", "extend", "group", "visibility", "delay", "reason", "dead", "sync"}},
     {"POST", TOPIC "/produce/batch", ACCESS_PRODUCE, handle_produce_batch, BATCH, NULL,
      {PRODUCING}},
     {"POST", "/v1/publish/" SUBJECT_NAME, ACCESS_PUBLISH, handle_publish, MESSAGE, NULL,
-     {"key", PRODUCING}},
+     {"key", PRODUCING, SCHEDULING}},
     {"POST", "/v1/publish", ACCESS_PUBLISH, handle_produce_batch, BATCH, NULL, {PRODUCING}},
 
     {"DELETE", TOPIC, ACCESS_DELETE, handle_delete_topic, API, "topic.delete", {"force"}},

@@ -6,22 +6,11 @@
 #include "api/handlers.h"
 #include "api/payload_check.h"
 #include "api/publish.h"
+#include "api/receipts.h"
 #include "api/render.h"
+#include "api/schedule.h"
 #include "base/duration.h"
 #include "base/memory.h"
-
-static void render_receipt(struct buffer *out, const struct call *call, size_t index)
-{
-    const struct receipt *receipt = &call->produce.receipts[index];
-    render_number(out, "\"partition\":", receipt->partition);
-    const uint64_t *base_offsets = call->produce.command.base_offsets;
-    uint64_t base_offset = base_offsets ? base_offsets[receipt->batch] : NEVER;
-    if (base_offset == NEVER)
-        buffer_put_text(out, ",\"offset\":null");
-    else
-        render_number(out, ",\"offset\":", base_offset + receipt->index);
-    buffer_put_text(out, ",\"duplicate\":false");
-}
 
 /* The part of the answer that the drafts tell. It leaves the object open, if it starts one. */
 static void start_answer(struct buffer *out, const struct call *call)
@@ -32,20 +21,34 @@ static void start_answer(struct buffer *out, const struct call *call)
         publish_render(out, call->api->drafts, call->produce.is_batch);
 }
 
-static void end_answer(struct buffer *out, const struct call *call)
+static void end_answer(struct buffer *out, struct call *call)
 {
+    struct produce_command *command = &call->produce.command;
+    if (command->duplicates.count == call->produce.count)
+        http_add_header(call->exchange, "X-Leat-Duplicate", SLICE("true"));
+    receipts_prepare(command);
     if (call->produce.receipts && call->produce.is_batch) {
         buffer_put_text(out, ",\"receipts\":[{");
         for (size_t i = 0; i < call->produce.count; i++) {
-            render_receipt(out, call, i);
+            receipt_render(out, command, &call->produce.receipts[i]);
             buffer_put_text(out, i + 1 < call->produce.count ? "},{" : "}]");
         }
     } else if (call->produce.receipts) {
         buffer_put_char(out, out->size ? ',' : '{');
-        render_receipt(out, call, 0);
+        receipt_render(out, command, call->produce.receipts);
     }
     if (out->size)
         buffer_put_char(out, '}');
+}
+
+static void refuse_ids_full(struct call *call)
+{
+    struct refusal refusal;
+    refusal_set(&refusal, 429,
+                "nothing was stored; retry later, shorten dedup_window_ms, or add partitions",
+                "the partition remembers all the ids that it may");
+    refusal.retry_after_s = 1;
+    call_refuse_as(call, &refusal);
 }
 
 static void on_produced(struct produce_command *command, enum broker_result result)
@@ -65,6 +68,8 @@ static void on_produced(struct produce_command *command, enum broker_result resu
         call_refuse_no_space(call);
     else if (result == BROKER_BUSY)
         call_refuse(call, 503, "the disk is not keeping up; retry later", "nothing was stored");
+    else if (result == BROKER_IDS_FULL)
+        refuse_ids_full(call);
     else if (result == BROKER_MOVED)
         call_refuse(call, 503, "the partition has just moved; retry", "nothing was stored");
     else if (result == BROKER_TOO_FEW)
@@ -72,8 +77,10 @@ static void on_produced(struct produce_command *command, enum broker_result resu
                     "nothing was stored; GET the topic to see its min_in_sync, and each "
                     "partition's in_sync");
     else if (result == BROKER_NO_LEADER)
-        call_refuse(call, 503, "the partition has no leader; retry later",
-                    "nothing was stored; no copy took over within the request's timeout");
+        call_refuse(
+            call, 503, "the partition has no leader; retry later",
+            "nothing was stored; no node took it within the request's timeout, and a message "
+            "that has an id, or is for a replicated or ordered topic, goes nowhere else");
     else if (result == BROKER_IN_DOUBT)
         call_refuse(
             call, 503, "the produce was not confirmed, and may or may not be stored",
@@ -110,6 +117,7 @@ static void on_end(struct call *call)
 {
     free(call->produce.receipts);
     free(call->produce.command.base_offsets);
+    ARRAY_FREE(&call->produce.command.duplicates);
     buffer_free(&call->produce.batches);
 }
 
@@ -233,9 +241,17 @@ static void produce_one(struct call *call, const struct request *request, struct
     struct draft draft = {.topic = request->topic,
                           .payload = draft_borrow(request->http->body),
                           .key = draft_borrow(query_text(&request->query, "key"))};
+    const struct slice *id = http_find_header(request->http, ID_HEADER);
+    if (id)
+        draft.id = draft_borrow(*id);
+    struct schedule schedule;
+    if (!schedule_read(call, &request->query, &schedule))
+        return;
     struct refusal refusal;
     if (!drafts_begin(call, request->topic, &refusal) ||
-        (!request->topic && !publish_address(call, subject, &draft, &refusal))) {
+        (!request->topic && !publish_address(call, subject, &draft, &refusal)) ||
+        (id && !draft_check_id(draft.id, "Idempotency-Key", &refusal)) ||
+        !schedule_resolve(&schedule, draft.topic->config, api->host, &draft.due_ms, &refusal)) {
         call_refuse_as(call, &refusal);
         return;
     }

@@ -6,6 +6,8 @@
 #define DRAINING_WORDS                                                                             \
     "this node is being decommissioned and takes no new produce; use another node"
 
+#define ID_HEADER SLICE("idempotency-key")
+
 /* Sets the call up from its query. */
 bool produce_begin(struct call *call, const struct request *request, bool is_batch);
 /* Holds the api's drafts to quotas and schemas, stores them, and replies as their level asks. */

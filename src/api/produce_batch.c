@@ -66,7 +66,9 @@ void handle_produce_batch(struct call *call, const struct request *request)
     if (!produce_begin(call, request, true))
         return;
     const struct slice *encoding = http_find_header(request->http, SLICE("content-encoding"));
-    if (!encoding || encoding->size == 0 || slice_equal_folded(*encoding, SLICE("identity")))
+    if (http_find_header(request->http, ID_HEADER))
+        call_refuse(call, 400, "a batch takes no Idempotency-Key", "give each message its own id");
+    else if (!encoding || encoding->size == 0 || slice_equal_folded(*encoding, SLICE("identity")))
         accept_body(call, request->topic, request->http->body);
     else if (slice_equal_folded(*encoding, SLICE("gzip")))
         decode_later(call, COMPRESSION_GZIP);

@@ -1,5 +1,6 @@
 #include "api/query.h"
 
+#include "base/duration.h"
 #include "base/invariant.h"
 #include "base/nearest.h"
 
@@ -51,7 +52,7 @@ bool percent_decode_path(struct slice text, struct buffer *out, struct slice *de
 static int index_of(const struct query *query, struct slice name)
 {
     for (int i = 0; i < QUERY_PARAMETERS_MAX && query->names[i]; i++) {
-        if (slice_is(name, query->names[i]))
+        if (name.size && name.data[0] == query->names[i][0] && slice_is(name, query->names[i]))
             return i;
     }
     return -1;
@@ -137,5 +138,16 @@ bool query_count(struct call *call, const char *name, struct slice text, uint64_
         return call_refuse_invalid(call, "invalid %s: \"%.*s\" is not an integer from 0 up", name,
                                    EXCERPT(text));
     *value = (uint64_t)number;
+    return true;
+}
+
+bool query_duration(struct call *call, const char *name, struct slice text, uint64_t *ms)
+{
+    int64_t ns = 0;
+    const char *fault = duration_parse(text, &ns);
+    if (fault || ns < 0)
+        return call_refuse_invalid(call, "invalid %s: \"%.*s\": %s", name, EXCERPT(text),
+                                   fault ? fault : "it must not be negative");
+    *ms = ns ? (uint64_t)((ns - 1) / NS_PER_MS + 1) : 0;
     return true;
 }

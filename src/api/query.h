@@ -3,7 +3,7 @@
 #define LEAT_API_QUERY_H
 #include "api/call.h"
 
-#define QUERY_PARAMETERS_MAX 6
+#define QUERY_PARAMETERS_MAX 8
 
 struct query {
     const char *const *names;
@@ -22,6 +22,8 @@ struct slice query_text(const struct query *query, const char *name);
 bool query_flag(struct call *call, const struct query *query, const char *name, bool *value);
 /* An integer from 0 up. */
 bool query_count(struct call *call, const char *name, struct slice text, uint64_t *value);
+/* A duration from 0 up, rounded up to milliseconds. */
+bool query_duration(struct call *call, const char *name, struct slice text, uint64_t *ms);
 
 /* Undoes %XX, and takes + for a space. The result is `text` itself, or was appended to `out`. */
 bool percent_decode(struct slice text, struct buffer *out, struct slice *decoded);

@@ -10,6 +10,16 @@
 /* Go's parser stops at 10,000 levels, and a batch answer takes three of them. */
 #define EMBEDDED_DEPTH_MAX 9997
 
+void render_thousandths(struct buffer *out, const char *prefix, uint64_t value)
+{
+    render_number(out, prefix, value / PER_MILLE);
+    if (value % PER_MILLE == 0)
+        return;
+    buffer_printf(out, ".%03u", (unsigned)(value % PER_MILLE));
+    while (out->data[out->size - 1] == '0')
+        out->size--;
+}
+
 void render_words(struct buffer *out, const char *prefix, struct slice words, char separator)
 {
     buffer_put_text(out, prefix);

@@ -10,6 +10,12 @@ static inline void render_number(struct buffer *out, const char *prefix, uint64_
     buffer_put_decimal(out, value);
 }
 
+static inline void render_boolean(struct buffer *out, const char *prefix, bool value)
+{
+    buffer_put_text(out, prefix);
+    buffer_put_text(out, value ? "true" : "false");
+}
+
 /* Appends a member. Its name needs no escapes. */
 static inline void render_field(struct buffer *out, const char *name, uint64_t value)
 {
@@ -18,6 +24,8 @@ static inline void render_field(struct buffer *out, const char *name, uint64_t v
     render_number(out, "\":", value);
 }
 
+/* Appends `prefix`, and a thousandth of the value, with no more decimals than it needs. */
+void render_thousandths(struct buffer *out, const char *prefix, uint64_t value);
 /* Appends `prefix`, and an array of the words that `separator` divides. There must be one. */
 void render_words(struct buffer *out, const char *prefix, struct slice words, char separator);
 /* Appends `prefix`, and the time as an RFC 3339 string. */

@@ -1,5 +1,6 @@
 #include "api/render_topic.h"
 
+#include "api/policy_json.h"
 #include "api/render.h"
 
 static void render_child(struct buffer *out, const struct catalogue *catalogue,
@@ -45,6 +46,8 @@ void render_topic_fields(struct buffer *out, const struct catalogue *catalogue,
         buffer_put_char(out, ',');
         render_topic_setting(out, setting, topic_setting_in_force(topic, setting));
     }
+    render_boolean(out, ",\"ordered\":", topic->is_ordered);
+    policy_render(out, catalogue, &topic->failure);
     render_number(out, ",\"created_at\":", topic->created_at_ms / 1000);
     const struct user *owner = users_get(&catalogue->users, topic->owner_id);
     if (owner)

@@ -2,7 +2,18 @@
 
 /* The settings come first, so that a field's index is its setting. A create has those from NAME
  * on, and a change has BASE_VERSION in their place. */
-enum { SUBJECTS = TOPIC_SETTING_COUNT, SCHEMA, NAME, OWNER, PARENT, DELAY, FIELD_COUNT };
+enum {
+    SUBJECTS = TOPIC_SETTING_COUNT,
+    SCHEMA,
+    RETRY,
+    DEAD_LETTER,
+    ORDERED,
+    NAME,
+    OWNER,
+    PARENT,
+    DELAY,
+    FIELD_COUNT
+};
 enum { BASE_VERSION = NAME };
 
 bool topic_body_read_setting(struct body *body, enum topic_setting setting, int64_t *asked)
@@ -31,6 +42,22 @@ static void read_field(struct body *body, int field, struct topic_body *fields)
     case SCHEMA:
         body_any(body, &fields->schema);
         break;
+    case RETRY:
+        fields->mask |= META_RETRY;
+        policy_read_retry(body, &fields->policy);
+        break;
+    case DEAD_LETTER:
+        fields->mask |= META_DEAD_LETTER;
+        policy_read_dead_letter(body, &fields->policy);
+        break;
+    case ORDERED:
+        fields->has_order = body_flag(body, &fields->is_ordered);
+        break;
+    case TOPIC_DEDUP_WINDOW_MS: /* Here a null asks for the default, as 0 does. */
+        fields->mask |= 1U << field;
+        if (!body_integer(body, &fields->asked[field]))
+            fields->asked[field] = 0;
+        break;
     case NAME:
         body_value(body, JSON_KIND_STRING, &fields->name);
         break;
@@ -51,8 +78,15 @@ static void read_field(struct body *body, int field, struct topic_body *fields)
 
 bool topic_body_read(struct call *call, bool creating, struct topic_body *fields)
 {
-    const char *names[FIELD_COUNT + 1] = {
-        [SUBJECTS] = "subjects", "schema", "name", "owner", "parent", "fanout_delay_ms"};
+    const char *names[FIELD_COUNT + 1] = {[SUBJECTS] = "subjects",
+                                          "schema",
+                                          "retry",
+                                          "dead_letter",
+                                          "ordered",
+                                          "name",
+                                          "owner",
+                                          "parent",
+                                          "fanout_delay_ms"};
     if (!creating) {
         names[BASE_VERSION] = "schema_base_version";
         names[BASE_VERSION + 1] = NULL;

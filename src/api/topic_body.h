@@ -1,7 +1,7 @@
 /* topic_body.h: reads the body that creates or changes a topic. */
 #ifndef LEAT_API_TOPIC_BODY_H
 #define LEAT_API_TOPIC_BODY_H
-#include "api/body.h"
+#include "api/policy_json.h"
 
 struct topic_body {
     /* Source text, which is empty for one that is left out. */
@@ -12,6 +12,9 @@ struct topic_body {
 
     int64_t asked[TOPIC_SETTING_COUNT];
     uint32_t mask; /* As in a command. */
+    struct policy_draft policy;
+    bool has_order;
+    bool is_ordered;
     int64_t delay_ms;
     uint64_t schema_base_version; /* Or SCHEMA_BASE_ANY. */
 };

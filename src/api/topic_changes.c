@@ -81,7 +81,7 @@ void handle_create_topic(struct call *call, UNUSED const struct request *request
         .topic = {.id = change_new_id(call),
                   .created_at_ms = api->host->wall_ms(api->host),
                   .owner_id = call->caller.user ? call->caller.user->config.id : 0},
-        .mask = META_ALL_SETTINGS | META_SUBJECTS,
+        .mask = META_ALL_SETTINGS | META_SUBJECTS | META_RETRY | META_DEAD_LETTER,
     };
     memcpy(command.topic.settings, api->options.topics.defaults, sizeof command.topic.settings);
     struct topic_body fields;
@@ -90,9 +90,11 @@ void handle_create_topic(struct call *call, UNUSED const struct request *request
         return;
     struct slice name = slice_of(command.topic.name);
     struct buffer subjects = {0};
+    command.topic.is_ordered = fields.is_ordered;
     audit_set_target(call, name);
     if (access_check(call, ACTION_CREATE, name) &&
         topic_body_resolve(call, &fields, &subjects, &command.topic) &&
+        policy_resolve(call, &fields.policy, command.topic.name, &command.topic.failure) &&
         has_nodes_for(call, name, &command))
         create(call, &fields, &command);
     buffer_free(&subjects);
@@ -116,6 +118,7 @@ static void update(struct call *call, const struct topic_body *fields, const str
 {
     if ((command->mask & 1U << TOPIC_RETENTION_MS &&
          !link_draft_check_retention(call, topic, command->topic.settings[TOPIC_RETENTION_MS])) ||
+        !policy_resolve(call, &fields->policy, topic->config->name, &command->topic.failure) ||
         !has_nodes_for(call, slice_of(topic->config->name), command) ||
         !add_next_schema(call, fields, topic_entry_of(topic->config), command))
         return;
@@ -138,10 +141,14 @@ void handle_update_topic(struct call *call, const struct request *request)
     if (fields.asked[TOPIC_PARTITIONS] == 0)
         fields.mask &= ~(1U << TOPIC_PARTITIONS);
     struct buffer subjects = {0};
-    if (command.mask == 0 && fields.schema.size == 0)
+    if (command.mask == 0 && fields.schema.size == 0 && !fields.has_order)
         call_refuse(call, 400, "invalid argument: at least one field is required",
                     "set partitions, retention_ms, visibility_timeout_ms, max_message_bytes, "
-                    "replicas, min_in_sync, acks, subjects, schema or one of the two caps");
+                    "replicas, min_in_sync, acks, retry, dead_letter, dedup_window_ms, subjects, "
+                    "schema or one of the two caps");
+    else if (fields.has_order && fields.is_ordered != request->topic->config->is_ordered)
+        call_refuse(call, 409, "ordered cannot be changed",
+                    "it is fixed when a topic is created; make a new topic");
     else if (topic_body_resolve(call, &fields, &subjects, &command.topic))
         update(call, &fields, request->topic, &command);
     buffer_free(&subjects);
