@@ -9,9 +9,9 @@
 #define NODE_COST_BYTES 512
 #define SCHEMA_PASSES 4
 
-/* The last three are what a GET adds. They are ignored, so that its answer can be put back. */
 #define FILTER_PORT "/ports/p"
 
+/* The last three are what a GET adds. They are ignored, so that its answer can be put back. */
 enum { FROM, MODE, FIELD, FALLBACK, START, PORTS, VALIDATE, NAME, PAUSED, ACCOUNTS, KEY_COUNT };
 enum { SCHEMA, INVALID, VALIDATE_KEY_COUNT };
 
@@ -220,7 +220,8 @@ struct route *route_parse_filter(struct slice when, struct fault_sink *sink)
 {
     struct filter_sink forwarder = {{forward_fault}, sink};
     struct buffer json = {0};
-    buffer_put_text(&json, "{\"from\":\"a\",\"ports\":{\"p\":{\"to\":\"b\",\"when\":");
+    buffer_put_text(&json,
+                    "{\"from\":\"a\",\"mode\":\"clone\",\"ports\":{\"p\":{\"to\":\"b\",\"when\":");
     buffer_put(&json, when);
     buffer_put_text(&json, "}}}");
     struct route *route = parse(buffer_slice(&json), sink ? &forwarder.sink : NULL, true);
