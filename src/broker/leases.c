@@ -176,30 +176,16 @@ size_t leases_room(const struct leases *leases, struct lease_caps caps, uint64_t
     return caps.in_flight - MIN(caps.in_flight, leases->counts[LEASE_HELD]);
 }
 
-size_t leases_offer(struct leases *leases, uint64_t end, uint64_t fresh_end, uint64_t *offsets,
-                    size_t max)
+size_t leases_list_ready(struct leases *leases, uint64_t end, uint64_t *offsets, size_t max)
 {
     size_t count = 0;
-    size_t popped = 0;
-    fresh_end = MIN(fresh_end, end);
-    for (uint64_t fresh = leases_fresh_from(leases, 0); count < max;) {
-        if (leases->ready.count && leases->ready.items[0].key < (fresh < fresh_end ? fresh : end)) {
-            uint64_t offset = pair_heap_pop(&leases->ready).key;
-            if (is_ready(leases, offset) && (count == 0 || offsets[count - 1] != offset)) {
-                offsets[count++] = offset;
-                popped++;
-            }
-        } else if (fresh < fresh_end) {
-            offsets[count++] = fresh;
-            fresh = leases_fresh_from(leases, fresh + 1);
-        } else {
-            break;
-        }
+    while (count < max && leases->ready.count && leases->ready.items[0].key < end) {
+        uint64_t offset = pair_heap_pop(&leases->ready).key;
+        if (is_ready(leases, offset) && (count == 0 || offsets[count - 1] != offset))
+            offsets[count++] = offset;
     }
-    for (size_t i = 0; popped && i < count; i++) {
-        if (leases_fresh_from(leases, offsets[i]) != offsets[i])
-            pair_heap_push(&leases->ready, (struct pair){offsets[i], 0});
-    }
+    for (size_t i = 0; i < count; i++)
+        pair_heap_push(&leases->ready, (struct pair){offsets[i], 0});
     return count;
 }
 

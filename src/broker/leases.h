@@ -62,10 +62,8 @@ struct lease_caps {
 
 /* How many may be leased now. It may lower `end`, below which they must lie. */
 size_t leases_room(const struct leases *leases, struct lease_caps caps, uint64_t *end);
-/* Lists up to `max` offsets below `end` that are ready, lowest first, and grants nothing. Those
- * that were never delivered must also lie below `fresh_end`. */
-size_t leases_offer(struct leases *leases, uint64_t end, uint64_t fresh_end, uint64_t *offsets,
-                    size_t max);
+/* Lists up to `max` entries below `end` that are ready, lowest first, and grants nothing. */
+size_t leases_list_ready(struct leases *leases, uint64_t end, uint64_t *offsets, size_t max);
 /* The first from `offset` on that was never delivered, and is not parked. */
 uint64_t leases_fresh_from(const struct leases *leases, uint64_t offset);
 /* The first from `offset` on that is not settled or skipped. */

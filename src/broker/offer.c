@@ -82,16 +82,20 @@ static bool gather_from(struct offer *offer, struct share *share)
     size_t count_max = count_before + MIN(room, offer->max - count_before);
     uint64_t fresh_end =
         leases->counts[LEASE_WAITING] + leases->counts[LEASE_LEAVING] < HOLDS_MAX ? end : 0;
-    size_t listed = leases_offer(leases, end, fresh_end, offer->offsets, count_max - count_before);
+    size_t listed = leases_list_ready(leases, end, offer->offsets, count_max - count_before);
 
-    /* In the place of those that were set aside, it goes on beyond the list. */
+    /* Fresh ones are looked up one by one, since any number of them may be set aside. */
     enum finding finding = FINDING_GOES_ON;
-    for (uint64_t i = 0, offset = 0;
-         finding == FINDING_GOES_ON && offer->count < count_max && !offer_is_full(offer); i++) {
-        offset = i < listed ? offer->offsets[i] : leases_fresh_from(leases, offset + 1);
-        if (i >= listed && (offset >= fresh_end || i == 0))
+    for (uint64_t i = 0, from = 0;
+         finding == FINDING_GOES_ON && offer->count < count_max && !offer_is_full(offer);) {
+        uint64_t fresh = MIN(leases_fresh_from(leases, from), fresh_end);
+        bool is_listed = i < listed && (offer->offsets[i] < fresh || fresh == fresh_end);
+        if (!is_listed && fresh == fresh_end)
             break;
-        finding = consider(offer, share, offset, i < listed ? listed - i - 1 : 0);
+        uint64_t offset = is_listed ? offer->offsets[i++] : fresh;
+        uint64_t left = listed - i + fresh_end - fresh - !is_listed;
+        from = offset + 1;
+        finding = consider(offer, share, offset, MIN(left, count_max - offer->count - 1));
     }
     if (finding == FINDING_UPSETS) {
         offer->count = count_before;

@@ -22,7 +22,20 @@ static size_t offer(struct leases *leases, uint64_t end, struct lease_caps caps,
                     size_t max)
 {
     size_t room = leases_room(leases, caps, &end);
-    return leases_offer(leases, end, end, offsets, MIN(room, max));
+    uint64_t ready[OFFSET_COUNT];
+    size_t listed = leases_list_ready(leases, end, ready, MIN(max, COUNT_OF(ready)));
+    size_t count = 0;
+    for (uint64_t i = 0, fresh = leases_fresh_from(leases, 0); count < MIN(room, max);) {
+        if (i < listed && ready[i] < fresh) {
+            offsets[count++] = ready[i++];
+        } else if (fresh < end) {
+            offsets[count++] = fresh;
+            fresh = leases_fresh_from(leases, fresh + 1);
+        } else {
+            break;
+        }
+    }
+    return count;
 }
 
 static void grant(struct leases *leases, uint64_t offset, uint64_t nonce, uint64_t deadline_ms)
