@@ -306,6 +306,12 @@ uint64_t broker_poll(struct broker *broker)
     return has_more ? 0 : MIN(timers_ms, tasks_ms);
 }
 
+bool broker_has_news(const struct broker *broker)
+{
+    return !list_is_empty(&broker->woken) || !list_is_empty(&broker->parting_shares) ||
+           !list_is_empty(&broker->tasks);
+}
+
 void broker_drain(struct broker *broker)
 {
     broker->draining = true;

@@ -85,6 +85,12 @@ void shipment_disown(struct shipment *shipment)
     shipment->source = NULL;
 }
 
+bool shipment_is_due(const struct broker *broker)
+{
+    const struct shipment *first = LIST_FIRST_OF(&broker->links.shipments, struct shipment, link);
+    return first && first->sequence <= broker->journal.durable_sequence;
+}
+
 struct shipment *shipment_take(struct broker *broker)
 {
     LIST_EACH (link, &broker->links.shipments) {

@@ -39,6 +39,8 @@ void shipment_begin(struct cursor *cursor, const struct progress *progress, stru
 void shipment_begin_partings(struct share *share, struct packer *packer, const uint64_t *numbers);
 /* It goes on if it has left, but its end changes nothing. Takes NULL too. */
 void shipment_disown(struct shipment *shipment);
+/* Whether shipment_take has anything to do. */
+bool shipment_is_due(const struct broker *broker);
 /* The next one that may be sent, or NULL. It comes back through shipment_end. */
 struct shipment *shipment_take(struct broker *broker);
 /* Frees the copies of one that has failed, while it waits for a better moment to end. */

@@ -1,4 +1,5 @@
 #include "gateway/gateway.h"
+#include "broker/shipment.h"
 
 #include "base/memory.h"
 #include "broker/group.h"
@@ -93,7 +94,7 @@ void gateway_poll(struct gateway *gateway)
 uint64_t gateway_next_ms(const struct gateway *gateway)
 {
     bool is_idle = list_is_empty(&gateway->ready_seekers) && list_is_empty(&gateway->ready_feeds) &&
-                   list_is_empty(&gateway->voyages);
+                   list_is_empty(&gateway->voyages) && !shipment_is_due(gateway->broker);
     return is_idle ? timers_next_ms(&gateway->timers) : 0;
 }
 

@@ -62,7 +62,7 @@ uint64_t node_poll(struct node *node)
     uint64_t broker_ms = broker_poll(&node->broker);
     gateway_poll(&node->gateway);
     /* What the gateway has just asked of the broker must not wait for the next input. */
-    if (node->gateway.has_company)
+    if (node->gateway.has_company || broker_has_news(&node->broker))
         broker_ms = broker_poll(&node->broker);
     wake_ms = sooner(wake_ms, gateway_next_ms(&node->gateway));
     wake_ms = sooner(wake_ms, consensus_poll(node->consensus));
