@@ -77,7 +77,8 @@ enum step step_mend(struct task *task)
         if (state != STEP_DONE)
             return state;
         bool had_entry = leases_find(&share->leases, offset) != NULL;
-        if (!is_open(task, offset))
+        if (!is_open(task, offset) ||
+            (!is_lost && triage_drop_unwanted(task->triage, share, offset, &found.record)))
             task->result = BROKER_EMPTY;
         else if (!mend(task, offset, &found, is_lost))
             task->result = BROKER_REFUSED;
@@ -113,7 +114,8 @@ enum step step_redrive(struct task *task)
             break;
         const struct lease *lease = leases_find(leases, answer->offset++);
         bool had_entry = lease != NULL;
-        if (is_taken(lease) || is_lost)
+        if (is_taken(lease) || is_lost ||
+            triage_drop_unwanted(task->triage, share, offset, &found.record))
             continue;
         bool has_left = dead_letters_redrive(share, offset, &found, order->to_id);
         answer->count += has_left;

@@ -67,6 +67,16 @@ static bool is_wanted(struct triage *triage, struct share *share, const struct r
     return route_decide(filter, record, 0, &broker_of(share)->filter_scratch).passed;
 }
 
+bool triage_drop_unwanted(struct triage *triage, struct share *share, uint64_t offset,
+                          const struct record *record)
+{
+    if (leases_find(&share->leases, offset) || is_wanted(triage, share, record))
+        return false;
+    share_settle(share, offset, 0, triage->now_ms);
+    triage_forget_keys(share);
+    return true;
+}
+
 enum triage_verdict triage_judge(struct triage *triage, struct share *share, uint64_t offset,
                                  const struct record *record)
 {

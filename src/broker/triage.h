@@ -32,6 +32,9 @@ enum triage_verdict triage_prepare(struct triage *triage, struct share *share);
 /* For an offset that is ready. Those that were never delivered must be judged in their order. */
 enum triage_verdict triage_judge(struct triage *triage, struct share *share, uint64_t offset,
                                  const struct record *record);
+/* For any open offset, out of its turn. Settles it if it is not the group's, and says so. */
+bool triage_drop_unwanted(struct triage *triage, struct share *share, uint64_t offset,
+                          const struct record *record);
 /* Judges all below `end`, and leases nothing. TRIAGE_READY when it has. */
 enum triage_verdict triage_look_ahead(struct triage *triage, struct share *share, uint64_t end);
 
