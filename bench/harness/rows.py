@@ -8,6 +8,8 @@ from .access_trials import Dribbler, GoodClient, GuardedProduce, Guesser, Overru
 from .cluster_trials import AcrossNodes, IdleCluster, Move, SpreadProduce
 from .link_trials import (Copies, DelayedBacklog, Handover, ManyChildren, Publish, RestingBacklog,
                           Sorted)
+from .queue_trials import (AckInConsume, BatchConsume, DeduplicatedProduce, Nacked, OrderedConsume,
+                           ScheduledBacklog)
 from .replica_trials import Failover, QuorumProduce, ReplicatedProduce
 from .servers import Leat, Redis, Reference
 from .trials import (Backlog, BareSync, Consume, EmptyTopics, Idle, Produce, ProduceUnchecked,
@@ -50,6 +52,10 @@ UNGUARDED = GuardedProduce(LEAT)
 UNDISTURBED = GoodClient(SECURE, rate=2000)
 ACROSS_NODES = AcrossNodes(rate=1000)
 MOVE = Move(mib=1024, rate=5000)
+ORDERED = OrderedConsume(LEAT, keys=10_000)
+SCHEDULED = ScheduledBacklog(5_000_000)
+ALL_NACKS = Nacked(LEAT, messages=10, nacks=1_000_000)
+HALF_THE_NACKS = replace(ALL_NACKS, nacks=500_000)
 
 ROWS: dict[str, list[Line]] = {
     "produce": [
@@ -182,6 +188,38 @@ ROWS: dict[str, list[Line]] = {
     "replicas-failover": [
         Line("from `kill -9` of a leader of 1,000 partitions until all work", "failover_seconds",
              Failover(partitions=1000), figure_max=5),
+    ],
+    "queues-ack": [
+        Line("`consume?ack=`, beside consume, then ack", "rate",
+             AckInConsume(LEAT), Consume(LEAT), ratio_min=1.6),
+    ],
+    "queues-batch": [
+        Line("consume and ack in batches of 100, beside such produces", "rate",
+             BatchConsume(LEAT, batch=100), Produce(LEAT, batch=100), ratio_min=1),
+    ],
+    "queues-ordered": [
+        Line("10,000 ordered keys, beside consume, then ack", "rate",
+             ORDERED, Consume(LEAT), ratio_min=0.8),
+    ],
+    "queues-blocked": [
+        Line("the same with a million messages behind a blocked key, beside none", "rate",
+             replace(ORDERED, blocked=1_000_000), ORDERED, ratio_min=0.8),
+    ],
+    "queues-dedup": [
+        Line("produce with ids, beside produce", "rate",
+             DeduplicatedProduce(LEAT), Produce(LEAT), ratio_min=0.8),
+    ],
+    "queues-scheduled": [
+        Line("5 million scheduled messages: memory for each", "bytes_each", SCHEDULED,
+             figure_max=32),
+        Line("ready after `kill -9`", "restart_seconds", SCHEDULED, figure_max=3),
+        Line("until the due messages behind them are delivered", "delivery_seconds", SCHEDULED),
+    ],
+    "queues-nacks": [
+        Line("a million nacks of 10 messages: disk, beside half as many", "disk_mib",
+             ALL_NACKS, HALF_THE_NACKS, ratio_max=1.1),
+        Line("ready after `kill -9`, beside the same", "restart_ms",
+             ALL_NACKS, HALF_THE_NACKS, ratio_max=1.5),
     ],
     "reference": [
         Line("reference: a server that only answers 202", "rate", ProduceUnchecked(Reference())),

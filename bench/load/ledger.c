@@ -37,6 +37,10 @@ bool ledger_record(struct ledger *ledger, struct slice payload, uint64_t *place,
         return error_set(error, "message %" PRIu64 " came back, but was never sent here", number);
     if (was_seen(ledger, *place))
         return error_set(error, "message %" PRIu64 " came back twice", number);
+    if (ledger->key_count && *place >= ledger->key_count &&
+        !was_seen(ledger, *place - ledger->key_count))
+        return error_set(error, "message %" PRIu64 " came before %" PRIu64 " of the same key",
+                         number, number_at(ledger, *place - ledger->key_count));
 
     ledger->seen[*place / 8] |= (uint8_t)(1U << (*place % 8));
     ledger->seen_count++;

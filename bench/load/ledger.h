@@ -7,7 +7,8 @@
 struct ledger {
     enum message_form form;
     uint64_t first_number;
-    uint64_t step; /* From one number to the next. */
+    uint64_t step;      /* From one number to the next. */
+    uint64_t key_count; /* If set, that many keys take turns, and each must come in order. */
     uint64_t expected_count;
     uint64_t seen_count;
     uint8_t *seen; /* One bit for each message. */
@@ -15,7 +16,8 @@ struct ledger {
 
 void ledger_init(struct ledger *ledger, enum message_form form, uint64_t first_number,
                  uint64_t step, uint64_t expected_count);
-/* Gives the message's place in the series. Fails if it is damaged, has none, or was seen before. */
+/* Gives the message's place in the series. Fails if it is damaged, has none, was seen before,
+ * or has overtaken one of its key. */
 bool ledger_record(struct ledger *ledger, struct slice payload, uint64_t *place,
                    struct error *error);
 /* Fails if any message has not been seen. */

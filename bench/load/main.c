@@ -26,6 +26,7 @@ static const char usage[] =
     "  produce  send --messages, or for --seconds; an interrupt ends it early\n"
     "  check    empty the topics; fail unless they held exactly --messages, from --first on\n"
     "  consume  consume and ack for --seconds or until empty, then check the rest\n"
+    "  nack     consume and nack, until --messages have been nacked\n"
     "  relay    produce at --rate on half the connections, and time each message until one of\n"
     "           the others has it from --read-topic; fail unless each comes once\n"
     "  wait     hold a 10 s long poll on every connection, and renew it for --seconds\n"
@@ -51,6 +52,12 @@ static const char usage[] =
     "  --messages N\n"
     "  --seconds S\n"
     "\n"
+    "options for Leat's queue features:\n"
+    "  --keys N            produce uses N keys in turn; check and consume require each in order\n"
+    "  --ids 1             each message has its number as its id\n"
+    "  --schedule-ms N     each message is due that much later\n"
+    "  --ack-in-consume 1  consume sends each ack with the next consume\n"
+    "\n"
     "If " AUTHORIZATION_VARIABLE " is set, Leat gets it as the Authorization header.\n";
 
 static const struct protocol *const protocols[] = {&protocol_leat, &protocol_redis,
@@ -63,6 +70,7 @@ static const struct {
     {"create", workload_create},   {"produce", workload_produce}, {"check", workload_check},
     {"consume", workload_consume}, {"relay", workload_relay},     {"wait", workload_wait},
     {"guess", workload_guess},     {"overrun", workload_overrun}, {"dribble", workload_dribble},
+    {"nack", workload_nack},
 };
 
 struct command {
@@ -124,6 +132,10 @@ static bool parse_option(const char *name, const char *text, struct command *com
         {"--delay-ms", 0, SECONDS_MAX * INT64_C(1000), &plan->delay_ms},
         {"--subjects", 1, REQUEST_TOPICS_MAX, &plan->subject_count},
         {"--messages", 1, MESSAGE_COUNT_MAX, &plan->message_count},
+        {"--keys", 0, MESSAGE_COUNT_MAX, &plan->style.key_count},
+        {"--ids", 0, 1, &plan->style.has_ids},
+        {"--schedule-ms", 0, SECONDS_MAX * INT64_C(1000), &plan->style.schedule_ms},
+        {"--ack-in-consume", 0, 1, &plan->acks_in_consume},
     };
     if (strcmp(name, "--seconds") == 0)
         return parse_seconds(text, &plan->duration_ns, error);
@@ -170,6 +182,13 @@ static workload_fn *find_workload(const char *name)
     return NULL;
 }
 
+static bool needs_queue_features(const struct command *command)
+{
+    const struct request_style *style = &command->plan.style;
+    return style->key_count || style->has_ids || style->schedule_ms ||
+           command->plan.acks_in_consume || command->workload == workload_nack;
+}
+
 static bool parse_command(int argc, char **argv, struct command *command, struct error *error)
 {
     command->plan.protocol = find_protocol(argv[1]);
@@ -186,6 +205,8 @@ static bool parse_command(int argc, char **argv, struct command *command, struct
                          REQUEST_TOPICS_MAX - 1);
     if (command->read_port && command->workload != workload_relay)
         return error_set(error, "only relay takes --read-port");
+    if (needs_queue_features(command) && !command->plan.protocol->has_queue_features)
+        return error_set(error, "nack and the options for queue features are for leat only");
     return parse_ports(argv[2], command, error);
 }
 

@@ -15,6 +15,8 @@ static bool check_plan(const struct plan *plan, struct error *error)
         return error_set(error, "%s has no subjects", plan->protocol->name);
     if (plan->subject_count && (plan->batch_size > 1 || plan->topic_count > 1))
         return error_set(error, "--subjects goes with neither --batch nor --topics");
+    if (plan->batch_size == 1 && (plan->style.key_count || plan->style.schedule_ms))
+        return error_set(error, "--keys and --schedule-ms need --batch");
     return true;
 }
 
@@ -77,7 +79,7 @@ void producer_take_turn(struct producer *producer, struct turn *turn)
     }
     if (producer->target_count > 1)
         request_set_topic(&producer->request, *place / plan->batch_size % producer->target_count);
-    request_set_numbers(&producer->request, plan->first_number + *place);
+    request_set_numbers(&producer->request, plan->first_number, *place);
     turn->next = &producer->request;
 }
 

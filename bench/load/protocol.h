@@ -26,6 +26,7 @@ enum reply_result {
 struct protocol {
     const char *name;
     bool lacks_batches;
+    bool has_queue_features; /* Keys, ids and schedules, and the two builders marked below. */
     /* What a new connection must say first. NULL if nothing. */
     void (*build_greeting)(struct request *request);
     void (*build_create)(struct request *request);
@@ -34,6 +35,10 @@ struct protocol {
     void (*build_publish)(struct request *request);
     void (*build_consume)(struct request *request, size_t count, uint64_t wait_ms);
     void (*build_ack)(struct request *request, const struct reply *consumed);
+    /* Queue features: a nack, and a consume of `count` that also acks. */
+    void (*build_nack)(struct request *request, const struct reply *consumed);
+    void (*build_ack_and_consume)(struct request *request, const struct reply *consumed,
+                                  size_t count);
     /* `input` is all that has arrived since the request. `reply` starts out empty. */
     enum reply_result (*parse)(struct request_shape asked, struct slice input, struct reply *reply);
 };

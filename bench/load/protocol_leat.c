@@ -32,7 +32,14 @@ static void start_headers(struct request *request)
 static size_t start_body(struct request *request)
 {
     struct buffer *out = &request->bytes;
+    bool is_one_message =
+        request->shape.kind == REQUEST_PRODUCE && request->shape.message_count == 1;
     start_headers(request);
+    if (is_one_message && request->style.has_ids) {
+        buffer_put(out, SLICE("Idempotency-Key: "));
+        request_put_id(request);
+        buffer_put(out, SLICE("\r\n"));
+    }
     buffer_put(out, SLICE("Content-Type: application/json\r\nContent-Length: "));
     buffer_extend(out, LENGTH_DIGITS);
     buffer_put(out, SLICE("\r\n\r\n"));
@@ -57,6 +64,25 @@ static void build_create(struct request *request)
     end_body(out, body_at);
 }
 
+static void put_batch_members(struct request *request)
+{
+    struct buffer *out = &request->bytes;
+    if (request->style.key_count) {
+        buffer_put(out, SLICE("\"key\":\""));
+        request_put_key(request);
+        buffer_put(out, SLICE("\","));
+    }
+    if (request->style.has_ids) {
+        buffer_put(out, SLICE("\"id\":\""));
+        request_put_id(request);
+        buffer_put(out, SLICE("\","));
+    }
+    if (request->style.schedule_ms)
+        buffer_printf(out, "\"delay_ms\":%" PRIu64 ",", request->style.schedule_ms);
+    buffer_put(out, SLICE("\"payload\":"));
+    request_put_message(request);
+}
+
 static void build_produce(struct request *request, size_t count)
 {
     struct buffer *out = &request->bytes;
@@ -67,8 +93,8 @@ static void build_produce(struct request *request, size_t count)
         request_put_message(request);
     } else {
         for (size_t i = 0; i < count; i++) {
-            buffer_put_text(out, i ? "},{\"payload\":" : "{\"messages\":[{\"payload\":");
-            request_put_message(request);
+            buffer_put_text(out, i ? "},{" : "{\"messages\":[{");
+            put_batch_members(request);
         }
         buffer_put(out, SLICE("}]}"));
     }
@@ -100,19 +126,36 @@ static void build_consume(struct request *request, size_t count, uint64_t wait_m
     buffer_put(out, SLICE("\r\n"));
 }
 
-static void build_ack(struct request *request, const struct reply *consumed)
+static void build_ack_and_consume(struct request *request, const struct reply *consumed,
+                                  size_t count)
+{
+    struct buffer *out = &request->bytes;
+    request_start(request, REQUEST_CONSUME, count);
+    put_topic_route(request, "GET", "/consume");
+    for (size_t i = 0; i < consumed->deliveries.count; i++) {
+        buffer_put_text(out, i ? "," : "?ack=");
+        buffer_put(out, consumed->deliveries.items[i].receipt);
+    }
+    if (count > 1)
+        buffer_printf(out, "&max=%zu", count);
+    start_headers(request);
+    buffer_put(out, SLICE("\r\n"));
+}
+
+static void build_settle(struct request *request, const struct reply *consumed, bool is_nack)
 {
     struct buffer *out = &request->bytes;
     size_t count = consumed->deliveries.count;
     request_start(request, REQUEST_ACK, count);
     if (count == 1) {
-        put_topic_route(request, "POST", "/ack?receipt_handle=");
+        put_topic_route(request, "POST",
+                        is_nack ? "/ack?extend=0&receipt_handle=" : "/ack?receipt_handle=");
         buffer_put(out, consumed->deliveries.items[0].receipt);
         start_headers(request);
         buffer_put(out, SLICE("Content-Length: 0\r\n\r\n"));
         return;
     }
-    put_topic_route(request, "POST", "/ack");
+    put_topic_route(request, "POST", is_nack ? "/ack?extend=0" : "/ack");
     size_t body_at = start_body(request);
     for (size_t i = 0; i < count; i++) {
         buffer_put_text(out, i ? "\",\"" : "{\"receipt_handles\":[\"");
@@ -120,6 +163,16 @@ static void build_ack(struct request *request, const struct reply *consumed)
     }
     buffer_put(out, SLICE("\"]}"));
     end_body(out, body_at);
+}
+
+static void build_ack(struct request *request, const struct reply *consumed)
+{
+    build_settle(request, consumed, false);
+}
+
+static void build_nack(struct request *request, const struct reply *consumed)
+{
+    build_settle(request, consumed, true);
 }
 
 static bool enter(struct json_scanner *scanner, enum json_kind kind)
@@ -236,10 +289,13 @@ static enum reply_result parse(struct request_shape asked, struct slice input, s
 
 const struct protocol protocol_leat = {
     .name = "leat",
+    .has_queue_features = true,
     .build_create = build_create,
     .build_produce = build_produce,
     .build_publish = build_publish,
     .build_consume = build_consume,
     .build_ack = build_ack,
+    .build_nack = build_nack,
+    .build_ack_and_consume = build_ack_and_consume,
     .parse = parse,
 };

@@ -31,6 +31,11 @@ struct request_shape {
 struct request_style {
     struct slice authorization; /* The value of that header, or empty for none. */
     enum message_form form;
+
+    /* For a produce, if the protocol has queue features. Each is 0 for none. */
+    uint64_t key_count; /* The keys take turns. Each is the number of its first message. */
+    uint64_t has_ids;   /* A message's id is its number. */
+    uint64_t schedule_ms;
 };
 
 /* A zeroed one is empty. */
@@ -40,16 +45,20 @@ struct request {
     struct buffer bytes;
     ARRAY(size_t) topics_at; /* Offsets into `bytes`. */
     ARRAY(size_t) messages_at;
+    ARRAY(size_t) keys_at;
+    ARRAY(size_t) ids_at;
 };
 
 /* Empties the request, and keeps its style and its memory. */
 void request_start(struct request *request, enum request_kind kind, size_t message_count);
-/* These append a place for the two functions below to fill. */
+/* These append a place for the functions below to fill. */
 void request_put_topic(struct request *request);
 void request_put_message(struct request *request);
+void request_put_key(struct request *request);
+void request_put_id(struct request *request);
 
 void request_set_topic(struct request *request, uint64_t topic);
-/* Numbers the messages from `first` upwards. */
-void request_set_numbers(struct request *request, uint64_t first);
+/* Numbers the messages from `place` upwards, in the series that starts at `first`. */
+void request_set_numbers(struct request *request, uint64_t first, uint64_t place);
 void request_free(struct request *request);
 #endif

@@ -21,6 +21,7 @@ struct plan {
     uint64_t subject_count;
     uint64_t rate;
     uint64_t delay_ms;
+    uint64_t acks_in_consume;
 };
 
 /* Runs on an engine that has the plan's connections. Starts and stops the meter itself. */
@@ -37,6 +38,8 @@ workload_fn workload_produce;
 workload_fn workload_consume;
 /* Empties the topics, and fails unless they held exactly the plan's series of messages. */
 workload_fn workload_check;
+/* Consumes and nacks whatever one topic holds, until the plan's count of nacks is reached. */
+workload_fn workload_nack;
 /* Produces at a fixed rate on half the connections, and awaits each message on the other half.
  * Times its way from the broker's acceptance, and in total from its place in the schedule. */
 workload_fn workload_relay;

@@ -12,7 +12,8 @@
 struct cycle {
     uint64_t topic; /* Counted from the first that is read. */
     uint64_t began_ns;
-    size_t held_count; /* Messages whose ack is in flight; 0 while a consume is. */
+    size_t held_count; /* Messages whose ack is in flight; 0 while only a consume is. */
+    bool asks_too;     /* That ack is part of the next consume. */
 };
 
 struct consumer {
@@ -32,8 +33,9 @@ static void ask(struct consumer *consumer, struct turn *turn)
     turn->next = &consumer->consume;
 }
 
-static bool settle(struct consumer *consumer, struct turn *turn, struct error *error)
+static bool settle(struct consumer *consumer, struct turn *turn, bool asks_too, struct error *error)
 {
+    const struct plan *plan = consumer->plan;
     uint64_t place;
     ARRAY_EACH (delivery, &turn->reply->deliveries)
         if (!ledger_record(&consumer->ledger, delivery->payload, &place, error))
@@ -42,8 +44,12 @@ static bool settle(struct consumer *consumer, struct turn *turn, struct error *e
     struct cycle *cycle = &consumer->cycles[turn->connection];
     cycle->began_ns = turn->sent_ns;
     cycle->held_count = turn->reply->deliveries.count;
-    consumer->plan->protocol->build_ack(&consumer->ack, turn->reply);
-    request_set_topic(&consumer->ack, consumer->plan->read_topic + cycle->topic);
+    cycle->asks_too = asks_too;
+    if (asks_too)
+        plan->protocol->build_ack_and_consume(&consumer->ack, turn->reply, plan->batch_size);
+    else
+        plan->protocol->build_ack(&consumer->ack, turn->reply);
+    request_set_topic(&consumer->ack, plan->read_topic + cycle->topic);
     turn->next = &consumer->ack;
     return true;
 }
@@ -65,7 +71,7 @@ static bool drain_next(void *state, struct turn *turn, struct error *error)
     else if (cycle->held_count)
         end_cycle(consumer, cycle);
     else if (turn->reply->deliveries.count)
-        return settle(consumer, turn, error);
+        return settle(consumer, turn, false, error);
     else
         cycle->topic += consumer->connection_count;
 
@@ -79,11 +85,15 @@ static bool consume_next(void *state, struct turn *turn, struct error *error)
 {
     struct consumer *consumer = state;
     struct cycle *cycle = &consumer->cycles[turn->connection];
-    if (cycle->held_count) {
+    bool has_asked = turn->reply && (!cycle->held_count || cycle->asks_too);
+    if (cycle->held_count)
         end_cycle(consumer, cycle);
-    } else if (turn->reply && turn->reply->deliveries.count) {
-        return settle(consumer, turn, error);
-    } else if (turn->reply) {
+    if (has_asked && turn->reply->deliveries.count) {
+        bool asks_too = consumer->plan->acks_in_consume &&
+                        !workload_time_is_up(consumer->plan, consumer->meter);
+        return settle(consumer, turn, asks_too, error);
+    }
+    if (has_asked) {
         /* To drop out while there is work would lower the load unnoticed. */
         uint64_t unseen = consumer->ledger.expected_count - consumer->ledger.seen_count;
         return unseen <= consumer->connection_count * consumer->plan->batch_size ||
@@ -115,6 +125,7 @@ static void consumer_init(struct consumer *consumer, const struct plan *plan, st
     };
     ledger_init(&consumer->ledger, plan->style.form, plan->first_number, plan->number_step,
                 plan->message_count);
+    consumer->ledger.key_count = plan->style.key_count;
 }
 
 static void consumer_free(struct consumer *consumer)
