@@ -141,11 +141,11 @@ enum broker_result dedup_admit(struct partition *partition, const struct buffer 
 }
 
 static void add_all_but(struct partition *partition, const char *batch, const bool *is_duplicate,
-                        uint64_t wall_ms)
+                        uint32_t count, uint64_t wall_ms)
 {
     struct packer *packer = &broker_packers(partition->topic->broker)->sieve;
     struct record record;
-    for (uint32_t i = 0; i < batch_header_of(batch).count; i++) {
+    for (uint32_t i = 0; i < count; i++) {
         if (!is_duplicate[i] && batch_record(batch, i, &record))
             packer_add(packer, partition->log.id, &record);
     }
@@ -179,7 +179,7 @@ void dedup_add_batch(struct partition *partition, char *batch, uint64_t wall_ms,
     uint64_t duplicate_count = count - (offset - partition->log.next_offset);
     partition->duplicates += duplicate_count;
     if (duplicate_count)
-        add_all_but(partition, batch, is_duplicate, wall_ms);
+        add_all_but(partition, batch, is_duplicate, count, wall_ms);
     else
         produce_add_batch(partition, batch, wall_ms);
 }

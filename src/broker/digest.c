@@ -4,9 +4,8 @@
 
 #include "broker/broker.h"
 
-_Static_assert(sizeof(struct hash128) == crypto_shorthash_siphashx24_BYTES &&
-                   sizeof(struct hash128) == crypto_shorthash_siphashx24_KEYBYTES,
-               "a digest is SipHash's result, and its key");
+_Static_assert(sizeof(struct hash128) == crypto_shorthash_siphashx24_BYTES, "SipHash's result");
+_Static_assert(sizeof(struct hash128) == crypto_shorthash_siphashx24_KEYBYTES, "SipHash's key");
 
 static const struct hash128 *secret_of(struct broker *broker)
 {

@@ -91,12 +91,14 @@ static void follow_copies(struct lead *lead)
 void lead_follow(struct partition *partition, const struct copies *copies)
 {
     struct lead *lead = partition->lead;
-    if (lead && (!copies || copies->epoch != lead->copies.epoch))
+    if (lead && (!copies || copies->epoch != lead->copies.epoch)) {
         end(lead);
-    if (!copies || (partition->lead && copies->version == partition->lead->copies.version))
+        lead = NULL;
+    }
+    if (!copies || (lead && copies->version == lead->copies.version))
         return;
 
-    lead = partition->lead ? partition->lead : begin(partition);
+    lead = lead ? lead : begin(partition);
     lead->copies = *copies;
     lead->has_proposed = false;
     if (lead->yields_to) {

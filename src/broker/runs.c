@@ -66,17 +66,21 @@ static struct range *range_before(const struct runs *runs, struct place place)
 
 static struct run_page *add_page(struct runs *runs, size_t index)
 {
+    struct run_page *page = memory_alloc(sizeof *page);
+    page->count = 0;
     ARRAY_OPEN(&runs->pages, index);
-    runs->pages.items[index] = memory_alloc(sizeof(struct run_page));
-    runs->pages.items[index]->count = 0;
-    return runs->pages.items[index];
+    return runs->pages.items[index] = page;
 }
 
 static void insert(struct runs *runs, struct place place, struct run run)
 {
-    if (place.index == 0 && place.page && runs->pages.items[place.page - 1]->count < PAGE_RANGES)
-        place = (struct place){place.page - 1, runs->pages.items[place.page - 1]->count};
     struct run_page *page =
+        place.index == 0 && place.page ? runs->pages.items[place.page - 1] : NULL;
+    if (page && page->count < PAGE_RANGES) {
+        page->items[page->count++] = pack(run);
+        return;
+    }
+    page =
         place.page < runs->pages.count ? runs->pages.items[place.page] : add_page(runs, place.page);
     if (page->count == PAGE_RANGES) {
         struct run_page *upper = add_page(runs, place.page + 1);

@@ -59,13 +59,13 @@ static void report_tip(uint32_t number, uint32_t epoch, uint64_t offset)
 static enum meta_result promote(uint32_t number)
 {
     return roster_apply(&catalogue,
-                        (struct meta_command){META_PROMOTE, .move = {id, {.owner = number}}});
+                        (struct meta_command){META_PROMOTE, .move = {.partition = id, .placement.owner = number}});
 }
 
 static enum meta_result move(enum meta_command_kind kind, uint32_t target)
 {
     return roster_apply(
-        &catalogue, (struct meta_command){kind, .move = {id, {.target = target, .move_id = 7}}});
+        &catalogue, (struct meta_command){kind, .move = {.partition = id, .placement = {.target = target, .move_id = 7}}});
 }
 
 static int set_up(UNUSED void **state)
@@ -198,7 +198,7 @@ TEST(a_new_disk_takes_over_the_copy_as_one_that_is_behind)
 {
     assert_int_equal(
         roster_apply(&catalogue, (struct meta_command){META_PUT_MEMBER, .mask = META_ADMITS,
-                                                       .member = {5, 55, SLICE("n1")}}),
+                                                       .member = {5, 55, .name = SLICE("n1")}}),
         META_OK);
     expect("-II-b");
     elect(2);
