@@ -118,7 +118,9 @@ static void add_numbered(struct partition *partition, struct produce_command *co
     journal_buffer_keep_together(&broker->journal, packer_tally(batches).batches + 1,
                                  batches->size);
     produce_add_batches(broker, batches, wall_ms, command);
-    marks_write(partition, *numbering, first_offset);
+    /* No commit would follow to confirm the mark of a parcel whose ids were all known. */
+    if (partition->log.next_offset != first_offset)
+        marks_write(partition, *numbering, first_offset);
     buffer_free(&fresh);
 }
 
