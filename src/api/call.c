@@ -8,6 +8,7 @@
 #include "api/errand.h"
 #include "api/guard/brake.h"
 #include "api/inquest.h"
+#include "api/tour.h"
 #include "base/json_put.h"
 
 #define STATUS_CLIENT_LEFT 499
@@ -84,6 +85,7 @@ void call_reply_typed(struct call *call, unsigned status, const char *content_ty
         call->on_end(call);
     errand_free(call->errand);
     inquest_drop(call);
+    tour_drop(call);
     audit_write(call, status);
     list_remove(&call->link);
     identities_release(&api->identities, &call->claim);

@@ -25,6 +25,7 @@ struct call {
     struct audit_line *audit;
     struct errand *errand;
     struct inquest *inquest;
+    struct tour *tour;
     struct gathering *gathering; /* The nodes' own words, while an answer is made of them. */
     struct identity_claim claim;
     void (*on_hangup)(struct call *call);
@@ -64,6 +65,16 @@ struct call {
             struct settlement only;
             unsigned char *forms; /* For a batch: how each handle was written. */
         } ack;
+        struct {
+            size_t count;
+            uint32_t end_partition;
+        } browse;
+        struct {
+            uint64_t count;
+            uint64_t refused;
+            bool has_answer; /* From any partition. */
+            bool has_more;
+        } redrive;
         struct skip_command skip;
         unsigned route_status;
         struct {

@@ -3,6 +3,7 @@
 #include "api/endpoints.h"
 #include "api/guard/gate.h"
 #include "api/inquest.h"
+#include "api/tour.h"
 #include "base/invariant.h"
 #include "meta/check.h"
 
@@ -35,6 +36,7 @@ bool change_refuse_leaderless(struct call *call)
 
 static void serve_again(struct call *call)
 {
+    tour_drop(call);
     if (gate_renew_or_refuse(call))
         endpoint_serve(call);
 }

@@ -16,8 +16,6 @@
 /* A batch's answer stays within this, unless its first message alone does not. */
 #define ANSWER_BYTES_MAX (8 * MIB)
 #define BATCH_END "]}"
-/* A control character takes six bytes in JSON. */
-#define RENDERED_GROWTH_MAX 6
 
 static const struct topic_config *topic_of(const struct call *call)
 {
@@ -77,22 +75,16 @@ static void reply(struct call *call, enum broker_result result)
                     "the disk could not be read; see the server's log");
 }
 
-static size_t size_of(const struct message *message)
-{
-    const struct record *record = &message->record;
-    return record->payload.size + record->key.size + record->headers.size;
-}
-
 static bool has_room_for(const struct call *call, const struct message *message)
 {
-    return http_answer_may_grow(call->exchange, RENDERED_GROWTH_MAX * size_of(message));
+    return http_answer_may_grow(call->exchange, RENDERED_GROWTH_MAX * message_size(message));
 }
 
 static void render_one(struct call *call, const struct message *message)
 {
     const struct topic_config *topic = topic_of(call);
     render_message(&call->exchange->answer, topic->name, message);
-    quota_charge_consume(call, topic, size_of(message));
+    quota_charge_consume(call, topic, message_size(message));
 }
 
 /* It takes the first, whatever its size. */
@@ -104,7 +96,7 @@ static size_t render_batch(struct call *call, const struct message *messages, si
     uint64_t bytes = 0;
     size_t taken = 0;
     for (const struct message *message = messages; taken < count; message++, taken++) {
-        if (taken && (bytes + size_of(message) > quota_bytes || !has_room_for(call, message)))
+        if (taken && (bytes + message_size(message) > quota_bytes || !has_room_for(call, message)))
             break;
         size_t size_before = out->size;
         buffer_put_text(out, taken ? "," : "{\"messages\":[");
@@ -113,7 +105,7 @@ static size_t render_batch(struct call *call, const struct message *messages, si
             out->size = size_before;
             break;
         }
-        bytes += size_of(message);
+        bytes += message_size(message);
     }
     buffer_put_text(out, BATCH_END);
     quota_charge_consume(call, topic, bytes);

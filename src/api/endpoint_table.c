@@ -3,6 +3,7 @@
 
 #define TOPIC TOPIC_PREFIX "{topic}"
 #define CHILDREN TOPIC_PREFIX "{parent}/children"
+#define GROUP TOPIC "/groups/{group}"
 #define ROUTE "/v1/routes/{name}"
 #define NAMESPACE "/v1/namespaces/{ns}"
 #define MEMBER "/v1/cluster/members/{id}"
@@ -46,6 +47,20 @@ const struct endpoint endpoints[] = {
     {"GET", CHILDREN, ACCESS_DESCRIBE, handle_list_children, API, NULL, {"partitions"}},
     {"POST", CHILDREN, ACCESS_ALTER, handle_attach, SMALL, "topic.attach", {NULL}},
     {"DELETE", CHILDREN "/{child}", ACCESS_DETACH, handle_detach, API, "topic.detach", {"force"}},
+
+    {"GET", TOPIC "/groups", ACCESS_DESCRIBE, handle_list_groups, API, NULL, {NULL}},
+    {"DELETE", GROUP, ACCESS_ALTER, handle_delete_group, API, "group.delete", {NULL}},
+    {"GET", GROUP, ACCESS_DESCRIBE, handle_get_group, API, NULL, {NULL}},
+    {"PUT", GROUP, ACCESS_ALTER, handle_put_group, API, "group.put", {NULL}},
+    {"POST", TOPIC "/pause", ACCESS_ALTER, handle_pause_group, API, "group.pause", {"group"}},
+    {"POST", TOPIC "/resume", ACCESS_ALTER, handle_resume_group, API, "group.resume", {"group"}},
+    {"POST", TOPIC "/seek", ACCESS_SEEK, handle_seek, API, "group.seek", {"group"}},
+    {"GET", TOPIC "/lag", ACCESS_CONSUME, handle_lag, API, NULL, {"group"}},
+    {"GET", TOPIC "/messages", ACCESS_CONSUME, handle_list_messages, API, NULL,
+     {"group", "state", "partition", "key", "limit", "page_token"}},
+    {"POST", TOPIC "/messages/{partition}/{offset}", ACCESS_SEEK, handle_mend, API, "message.mend",
+     {"group"}},
+    {"POST", TOPIC "/redrive", ACCESS_CONSUME, handle_redrive, API, "topic.redrive", {"group"}},
 
     {"GET", "/v1/routes", ACCESS_USER, handle_list_routes, API, NULL, {"limit", "page_token"}},
     {"DELETE", ROUTE, ACCESS_CHANGE_ROUTE, handle_delete_route, API, "route.delete", {NULL}},

@@ -21,6 +21,18 @@ handler handle_list_children;
 handler handle_attach;
 handler handle_detach;
 
+handler handle_list_groups;
+handler handle_delete_group;
+handler handle_get_group;
+handler handle_put_group;
+handler handle_pause_group;
+handler handle_resume_group;
+handler handle_seek;
+handler handle_lag;
+handler handle_list_messages;
+handler handle_mend;
+handler handle_redrive;
+
 handler handle_list_routes;
 handler handle_delete_route;
 handler handle_get_route;

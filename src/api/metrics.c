@@ -1,6 +1,7 @@
 /* metrics.c: GET /metrics, and the metrics of the node as a whole. */
 #include "api/access_metrics.h"
 #include "api/cluster_metrics.h"
+#include "api/group_metrics.h"
 #include "api/handlers.h"
 #include "api/link_metrics.h"
 #include "api/topic_metrics.h"
@@ -97,6 +98,7 @@ void handle_metrics(struct call *call, UNUSED const struct request *request)
     put_storage(&exposition, api->store);
     put_errors(&exposition, api);
     topic_metrics_put(&exposition, api->broker);
+    group_metrics_put(&exposition, api->broker, &viewer);
     link_metrics_put(&exposition, api->catalogue, api->broker, &viewer);
     buffer_free(&exposition.labels);
     call_reply_typed(call, 200, "text/plain; version=0.0.4; charset=utf-8");

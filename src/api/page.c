@@ -3,17 +3,25 @@
 #define PAGE_SIZE_DEFAULT 100
 #define PAGE_SIZE_MAX 1000
 
+bool page_limit(struct call *call, const struct query *query, size_t *limit)
+{
+    const struct slice *text = query_get(query, "limit");
+    int64_t asked = PAGE_SIZE_DEFAULT;
+    bool is_good = !text || (slice_to_int64(*text, &asked) && asked > 0);
+    *limit = MIN((size_t)asked, PAGE_SIZE_MAX);
+    return is_good || call_refuse(call, 400, "limit must be a positive integer", "it is \"%.*s\"",
+                                  EXCERPT(*text));
+}
+
 bool page_cut(struct call *call, const struct query *query, const struct sorted_set *set,
               struct page *page)
 {
-    const struct slice *limit_text = query_get(query, "limit");
-    int64_t limit = PAGE_SIZE_DEFAULT;
-    if (limit_text && (!slice_to_int64(*limit_text, &limit) || limit <= 0))
-        return call_refuse(call, 400, "limit must be a positive integer", "it is \"%.*s\"",
-                           EXCERPT(*limit_text));
+    size_t limit;
+    if (!page_limit(call, query, &limit))
+        return false;
     struct slice after = query_text(query, "page_token");
     page->first = sorted_set_seek(set, &after) + (sorted_set_find(set, &after) != NULL);
-    page->end = MIN(page->first + MIN((size_t)limit, PAGE_SIZE_MAX), set->members.count);
+    page->end = MIN(page->first + limit, set->members.count);
     page->has_more = page->end < set->members.count;
     return true;
 }

@@ -9,6 +9,8 @@ struct page {
     bool has_more;
 };
 
+/* How many a page may have. */
+bool page_limit(struct call *call, const struct query *query, size_t *limit);
 /* The set's key is a slice. */
 bool page_cut(struct call *call, const struct query *query, const struct sorted_set *set,
               struct page *page);

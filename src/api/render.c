@@ -10,6 +10,9 @@
 /* Go's parser stops at 10,000 levels, and a batch answer takes three of them. */
 #define EMBEDDED_DEPTH_MAX 9997
 
+const char *const message_state_names[MESSAGE_STATES] = {"ready", "in_flight", "scheduled",
+                                                         "blocked"};
+
 void render_thousandths(struct buffer *out, const char *prefix, uint64_t value)
 {
     render_number(out, prefix, value / PER_MILLE);

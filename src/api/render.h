@@ -3,6 +3,11 @@
 #define LEAT_API_RENDER_H
 #include "broker/commands.h"
 
+/* A control character takes six bytes in JSON. */
+#define RENDERED_GROWTH_MAX 6
+
+extern const char *const message_state_names[MESSAGE_STATES];
+
 /* Appends `prefix`, which is JSON up to and with a colon, and then the number. */
 static inline void render_number(struct buffer *out, const char *prefix, uint64_t value)
 {
@@ -22,6 +27,13 @@ static inline void render_field(struct buffer *out, const char *name, uint64_t v
     buffer_put_char(out, '"');
     buffer_put_text(out, name);
     render_number(out, "\":", value);
+}
+
+/* What quotas count of it. */
+static inline size_t message_size(const struct message *message)
+{
+    const struct record *record = &message->record;
+    return record->payload.size + record->key.size + record->headers.size;
 }
 
 /* Appends `prefix`, and a thousandth of the value, with no more decimals than it needs. */

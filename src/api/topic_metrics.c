@@ -18,7 +18,7 @@ enum partition_metric {
     SYNC_TIME,
 };
 
-enum topic_metric { EMPTY_CONSUMES, EXTENDS, NACKS, REJECTIONS, WAIT_TIME };
+enum topic_metric { EMPTY_CONSUMES, EXTENDS, NACKS, DUPLICATES, REJECTIONS, WAIT_TIME };
 
 static const struct metric_family partition_families[] = {
     [PRODUCED] = {"messages_produced_total", "counter", "Messages stored."},
@@ -42,6 +42,7 @@ static const struct metric_family topic_families[] = {
     [EMPTY_CONSUMES] = {"consume_empty_total", "counter", "Consumes that found no message."},
     [EXTENDS] = {"ack_extended_total", "counter", "Leases extended."},
     [NACKS] = {"nack_total", "counter", "Leases given back."},
+    [DUPLICATES] = {"duplicates_total", "counter", "Messages not stored, as their id was known."},
     [REJECTIONS] = {"produce_rejections_total", "counter", "Produces that the topic refused."},
     [WAIT_TIME] = {"consume_wait_seconds", "histogram", "Time that consumes waited."},
 };
@@ -100,6 +101,9 @@ static void put_partition(struct exposition *exposition, struct share *share,
 
 static void put_partitions(struct exposition *exposition, const struct topic *topic, int metric)
 {
+    /* Without the default group, nobody is behind. */
+    if (!topic->group.entry && (metric == LAG || metric == OLDEST_AGE))
+        return;
     ARRAY_EACH (share, &topic->group.shares)
         put_partition(exposition, *share, metric);
 }
@@ -114,6 +118,14 @@ static void put_rejections(struct exposition *exposition, const struct topic *to
     exposition_sample(exposition, count);
 }
 
+static uint64_t duplicates_of(const struct topic *topic)
+{
+    uint64_t count = 0;
+    ARRAY_EACH (partition, &topic->partitions)
+        count += (*partition)->duplicates;
+    return count;
+}
+
 static void put_topic(struct exposition *exposition, const struct topic *topic, int metric)
 {
     const struct group *group = &topic->group;
@@ -125,7 +137,8 @@ static void put_topic(struct exposition *exposition, const struct topic *topic, 
     if (metric != WAIT_TIME) {
         const uint64_t values[] = {[EMPTY_CONSUMES] = group->empty_consumes,
                                    [EXTENDS] = group->extends,
-                                   [NACKS] = group->nacks};
+                                   [NACKS] = group->nacks,
+                                   [DUPLICATES] = duplicates_of(topic)};
         exposition_label(exposition, "topic", topic->config->name);
         exposition_sample(exposition, values[metric]);
         return;

@@ -84,13 +84,15 @@ static bool suits(struct broker *broker, uint64_t topic_id, struct slice payload
 }
 
 bool dead_letters_redrive(struct share *share, uint64_t offset, const struct found *found,
-                          uint64_t to_id)
+                          const struct task_order *order)
 {
+    uint64_t to_id = order->to_id;
     struct broker *broker = broker_of(share);
     struct parting parting = {.topic_id = to_id, .kind = PARTING_ONWARD};
     broker->filter_scratch.size = 0;
     if (to_id ? !suits(broker, to_id, found->record.payload)
-              : !aim_back(broker->catalogue, found, &parting))
+              : !aim_back(broker->catalogue, found, &parting) ||
+                    !task_allows_home(order, parting.topic_id))
         return false;
     send_off(share, leases_open(&share->leases, offset), parting, SLICE(""));
     return true;

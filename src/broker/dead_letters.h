@@ -6,6 +6,7 @@
 #ifndef LEAT_BROKER_DEAD_LETTERS_H
 #define LEAT_BROKER_DEAD_LETTERS_H
 #include "broker/cold.h"
+#include "broker/task.h"
 
 #define REASON_EXPIRED "lease expired"
 #define REASON_REJECTED "rejected"
@@ -19,9 +20,9 @@ static inline bool dead_letters_is_spent(const struct share *share, const struct
 
 /* The group must have a dead-letter topic. */
 void dead_letters_bury(struct share *share, struct lease *lease, struct slice reason);
-/* Sends an open message back, or to the topic `to_id` if that is not 0. False if it cannot go. */
+/* Sends an open message back, or on, as the order says. False if it cannot go. */
 bool dead_letters_redrive(struct share *share, uint64_t offset, const struct found *found,
-                          uint64_t to_id);
+                          const struct task_order *order);
 /* Buries those that are spent and not leased, and takes up those that were leaving. */
 void dead_letters_review(struct share *share);
 /* For a lease whose note has a parting. */

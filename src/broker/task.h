@@ -42,7 +42,9 @@ struct task_order {
     uint32_t states; /* Bit n is message state n. */
     bool has_key;
     struct slice key;
-    uint64_t to_id; /* A topic; 0 sends each back to where it died. */
+    uint64_t to_id;     /* A topic; 0 sends each back to where it died. */
+    bool is_confined;   /* Then one goes back only to a topic among `homes`. */
+    struct slice homes; /* Made with task_put_home, by rising id. */
 };
 
 /* Times are 0 for never, or not since this node became the owner. */
@@ -79,7 +81,7 @@ struct browsed {
     struct slice last_reason;
 };
 
-/* The rules of commands.h hold. The order's key is borrowed until `done`. */
+/* The rules of commands.h hold. What the order points to is borrowed until `done`. */
 struct task_command {
     struct task_order order;
     /* `answer` comes with BROKER_OK, and is borrowed for the call. */
@@ -89,6 +91,11 @@ struct task_command {
 
 void broker_task(struct broker *broker, struct task_command *command);
 
+/* With its own key and homes. */
+struct task_order task_order_copy(const struct task_order *order);
+void task_order_free(struct task_order *order);
+void task_put_home(struct buffer *homes, uint64_t topic_id);
+bool task_allows_home(const struct task_order *order, uint64_t topic_id);
 void task_code_order(struct codec *codec, struct task_order *order);
 void task_code_answer(struct codec *codec, struct task_answer *answer);
 void task_put_browsed(struct buffer *messages, const struct browsed *browsed);

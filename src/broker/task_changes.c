@@ -45,7 +45,7 @@ static bool mend(struct task *task, uint64_t offset, const struct found *found, 
         return true;
     default:
         return !is_lost && !is_taken(lease) &&
-               dead_letters_redrive(share, offset, found, task->order->to_id);
+               dead_letters_redrive(share, offset, found, task->order);
     }
 }
 
@@ -117,7 +117,7 @@ enum step step_redrive(struct task *task)
         if (is_taken(lease) || is_lost ||
             triage_drop_unwanted(task->triage, share, offset, &found.record))
             continue;
-        bool has_left = dead_letters_redrive(share, offset, &found, order->to_id);
+        bool has_left = dead_letters_redrive(share, offset, &found, order);
         answer->count += has_left;
         answer->refused += !has_left;
         if (has_left)

@@ -1,6 +1,43 @@
 /* task_codec.c: a task's bytes between nodes. */
 #include "broker/task.h"
 
+#define HOME_BYTES sizeof(uint64_t)
+
+struct task_order task_order_copy(const struct task_order *order)
+{
+    struct task_order copy = *order;
+    copy.key = slice_copy(order->key);
+    copy.homes = slice_copy(order->homes);
+    return copy;
+}
+
+void task_order_free(struct task_order *order)
+{
+    slice_free(order->key);
+    slice_free(order->homes);
+}
+
+void task_put_home(struct buffer *homes, uint64_t topic_id)
+{
+    codec_id(&(struct codec){.out = homes}, &topic_id);
+}
+
+bool task_allows_home(const struct task_order *order, uint64_t topic_id)
+{
+    for (size_t low = 0, high = order->homes.size / HOME_BYTES; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        uint64_t id = 0;
+        codec_id(&(struct codec){.in = slice_after(order->homes, middle * HOME_BYTES)}, &id);
+        if (id == topic_id)
+            return true;
+        if (id < topic_id)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return !order->is_confined;
+}
+
 void task_code_order(struct codec *codec, struct task_order *order)
 {
     order->kind = codec_below(codec, order->kind, TASK_KINDS);
@@ -14,6 +51,8 @@ void task_code_order(struct codec *codec, struct task_order *order)
     codec_flag(codec, &order->has_key);
     codec_bytes(codec, &order->key);
     codec_id(codec, &order->to_id);
+    codec_flag(codec, &order->is_confined);
+    codec_bytes(codec, &order->homes);
 }
 
 void task_code_answer(struct codec *codec, struct task_answer *answer)

@@ -93,7 +93,7 @@ static void on_served(struct task_command *command, enum broker_result result,
     task_code_answer(&codec, &fields);
     gateway_code_result(&codec, &result);
     rpc_answer(&serving->gateway->cluster->peers, serving->origin, buffer_slice(codec.out));
-    slice_free(command->order.key);
+    task_order_free(&command->order);
     free(serving);
 }
 
@@ -105,8 +105,7 @@ bool serve_task(void *context, const struct rpc_request *request)
     if (codec.failed)
         return false;
     struct serving *serving = NEW(struct serving);
-    order.key = slice_copy(order.key);
-    *serving = (struct serving){{order, on_served}, context, request->origin};
+    *serving = (struct serving){{task_order_copy(&order), on_served}, context, request->origin};
     broker_task(serving->gateway->broker, &serving->command);
     return true;
 }

@@ -21,6 +21,7 @@ const char *access_name(enum access access)
         [ACCESS_DESCRIBE] = "describe",
         [ACCESS_ALTER] = "alter",
         [ACCESS_DELETE] = "delete",
+        [ACCESS_SEEK] = "seek-or-alter",
         [ACCESS_DETACH] = "alter-either",
         [ACCESS_READ_ROUTE] = "describe-source",
         [ACCESS_CHANGE_ROUTE] = "consume-and-produce",
@@ -143,6 +144,15 @@ static bool check_namespace(struct call *call, struct slice name)
                        "it takes a grant that matches a name in \"%.*s\"", EXCERPT(name));
 }
 
+static bool check_seek(struct call *call, const struct topic_config *topic)
+{
+    struct slice name = slice_of(topic->name);
+    struct rights rights = caller_rights(&call->caller, name, topic);
+    return (rights.allowed & ACTION_BIT(ACTION_ALTER) &&
+            !(rights.denied & ACTION_BIT(ACTION_SEEK))) ||
+           check(call, ACTION_SEEK, name, topic);
+}
+
 static bool check_detach(struct call *call, const struct topic_config *parent)
 {
     struct slice name;
@@ -187,6 +197,8 @@ bool access_check_endpoint(struct call *call, const struct topic_config *topic)
         return !topic || check(call, ACTION_ALTER, name, topic);
     case ACCESS_DELETE:
         return !topic || check(call, ACTION_DELETE, name, topic);
+    case ACCESS_SEEK:
+        return !topic || check_seek(call, topic);
     case ACCESS_DETACH:
         return !topic || check_detach(call, topic);
     case ACCESS_READ_ROUTE:

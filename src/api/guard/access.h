@@ -18,6 +18,7 @@ enum access {
     ACCESS_DESCRIBE,
     ACCESS_ALTER,
     ACCESS_DELETE,
+    ACCESS_SEEK,   /* `alter` will do too, unless `seek` is denied. */
     ACCESS_DETACH, /* `alter` on it, or on the child in the path. */
     /* These are about the route in the path, if it exists. */
     ACCESS_READ_ROUTE,

@@ -166,12 +166,25 @@ class Topic:
         handle = message if isinstance(message, str) else message["receipt_handle"]
         return self.client.post(f"{self.path}/ack", receipt_handle=handle, **query)
 
-    def nack(self, message):
-        return self.ack(message, extend=0)
+    def nack(self, message, **query):
+        return self.ack(message, extend=0, **query)
 
     def ack_batch(self, messages, **query):
         handles = [m if isinstance(m, str) else m["receipt_handle"] for m in messages]
         return self.client.post(f"{self.path}/ack", {"receipt_handles": handles}, **query)
+
+    def put_group(self, name, body=None):
+        return self.client.put(f"{self.path}/groups/{name}", body)
+
+    def seek(self, body, **query):
+        return self.client.post(f"{self.path}/seek", body, **query)
+
+    def mend(self, offset, action, partition=0, **query):
+        return self.client.post(f"{self.path}/messages/{partition}/{offset}", {"action": action},
+                                **query)
+
+    def redrive(self, body=None, **query):
+        return self.client.post(f"{self.path}/redrive", body, **query)
 
     def put(self, *payloads, **query):
         """Produces each payload in a request of its own."""
@@ -193,11 +206,11 @@ class Topic:
             messages += self.take(max=min(count - len(messages), 1000), **query)["messages"]
         return messages
 
-    def settle(self, messages):
+    def settle(self, messages, **query):
         """Acks messages whose leases must all be running."""
         for start in range(0, len(messages), 1000):
             some = messages[start:start + 1000]
-            results = self.ack_batch(some).expect(200).json()["results"]
+            results = self.ack_batch(some, **query).expect(200).json()["results"]
             assert results == [{"status": 204}] * len(some)
 
     def drain(self):
@@ -208,6 +221,23 @@ class Topic:
             self.settle(batch)
             messages += batch
         return messages
+
+    def groups(self):
+        """By name."""
+        groups = self.client.get(f"{self.path}/groups").expect(200).json()["groups"]
+        return {group["name"]: group for group in groups}
+
+    def lag(self, **query):
+        return self.client.get(f"{self.path}/lag", **query).expect(200).json()
+
+    def unacked(self, **query):
+        """The messages of all pages."""
+        messages, token = [], ""
+        while True:
+            page = self.client.get(f"{self.path}/messages", page_token=token, **query).expect(200)
+            messages += page.json()["messages"]
+            if not (token := page.json()["next_page_token"]):
+                return messages
 
     def stats(self):
         return self.get().expect(200).json()["partition_stats"]

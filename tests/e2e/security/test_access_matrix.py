@@ -19,6 +19,7 @@ from harness.users import TOPIC_ACTIONS, allow, new_user
 LOG_IN = 401, "authentication required"
 NO_PRODUCE = 403, "produce not allowed on this topic"
 NO_CONSUME = 403, "consume not allowed on this topic"
+NO_SEEK = 403, "seek not allowed on this topic"
 NO_CREATE = 403, "create not allowed on this topic"
 NO_GRANT = 403, "no grant on this topic"
 NO_OWNER = 403, "only the topic owner or an admin may modify this topic"
@@ -46,8 +47,12 @@ def producing(body):
     return Row((LOG_IN, NO_PRODUCE, NO_PRODUCE, NO_PRODUCE, 202, 202), ("produce",), body)
 
 
-def consuming(ok, query):
+def consuming(ok, query=lambda scene: {}):
     return Row((LOG_IN, NO_CONSUME, NO_CONSUME, NO_CONSUME, ok, ok), ("consume",), query=query)
+
+
+def seeking(ok, body):
+    return Row((LOG_IN, NO_SEEK, NO_SEEK, ok, ok, ok), ("seek",), body)
 
 
 def reading():
@@ -98,6 +103,20 @@ MATRIX = {
     "POST /v1/topics/{parent}/children": managing(200, "alter", "consume", "produce",
                                                   body=lambda s: {"child": s.sink}),
     "DELETE /v1/topics/{parent}/children/{child}": managing(204, "alter"),
+
+    "GET /v1/topics/{topic}/groups": reading(),
+    "GET /v1/topics/{topic}/groups/{group}": reading(),
+    "PUT /v1/topics/{topic}/groups/{group}": managing(
+        200, "alter", body=lambda s: {"visibility_timeout_ms": 1000}),
+    "DELETE /v1/topics/{topic}/groups/{group}": managing(204, "alter"),
+    "POST /v1/topics/{topic}/pause": managing(200, "alter"),
+    "POST /v1/topics/{topic}/resume": managing(200, "alter"),
+    "POST /v1/topics/{topic}/seek": seeking(200, lambda s: {"to": "latest"}),
+    "GET /v1/topics/{topic}/lag": consuming(200),
+    "GET /v1/topics/{topic}/messages": consuming(200),
+    "POST /v1/topics/{topic}/messages/{partition}/{offset}": seeking(
+        204, lambda s: {"action": "ack"}),
+    "POST /v1/topics/{topic}/redrive": consuming(200),
 
     "GET /v1/routes": for_users(),
     "GET /v1/routes/{name}": reading(),
@@ -160,6 +179,7 @@ class Scene:
         self.username = owner.name
         self.prefix = fresh_name()
         self.partition = 0
+        self.group = "default"
         self.unused_topic = f"{self.prefix}.new"
         self._watched = ["/v1/users", "/v1/mappings", f"{owner.path}/tokens",
                          f"/v1/topics/{self.unused_topic}"]
@@ -178,7 +198,7 @@ class Scene:
         self.owner.set_grants(allow("create", "*"))
         topic = self.owner.client().create_topic(f"{self.prefix}.{word}", partitions=1, **fields)
         self.owner.set_grants()
-        self._watched.append(topic.path)
+        self._watched += [topic.path, f"{topic.path}/groups"]
         return topic.name
 
     @cached_property
@@ -199,6 +219,8 @@ class Scene:
     def filled_partition(self):
         self.root.topic(self.topic).put("m", partition=0)
         return 0
+
+    offset = property(lambda self: self.filled_partition)
 
     @cached_property
     def lease(self):

@@ -1,0 +1,126 @@
+/* redrive.c: POST .../redrive, which takes one partition after another. */
+#include "api/redrive.h"
+
+#include "api/guard/audit.h"
+#include "api/guard/quota.h"
+#include "api/handlers.h"
+#include "api/produce.h"
+#include "api/queue_query.h"
+#include "api/render.h"
+#include "api/topic_body.h"
+#include "api/tour.h"
+
+#define PATIENCE_MS 10000
+
+void redrive_confine(struct call *call, struct task_order *order)
+{
+    struct buffer *ids = &call->api->text;
+    ids->size = 0;
+    if (call->caller.is_unchecked)
+        return;
+    ARRAY_EACH (member, &call->api->catalogue->by_id.members) {
+        const struct topic_config *topic = *member;
+        if (caller_may(&call->caller, ACTION_PRODUCE, topic))
+            task_put_home(ids, topic->id);
+        else
+            order->is_confined = true;
+    }
+    if (order->is_confined)
+        order->homes = buffer_slice(ids);
+}
+
+static void reply(struct call *call)
+{
+    struct buffer *out = &call->exchange->answer;
+    render_number(out, "{\"redriven\":", call->redrive.count);
+    if (call->redrive.refused)
+        render_number(out, ",\"refused\":", call->redrive.refused);
+    buffer_put_text(out, call->redrive.has_more ? ",\"more\":true}" : "}");
+    call_reply_json(call, 200);
+}
+
+/* The answer must come within the write timeout, with room for one more task. */
+static bool has_time(const struct call *call)
+{
+    struct api *api = call->api;
+    return api->phase != API_STOPPING &&
+           (api->host->steady_us(api->host) - call->started_us) / 1000 <
+               MIN(PATIENCE_MS, api->options.produce_timeout_ms_max / 2);
+}
+
+static void on_sent(struct call *call, const struct topic *topic, const struct tour *tour)
+{
+    const struct stop *stop = tour->stops;
+    const struct task_answer *answer = &stop->answer;
+    bool has_failed = stop->result != BROKER_OK;
+    bool moves_on = answer->is_done || has_failed;
+    call->redrive.count += answer->count;
+    call->redrive.refused += answer->refused;
+    call->redrive.has_more |= has_failed;
+    call->redrive.has_answer |= !has_failed;
+
+    struct task_order next = tour->order;
+    next.limit -= answer->count;
+    next.partition.index += moves_on;
+    next.offset = moves_on ? 0 : answer->offset;
+    next.end_offset = moves_on ? OFFSET_LATEST : answer->end_offset;
+    /* One in doubt may have used up `max`. */
+    bool is_in_doubt = stop->result == BROKER_NO_ANSWER || stop->result == BROKER_IN_DOUBT;
+    bool is_done = !next.limit || next.partition.index >= topic->config->settings[TOPIC_PARTITIONS];
+    if (!is_done && !is_in_doubt && has_time(call)) {
+        tour_start(call, &next, 1, on_sent);
+    } else if (call->redrive.has_answer) {
+        call->redrive.has_more |= !is_done;
+        reply(call);
+    } else {
+        tour_refuse(call, stop);
+    }
+}
+
+static bool aim(struct call *call, struct slice source, struct task_order *order)
+{
+    char name[TOPIC_NAME_MAX + 1];
+    if (!topic_body_name(call, "to", source, name) ||
+        !access_check(call, ACTION_PRODUCE, slice_of(name)))
+        return false;
+    audit_set_detail(call, slice_of(name));
+    const struct topic_config *target = catalogue_find(call->api->catalogue, slice_of(name));
+    if (!target)
+        return call_refuse_unknown_topic(call, slice_of(name));
+    if (target->id == order->partition.topic_id)
+        return call_refuse_invalid(call, "invalid argument: to must be another topic");
+    order->to_id = target->id;
+    struct refusal refusal;
+    return (produce_check_topic(call, broker_topic(call->api->broker, target->id), &refusal) &&
+            quota_admits(call, TRAFFIC_PRODUCE, target, 1, &refusal)) ||
+           call_refuse_as(call, &refusal);
+}
+
+void handle_redrive(struct call *call, const struct request *request)
+{
+    enum { TO };
+    static const char *const names[] = {"to", "max", NULL};
+    const struct group_config *group = queue_group(call, request);
+    if (!group)
+        return;
+    struct task_order order = {TASK_REDRIVE,
+                               {request->topic->id, 0},
+                               group->id,
+                               .end_offset = OFFSET_LATEST,
+                               .limit = INT64_MAX};
+    struct slice to = {0};
+    struct body body;
+    body_start(&body, call, request->http->body.size ? request->http->body : SLICE("{}"));
+    for (int field; (field = body_next_field(&body, names)) >= 0;) {
+        if (field == TO)
+            body_value(&body, JSON_KIND_STRING, &to);
+        else
+            body_range(&body, 1, INT64_MAX, &order.limit);
+    }
+    if (!body_finish(&body) || (to.size && !aim(call, to, &order)))
+        return;
+    if (!to.size)
+        redrive_confine(call, &order);
+    memset(&call->redrive, 0, sizeof call->redrive);
+    tour_start(call, &order, 1, on_sent);
+}
