@@ -57,6 +57,20 @@ void dead_letters_bury(struct share *share, struct lease *lease, struct slice re
              reason);
 }
 
+void dead_letters_bury_spent(struct share *share, struct lease *lease)
+{
+    dead_letters_bury(share, lease, lease->note ? lease_reason(lease) : SLICE(REASON_EXPIRED));
+}
+
+void dead_letters_release(struct share *share, struct lease *lease, uint64_t now_ms)
+{
+    uint64_t offset = lease->offset;
+    share_release(share, lease, now_ms);
+    lease = leases_find(&share->leases, offset);
+    if (dead_letters_is_spent(share, lease))
+        dead_letters_bury_spent(share, lease);
+}
+
 static bool aim_back(const struct catalogue *catalogue, const struct found *found,
                      struct parting *parting)
 {
@@ -106,10 +120,8 @@ void dead_letters_review(struct share *share)
             dead_letters_is_spent(share, lease))
             *ARRAY_PUSH(&spent) = lease->offset;
     }
-    ARRAY_EACH (offset, &spent) {
-        struct lease *lease = leases_find(&share->leases, *offset);
-        dead_letters_bury(share, lease, lease->note ? lease_reason(lease) : SLICE(REASON_EXPIRED));
-    }
+    ARRAY_EACH (offset, &spent)
+        dead_letters_bury_spent(share, leases_find(&share->leases, *offset));
     ARRAY_FREE(&spent);
     dead_letters_wake(share);
 }

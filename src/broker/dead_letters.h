@@ -20,6 +20,10 @@ static inline bool dead_letters_is_spent(const struct share *share, const struct
 
 /* The group must have a dead-letter topic. */
 void dead_letters_bury(struct share *share, struct lease *lease, struct slice reason);
+/* The same, with its last reason. */
+void dead_letters_bury_spent(struct share *share, struct lease *lease);
+/* share_release, after which one that is spent does not wait for a consumer to find it. */
+void dead_letters_release(struct share *share, struct lease *lease, uint64_t now_ms);
 /* Sends an open message back, or on, as the order says. False if it cannot go. */
 bool dead_letters_redrive(struct share *share, uint64_t offset, const struct found *found,
                           const struct task_order *order);

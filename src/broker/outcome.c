@@ -93,7 +93,7 @@ static enum broker_result apply(struct share *share, struct lease *lease,
         break;
     case SETTLE_UNDO:
         lease->deliveries--;
-        share_release(share, lease, now_ms);
+        dead_letters_release(share, lease, now_ms);
         break;
     case SETTLE_ACK:
         ack(share, lease, now_ms);

@@ -41,7 +41,7 @@ static bool mend(struct task *task, uint64_t offset, const struct found *found, 
         if (is_lost || (lease && lease->state == LEASE_LEAVING) ||
             (!lease && triage_is_blocked(share, offset, &found->record)))
             return false;
-        share_release(share, leases_open(&share->leases, offset), now_ms);
+        dead_letters_release(share, leases_open(&share->leases, offset), now_ms);
         return true;
     default:
         return !is_lost && !is_taken(lease) &&

@@ -84,7 +84,7 @@ enum triage_verdict triage_judge(struct triage *triage, struct share *share, uin
     if (lease && !dead_letters_is_spent(share, lease))
         return TRIAGE_READY;
     if (lease) {
-        dead_letters_bury(share, lease, lease->note ? lease_reason(lease) : SLICE(REASON_EXPIRED));
+        dead_letters_bury_spent(share, lease);
         return TRIAGE_ASIDE;
     }
 
