@@ -65,6 +65,17 @@ static void describe_partition(struct checkpoint_plan *plan, struct partition *p
     checkpoint_describe_readers(partition, false, &plan->changes);
 }
 
+static bool has_state(const struct partition *partition)
+{
+    /* Else the next start would make that seek again, and undo all that came after it. */
+    PARTITION_SHARES_EACH (share, partition) {
+        if (share->seek_id)
+            return true;
+    }
+    return !partition_is_blank(partition) || partition->lineage || partition->log.is_shared ||
+           partition->is_damaged;
+}
+
 struct checkpoint_plan checkpoint_prepare(struct broker *broker, int slot, bool whole)
 {
     struct checkpoint_plan plan = {.sequence = journal_buffer_cut(&broker->journal)};
@@ -72,8 +83,7 @@ struct checkpoint_plan checkpoint_prepare(struct broker *broker, int slot, bool 
         ARRAY_EACH (member, &broker->topics.members) {
             struct topic *topic = *member;
             ARRAY_EACH (partition, &topic->partitions) {
-                if (!partition_is_blank(*partition) || (*partition)->lineage ||
-                    (*partition)->log.is_shared || (*partition)->is_damaged)
+                if (has_state(*partition))
                     describe_partition(&plan, *partition);
             }
         }
