@@ -67,10 +67,13 @@ static void end(struct group *group)
     struct topic *topic = group->topic;
     consume_end_all(group, BROKER_NO_GROUP);
     group->entry = NULL;
+    group->last_consume_ms = 0;
     ARRAY_EACH (share, &group->shares) {
         if ((*share)->leases.next)
             broker_mark_changed(topic->broker, (*share)->partition);
         share_reset(*share);
+        (*share)->expired_unacked = 0;
+        (*share)->lease_rate = (*share)->ack_rate = (struct rate){0};
     }
     if (group->id == DEFAULT_GROUP_ID)
         return;

@@ -39,7 +39,7 @@ void share_reset(struct share *share)
     shipment_disown(share->shipment);
     ARRAY_FREE(&share->partings);
     list_remove(&share->parting);
-    share->seek_id = share->oldest_offset = 0;
+    share->seek_id = share->oldest_offset = share->oldest_time_ms = 0;
 }
 
 void share_free(struct share *share)
