@@ -164,6 +164,8 @@ static bool judge(const struct wire *wire, const struct hello *hello, struct err
 {
     const struct hello *self = &wire->peers->self;
     const struct peer *known = peers_find(wire->peers, hello->name);
+    if (wire->peers->is_withdrawn)
+        return error_set(error, "the disk of \"%.*s\" hangs", SLICE_PRINT(self->name));
     if (hello->version_min > self->version_max || hello->version_max < self->version_min)
         return error_set(error, "no common protocol version: one has %u to %u, the other %u to %u",
                          hello->version_min, hello->version_max, self->version_min,
@@ -278,7 +280,7 @@ static void *on_accept(struct network_listener *listener, struct channel *channe
 
 static void dial(struct peers *peers, struct peer *peer, uint64_t now_ms)
 {
-    if (!peer->is_wanted || !*peer->address || now_ms < peer->dial_ms)
+    if (!peer->is_wanted || !*peer->address || now_ms < peer->dial_ms || peers->is_withdrawn)
         return;
     /* The others follow the first, so that a node which is down is tried only once each time. */
     int tracks = is_open(peer->wires[TRACK_CONTROL]) ? TRACK_COUNT : TRACK_CONTROL + 1;
@@ -344,6 +346,21 @@ uint64_t peers_poll(struct peers *peers)
     return MIN(calls_ms, peers->tick_ms);
 }
 
+static void close_all(struct peers *peers, const char *reason)
+{
+    while (peers->wires.members.count)
+        close_wire(*ARRAY_LAST(&peers->wires.members), reason);
+}
+
+void peers_withdraw(struct peers *peers, bool is_withdrawn)
+{
+    if (is_withdrawn == peers->is_withdrawn || !peers->network)
+        return;
+    peers->is_withdrawn = is_withdrawn;
+    if (is_withdrawn)
+        close_all(peers, "this node's disk hangs");
+}
+
 void peers_init(struct peers *peers, struct host *host, const uint64_t *applied)
 {
     *peers = (struct peers){
@@ -369,8 +386,7 @@ void peers_close(struct peers *peers)
         return;
     ARRAY_EACH (peer, &peers->by_name.members)
         peers_dismiss(*peer);
-    while (peers->wires.members.count)
-        close_wire(*ARRAY_LAST(&peers->wires.members), "");
+    close_all(peers, "");
     peers->network->listener = NULL;
     peers->network = NULL;
     rpc_end_all(peers);

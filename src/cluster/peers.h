@@ -71,6 +71,7 @@ struct peers {
     struct hello self;       /* Its owner keeps this up to date. */
     const uint64_t *applied; /* The index of this node's metadata. */
     struct rpc_handler handlers[WIRE_KIND_COUNT];
+    bool is_withdrawn;
 
     struct sorted_set by_name;
     struct sorted_set wires; /* By id. */
@@ -94,6 +95,8 @@ void peers_open(struct peers *peers, struct network *network);
 void peers_close(struct peers *peers);
 void peers_free(struct peers *peers);
 uint64_t peers_poll(struct peers *peers);
+/* While its disk hangs, a node keeps no channel. The others then go on as if it were cut off. */
+void peers_withdraw(struct peers *peers, bool is_withdrawn);
 
 /* NULL if it is unknown. */
 struct peer *peers_find(const struct peers *peers, struct slice name);

@@ -54,6 +54,7 @@ uint64_t node_poll(struct node *node)
 {
     /* The next write starts before the last one's answers are sent, so that the two overlap. */
     store_poll(&node->store);
+    peers_withdraw(&node->cluster.peers, journal_writer_hangs(&node->store.journal));
     uint64_t wake_ms = cluster_poll(&node->cluster);
     if (!node_is_serving(node) && cluster_has_caught_up(&node->cluster))
         start_serving(node);

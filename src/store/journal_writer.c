@@ -6,6 +6,7 @@
 #define SPARES_WANTED 2
 /* Two checkpoints are kept and a third may be under way. Past that, the journal waits for it. */
 #define CHECKPOINTS_OF_FILES 4
+#define HANG_MS 3000
 
 static bool write_unit(struct lane *lane)
 {
@@ -181,6 +182,12 @@ bool journal_writer_is_starved(const struct journal_writer *writer)
 {
     return writer->spares.count == 0 && writer->filled.count && !can_recycle(writer) &&
            !may_grow(writer);
+}
+
+bool journal_writer_hangs(const struct journal_writer *writer)
+{
+    return writer->writing.busy &&
+           store_is_due(writer->writing.store, writer->started_us / 1000 + HANG_MS);
 }
 
 static void poll_preparing(struct journal_writer *writer)

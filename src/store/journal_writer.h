@@ -34,6 +34,8 @@ void journal_writer_poll(struct journal_writer *writer);
 bool journal_writer_run_now(struct journal_writer *writer);
 /* Whether only a checkpoint can give it another file. */
 bool journal_writer_is_starved(const struct journal_writer *writer);
+/* Whether a write has been under way for so long that others should not wait for this node. */
+bool journal_writer_hangs(const struct journal_writer *writer);
 /* Whether every change so far is on disk. */
 bool journal_writer_is_idle(const struct journal_writer *writer);
 uint64_t journal_writer_disk_bytes(const struct journal_writer *writer);

@@ -63,7 +63,7 @@ void world_heal(struct world *world)
     world_trace(world, "all is healed");
     switchboard_heal(&world->board);
     SITES_EACH (site, world) {
-        site->is_paused = site->is_disk_full = false;
+        site->is_paused = site->is_disk_full = site->is_disk_hung = false;
         site->disk_delay_ms = MIN(site->disk_delay_ms, DISK_DELAY_MS);
         site->disk_due_ms = 0;
         sim_disk_stop_after(site->machine.disk, 0);

@@ -23,6 +23,7 @@ int main(int argument_count, char **arguments)
         SCENARIO(segments_of_an_ingress_log_are_missing),
         SCENARIO(a_disk_is_full),
         SCENARIO(a_leader_is_destroyed),
+        SCENARIO(a_leaders_disk_hangs),
         SCENARIO(a_leader_is_deposed_unawares),
         SCENARIO(two_leaders_die_with_divergent_tails),
         SCENARIO(power_fails_and_the_leader_returns_last),

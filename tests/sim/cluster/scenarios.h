@@ -24,6 +24,7 @@ void the_ends_of_a_move_lose_each_other(uint64_t seed);
 
 /* scenarios_leaders.c */
 void a_leader_is_destroyed(uint64_t seed);
+void a_leaders_disk_hangs(uint64_t seed);
 void a_leader_is_deposed_unawares(uint64_t seed);
 void two_leaders_die_with_divergent_tails(uint64_t seed);
 void power_fails_and_the_leader_returns_last(uint64_t seed);

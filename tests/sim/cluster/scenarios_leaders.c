@@ -7,10 +7,20 @@
 
 #define FAILOVER_MS 5000
 #define PATIENCE_MS 10000
+#define SETTLING_MS 100
 
-static bool flows_since(const struct subject *subject, uint64_t since_ms)
+static void expect_flow_within(const struct subject *subject, uint64_t ms)
 {
-    return subject->known->accepted_ms > since_ms && subject->known->delivered_ms > since_ms;
+    struct world *world = subject->world;
+    for (uint64_t fault_ms = world->now_ms;; subject_use(subject, 50)) {
+        /* Not those that were on their way. */
+        bool accepts = subject->known->accepted_ms > fault_ms + SETTLING_MS;
+        if (accepts && subject->known->delivered_ms > fault_ms + SETTLING_MS &&
+            subject_has_successor((void *)subject))
+            return;
+        EXPECT(world->now_ms < fault_ms + ms, "no message is %s after a failover",
+               accepts ? "delivered" : "accepted");
+    }
 }
 
 void a_leader_is_destroyed(uint64_t seed)
@@ -21,21 +31,25 @@ void a_leader_is_destroyed(uint64_t seed)
     struct subject subject = subject_pick(world);
     subject_use(&subject, 1000 + world_draw(world, 1000));
     subject = subject_pick(world);
-    uint64_t death_ms = world->now_ms;
     /* Nor does anything answer for it, as a kernel would. */
     faults_isolate(subject.leader, true, true);
     site_cut_power(subject.leader);
-    while (!flows_since(&subject, death_ms)) {
-        EXPECT(world->now_ms<death_ms + FAILOVER_MS, "no message is %s after a failover",
-                             subject.known->accepted_ms>
-                       death_ms
-                   ? "delivered"
-                   : "accepted");
-        subject_use(&subject, 50);
-    }
-    world_trace(world, "messages flow again after %" PRIu64 " ms", world->now_ms - death_ms);
+    expect_flow_within(&subject, FAILOVER_MS);
     subject_use(&subject, 500);
     faults_replace_disk(subject.leader);
+    audit_and_end(world);
+}
+
+void a_leaders_disk_hangs(uint64_t seed)
+{
+    struct world *world =
+        subject_world(seed, (struct recipe){3, 5, FLOOR_ONE | FLOOR_MAJORITY,
+                                            .dead_after_ms = DEFAULT_DEAD_AFTER_MS});
+    struct subject subject = subject_pick(world);
+    subject.leader->is_disk_hung = true;
+    subject_use(&subject, 3000);
+    expect_flow_within(&subject, FAILOVER_MS);
+    faults_recover(world);
     audit_and_end(world);
 }
 

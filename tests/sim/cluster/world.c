@@ -88,7 +88,7 @@ static uint64_t due_ms(const struct site *site)
 {
     if (!site_is_running(site))
         return NEVER;
-    uint64_t disk_ms = site->machine.jobs.count ? site->disk_due_ms : NEVER;
+    uint64_t disk_ms = site->machine.jobs.count && !site->is_disk_hung ? site->disk_due_ms : NEVER;
     return site->has_input ? 0 : MIN(MIN(site->machine.wake_ms, site->socket->due_ms), disk_ms);
 }
 
@@ -99,7 +99,7 @@ static void run_site(struct site *site)
     bool has_input = socket_deliver(site->socket) || site->has_input;
     bool was_idle = machine->jobs.count == 0;
     site->has_input = false;
-    if (!was_idle && world->now_ms >= site->disk_due_ms)
+    if (!was_idle && world->now_ms >= site->disk_due_ms && !site->is_disk_hung)
         has_input = was_idle = machine_work(machine);
     if (sim_disk_is_stopped(machine->disk)) {
         site_cut_power(site);
@@ -118,7 +118,8 @@ static void run_site(struct site *site)
 static bool has_fault(const struct world *world)
 {
     SITES_EACH (site, (struct world *)world) {
-        if (!site_is_serving(site) || site->disk_delay_ms > DISK_DELAY_MS || site->is_disk_full)
+        if (!site_is_serving(site) || site->disk_delay_ms > DISK_DELAY_MS || site->is_disk_full ||
+            site->is_disk_hung)
             return true;
     }
     return world->board.is_cut || world->board.stall_odds || world->board.lost_answer_odds;

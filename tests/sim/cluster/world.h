@@ -43,6 +43,7 @@ struct site {
 
     bool is_enlisted; /* It is a member, or wants to be. Otherwise it has no machine. */
     bool is_paused;
+    bool is_disk_hung;
     bool is_stopping; /* It gets no more requests. */
     bool has_input;
     bool is_disk_full;
