@@ -78,10 +78,31 @@ static bool take_undelivered(struct leases *leases, uint64_t offset)
     return true;
 }
 
+/* Frees the place before `index`, and returns where that is now. Entries move towards a settled
+ * one if that is near. Else the array grows, and so settled ones gather where they are needed. */
+static size_t open_slot(struct leases *leases, size_t index)
+{
+    struct lease *entries = leases->entries.items;
+    size_t reach = (leases->entries.count - index + 7) / 8;
+    for (size_t moved = 0; moved < reach; moved++) {
+        if (entries[index + moved].state == LEASE_SETTLED) {
+            memmove(entries + index + 1, entries + index, moved * sizeof *entries);
+            return index;
+        }
+        if (moved < index && entries[index - moved - 1].state == LEASE_SETTLED) {
+            memmove(entries + index - moved - 1, entries + index - moved, moved * sizeof *entries);
+            leases->first_open = MIN(leases->first_open, index - moved - 1);
+            return index - 1;
+        }
+    }
+    ARRAY_OPEN(&leases->entries, index);
+    return index;
+}
+
 static struct lease *add_entry(struct leases *leases, uint64_t offset)
 {
-    size_t index = offset + 1 == leases->next ? leases->entries.count : index_from(leases, offset);
-    ARRAY_OPEN(&leases->entries, index);
+    bool is_last = leases->entries.count == 0 || ARRAY_LAST(&leases->entries)->offset < offset;
+    size_t index = open_slot(leases, is_last ? leases->entries.count : index_from(leases, offset));
     leases->entries.items[index] = (struct lease){.offset = offset, .state = LEASE_READY};
     leases->first_open = MIN(leases->first_open, index);
     leases->open_count++;
@@ -168,7 +189,8 @@ uint64_t leases_open_from(const struct leases *leases, uint64_t offset)
 size_t leases_room(const struct leases *leases, struct lease_caps caps, uint64_t *end)
 {
     /* Else all that was acked after such a one would let it through only one message at a time. */
-    bool has_gap = leases->gaps.offset_count || leases->parked.offset_count;
+    bool has_gap = leases->gaps.offset_count || leases->parked.offset_count ||
+                   leases->counts[LEASE_WAITING] || leases->counts[LEASE_LEAVING];
     if (caps.acked_ahead && !has_gap && leases_acked_ahead(leases) >= caps.acked_ahead) {
         uint64_t frontier = leases_frontier(leases);
         *end = MIN(*end, frontier + 1);
@@ -287,23 +309,36 @@ uint64_t leases_skip(struct leases *leases, uint64_t first, uint64_t end)
     return leases->skipped.offset_count - skipped_before;
 }
 
+void leases_forget(struct leases *leases, struct lease *lease)
+{
+    runs_add(&leases->gaps, (struct run){lease->offset, lease->offset + 1, 0});
+    close_entry(leases, lease);
+}
+
 void leases_unskip(struct leases *leases)
 {
     move_runs(&leases->skipped, &leases->gaps, 0, UINT64_MAX);
 }
 
-bool leases_owed_from(const struct leases *leases, uint64_t offset, struct run *owed)
+bool leases_next_owed(const struct leases *leases, struct owed_walk *walk, struct run *owed)
 {
     const struct runs *sets[] = {&leases->gaps, &leases->parked, &leases->skipped};
-    *owed = (struct run){UINT64_MAX, UINT64_MAX, 0};
+    struct run *lowest = walk->runs;
     for (size_t i = 0; i < COUNT_OF(sets); i++) {
-        struct run run = runs_from(sets[i], offset);
-        if (run.first < owed->first)
-            *owed = run;
+        if (walk->runs[i].end == 0)
+            walk->runs[i] = runs_next(sets[i], &walk->places[i]);
+        if (walk->runs[i].first < lowest->first)
+            lowest = &walk->runs[i];
     }
-    const struct lease *lease = entry_from(leases, offset, owed->first);
-    if (lease)
+    while (walk->entry < leases->entries.count &&
+           leases->entries.items[walk->entry].offset < lowest->first) {
+        const struct lease *lease = &leases->entries.items[walk->entry++];
         *owed = (struct run){lease->offset, lease->offset + 1, lease->deliveries};
+        if (lease->state != LEASE_SETTLED)
+            return true;
+    }
+    *owed = *lowest;
+    lowest->end = 0;
     return owed->first < leases->next;
 }
 

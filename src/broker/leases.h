@@ -100,11 +100,18 @@ uint64_t leases_settle(struct leases *leases, uint64_t first, uint64_t end);
 /* Skips those from `first` up to `end` that could be leased. Returns how many. */
 uint64_t leases_skip(struct leases *leases, uint64_t first, uint64_t end);
 
+/* An entry's offset is as if it had never been delivered. */
+void leases_forget(struct leases *leases, struct lease *lease);
 /* Those that were skipped are offered again. */
 void leases_unskip(struct leases *leases);
 
-/* The first offsets from `offset` up to the mark that a restart must not take for settled. */
-bool leases_owed_from(const struct leases *leases, uint64_t offset, struct run *owed);
+/* Over the offsets below the mark that a restart must not take for settled. Start it zeroed. */
+struct owed_walk {
+    size_t entry;
+    struct run_place places[3];
+    struct run runs[3];
+};
+bool leases_next_owed(const struct leases *leases, struct owed_walk *walk, struct run *owed);
 /* The lowest offset that is not settled. */
 uint64_t leases_frontier(const struct leases *leases);
 /* How many offsets above the frontier are settled. */

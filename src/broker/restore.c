@@ -80,6 +80,7 @@ void restore_change(struct broker *broker, const struct change *change)
     case CHANGE_HELD:
     case CHANGE_LEAVING:
     case CHANGE_POSITION:
+    case CHANGE_STRIPES:
         share_restore(partition, change);
         break;
     case CHANGE_COMMITTED:

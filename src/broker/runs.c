@@ -20,12 +20,6 @@ struct run_page {
     struct range items[PAGE_RANGES];
 };
 
-/* Past the last range, `page` is the count of pages. */
-struct place {
-    size_t page;
-    size_t index;
-};
-
 static struct run unpack(struct range range)
 {
     return (struct run){range.first, range.first + (range.packed & COUNT_MAX),
@@ -39,9 +33,9 @@ static struct range pack(struct run run)
 }
 
 /* Of the first range that ends above `offset`. */
-static struct place place_from(const struct runs *runs, uint64_t offset)
+static struct run_place place_from(const struct runs *runs, uint64_t offset)
 {
-    struct place place = {0};
+    struct run_place place = {0};
     ARRAY_SEARCH(place.page, &runs->pages,
                  unpack(*ARRAY_LAST(runs->pages.items[place.page])).end <= offset);
     if (place.page < runs->pages.count) {
@@ -51,13 +45,13 @@ static struct place place_from(const struct runs *runs, uint64_t offset)
     return place;
 }
 
-static struct range *range_at(const struct runs *runs, struct place place)
+static struct range *range_at(const struct runs *runs, struct run_place place)
 {
     return place.page < runs->pages.count ? &runs->pages.items[place.page]->items[place.index]
                                           : NULL;
 }
 
-static struct range *range_before(const struct runs *runs, struct place place)
+static struct range *range_before(const struct runs *runs, struct run_place place)
 {
     return place.index  ? &runs->pages.items[place.page]->items[place.index - 1]
            : place.page ? ARRAY_LAST(runs->pages.items[place.page - 1])
@@ -72,7 +66,7 @@ static struct run_page *add_page(struct runs *runs, size_t index)
     return runs->pages.items[index] = page;
 }
 
-static void insert(struct runs *runs, struct place place, struct run run)
+static void insert(struct runs *runs, struct run_place place, struct run run)
 {
     struct run_page *page =
         place.index == 0 && place.page ? runs->pages.items[place.page - 1] : NULL;
@@ -96,7 +90,7 @@ static void insert(struct runs *runs, struct place place, struct run run)
     page->items[place.index] = pack(run);
 }
 
-static void erase(struct runs *runs, struct place place)
+static void erase(struct runs *runs, struct run_place place)
 {
     struct run_page *page = runs->pages.items[place.page];
     ARRAY_REMOVE(page, place.index, 1);
@@ -116,7 +110,7 @@ static bool join(struct run low, struct run high, struct run *both)
 
 static void add_range(struct runs *runs, struct run run)
 {
-    struct place place = place_from(runs, run.first);
+    struct run_place place = place_from(runs, run.first);
     struct range *before = range_before(runs, place);
     struct range *after = range_at(runs, place);
     struct run both;
@@ -146,7 +140,7 @@ uint64_t runs_remove(struct runs *runs, uint64_t first, uint64_t end)
 {
     uint64_t count_before = runs->offset_count;
     while (first < end && runs->offset_count) {
-        struct place place = place_from(runs, first);
+        struct run_place place = place_from(runs, first);
         struct range *range = range_at(runs, place);
         if (!range || range->first >= end)
             break;
@@ -176,6 +170,16 @@ struct run runs_from(const struct runs *runs, uint64_t offset)
     struct run run = unpack(*range);
     run.first = MAX(run.first, offset);
     return run;
+}
+
+struct run runs_next(const struct runs *runs, struct run_place *place)
+{
+    const struct range *range = range_at(runs, *place);
+    if (!range)
+        return (struct run){UINT64_MAX, UINT64_MAX, 0};
+    if (++place->index == runs->pages.items[place->page]->count)
+        *place = (struct run_place){place->page + 1, 0};
+    return unpack(*range);
 }
 
 uint64_t runs_count_below(const struct runs *runs, uint64_t offset)

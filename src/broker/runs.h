@@ -18,12 +18,20 @@ struct runs {
     uint64_t offset_count;
 };
 
+/* A zeroed one is at the first range. */
+struct run_place {
+    size_t page; /* Past the last range, the count of pages. */
+    size_t index;
+};
+
 /* Its offsets must not be in the set yet. It may be empty. */
 void runs_add(struct runs *runs, struct run run);
 /* Takes out the offsets from `first` up to `end`. Returns how many of them were in the set. */
 uint64_t runs_remove(struct runs *runs, uint64_t first, uint64_t end);
 /* The first run, without what lies below `offset`. If there is none, it starts at UINT64_MAX. */
 struct run runs_from(const struct runs *runs, uint64_t offset);
+/* The same for the run at `place`, which moves on. */
+struct run runs_next(const struct runs *runs, struct run_place *place);
 uint64_t runs_count_below(const struct runs *runs, uint64_t offset);
 void runs_free(struct runs *runs);
 

@@ -1,15 +1,45 @@
 /* share_state.c: a share as a list of changes, and back. */
+#include "base/bytes.h"
 #include "broker/broker.h"
 #include "broker/dead_letters.h"
 #include "broker/group.h"
 #include "broker/share.h"
 
-static void describe_range(struct buffer *out, const struct share *share, enum change_kind kind,
-                           struct run run)
+#define STRIPES_BYTES 4096
+
+/* Scheduled and blocked messages can lie between settled ones by the million. */
+static void describe_settled(struct buffer *out, const struct share *share)
 {
-    if (run.first < run.end)
-        change_put(out, &(struct change){kind, share->partition->log.id,
-                                         .range = {share->group->id, run.first, run.end - run.first,
+    char lengths[STRIPES_BYTES + 2 * VARINT_SIZE_MAX];
+    struct change change = {CHANGE_STRIPES, share->partition->log.id,
+                            .stripes = {share->group->id, 0, {lengths, 0}}};
+    size_t *size = &change.stripes.lengths.size;
+    struct owed_walk walk = {0};
+    struct run owed = {0};
+    uint64_t described = 0;
+    for (bool has_more = true; has_more;) {
+        uint64_t first = owed.end;
+        has_more = leases_next_owed(&share->leases, &walk, &owed);
+        uint64_t end = has_more ? owed.first : share->leases.next;
+        if (first < end) {
+            *size += put_varint(lengths + *size, first - described);
+            *size += put_varint(lengths + *size, end - first);
+            described = end;
+        }
+        if (*size >= STRIPES_BYTES || (*size && !has_more)) {
+            change_put(out, &change);
+            change.stripes.first = described;
+            *size = 0;
+        }
+    }
+}
+
+static void describe_deliveries(struct buffer *out, const struct share *share, struct run run)
+{
+    for (; run.first < run.end; run.first += DELIVERED_COUNT_MAX)
+        change_put(out, &(struct change){CHANGE_DELIVERED, share->partition->log.id,
+                                         .range = {share->group->id, run.first,
+                                                   MIN(run.end - run.first, DELIVERED_COUNT_MAX),
                                                    run.deliveries}});
 }
 
@@ -37,17 +67,19 @@ void share_describe(const struct share *share, struct buffer *out)
         change_put(out, &(struct change){CHANGE_POSITION, share->partition->log.id,
                                          .lease = {share->group->id, .seek_id = share->seek_id,
                                                    .parting.number = share->parting_number}});
-    uint64_t described = 0;
-    for (struct run owed; leases_owed_from(&share->leases, described, &owed);
-         described = owed.end) {
-        const struct lease *lease = leases_find(&share->leases, owed.first);
-        describe_range(out, share, CHANGE_SETTLED, (struct run){described, owed.first, 0});
-        if (owed.deliveries || lease)
-            describe_range(out, share, CHANGE_DELIVERED, owed);
-        if (lease)
-            describe_entry(out, share, lease);
+    describe_settled(out, share);
+    ARRAY_EACH (lease, &share->leases.entries) {
+        if (lease->state == LEASE_SETTLED)
+            continue;
+        describe_deliveries(out, share,
+                            (struct run){lease->offset, lease->offset + 1, lease->deliveries});
+        describe_entry(out, share, lease);
     }
-    describe_range(out, share, CHANGE_SETTLED, (struct run){described, share->leases.next, 0});
+    struct run_place place = {0};
+    for (struct run run; (run = runs_next(&share->leases.skipped, &place)).first < UINT64_MAX;) {
+        if (run.deliveries)
+            describe_deliveries(out, share, run);
+    }
 }
 
 static void restore_deliveries(struct leases *leases, const struct change *change)
@@ -84,11 +116,17 @@ void share_restore(struct partition *partition, const struct change *change)
 {
     bool is_range = change->kind == CHANGE_SETTLED || change->kind == CHANGE_DELIVERED;
     struct group *group =
-        group_ensure(partition->topic, is_range ? change->range.group : change->lease.group);
+        group_ensure(partition->topic, is_range                         ? change->range.group
+                                       : change->kind == CHANGE_STRIPES ? change->stripes.group
+                                                                        : change->lease.group);
     struct share *share = group->shares.items[partition->log.id.index];
     if (change->kind == CHANGE_SETTLED) {
         leases_settle(&share->leases, change->range.first,
                       change->range.first + change->range.count);
+    } else if (change->kind == CHANGE_STRIPES) {
+        struct change rest = *change;
+        for (uint64_t first; change_take_stripe(&rest, &first);)
+            leases_settle(&share->leases, first, rest.stripes.first);
     } else if (change->kind == CHANGE_DELIVERED) {
         restore_deliveries(&share->leases, change);
     } else if (change->kind == CHANGE_POSITION) {

@@ -1,5 +1,6 @@
 #include "format/change.h"
 
+#include "base/bytes.h"
 #include "format/codec.h"
 #include "model/topic_config.h"
 
@@ -34,6 +35,31 @@ static void code_lease(struct codec *codec, struct change *change)
     codec->failed |= change->lease.reason.size > REASON_BYTES_MAX;
 }
 
+bool change_take_stripe(struct change *change, uint64_t *first)
+{
+    struct slice rest = change->stripes.lengths;
+    uint64_t room = INT64_MAX - change->stripes.first;
+    uint64_t passed;
+    uint64_t settled;
+    if (!take_varint(&rest, &passed) || !take_varint(&rest, &settled) || passed > room ||
+        settled > room - passed)
+        return false;
+    *first = change->stripes.first + passed;
+    change->stripes.first = *first + settled;
+    change->stripes.lengths = rest;
+    return true;
+}
+
+static void code_stripes(struct codec *codec, struct change *change)
+{
+    codec_number(codec, &change->stripes.group);
+    code_quantity(codec, &change->stripes.first);
+    codec_bytes(codec, &change->stripes.lengths);
+    struct change rest = *change;
+    for (uint64_t first; !codec->out && !codec->failed && rest.stripes.lengths.size;)
+        codec->failed = !change_take_stripe(&rest, &first);
+}
+
 static void code_change(struct codec *codec, struct change *change)
 {
     change->kind = codec_below(codec, change->kind, CHANGE_KIND_COUNT);
@@ -51,6 +77,11 @@ static void code_change(struct codec *codec, struct change *change)
         code_quantity(codec, &change->range.first);
         code_quantity(codec, &change->range.count);
         code_quantity(codec, &change->range.deliveries);
+        codec->failed |=
+            change->kind == CHANGE_DELIVERED && change->range.count > DELIVERED_COUNT_MAX;
+        break;
+    case CHANGE_STRIPES:
+        code_stripes(codec, change);
         break;
     case CHANGE_TRIM:
     case CHANGE_RESET:
@@ -140,7 +171,7 @@ bool change_take(struct slice *in, struct change *change)
 bool change_is_about_leases(enum change_kind kind)
 {
     return kind == CHANGE_DELIVERED || kind == CHANGE_SETTLED || kind == CHANGE_HELD ||
-           kind == CHANGE_LEAVING || kind == CHANGE_POSITION;
+           kind == CHANGE_LEAVING || kind == CHANGE_POSITION || kind == CHANGE_STRIPES;
 }
 
 bool change_extends(const struct change *run, const struct change *change)
@@ -149,7 +180,9 @@ bool change_extends(const struct change *run, const struct change *change)
            partition_id_equal(run->partition, change->partition) &&
            run->range.group == change->range.group &&
            run->range.deliveries == change->range.deliveries &&
-           run->range.first + run->range.count == change->range.first;
+           run->range.first + run->range.count == change->range.first &&
+           (run->kind != CHANGE_DELIVERED ||
+            run->range.count + change->range.count <= DELIVERED_COUNT_MAX);
 }
 
 struct batch_place change_place(const struct change *change)

@@ -31,13 +31,15 @@ enum change_kind {
     CHANGE_HELD,      /* A group's offset has failed, and may wait until some time. */
     CHANGE_LEAVING,   /* It is on its way to another topic. */
     CHANGE_POSITION,  /* The group starts afresh at this offset. */
+    CHANGE_STRIPES,   /* A group is done with every other one of these ranges. */
     CHANGE_KIND_COUNT,
 };
 
 /* The most that change_put writes. */
 #define CHANGE_FIELDS_SIZE_MAX ((size_t)96)
-/* And this much more for a plan, or its size for a reason. */
+/* And this much more for a plan, or their size for a reason or stripes. */
 #define PLAN_SCHEMAS_SIZE_MAX ((size_t)128)
+#define DELIVERED_COUNT_MAX 4096        /* In one change, since each of them takes memory. */
 #define PLAN_OPEN ((uint64_t)INT64_MAX) /* As a plan's end. */
 
 /* What a port did with a message. Stored by number. */
@@ -120,6 +122,12 @@ struct change {
             uint64_t next_offset;  /* 0 for CHANGE_TRIM. */
             uint64_t last_time_ms; /* 0 for CHANGE_TRIM. */
         } bounds;
+        struct {
+            uint64_t group;
+            uint64_t first;
+            struct slice
+                lengths; /* Pairs of varints: how many are passed over, and then settled. */
+        } stripes;
         struct segment_summary segment;
         struct mark mark;
         uint32_t lineage;
@@ -151,6 +159,8 @@ bool change_take(struct slice *in, struct change *change);
 bool change_is_about_leases(enum change_kind kind);
 /* Whether a change to a range of offsets carries on where `run`, if that has any, ends. */
 bool change_extends(const struct change *run, const struct change *change);
+/* Takes the next settled range off a CHANGE_STRIPES. It ends at the new `stripes.first`. */
+bool change_take_stripe(struct change *change, uint64_t *first);
 /* Where the batch of a CHANGE_APPEND goes. */
 struct batch_place change_place(const struct change *change);
 #endif

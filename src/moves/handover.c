@@ -13,6 +13,7 @@
 /* A gap that has not shrunk in this time never will, and is closed under the seal. */
 #define GAP_CHECK_MS 10000
 #define STATE_EVERY_MS 200
+#define STATE_BYTES_PER_MS KIB /* A large state goes less often. */
 #define HOLD_MS 1000
 #define POLL_MS 50
 
@@ -154,7 +155,7 @@ static void try_to_answer(struct handover *handover, uint64_t now_ms)
     if (chunk.has_state) {
         replica_describe(partition, is_final, &state);
         chunk.state = buffer_slice(&state);
-        handover->state_ms = now_ms + STATE_EVERY_MS;
+        handover->state_ms = now_ms + STATE_EVERY_MS + state.size / STATE_BYTES_PER_MS;
         fence(handover, now_ms);
     }
     answer(handover, chunk, buffer_slice(batches));

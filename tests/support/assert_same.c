@@ -49,6 +49,10 @@ void assert_same_change(const struct change *actual, const struct change *expect
     } else if (kind == CHANGE_MARK) {
         assert_memory_equal(&actual->mark, &expected->mark,
                             offsetof(struct mark, is_tentative) + 1);
+    } else if (kind == CHANGE_STRIPES) {
+        assert_int_equal(actual->stripes.group, expected->stripes.group);
+        assert_int_equal(actual->stripes.first, expected->stripes.first);
+        ASSERT_SLICE(actual->stripes.lengths, expected->stripes.lengths);
     } else if (change_is_about_leases(kind)) {
         assert_memory_equal(&actual->lease, &expected->lease,
                             offsetof(__typeof__(actual->lease), reason));

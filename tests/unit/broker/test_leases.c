@@ -172,8 +172,9 @@ static void skip_some(struct world *world)
 static void expect_owed(const struct world *world)
 {
     struct run owed = {0};
+    struct owed_walk walk = {0};
     for (uint64_t offset = 0; offset < world->leases.next; offset++) {
-        if (offset == owed.end && !leases_owed_from(&world->leases, offset, &owed))
+        if (offset == owed.end && !leases_next_owed(&world->leases, &walk, &owed))
             owed.first = owed.end = NEVER;
         const struct lease *expected = &world->model[offset];
         assert_int_equal(offset >= owed.first,
@@ -338,6 +339,51 @@ TEST(the_acked_ahead_cap_does_not_offer_a_frontier_past_the_end)
     leases_free(&leases);
 }
 
+TEST(the_acked_ahead_cap_does_not_stall_behind_a_delay)
+{
+    struct leases leases = {0};
+    leases_set(&leases, leases_grant(&leases, 0, 1), LEASE_WAITING, 1000);
+    leases_settle(&leases, 1, 10);
+    uint64_t offset;
+    assert_int_equal(offer(&leases, 20, (struct lease_caps){1, 5}, &offset, 1), 1);
+    assert_int_equal(offset, 10);
+    leases_free(&leases);
+}
+
+TEST(one_that_was_skipped_and_is_repaired_can_be_settled)
+{
+    struct leases leases = {0};
+    recall(&leases, 0, 1);
+    leases_skip(&leases, 0, 1);
+    leases_unskip(&leases);
+    grant(&leases, 0, 7, 1000);
+    assert_non_null(leases_find_held(&leases, 0, 7, 0));
+    leases_free(&leases);
+}
+
+PROPERTY(parked_ones_are_leased_in_any_order)
+{
+    struct leases leases = {0};
+    enum { PARKED, HELD, SETTLED } states[4 * OFFSET_COUNT] = {PARKED};
+    for (uint64_t offset = 0; offset < COUNT_OF(states); offset++)
+        leases_park(&leases, offset);
+    for (size_t step = 0; step < 2 * COUNT_OF(states); step++) {
+        uint64_t offset = prng_below(prng, COUNT_OF(states));
+        assert_int_equal(leases_find_held(&leases, offset, offset, 0) != NULL,
+                         states[offset] == HELD);
+        if (states[offset] == PARKED)
+            grant(&leases, offset, offset, 1);
+        else
+            assert_int_equal(leases_settle(&leases, offset, offset + 1), states[offset] == HELD);
+        states[offset] += states[offset] != SETTLED;
+        uint64_t open = offset = prng_below(prng, COUNT_OF(states));
+        while (open < COUNT_OF(states) && states[open] == SETTLED)
+            open++;
+        assert_int_equal(leases_open_from(&leases, offset), open);
+    }
+    leases_free(&leases);
+}
+
 TEST(the_delivery_count_stops_at_its_greatest_value)
 {
     struct leases leases = {0};
@@ -357,6 +403,9 @@ int main(void)
         cmocka_unit_test(settling_a_backlog_costs_no_memory),
         cmocka_unit_test(a_gap_costs_no_memory_and_passes_the_acked_ahead_cap),
         cmocka_unit_test(the_acked_ahead_cap_does_not_offer_a_frontier_past_the_end),
+        cmocka_unit_test(the_acked_ahead_cap_does_not_stall_behind_a_delay),
+        cmocka_unit_test(one_that_was_skipped_and_is_repaired_can_be_settled),
+        PROPERTY_TEST(parked_ones_are_leased_in_any_order, 20),
         cmocka_unit_test(the_delivery_count_stops_at_its_greatest_value),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

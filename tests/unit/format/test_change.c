@@ -48,6 +48,8 @@ TEST(its_fields_never_outgrow_their_bound)
             change.cursor.plan.schemas = SLICE("");
         if (kind == CHANGE_HELD || kind == CHANGE_LEAVING)
             change.lease.reason = SLICE("");
+        if (kind == CHANGE_STRIPES)
+            change.stripes.lengths = SLICE("");
         struct buffer out = {0};
         change_put(&out, &change);
         assert_in_range(out.size, 1, CHANGE_FIELDS_SIZE_MAX);
@@ -120,6 +122,13 @@ TEST(numbers_out_of_range_are_refused)
     assert_false(is_taken((struct change){CHANGE_DROP, .partition = {1, TOPIC_PARTITIONS_MAX}}));
     assert_true(is_taken((struct change){CHANGE_SETTLED, .range.count = INT64_MAX}));
     assert_false(is_taken((struct change){CHANGE_SETTLED, .range.count = (uint64_t)INT64_MAX + 1}));
+    assert_false(
+        is_taken((struct change){CHANGE_DELIVERED, .range.count = DELIVERED_COUNT_MAX + 1}));
+    assert_true(is_taken(
+        (struct change){CHANGE_STRIPES, .stripes = {0, INT64_MAX - 3, SLICE("\x01\x02")}}));
+    assert_false(is_taken(
+        (struct change){CHANGE_STRIPES, .stripes = {0, INT64_MAX - 2, SLICE("\x01\x02")}}));
+    assert_false(is_taken((struct change){CHANGE_STRIPES, .stripes.lengths = SLICE("\x01")}));
     assert_false(is_taken((struct change){.kind = CHANGE_KIND_COUNT}));
 }
 
