@@ -30,6 +30,23 @@ static void remove_queue(struct keys *keys, size_t index)
     number_map_remove(&keys->lines, key);
 }
 
+void keys_leave(struct keys *keys, uint64_t key, uint64_t offset)
+{
+    const uint64_t *line = number_map_find(&keys->lines, key);
+    if (!line)
+        return;
+    struct key_queue *queue = &keys->queues.items[*line];
+    size_t index;
+    ARRAY_SEARCH(index, &queue->offsets,
+                 index < queue->first || queue->offsets.items[index] < offset);
+    if (index == queue->offsets.count || queue->offsets.items[index] != offset)
+        return;
+    ARRAY_REMOVE(&queue->offsets, index, 1);
+    keys->waiting_count--;
+    if (queue->first == queue->offsets.count)
+        remove_queue(keys, *line);
+}
+
 uint64_t keys_release(struct keys *keys, uint64_t key, uint64_t offset)
 {
     uint64_t *head = number_map_find(&keys->heads, key);

@@ -16,8 +16,10 @@ struct keys {
 
 /* Whether it is that offset's turn. A key that is free becomes its. */
 bool keys_claim(struct keys *keys, uint64_t key, uint64_t offset);
-/* For a key that another offset has. */
+/* For a key that another offset has. Offsets must come in their order. */
 void keys_wait(struct keys *keys, uint64_t key, uint64_t offset);
+/* Takes an offset out of its key's line, if it is in it. */
+void keys_leave(struct keys *keys, uint64_t key, uint64_t offset);
 /* If the key was that offset's, it passes on. Returns to which, or UINT64_MAX. */
 uint64_t keys_release(struct keys *keys, uint64_t key, uint64_t offset);
 void keys_free(struct keys *keys);

@@ -12,11 +12,12 @@ static bool is_taken(const struct lease *lease)
     return lease && (lease->state == LEASE_HELD || lease->state == LEASE_LEAVING);
 }
 
-/* One without an entry may stand in its key's line, which has no way to let it out. */
-static void note_change(struct task *task, bool had_entry)
+/* One that had no entry may stand in its key's line. */
+static void note_change(struct task *task, uint64_t offset, const struct record *record)
 {
-    if (!had_entry)
-        triage_forget_keys(task->share);
+    struct lease *lease = leases_find(&task->share->leases, offset);
+    if (lease && !lease->key && record)
+        lease->key = triage_withdraw(task->share, offset, record);
     task->has_changed = true;
     consume_wake(task->share->group);
 }
@@ -28,7 +29,10 @@ static bool mend(struct task *task, uint64_t offset, const struct found *found, 
     uint64_t now_ms = task->triage->now_ms;
     switch (task->order->kind) {
     case TASK_ACK:
-        share_settle(share, offset, lease ? lease->key : 0, now_ms);
+        share_settle(share, offset, is_lost ? 0 : triage_withdraw(share, offset, &found->record),
+                     now_ms);
+        if (is_lost)
+            triage_forget_keys(share);
         return true;
     case TASK_BURY:
         if (is_lost || !share->group->failure.dead_letter.topic_id)
@@ -76,14 +80,13 @@ enum step step_mend(struct task *task)
             state = task_fetch(task, offset, &found, &is_lost);
         if (state != STEP_DONE)
             return state;
-        bool had_entry = leases_find(&share->leases, offset) != NULL;
         if (!is_open(task, offset) ||
             (!is_lost && triage_drop_unwanted(task->triage, share, offset, &found.record)))
             task->result = BROKER_EMPTY;
         else if (!mend(task, offset, &found, is_lost))
             task->result = BROKER_REFUSED;
         else
-            note_change(task, had_entry);
+            note_change(task, offset, is_lost ? NULL : &found.record);
         lease = leases_find(&share->leases, offset);
     }
     return await_arrival(task, task->has_changed && lease && lease->state == LEASE_LEAVING);
@@ -113,7 +116,6 @@ enum step step_redrive(struct task *task)
         if (state != STEP_DONE)
             break;
         const struct lease *lease = leases_find(leases, answer->offset++);
-        bool had_entry = lease != NULL;
         if (is_taken(lease) || is_lost ||
             triage_drop_unwanted(task->triage, share, offset, &found.record))
             continue;
@@ -121,7 +123,7 @@ enum step step_redrive(struct task *task)
         answer->count += has_left;
         answer->refused += !has_left;
         if (has_left)
-            note_change(task, had_entry);
+            note_change(task, offset, &found.record);
     }
     if (state != STEP_DONE && !task->is_late)
         return state;

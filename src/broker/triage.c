@@ -67,13 +67,28 @@ static bool is_wanted(struct triage *triage, struct share *share, const struct r
     return route_decide(filter, record, 0, &broker_of(share)->filter_scratch).passed;
 }
 
+/* 0 if it waits for none. */
+static uint64_t key_of(const struct share *share, const struct record *record)
+{
+    return share->group->topic->config->is_ordered && record->key.size
+               ? digest_of_key(broker_of(share), record->key)
+               : 0;
+}
+
+uint64_t triage_withdraw(struct share *share, uint64_t offset, const struct record *record)
+{
+    uint64_t key = key_of(share, record);
+    if (key)
+        keys_leave(&share->keys, key, offset);
+    return key;
+}
+
 bool triage_drop_unwanted(struct triage *triage, struct share *share, uint64_t offset,
                           const struct record *record)
 {
     if (leases_find(&share->leases, offset) || is_wanted(triage, share, record))
         return false;
-    share_settle(share, offset, 0, triage->now_ms);
-    triage_forget_keys(share);
+    share_settle(share, offset, triage_withdraw(share, offset, record), triage->now_ms);
     return true;
 }
 
@@ -88,8 +103,7 @@ enum triage_verdict triage_judge(struct triage *triage, struct share *share, uin
         return TRIAGE_ASIDE;
     }
 
-    bool has_turns = share->group->topic->config->is_ordered && record->key.size;
-    uint64_t key = has_turns ? digest_of_key(broker_of(share), record->key) : 0;
+    uint64_t key = key_of(share, record);
     triage->work += WORK_PER_RECORD;
     if (!is_wanted(triage, share, record)) {
         share_settle(share, offset, key, triage->now_ms);
@@ -144,10 +158,12 @@ enum triage_verdict triage_prepare(struct triage *triage, struct share *share)
             lease->key ? TRIAGE_ASIDE : fetch(triage, share, lease->offset, &found);
         if (verdict > TRIAGE_ASIDE)
             return verdict;
-        if (verdict == TRIAGE_READY && found.record.key.size)
-            lease->key = digest_of_key(broker_of(share), found.record.key);
-        if (lease->key)
-            keys_claim(&share->keys, lease->key, lease->offset);
+        if (verdict == TRIAGE_READY)
+            lease->key = key_of(share, &found.record);
+        /* Two have entries if the ack of the first was lost. */
+        if (lease->key && !keys_claim(&share->keys, lease->key, lease->offset) &&
+            (lease->state == LEASE_READY || lease->state == LEASE_WAITING))
+            leases_forget(&share->leases, lease);
     }
     share->keyed_end = NEVER;
     return TRIAGE_READY;
@@ -172,11 +188,9 @@ enum triage_verdict triage_look_ahead(struct triage *triage, struct share *share
 
 bool triage_is_blocked(struct share *share, uint64_t offset, const struct record *record)
 {
-    if (!share->group->topic->config->is_ordered || record->key.size == 0)
-        return false;
-    const uint64_t *head =
-        number_map_find(&share->keys.heads, digest_of_key(broker_of(share), record->key));
-    return !head || *head != offset;
+    uint64_t key = key_of(share, record);
+    const uint64_t *head = key ? number_map_find(&share->keys.heads, key) : NULL;
+    return key && (!head || *head != offset);
 }
 
 void triage_free(struct share *share)

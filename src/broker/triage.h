@@ -35,6 +35,8 @@ enum triage_verdict triage_judge(struct triage *triage, struct share *share, uin
 /* For any open offset, out of its turn. Settles it if it is not the group's, and says so. */
 bool triage_drop_unwanted(struct triage *triage, struct share *share, uint64_t offset,
                           const struct record *record);
+/* For any open offset that is dealt with out of its turn. Returns its key, or 0. */
+uint64_t triage_withdraw(struct share *share, uint64_t offset, const struct record *record);
 /* Judges all below `end`, and leases nothing. TRIAGE_READY when it has. */
 enum triage_verdict triage_look_ahead(struct triage *triage, struct share *share, uint64_t end);
 

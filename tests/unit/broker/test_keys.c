@@ -29,6 +29,13 @@ PROPERTY(each_key_goes_to_its_offsets_in_their_order)
                 keys_wait(&keys, key, end);
             key_at[end++] = key;
             open_count++;
+        } else if (end && prng_one_in(prng, 4)) {
+            uint64_t offset = prng_below(prng, end);
+            keys_leave(&keys, key_at[offset] ? key_at[offset] : key, offset);
+            if (key_at[offset] && first_open(key_at, end, key_at[offset]) != offset) {
+                key_at[offset] = 0;
+                open_count--;
+            }
         } else if (head != UINT64_MAX) {
             assert_int_equal(keys_release(&keys, key, head + 1), UINT64_MAX);
             assert_true(keys_claim(&keys, key, head));
