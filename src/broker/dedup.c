@@ -129,8 +129,15 @@ static size_t count_new(struct partition *partition, const struct buffer *batche
 enum broker_result dedup_admit(struct partition *partition, const struct buffer *batches,
                                uint64_t wall_ms)
 {
-    if (dedup_is_recalling(partition))
+    struct list *recalling = &partition->topic->broker->recalling;
+    if (dedup_is_recalling(partition)) {
+        /* It is next. To go first would let two that are wanted undo each other's reads. */
+        if (recalling->next != &partition->recalling) {
+            list_remove(&partition->recalling);
+            list_append(recalling->next->next, &partition->recalling);
+        }
         return BROKER_BUSY;
+    }
     struct dedup *dedup = ensure(partition);
     expire(dedup, wall_ms);
     /* A record takes more than eight bytes, which spares most commands the count. */
@@ -184,6 +191,27 @@ void dedup_add_batch(struct partition *partition, char *batch, uint64_t wall_ms,
         produce_add_batch(partition, batch, wall_ms);
 }
 
+uint64_t dedup_retell(struct partition *partition, struct produce_command *command,
+                      const struct buffer *batches, uint64_t offset)
+{
+    struct packed_batch packed;
+    struct record record;
+    for (size_t at = 0, batch = 0; packer_next_batch(batches, &at, &packed); batch++) {
+        for (uint32_t i = 0; i < batch_header_of(packed.batch).count; i++) {
+            const struct known_id *known =
+                batch_record(packed.batch, i, &record) && record.id.size
+                    ? find(ensure(partition), digest_of_id(partition->topic->broker, &record))
+                    : NULL;
+            if (known && known->offset != offset)
+                *ARRAY_PUSH(&command->duplicates) =
+                    (struct duplicate){(uint32_t)batch, i, known->offset};
+            else
+                offset++;
+        }
+    }
+    return offset;
+}
+
 void dedup_recall(struct partition *partition)
 {
     dedup_free(partition);
@@ -193,7 +221,7 @@ void dedup_recall(struct partition *partition)
     }
 }
 
-enum recall { RECALL_DONE, RECALL_WAITS, RECALL_YIELDS };
+enum recall { RECALL_DONE, RECALL_WAITS, RECALL_FAILS, RECALL_YIELDS };
 
 static enum recall recall(struct partition *partition, uint64_t wall_ms)
 {
@@ -212,7 +240,7 @@ static enum recall recall(struct partition *partition, uint64_t wall_ms)
         if (lookup == LOOKUP_ON_DISK)
             cold_request_bulk(&broker->cold, partition, *offset, broker->limits.block_bytes);
         if (lookup == LOOKUP_ON_DISK || lookup == LOOKUP_UNREADABLE)
-            return RECALL_WAITS;
+            return lookup == LOOKUP_ON_DISK ? RECALL_WAITS : RECALL_FAILS;
         if (!found.batch) {
             *offset = found.lost_end;
             continue;
@@ -237,9 +265,11 @@ bool dedup_poll(struct broker *broker)
     enum recall state = partition->topic->config
                             ? recall(partition, broker->host->wall_ms(broker->host))
                             : RECALL_DONE;
-    if (state == RECALL_DONE)
+    if (state == RECALL_DONE || state == RECALL_FAILS)
         list_remove(&partition->recalling);
-    return state != RECALL_WAITS;
+    if (state == RECALL_FAILS)
+        list_append(&broker->recalling, &partition->recalling);
+    return state == RECALL_DONE || state == RECALL_YIELDS;
 }
 
 void dedup_sweep(struct broker *broker)

@@ -14,6 +14,10 @@ enum broker_result dedup_admit(struct partition *partition, const struct buffer 
 /* Appends a batch that has ids, without its duplicates. Those are added to the command's. */
 void dedup_add_batch(struct partition *partition, char *batch, uint64_t wall_ms,
                      struct produce_command *command, uint32_t batch_index);
+/* For batches that were appended before, at `offset`. Adds their duplicates to the command's, and
+ * returns where the others then end. */
+uint64_t dedup_retell(struct partition *partition, struct produce_command *command,
+                      const struct buffer *batches, uint64_t offset);
 /* For a copy's batch that was just appended. */
 void dedup_note_batch(struct partition *partition, const char *batch);
 

@@ -20,7 +20,7 @@ static struct mark *find(const struct partition *partition, uint64_t stream)
                : NULL;
 }
 
-static const struct mark *find_last(const struct partition *partition, uint64_t stream)
+const struct mark *marks_last(const struct partition *partition, uint64_t stream)
 {
     for (size_t i = partition->tentative_marks.count; i-- > 0;) {
         if (partition->tentative_marks.items[i].stream == stream)
@@ -31,17 +31,8 @@ static const struct mark *find_last(const struct partition *partition, uint64_t 
 
 uint64_t marks_reached(const struct partition *partition, uint64_t stream)
 {
-    const struct mark *mark = find_last(partition, stream);
+    const struct mark *mark = marks_last(partition, stream);
     return mark ? mark->end : 0;
-}
-
-uint64_t marks_first_offset(const struct partition *partition, const struct numbering *numbering,
-                            uint64_t count)
-{
-    const struct mark *mark = find_last(partition, numbering->stream);
-    return mark && mark->end == numbering->end && mark->end_offset - mark->first_offset == count
-               ? mark->first_offset
-               : NEVER;
 }
 
 static void forget_before(struct partition *partition, uint64_t time_ms)

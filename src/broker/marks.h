@@ -13,10 +13,8 @@
 
 /* 0 for a stream that it does not know. */
 uint64_t marks_reached(const struct partition *partition, uint64_t stream);
-/* Where a parcel of `count` records that was stored before begins; NEVER unless it was the stream's
- * last, and was stored whole. */
-uint64_t marks_first_offset(const struct partition *partition, const struct numbering *numbering,
-                            uint64_t count);
+/* NULL for a stream that it does not know. */
+const struct mark *marks_last(const struct partition *partition, uint64_t stream);
 /* For the log's records from `first_offset` on. Adds it to the journal too. */
 void marks_write(struct partition *partition, struct numbering numbering, uint64_t first_offset);
 void marks_restore(struct partition *partition, const struct mark *mark);

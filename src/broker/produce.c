@@ -95,6 +95,20 @@ static struct partition *first_partition(const struct broker *broker, const stru
     return broker_partition(broker, first.partition);
 }
 
+/* Where a parcel that was stored before lies. That is known of a stream's last, if it went whole.
+ */
+static void retell(struct partition *partition, struct produce_command *command,
+                   const struct buffer *batches)
+{
+    const struct mark *mark = marks_last(partition, command->numbering.stream);
+    if (!mark || mark->end != command->numbering.end)
+        return;
+    if (dedup_retell(partition, command, batches, mark->first_offset) == mark->end_offset)
+        command->first_offset = mark->first_offset;
+    else
+        command->duplicates.count = 0;
+}
+
 static void add_numbered(struct partition *partition, struct produce_command *command,
                          struct buffer *batches, uint64_t wall_ms)
 {
@@ -105,8 +119,7 @@ static void add_numbered(struct partition *partition, struct produce_command *co
     struct buffer fresh = {0};
     command->first_offset = NEVER;
     if (reached >= numbering->end) {
-        command->first_offset =
-            marks_first_offset(partition, numbering, packer_tally(batches).records);
+        retell(partition, command, batches);
         return;
     }
     if (marks_are_all_fresh(batches, numbering, reached)) {

@@ -193,7 +193,9 @@ static bool must_reroute(const struct feed *feed, uint32_t owner, uint64_t now_m
     const struct member *member = members_get(cluster->catalogue, owner);
     if (feed->failing_since_ms == NEVER)
         return false;
-    return now_ms - feed->failing_since_ms >= REROUTE_AFTER_MS ||
+    /* An owner that only cannot judge ids yet is well. */
+    bool recalls = feed->insists && feed->direct.parts.count && feed->result == BROKER_BUSY;
+    return (!recalls && now_ms - feed->failing_since_ms >= REROUTE_AFTER_MS) ||
            (!cluster_can_reach(cluster, owner) &&
             (!member || member->is_dead || cluster_silence_ms(cluster, owner) >= REROUTE_AFTER_MS));
 }

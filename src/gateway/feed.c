@@ -181,6 +181,7 @@ void gateway_produce(struct gateway *gateway, struct produce_command *command)
     for (size_t start = 0, at = 0; packer_next_batch(batches, &at, &packed); start = at) {
         part.records = batch_header_of(packed.batch).count;
         part.bytes = at - start;
+        part.has_ids = batch_has_ids(packed.batch);
         const struct topic_config *topic =
             broker_topic(gateway->broker, packed.partition.topic_id)->config;
         part.level = topic_replicas(topic) > 1 ? MAX(topic_acks(topic, command->level), ACKS_LEADER)

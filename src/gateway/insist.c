@@ -39,9 +39,14 @@ void insist_take_refusal(struct feed *feed, uint64_t now_ms)
 {
     feed->retry_ms =
         now_ms + (now_ms < feed->failing_since_ms + EAGER_MS ? SOON_MS : FAILOVER_RETRY_MS);
-    if (!feed->is_doubtful && (feed->result == BROKER_TOO_FEW || feed->result == BROKER_NO_SPACE ||
-                               feed->result == BROKER_IDS_FULL))
+    if (feed->is_doubtful)
+        return;
+    if (feed->result == BROKER_TOO_FEW || feed->result == BROKER_NO_SPACE) {
         load_end(feed->gateway, &feed->direct, feed->result, NULL);
+    } else if (feed->result == BROKER_IDS_FULL) {
+        load_drop_ids(feed->gateway, &feed->direct);
+        feed->numbering = feed_number(feed->gateway, load_records(&feed->direct));
+    }
 }
 
 uint64_t insist_expire(struct feed *feed, uint64_t now_ms)

@@ -77,7 +77,8 @@ void load_end(struct gateway *gateway, struct load *load, enum broker_result res
     gateway->fed_bytes -= load->batches.size;
     ARRAY_EACH (part, &load->parts) {
         uint64_t stored = part->records;
-        for (; parcel && next < parcel->duplicates.count &&
+        for (; parcel && stored && next < parcel->duplicates.count &&
+               parcel->duplicates.items[next].index < part->records &&
                parcel->duplicates.items[next].batch == part - load->parts.items;
              next++, stored--) {
             struct duplicate duplicate = parcel->duplicates.items[next];
@@ -96,19 +97,19 @@ uint64_t load_deadline_ms(const struct load *load)
     return load->parts.count ? load->deadline_ms : NEVER;
 }
 
-bool load_drop_late(struct gateway *gateway, struct load *load, uint64_t now_ms)
+/* The parts that are late, or with BROKER_IDS_FULL those that have ids. */
+static bool drop(struct gateway *gateway, struct load *load, uint64_t now_ms,
+                 enum broker_result result)
 {
     size_t count = load->parts.count;
     size_t kept = 0;
     size_t kept_bytes = 0;
     const char *bytes = load->batches.data;
-    if (now_ms < load_deadline_ms(load))
-        return false;
     load->deadline_ms = NEVER;
     ARRAY_EACH (part, &load->parts) {
         bytes += part->bytes;
-        if (now_ms >= part->deadline_ms) {
-            end_part(gateway, part, BROKER_NO_LEADER, NEVER);
+        if (result == BROKER_IDS_FULL ? part->has_ids : now_ms >= part->deadline_ms) {
+            end_part(gateway, part, result, NEVER);
             continue;
         }
         memmove(load->batches.data + kept_bytes, bytes - part->bytes, part->bytes);
@@ -120,6 +121,16 @@ bool load_drop_late(struct gateway *gateway, struct load *load, uint64_t now_ms)
     load->batches.size = kept_bytes;
     load->parts.count = kept;
     return kept < count;
+}
+
+bool load_drop_late(struct gateway *gateway, struct load *load, uint64_t now_ms)
+{
+    return now_ms >= load_deadline_ms(load) && drop(gateway, load, now_ms, BROKER_NO_LEADER);
+}
+
+void load_drop_ids(struct gateway *gateway, struct load *load)
+{
+    drop(gateway, load, 0, BROKER_IDS_FULL);
 }
 
 bool load_abandon_late(struct gateway *gateway, struct load *load, uint64_t now_ms)

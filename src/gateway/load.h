@@ -12,6 +12,7 @@ struct load_part {
     uint64_t since_ms;
     uint64_t deadline_ms;
     enum acks level;
+    bool has_ids;
 };
 
 /* A zeroed one is empty. */
@@ -30,6 +31,8 @@ void load_end(struct gateway *gateway, struct load *load, enum broker_result res
               const struct parcel *parcel);
 /* Takes out the parts whose time is up, as never sent. True if there were any. */
 bool load_drop_late(struct gateway *gateway, struct load *load, uint64_t now_ms);
+/* Refuses the parts that have ids, for which the owner has no room. */
+void load_drop_ids(struct gateway *gateway, struct load *load);
 /* Ends their produces as in doubt, and keeps their batches. True if nobody waits for it now. */
 bool load_abandon_late(struct gateway *gateway, struct load *load, uint64_t now_ms);
 uint64_t load_deadline_ms(const struct load *load);
