@@ -35,7 +35,8 @@ static bool is_shared(const struct broker *broker, struct barrier *barrier)
     for (; barrier->leads.count; barrier->leads.count--) {
         const struct barrier_lead *last = ARRAY_LAST(&barrier->leads);
         const struct partition *partition = broker_partition(broker, last->id);
-        if (!partition || !partition->lead || partition->lead->copies.epoch != last->epoch) {
+        if (!partition || !partition->lead || partition->lead->copies.epoch != last->epoch ||
+            lead_is_below_floor(partition)) {
             barrier->is_void = true;
             break;
         }

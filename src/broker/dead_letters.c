@@ -177,7 +177,7 @@ static bool board(struct convoy *convoy, struct share *share, struct lease *leas
     if (lookup == LOOKUP_ON_DISK)
         cold_request(&broker->cold, share->partition, lease->offset);
     if (lookup == LOOKUP_UNREADABLE)
-        timers_set(&broker->timers, &share->expiry, host_steady_ms(broker->host) + COLD_RETRY_MS);
+        share_look_by(share, host_steady_ms(broker->host) + COLD_RETRY_MS);
     if (lookup == LOOKUP_ON_DISK || lookup == LOOKUP_UNREADABLE)
         return false;
     if (lookup == LOOKUP_FOUND && broker_topic(broker, lease->note->parting.topic_id)) {

@@ -123,7 +123,8 @@ static void note_sequence(struct follower *follower)
 
 void follower_note(struct follower *follower, const struct change *change)
 {
-    if (change->kind == CHANGE_SETTLED && follower->unsent.ack_ms == NEVER)
+    if ((change->kind == CHANGE_SETTLED || change->kind == CHANGE_HELD) &&
+        follower->unsent.ack_ms == NEVER)
         follower->unsent.ack_ms = now_ms(follower);
     bool is_awaited = change->kind == CHANGE_PLAN || change->kind == CHANGE_LEAVING ||
                       (change->kind == CHANGE_CURSOR && change->cursor.reach);

@@ -8,6 +8,9 @@
 #include "broker/share.h"
 #include "meta/groups.h"
 
+/* By then the catalogue would show a group that another node has told of. */
+#define UNLISTED_MS_MAX 60000
+
 static size_t index_from(const struct topic *topic, uint64_t id)
 {
     size_t index;
@@ -34,6 +37,7 @@ void group_init(struct group *group, struct topic *topic, uint64_t id)
     size_t index = index_from(topic, id);
     group->topic = topic;
     group->id = id;
+    group->made_ms = host_steady_ms(topic->broker->host);
     list_init(&group->unpinned.commands);
     list_init(&group->overdue);
     ARRAY_EACH (partition, &topic->partitions)
@@ -99,9 +103,11 @@ void groups_follow(struct topic *topic)
     for (size_t i = topic->groups.count; i-- > 0;) {
         struct group *group = topic->groups.items[i];
         /* One that another node has told of may be news that this catalogue has yet to get. */
+        bool is_news = !group->entry && !topic->broker->is_matching &&
+                       host_steady_ms(topic->broker->host) < group->made_ms + UNLISTED_MS_MAX;
         if (group->listing)
             follow(group, group->listing);
-        else if (group->entry || topic->broker->is_matching)
+        else if (!is_news)
             end(group);
     }
     ARRAY_EACH (group, &topic->groups)

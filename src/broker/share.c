@@ -61,13 +61,18 @@ void share_seek(struct share *share, struct position position)
     consume_wake(share->group);
 }
 
+void share_look_by(struct share *share, uint64_t deadline_ms)
+{
+    if (!share->expiry.place || deadline_ms < share->expiry.deadline_ms)
+        timers_set(&broker_of(share)->timers, &share->expiry, deadline_ms);
+}
+
 void share_time(struct share *share, struct lease *lease, enum lease_state state, uint64_t now_ms,
                 uint64_t span_ms)
 {
     /* `now_ms` is rounded down, and neither a lease nor a delay may end early. */
     uint64_t deadline_ms = now_ms + 1 + span_ms;
-    if (!share->expiry.place || deadline_ms < share->expiry.deadline_ms)
-        timers_set(&broker_of(share)->timers, &share->expiry, deadline_ms);
+    share_look_by(share, deadline_ms);
     leases_set(&share->leases, lease, state, deadline_ms);
 }
 

@@ -21,6 +21,8 @@ void share_grant(struct share *share, const struct message *message, const struc
 /* leases_set, with a deadline that is `span_ms` from now, and the timer for it. */
 void share_time(struct share *share, struct lease *lease, enum lease_state state, uint64_t now_ms,
                 uint64_t span_ms);
+/* Its expiry timer fires by then. */
+void share_look_by(struct share *share, uint64_t deadline_ms);
 /* Tells the journal and the followers, in no hurry. */
 void share_record(struct share *share, const struct change *change, uint64_t now_ms);
 /* Makes an open entry ready, lastingly. */

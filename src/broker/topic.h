@@ -123,7 +123,8 @@ struct group {
     uint64_t id;
     const struct group_entry *entry;   /* The catalogue's. NULL while it is not served. */
     const struct group_entry *listing; /* Scratch. */
-    struct failure_policy failure;     /* These two are as they are in force. */
+    uint64_t made_ms;
+    struct failure_policy failure; /* These two are as they are in force. */
     uint64_t visibility_ms;
     ARRAY(struct share *) shares; /* By partition. */
     struct waiters unpinned;

@@ -24,9 +24,11 @@ static void end_try(struct errand_run *run, enum broker_result result,
 {
     struct gateway *gateway = run->gateway;
     struct task_command *command = run->command;
+    /* A redrive that ran twice would move more than it was asked to, and count too few. */
+    bool may_repeat = command->order.kind != TASK_REDRIVE || result != BROKER_NO_ANSWER;
     /* One that is on the move is worth another try too, whatever its copies. */
-    if (gateway_awaits_failover(gateway, command->order.partition.topic_id, result,
-                                run->started_ms) ||
+    if ((may_repeat && gateway_awaits_failover(gateway, command->order.partition.topic_id, result,
+                                               run->started_ms)) ||
         (result == BROKER_MOVED && !gateway->broker->failed &&
          host_steady_ms(gateway->host) < run->started_ms + TASK_MS)) {
         timers_set(&gateway->timers, &run->retry,

@@ -45,12 +45,25 @@ static void emit_links(const struct catalogue *catalogue, bool routes, snapshot_
     }
 }
 
+static bool is_as_made(const struct group_entry *group)
+{
+    const struct group_config *config = &group->config;
+    return !config->visibility_ms && !config->failure.retry.initial_ms &&
+           !config->failure.dead_letter.topic_id && !config->when.size && !config->is_paused &&
+           !group->positions.count;
+}
+
 static void emit_topic(const struct topic_entry *entry, snapshot_emit *emit, void *context)
 {
     struct meta_command create = {META_CREATE_TOPIC, entry->config,
                                   .mask = META_ALL_SETTINGS | META_SUBJECTS | META_RETRY};
     create.topic.failure.dead_letter = (struct dead_letter_policy){0};
     emit(context, &create);
+    /* At once, or all of them together could pass the limit on groups. */
+    const struct group_entry *own = groups_get(entry, DEFAULT_GROUP_ID);
+    if (!own || !is_as_made(own))
+        emit(context,
+             &(struct meta_command){.kind = META_DELETE_GROUP, .topic.id = entry->config.id});
     if (entry->parent)
         return; /* It gets its schemas when it is attached. */
     /* On any base, so that damage to one version does not cost the later ones. */
@@ -61,14 +74,6 @@ static void emit_topic(const struct topic_entry *entry, snapshot_emit *emit, voi
                                                         version->fingerprint, SCHEMA_BASE_ANY}});
 }
 
-static bool is_as_made(const struct group_entry *group)
-{
-    const struct group_config *config = &group->config;
-    return !config->visibility_ms && !config->failure.retry.initial_ms &&
-           !config->failure.dead_letter.topic_id && !config->when.size && !config->is_paused &&
-           !group->positions.count;
-}
-
 /* These name other topics. */
 static void emit_groups(const struct topic_entry *entry, snapshot_emit *emit, void *context)
 {
@@ -76,8 +81,6 @@ static void emit_groups(const struct topic_entry *entry, snapshot_emit *emit, vo
     struct topic_config topic = {entry->config.id, .failure = entry->config.failure};
     if (topic.failure.dead_letter.topic_id)
         emit(context, &(struct meta_command){META_UPDATE_TOPIC, topic, .mask = META_DEAD_LETTER});
-    if (!own || !is_as_made(own))
-        emit(context, &(struct meta_command){.kind = META_DELETE_GROUP, .topic = topic});
     ARRAY_EACH (member, &entry->groups) {
         const struct group_entry *group = *member;
         struct buffer list = {0};
