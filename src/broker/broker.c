@@ -308,7 +308,10 @@ uint64_t broker_poll(struct broker *broker)
 
 bool broker_has_news(const struct broker *broker)
 {
-    return !list_is_empty(&broker->woken) || !list_is_empty(&broker->parting_shares) ||
+    const struct produce_command *first =
+        LIST_FIRST_OF(&broker->unsynced_produces, struct produce_command, link);
+    return (first && first->sequence <= broker->journal.durable_sequence) ||
+           !list_is_empty(&broker->woken) || !list_is_empty(&broker->parting_shares) ||
            !list_is_empty(&broker->tasks);
 }
 

@@ -112,7 +112,7 @@ void broker_follow(struct broker *broker, struct catalogue *catalogue, uint32_t 
 /* Answers producers, fires timers, copies, and serves waiters. Call it after each round of inputs.
  * Returns when to call again. */
 uint64_t broker_poll(struct broker *broker);
-/* Whether a shipment that has ended since may have left work for the next poll. */
+/* Whether a shipment that has arrived or ended since may have left work for the next poll. */
 bool broker_has_news(const struct broker *broker);
 /* Ends long polls, and lets no more wait. */
 void broker_drain(struct broker *broker);
