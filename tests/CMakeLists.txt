@@ -22,6 +22,11 @@ if(NOT LEAT_SANITIZE STREQUAL "thread")
                              "LEAT_SIM_FIRST_SEED=${first_seed};LEAT_SIM_SEEDS=50")
     endforeach()
 
+    file(GLOB queue_simulation_sources CONFIGURE_DEPENDS sim/queues/*.c)
+    add_test_program(queue_simulation ${queue_simulation_sources} sim/machine.c sim/seeds.c)
+    add_test(NAME queue_simulation COMMAND queue_simulation)
+    set_tests_properties(queue_simulation PROPERTIES ENVIRONMENT LEAT_SIM_SEEDS=100)
+
     file(GLOB cluster_simulation_sources CONFIGURE_DEPENDS sim/cluster/*.c)
     add_test_program(cluster_simulation ${cluster_simulation_sources} sim/machine.c sim/seeds.c)
     add_test(NAME cluster_simulation COMMAND cluster_simulation)
