@@ -175,7 +175,7 @@ static uint64_t gather(struct step *step, uint64_t end, const struct moment *now
         struct decision decision;
         decide(decider, index, &decision);
         if (decision.kind == DECISION_PENDING)
-            return inquiry_is_pending(step->cursor) ? NEVER : INQUIRY_RETRY_MS;
+            return inquiry_is_pending(step->cursor->inquiry) ? NEVER : INQUIRY_RETRY_MS;
         if (decision.kind == DECISION_BLOCKED) {
             step->block_reason = decision.reason;
             return NEVER;

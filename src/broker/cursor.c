@@ -40,7 +40,7 @@ static void free_cursor(struct cursor *cursor)
 {
     cursor_halt(cursor);
     cursor_unblock(cursor);
-    inquiry_drop(cursor);
+    inquiry_drop(&cursor->inquiry);
     shipment_disown(cursor->shipment);
     list_remove(&cursor->unsynced);
     ARRAY_EACH (plan, &cursor->plans)

@@ -11,8 +11,6 @@
 /* Numbers keep up with the clock, so that even a share that has lost its state repeats none. */
 #define NUMBERS_PER_MS 1024
 #define CLOCK_SKEW_MS 60000
-/* A longer check would hold up the loop, so such a message stays where it is. */
-#define REDRIVE_CHECK_STEPS (16 * SCHEMA_QUICK_STEPS)
 
 static struct broker *broker_of(const struct share *share)
 {
@@ -87,26 +85,12 @@ static bool aim_back(const struct catalogue *catalogue, const struct found *foun
     return group != NULL;
 }
 
-static bool suits(struct broker *broker, uint64_t topic_id, struct slice payload)
-{
-    const struct topic_entry *target = catalogue_entry(broker->catalogue, topic_id);
-    struct schema *schema = target ? schema_history_current(&target->schemas) : NULL;
-    uint64_t steps = REDRIVE_CHECK_STEPS;
-    return target && payload.size <= target->config.settings[TOPIC_MAX_MESSAGE_BYTES] &&
-           (!schema || schema_cache_check_quickly(&broker->schemas, schema, payload, &steps,
-                                                  &broker->filter_scratch) == SCHEMA_VALID);
-}
-
 bool dead_letters_redrive(struct share *share, uint64_t offset, const struct found *found,
                           const struct task_order *order)
 {
-    uint64_t to_id = order->to_id;
-    struct broker *broker = broker_of(share);
-    struct parting parting = {.topic_id = to_id, .kind = PARTING_ONWARD};
-    broker->filter_scratch.size = 0;
-    if (to_id ? !suits(broker, to_id, found->record.payload)
-              : !aim_back(broker->catalogue, found, &parting) ||
-                    !task_allows_home(order, parting.topic_id))
+    struct parting parting = {.topic_id = order->to_id, .kind = PARTING_ONWARD};
+    if (!order->to_id && (!aim_back(broker_of(share)->catalogue, found, &parting) ||
+                          !task_allows_home(order, parting.topic_id)))
         return false;
     send_off(share, leases_open(&share->leases, offset), parting, SLICE(""));
     return true;

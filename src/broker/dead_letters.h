@@ -24,7 +24,7 @@ void dead_letters_bury(struct share *share, struct lease *lease, struct slice re
 void dead_letters_bury_spent(struct share *share, struct lease *lease);
 /* share_release, after which one that is spent does not wait for a consumer to find it. */
 void dead_letters_release(struct share *share, struct lease *lease, uint64_t now_ms);
-/* Sends an open message back, or on, as the order says. False if it cannot go. */
+/* Sends an open message back, or on, to a topic that exists. False if it cannot go back. */
 bool dead_letters_redrive(struct share *share, uint64_t offset, const struct found *found,
                           const struct task_order *order);
 /* Buries those that are spent and not leased, and takes up those that were leaving. */

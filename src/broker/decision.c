@@ -89,8 +89,9 @@ static enum schema_verdict check(const struct matter *matter, struct schema *sch
     if (!schema)
         return SCHEMA_VALID;
     struct decision_scratch *scratch = matter->decider->scratch;
-    struct question question = {matter->decider->cursor, matter->offset, is_signal, schema,
-                                payload_of(matter, is_signal)};
+    struct cursor *cursor = matter->decider->cursor;
+    struct question question = {cursor->source, &cursor->inquiry, matter->offset,
+                                is_signal,      schema,           payload_of(matter, is_signal)};
     enum schema_verdict verdict = inquiry_ask(&question, &scratch->reason);
     if (verdict == SCHEMA_INVALID)
         write_note(scratch, topic);

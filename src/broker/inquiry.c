@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "broker/broker.h"
-#include "broker/cursor.h"
 
 /* Of payloads that wait for their check. */
 #define HELD_BYTES_MAX (32 * MIB)
@@ -17,8 +16,9 @@ struct finding {
 struct inquiry {
     struct job job;
     struct inquiries *all;
-    struct list link;      /* In their queue, while it is pending. */
-    struct cursor *cursor; /* NULL once that is gone. */
+    struct list link; /* In their queue, while it is pending. */
+    struct partition_id source;
+    bool is_dropped;
     uint64_t offset;
     struct slice payload;           /* Its own copy, while it is pending. */
     struct cached_schema *cached;   /* Borrowed while its job runs. */
@@ -62,19 +62,19 @@ void inquiries_free(struct inquiries *inquiries)
         free_inquiry(CONTAINER_OF(link, struct inquiry, link));
 }
 
-void inquiry_drop(struct cursor *cursor)
+void inquiry_drop(struct inquiry **holder)
 {
-    struct inquiry *inquiry = cursor->inquiry;
-    cursor->inquiry = NULL;
+    struct inquiry *inquiry = *holder;
+    *holder = NULL;
     if (inquiry && inquiry == first_of(inquiry->all))
-        inquiry->cursor = NULL;
+        inquiry->is_dropped = true;
     else if (inquiry)
         free_inquiry(inquiry);
 }
 
-bool inquiry_is_pending(const struct cursor *cursor)
+bool inquiry_is_pending(const struct inquiry *inquiry)
 {
-    return cursor->inquiry && list_is_linked(&cursor->inquiry->link);
+    return inquiry && list_is_linked(&inquiry->link);
 }
 
 static void run(struct job *job)
@@ -97,13 +97,14 @@ static void on_done(struct job *job)
 {
     struct inquiry *inquiry = CONTAINER_OF(job, struct inquiry, job);
     struct inquiries *all = inquiry->all;
-    leave_queue(inquiry);
-    if (inquiry->cursor)
-        links_wake(inquiry->cursor->source);
-    else
-        free_inquiry(inquiry);
-
     struct broker *broker = CONTAINER_OF(all, struct broker, links.inquiries);
+    struct partition *source = broker_partition(broker, inquiry->source);
+    leave_queue(inquiry);
+    if (inquiry->is_dropped)
+        free_inquiry(inquiry);
+    else if (source)
+        links_wake(source);
+
     struct inquiry *next = first_of(all);
     if (next && !broker->draining)
         submit(broker, next);
@@ -112,13 +113,15 @@ static void on_done(struct job *job)
 static void start(struct broker *broker, const struct question *question)
 {
     struct inquiries *all = &broker->links.inquiries;
-    struct cursor *cursor = question->cursor;
-    if (!cursor->inquiry) {
-        cursor->inquiry = NEW(struct inquiry);
-        *cursor->inquiry = (struct inquiry){
-            {run, on_done, .computes = true}, all, .cursor = cursor, .offset = question->offset};
+    struct inquiry **holder = question->holder;
+    if (!*holder) {
+        *holder = NEW(struct inquiry);
+        **holder = (struct inquiry){{run, on_done, .computes = true},
+                                    all,
+                                    .source = question->source->log.id,
+                                    .offset = question->offset};
     }
-    struct inquiry *inquiry = cursor->inquiry;
+    struct inquiry *inquiry = *holder;
     *ARRAY_PUSH(&inquiry->findings) = (struct finding){.schema = schema_retain(question->schema),
                                                        .is_signal = question->is_signal};
     inquiry->payload = slice_copy(question->payload);
@@ -130,12 +133,12 @@ static void start(struct broker *broker, const struct question *question)
 
 static const struct finding *finding_for(const struct question *question)
 {
-    struct cursor *cursor = question->cursor;
-    if (cursor->inquiry && cursor->inquiry->offset != question->offset)
-        inquiry_drop(cursor);
-    if (!cursor->inquiry)
+    struct inquiry **holder = question->holder;
+    if (*holder && (*holder)->offset != question->offset)
+        inquiry_drop(holder);
+    if (!*holder)
         return NULL;
-    ARRAY_EACH (finding, &cursor->inquiry->findings) {
+    ARRAY_EACH (finding, &(*holder)->findings) {
         if (finding->schema == question->schema && finding->is_signal == question->is_signal)
             return finding;
     }
@@ -144,7 +147,7 @@ static const struct finding *finding_for(const struct question *question)
 
 enum schema_verdict inquiry_ask(const struct question *question, struct buffer *reason)
 {
-    struct broker *broker = question->cursor->source->topic->broker;
+    struct broker *broker = question->source->topic->broker;
     struct inquiries *all = &broker->links.inquiries;
     const struct finding *finding = finding_for(question);
     reason->size = 0;

@@ -1,5 +1,6 @@
-/* inquiry.h: checks a link's messages against schemas. What a quick check cannot decide becomes an
- * inquiry: a job that one cursor waits for, and whose finding it keeps for that message. */
+/* inquiry.h: checks the messages of a link or a redrive against schemas. What a quick check cannot
+ * decide becomes an inquiry: a job that one cursor or task waits for, and whose finding it keeps
+ * for that message. */
 #ifndef LEAT_BROKER_INQUIRY_H
 #define LEAT_BROKER_INQUIRY_H
 #include "base/job.h"
@@ -8,7 +9,8 @@
 
 #define INQUIRY_JOBS 1 /* At once. */
 
-struct cursor;
+struct inquiry;
+struct partition;
 
 struct inquiries {
     struct executor *executor;
@@ -19,7 +21,8 @@ struct inquiries {
 };
 
 struct question {
-    struct cursor *cursor;
+    struct partition *source;
+    struct inquiry **holder; /* Where the one who asks keeps its inquiry, or NULL. */
     uint64_t offset;
     bool is_signal; /* The payload is not the message's own. */
     struct schema *schema;
@@ -30,10 +33,11 @@ void inquiries_init(struct inquiries *inquiries, struct executor *executor, uint
 /* No job may be running. */
 void inquiries_free(struct inquiries *inquiries);
 
-/* Overwrites `reason` with SCHEMA_INVALID. After SCHEMA_UNDECIDED, ask again: when the cursor is
- * woken if it is pending, and else after a pause. */
+/* Overwrites `reason` with SCHEMA_INVALID. After SCHEMA_UNDECIDED, ask again, but not while it is
+ * pending. The end of that wakes the source's links. */
 enum schema_verdict inquiry_ask(const struct question *question, struct buffer *reason);
-bool inquiry_is_pending(const struct cursor *cursor);
-/* Forgets the cursor's, if it has one. */
-void inquiry_drop(struct cursor *cursor);
+/* Takes NULL too. */
+bool inquiry_is_pending(const struct inquiry *inquiry);
+/* Forgets the holder's, if it has one. */
+void inquiry_drop(struct inquiry **holder);
 #endif

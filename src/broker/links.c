@@ -45,7 +45,7 @@ static bool is_held(const struct cursor *cursor)
     bool is_blocked = cursor->block && !cursor->block->is_doubtful &&
                       cursor->written.offset >= cursor->source->log.start_offset;
     return is_blocked || cursor->link->paused || cursor->gate.place || cursor->wall_gate.place ||
-           inquiry_is_pending(cursor) || cursor->shipment ||
+           inquiry_is_pending(cursor->inquiry) || cursor->shipment ||
            !partition_takes_writes(cursor->source) || lead_is_below_floor(cursor->source);
 }
 
@@ -87,7 +87,7 @@ void links_skip(struct cursor *cursor, struct produce_command *command)
     progress.offset++;
     progress.fates[FATE_SKIPPED]++;
     cursor_halt(cursor);
-    inquiry_drop(cursor);
+    inquiry_drop(&cursor->inquiry);
     cursor_write(cursor, &progress, host_steady_ms(broker->host));
     wake(cursor);
     produce_await_sync(broker, command);

@@ -111,6 +111,7 @@ uint64_t tasks_poll(struct broker *broker)
         if (state != STEP_DONE)
             continue;
         list_remove(link);
+        inquiry_drop(&task->inquiry);
         if (!task->has_changed || task->result != BROKER_OK) {
             finish(task, task->result);
             continue;

@@ -48,7 +48,7 @@ static bool mend(struct task *task, uint64_t offset, const struct found *found, 
         dead_letters_release(share, leases_open(&share->leases, offset), now_ms);
         return true;
     default:
-        return !is_lost && !is_taken(lease) &&
+        return !is_lost && !is_taken(lease) && !task->order->to_id &&
                dead_letters_redrive(share, offset, found, task->order);
     }
 }
@@ -92,12 +92,51 @@ enum step step_mend(struct task *task)
     return await_arrival(task, task->has_changed && lease && lease->state == LEASE_LEAVING);
 }
 
+/* Whether the order's `to_id` takes it, as it would from a producer. */
+static enum schema_verdict vet(struct task *task, uint64_t offset, struct slice payload)
+{
+    struct broker *broker = task->partition->topic->broker;
+    const struct topic_entry *target = catalogue_entry(broker->catalogue, task->order->to_id);
+    if (!target || payload.size > target->config.settings[TOPIC_MAX_MESSAGE_BYTES])
+        return SCHEMA_INVALID;
+    struct question question = {task->partition, &task->inquiry, offset,
+                                .schema = schema_history_current(&target->schemas),
+                                .payload = payload};
+    if (!question.schema)
+        return SCHEMA_VALID;
+    if (inquiry_is_pending(task->inquiry))
+        return SCHEMA_UNDECIDED;
+    uint64_t steps_before = broker->links.inquiries.spent_steps;
+    enum schema_verdict verdict = inquiry_ask(&question, &broker->filter_scratch);
+    task->triage->work += broker->links.inquiries.spent_steps - steps_before;
+    return verdict;
+}
+
+/* False if it must wait for its check. */
+static bool redrive(struct task *task, uint64_t offset, const struct found *found)
+{
+    struct share *share = task->share;
+    const struct lease *lease = leases_find(&share->leases, offset);
+    if (is_taken(lease) || triage_drop_unwanted(task->triage, share, offset, &found->record))
+        return true;
+    enum schema_verdict verdict =
+        task->order->to_id ? vet(task, offset, found->record.payload) : SCHEMA_VALID;
+    if (verdict == SCHEMA_UNDECIDED)
+        return false;
+    bool has_left =
+        verdict == SCHEMA_VALID && dead_letters_redrive(share, offset, found, task->order);
+    task->answer.count += has_left;
+    task->answer.refused += !has_left;
+    if (has_left)
+        note_change(task, offset, &found->record);
+    return true;
+}
+
 enum step step_redrive(struct task *task)
 {
     const struct task_order *order = task->order;
     struct task_answer *answer = &task->answer;
-    struct share *share = task->share;
-    struct leases *leases = &share->leases;
+    const struct leases *leases = &task->share->leases;
     if (!task->has_begun) {
         answer->offset = order->offset;
         answer->end_offset = MIN(order->end_offset, task->partition->log.high_watermark);
@@ -113,17 +152,9 @@ enum step step_redrive(struct task *task)
         state = leases->counts[LEASE_LEAVING] >= LEAVING_MAX
                     ? STEP_WAITS
                     : task_fetch(task, offset, &found, &is_lost);
-        if (state != STEP_DONE)
-            break;
-        const struct lease *lease = leases_find(leases, answer->offset++);
-        if (is_taken(lease) || is_lost ||
-            triage_drop_unwanted(task->triage, share, offset, &found.record))
-            continue;
-        bool has_left = dead_letters_redrive(share, offset, &found, order);
-        answer->count += has_left;
-        answer->refused += !has_left;
-        if (has_left)
-            note_change(task, offset, &found.record);
+        if (state == STEP_DONE && !is_lost && !redrive(task, offset, &found))
+            state = STEP_WAITS;
+        answer->offset += state == STEP_DONE;
     }
     if (state != STEP_DONE && !task->is_late)
         return state;

@@ -15,6 +15,7 @@ struct task {
     struct buffer messages;
     bool has_changed; /* It then ends once that is durable. */
     struct barrier barrier;
+    struct inquiry *inquiry;
 
     /* For one step. */
     const struct task_order *order;
