@@ -1,5 +1,8 @@
 """The measurements of the queue features, each of which compares Leat with itself."""
 
+import os
+import shutil
+import signal
 import time
 from dataclasses import dataclass
 
@@ -18,6 +21,7 @@ DEDUP_WINDOW_MS = 5000
 SCHEDULE_MS = 3_600_000
 # Twice what a count of deliveries may need to reach the disk.
 COUNT_SYNC_SECONDS = 0.2
+NACK_SECONDS = 270
 
 
 def _restart(server: Server) -> float:
@@ -156,23 +160,45 @@ class ScheduledBacklog(Trial):
 
 @dataclass(frozen=True)
 class Nacked(ServerTrial):
+    """Checkpoints come every minute, so both figures are saw teeth. Their peaks are compared."""
+
     messages: int
-    nacks: int  # In all.
+    each: int  # Nacks, at least.
     repeats = False
 
     def __str__(self) -> str:
-        return f"{self.messages} messages, {self.nacks:,} nacks"
+        return f"{self.messages} messages that are always nacked"
 
     def measure(self, server: Server, setup: Setup) -> Figures:
-        each = max(1, setup.scaled(self.nacks) // self.messages)
         queues.create(server)
         load.run(server, "produce", messages=self.messages)
-        nacked = load.run(server, "nack", connections=1, batch=self.messages,
-                          messages=each * self.messages)
-        time.sleep(COUNT_SYNC_SECONDS)
-        figures = {"nacks": nacked["messages"], "seconds": nacked["seconds"],
-                   "disk_mib": queues.disk_mib(server.data)}
-        began = _restart(server)
-        figures["restart_ms"] = 1000 * (time.monotonic() - began)
-        queues.check_deliveries(server, self.messages, each)
-        return figures
+        step = max(1, setup.scaled(self.each) // 10)
+        end = time.monotonic() + NACK_SECONDS * setup.scale
+        disk_mib: list[float] = []
+        restart_ms: list[float] = []
+        while len(disk_mib) < 10 or time.monotonic() < end:
+            load.run(server, "nack", connections=1, batch=self.messages,
+                     messages=step * self.messages)
+            time.sleep(COUNT_SYNC_SECONDS)
+            disk_mib.append(queues.disk_mib(server.data))
+            restart_ms.append(self._restart_ms(server, setup, step * len(disk_mib)))
+        third = len(disk_mib) // 3
+        last, before = slice(-third, None), slice(-2 * third, -third)
+        return {"nacks_each": step * len(disk_mib),
+                "disk_mib": max(disk_mib[last]), "restart_ms": max(restart_ms[last]),
+                "disk_growth": max(disk_mib[last]) / max(disk_mib[before]),
+                "restart_growth": max(restart_ms[last]) / max(restart_ms[before])}
+
+    def _restart_ms(self, server: Server, setup: Setup, each: int) -> float:
+        """On a copy of what `kill -9` would leave, since a start makes a checkpoint."""
+        with running(self.broker, setup.build, setup.folder) as twin:
+            twin.kill()
+            shutil.rmtree(twin.data)
+            os.kill(server.pid, signal.SIGSTOP)
+            shutil.copytree(server.data, twin.data)
+            os.kill(server.pid, signal.SIGCONT)
+            os.sync()
+            began = _restart(twin)
+            restart_ms = 1000 * (time.monotonic() - began)
+            queues.check_deliveries(twin, self.messages, each)
+            return restart_ms

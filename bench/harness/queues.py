@@ -16,7 +16,7 @@ KEYED_BATCH = 1000
 Message = dict[str, Any]
 
 
-def create(server: Server, **fields: int) -> None:
+def create(server: Server, **fields: object) -> None:
     links.call(server, "POST", "/v1/topics", {"name": FIRST_TOPIC, **fields})
 
 

@@ -21,6 +21,8 @@ FORMATS = {
     "delivery_seconds": "{:.2f} s",
     "bytes_each": "{:.1f} bytes",
     "disk_mib": "{:.1f} MiB",
+    "disk_growth": "{:.2f}×",
+    "restart_growth": "{:.2f}×",
     "failover_seconds": "{:.2f} s",
     "cpu_percent": "{:.1f}%",
     "sync_us": "{:,.0f} µs",

@@ -54,8 +54,7 @@ ACROSS_NODES = AcrossNodes(rate=1000)
 MOVE = Move(mib=1024, rate=5000)
 ORDERED = OrderedConsume(LEAT, keys=10_000)
 SCHEDULED = ScheduledBacklog(5_000_000)
-ALL_NACKS = Nacked(LEAT, messages=10, nacks=1_000_000)
-HALF_THE_NACKS = replace(ALL_NACKS, nacks=500_000)
+NACKED = Nacked(LEAT, messages=10, each=1_000_000)
 
 ROWS: dict[str, list[Line]] = {
     "produce": [
@@ -216,10 +215,10 @@ ROWS: dict[str, list[Line]] = {
         Line("until the due messages behind them are delivered", "delivery_seconds", SCHEDULED),
     ],
     "queues-nacks": [
-        Line("a million nacks of 10 messages: disk, beside half as many", "disk_mib",
-             ALL_NACKS, HALF_THE_NACKS, ratio_max=1.1),
-        Line("ready after `kill -9`, beside the same", "restart_ms",
-             ALL_NACKS, HALF_THE_NACKS, ratio_max=1.5),
+        Line("10 messages, each nacked a million times or more: disk", "disk_mib", NACKED),
+        Line("its peak, over the peak before", "disk_growth", NACKED, figure_max=1.1),
+        Line("ready after `kill -9`", "restart_ms", NACKED),
+        Line("its peak, over the peak before", "restart_growth", NACKED, figure_max=1.5),
     ],
     "reference": [
         Line("reference: a server that only answers 202", "rate", ProduceUnchecked(Reference())),
