@@ -3,6 +3,7 @@
 #include "meta/placement.h"
 #include "sim/cluster/clients.h"
 #include "sim/cluster/operator.h"
+#include "sim/cluster/queue.h"
 #include "sim/cluster/watch.h"
 
 #define PATIENCE_MS 60000
@@ -17,17 +18,27 @@ static bool have_all_joined(void *context)
     return true;
 }
 
-struct world *world_of(uint64_t seed, struct recipe recipe)
+static struct world *enlist_all(uint64_t seed, struct recipe recipe)
 {
     struct world *world = world_new(seed, recipe);
     size_t site_count = 3 + world_draw(world, recipe.most_copies ? 3 : 2);
     for (size_t i = world->founder_count; i < site_count; i++)
         site_enlist(&world->sites[i]);
-    if (recipe.most_copies) {
-        EXPECT(world_run_until(world, have_all_joined, world, PATIENCE_MS), "no cluster forms");
-        world_run(world, 200);
-        world->calm_ms = world->now_ms;
-    }
+    return world;
+}
+
+struct world *world_formed(uint64_t seed, struct recipe recipe)
+{
+    struct world *world = enlist_all(seed, recipe);
+    EXPECT(world_run_until(world, have_all_joined, world, PATIENCE_MS), "no cluster forms");
+    world_run(world, 200);
+    world->calm_ms = world->now_ms;
+    return world;
+}
+
+struct world *world_of(uint64_t seed, struct recipe recipe)
+{
+    struct world *world = (recipe.most_copies ? world_formed : enlist_all)(seed, recipe);
     for (unsigned name = 0, count = 1 + world_one_in(world, 3); name < count; name++)
         operator_add_family(world, name);
     world->pace_ms = 20;
@@ -78,7 +89,7 @@ static bool has_all_answers(void *world)
     return ((struct world *)world)->open_requests == 0;
 }
 
-static void await_answers(struct world *world)
+void audit_await_answers(struct world *world)
 {
     EXPECT(world_run_until(world, has_all_answers, world, PATIENCE_MS), "a request is left open");
 }
@@ -131,10 +142,10 @@ static void drain(struct world *world, struct family *family)
         is_drained = true;
         for (int role = 0; role < ROLES; role++)
             is_drained &= drain_topic(world, &family->topics[role]);
-        await_answers(world);
+        audit_await_answers(world);
         while (world->leases.count)
             clients_settle(world_pick(world, site_is_serving), SETTLE_ACK);
-        await_answers(world);
+        audit_await_answers(world);
         world_run(world, 1);
     }
 }
@@ -204,15 +215,21 @@ void audit_and_end(struct world *world)
     /* Before the restart too, which would free whatever is stuck. */
     audit_convergence(world);
     audit_copies(world);
+    if (world->queue)
+        queue_drain(world);
     restart_all(world);
     audit_copies(world);
+    if (world->queue) {
+        queue_drain(world);
+        queue_audit(world);
+    }
     ARRAY_EACH (family, &world->ledger.families) {
         if ((*family)->is_ended)
             continue;
         drain(world, *family);
         for (int role = 0; role < ROLES; role++)
             read_topic(world, &(*family)->topics[role]);
-        await_answers(world);
+        audit_await_answers(world);
     }
     check_disks(world);
     for (uint64_t serial = 1; serial <= world->ledger.entries.count; serial++) {

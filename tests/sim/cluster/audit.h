@@ -3,6 +3,8 @@
 #define LEAT_TESTS_CLUSTER_AUDIT_H
 #include "sim/cluster/world.h"
 
+/* A cluster of three or more, all of which have joined. It has no topics. */
+struct world *world_formed(uint64_t seed, struct recipe recipe);
 /* A cluster of three or more, with topics and busy clients. */
 struct world *world_of(uint64_t seed, struct recipe recipe);
 /* Seeds take turns: some topics are replicated, or all, or none. */
@@ -11,6 +13,7 @@ struct world *world_in_use(uint64_t seed);
 struct world *world_with_single_sources(uint64_t seed);
 /* Ends every fault, and starts every node. */
 void world_heal(struct world *world);
+void audit_await_answers(struct world *world);
 /* In convergence.c. Stops the clients, and waits until the cluster has nothing left to do. */
 void audit_convergence(struct world *world);
 /* NULL if they are as many as the topic asks for, in sync, and led. Else what is amiss. */

@@ -2,6 +2,7 @@
 #include "sim/cluster/clients.h"
 
 #include "sim/cluster/operator.h"
+#include "sim/cluster/queue.h"
 
 #define REQUESTS_AT_ONCE 64
 
@@ -52,6 +53,10 @@ void clients_act(struct world *world, struct site *site)
 {
     if (!site || site->is_stopping || world->open_requests >= REQUESTS_AT_ONCE)
         return;
+    if (world->queue) {
+        queue_act(site);
+        return;
+    }
     operator_go_on(site);
     struct family *family = clients_pick_family(world);
     uint32_t count = family ? clients_partition_count(site, &family->topics[ROLE_SOURCE]) : 0;

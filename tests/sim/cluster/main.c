@@ -37,6 +37,10 @@ int main(int argument_count, char **arguments)
         SCENARIO(replicas_are_raised_and_lowered),
         SCENARIO(a_leader_meets_a_damaged_record),
         SCENARIO(a_node_returns_with_damaged_files),
+        SCENARIO(a_queue_is_restarted),
+        SCENARIO(a_queue_is_moved),
+        SCENARIO(a_queue_fails_over),
+        SCENARIO(a_queue_meets_faults_of_all_kinds),
         SCENARIO(faults_of_all_kinds_overlap),
     };
     if (argument_count > 1)

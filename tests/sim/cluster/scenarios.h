@@ -43,8 +43,14 @@ void replicas_are_raised_and_lowered(uint64_t seed);
 void a_leader_meets_a_damaged_record(uint64_t seed);
 void a_node_returns_with_damaged_files(uint64_t seed);
 
+/* scenarios_queues.c */
+void a_queue_is_restarted(uint64_t seed);
+void a_queue_is_moved(uint64_t seed);
+void a_queue_fails_over(uint64_t seed);
+
 /* scenarios_mixed.c */
 void faults_of_all_kinds_overlap(uint64_t seed);
+void a_queue_meets_faults_of_all_kinds(uint64_t seed);
 
 /* scenarios_disks.c */
 void a_member_returns_with_an_empty_disk(uint64_t seed);

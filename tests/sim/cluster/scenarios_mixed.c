@@ -3,6 +3,7 @@
 #include "sim/cluster/clients.h"
 #include "sim/cluster/faults.h"
 #include "sim/cluster/operator.h"
+#include "sim/cluster/queue.h"
 #include "sim/cluster/scenarios.h"
 
 #define ROUNDS 50
@@ -45,11 +46,8 @@ static void mend_something(struct world *world)
     }
 }
 
-void faults_of_all_kinds_overlap(uint64_t seed)
+static void harm_and_end(struct world *world)
 {
-    struct world *world = world_in_use(seed);
-    world->may_lose = true;
-    world->changes_members = world_one_in(world, 2);
     world->board.lost_answer_odds = 200 * world_draw(world, 3);
     world->board.stall_odds = 2000 * world_draw(world, 3);
     for (int round = 0; round < ROUNDS; round++) {
@@ -57,4 +55,17 @@ void faults_of_all_kinds_overlap(uint64_t seed)
         world_run(world, world_draw(world, world_one_in(world, 3) ? 30 : 1200));
     }
     audit_and_end(world);
+}
+
+void faults_of_all_kinds_overlap(uint64_t seed)
+{
+    struct world *world = world_in_use(seed);
+    world->may_lose = true;
+    world->changes_members = world_one_in(world, 2);
+    harm_and_end(world);
+}
+
+void a_queue_meets_faults_of_all_kinds(uint64_t seed)
+{
+    harm_and_end(queue_world(seed, (struct recipe){3, 5, .floors = FLOOR_MAJORITY}));
 }

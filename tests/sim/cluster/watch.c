@@ -2,6 +2,7 @@
 
 #include "broker/marks.h"
 #include "cluster/consensus_parts.h"
+#include "sim/cluster/queue.h"
 #include "sim/cluster/reigns.h"
 
 static uint64_t counts[SIGHT_COUNT];
@@ -52,6 +53,10 @@ bool watch_report(void)
         [SIGHT_PROMOTION] = "promotions by hand",
         [SIGHT_CHANGED_COPIES] = "changes of replicas",
         [SIGHT_COMPARED_COPY] = "copies compared with another",
+        [SIGHT_DUPLICATE] = "jobs that were sent again, and known",
+        [SIGHT_CAME_DUE] = "deliveries of scheduled jobs",
+        [SIGHT_DEAD_LETTER] = "dead letters",
+        [SIGHT_REDRIVEN] = "dead letters that came back",
     };
     bool has_all = true;
     for (int sight = 0; sight < SIGHT_COUNT; sight++) {
@@ -69,6 +74,8 @@ void watch_site(struct site *site)
         watch_count(SIGHT_SNAPSHOT_INSTALL);
     }
     reigns_watch(site);
+    if (site->world->queue)
+        queue_watch(site);
 }
 
 void watch_end(struct site *site)
@@ -77,6 +84,8 @@ void watch_end(struct site *site)
     counts[SIGHT_MOVE] += node->moves.completed;
     counts[SIGHT_FORCED_MOVE] += node->moves.forced;
     reigns_end(site);
+    if (site->world->queue)
+        queue_watch_end(site);
 }
 
 void watch_frame(struct switchboard *board, size_t receiver, struct slice frame)

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "sim/cluster/clients.h"
+#include "sim/cluster/queue.h"
 #include "sim/cluster/watch.h"
 
 /* Far more than any burst of work needs: beyond them, a node keeps its core busy for nothing. */
@@ -80,6 +81,7 @@ void world_free(struct world *world)
     EXPECT(world->open_requests == 0, "a request outlives its node");
     switchboard_free(&world->board);
     ledger_free(&world->ledger);
+    queue_free(world->queue);
     ARRAY_FREE(&world->leases);
     free(world);
 }

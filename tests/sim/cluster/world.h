@@ -77,6 +77,7 @@ struct world {
     uint64_t calm_ms;     /* From then on no fault was at work, nor its aftermath. */
 
     struct ledger ledger;
+    struct queue *queue; /* Or NULL. A world with one has no families. */
     ARRAY(struct held_lease) leases;
     struct list consumes;
     size_t open_requests;

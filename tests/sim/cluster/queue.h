@@ -1,0 +1,46 @@
+/* queue.h: a job queue in place of the families, and the clients that write its history. */
+#ifndef LEAT_TESTS_CLUSTER_QUEUE_H
+#define LEAT_TESTS_CLUSTER_QUEUE_H
+#include "sim/cluster/history.h"
+#include "sim/cluster/world.h"
+
+enum queue_topic { QUEUE_JOBS, QUEUE_DEAD, QUEUE_TOPICS };
+
+struct queue_reign {
+    struct site *writer; /* Until its process ends. */
+    uint32_t epoch;
+};
+
+struct queue {
+    struct history history;
+    struct topic_config topics[QUEUE_TOPICS];
+    struct group_config groups[QUEUE_GROUPS];
+    uint64_t last_group_ms; /* That one is made no sooner, amid the faults. */
+    struct queue_reign reigns[QUEUE_PARTITIONS];
+    ARRAY(uint64_t) unanswered; /* Serials, to be sent again. */
+    ARRAY(size_t) held;         /* Indexes of turns. */
+};
+
+/* A cluster whose clients use only a queue. Its members stay. */
+struct world *queue_world(uint64_t seed, struct recipe recipe);
+void queue_free(struct queue *queue);
+/* Proposes the next topic or group that the node lacks. False if it lacks none. */
+bool queue_make(struct site *site);
+/* After each poll, and before its process ends. */
+void queue_watch(struct site *site);
+void queue_watch_end(const struct site *site);
+
+/* In queue_clients.c. The node must serve. */
+void queue_act(struct site *site);
+void queue_consume(struct site *site, size_t group, uint64_t wait_ms);
+/* Some of the held leases, if there are any. */
+void queue_settle(struct site *site);
+/* Fails the seed unless it is one that was sent. */
+uint64_t queue_serial_of(const struct queue *queue, const struct record *record);
+
+/* In queue_audit.c. These need a cluster at rest. */
+/* Works until every group has settled all. */
+void queue_drain(struct world *world);
+/* Reads the logs, and judges the history. */
+void queue_audit(struct world *world);
+#endif
