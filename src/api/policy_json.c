@@ -3,11 +3,7 @@
 #include "api/guard/access.h"
 #include "api/render.h"
 #include "api/topic_body.h"
-
-#define MULTIPLIER_DEFAULT 2
-#define MAX_MS_DEFAULT 60000
-#define DELIVERIES_DEFAULT 5
-#define DELIVERIES_MAX INT32_MAX
+#include "model/failure_limits.h"
 
 static void read_thousandths(struct body *body, unsigned least, unsigned most, uint32_t *value)
 {
@@ -31,7 +27,7 @@ void policy_read_retry(struct body *body, struct policy_draft *draft)
     *retry = (struct retry_policy){0};
     if (!body_enter(body, JSON_KIND_OBJECT))
         return;
-    retry->multiplier = MULTIPLIER_DEFAULT * PER_MILLE;
+    retry->multiplier = RETRY_MULTIPLIER_DEFAULT * PER_MILLE;
     for (int field; (field = body_next_field(body, names)) >= 0;) {
         if (field == MULTIPLIER)
             read_thousandths(body, 1, RETRY_MULTIPLIER_MAX, &retry->multiplier);
@@ -44,7 +40,7 @@ void policy_read_retry(struct body *body, struct policy_draft *draft)
     if (!retry->initial_ms)
         body_reject(body, "retry needs initial_ms");
     else if (!retry->max_ms)
-        retry->max_ms = MAX(retry->initial_ms, MAX_MS_DEFAULT);
+        retry->max_ms = MAX(retry->initial_ms, RETRY_MAX_MS_DEFAULT);
     else if (retry->max_ms < retry->initial_ms)
         body_reject(body, "max_ms must be at least initial_ms");
 }

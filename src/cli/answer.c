@@ -34,8 +34,7 @@ json_t *answer_load(struct client *client, struct call *call, struct error *erro
 static bool take_page(struct slice page, const char *kind, struct buffer *token,
                       struct buffer *listing, struct error *error)
 {
-    struct json_scanner entries =
-        answer_enter(answer_member(page, slice_of(kind)), JSON_KIND_ARRAY);
+    struct json_scanner entries = answer_enter_list(page, kind);
     if (entries.fault)
         return error_set(error, "the answer holds no list of %s", kind);
     for (struct slice entry; answer_next_element(&entries, &entry);) {
@@ -112,6 +111,16 @@ struct slice answer_string(struct slice value)
                                                  : SLICE("");
 }
 
+struct slice answer_unquote(struct slice value, struct buffer *scratch)
+{
+    return answer_string(value).size ? json_scan_unquote(value, scratch) : SLICE("");
+}
+
+struct json_scanner answer_enter_list(struct slice object, const char *name)
+{
+    return answer_enter(answer_member(object, slice_of(name)), JSON_KIND_ARRAY);
+}
+
 bool answer_next_member(struct json_scanner *scanner, struct slice *name, struct slice *value)
 {
     if (!json_scan_next_member(scanner, name))
@@ -144,4 +153,17 @@ int64_t answer_number(struct slice object, const char *name)
 {
     int64_t number = 0;
     return slice_to_int64(answer_member(object, slice_of(name)), &number) ? number : 0;
+}
+
+double answer_fraction(struct slice object, const char *name)
+{
+    char *text = slice_duplicate(answer_member(object, slice_of(name)));
+    double number = strtod(text, NULL);
+    free(text);
+    return number;
+}
+
+bool answer_is_true(struct slice object, const char *name)
+{
+    return slice_is(answer_member(object, slice_of(name)), "true");
 }

@@ -27,14 +27,20 @@ bool answer_print_as(struct slice value, const struct arguments *arguments,
 
 /* A scanner inside the array or object. In any other value it finds nothing. */
 struct json_scanner answer_enter(struct slice value, enum json_kind kind);
+/* The same for the array that is a member of `object`. */
+struct json_scanner answer_enter_list(struct slice object, const char *name);
 /* Names and strings are as written, escapes included, but without their quotes. */
 bool answer_next_member(struct json_scanner *scanner, struct slice *name, struct slice *value);
 bool answer_next_element(struct json_scanner *scanner, struct slice *value);
 /* Empty for any other value. */
 struct slice answer_string(struct slice value);
+/* The same with its escapes undone, which may overwrite `scratch`. */
+struct slice answer_unquote(struct slice value, struct buffer *scratch);
 
 /* A member that is missing, or of another type, reads as empty or 0. */
 struct slice answer_member(struct slice object, struct slice name);
 struct slice answer_text(struct slice object, const char *name);
 int64_t answer_number(struct slice object, const char *name);
+double answer_fraction(struct slice object, const char *name);
+bool answer_is_true(struct slice object, const char *name);
 #endif

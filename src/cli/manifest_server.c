@@ -1,7 +1,10 @@
 #include "cli/manifest_server.h"
 
+#include <math.h>
+
 #include "cli/answer.h"
 #include "cli/catalogue.h"
+#include "model/name.h"
 #include "routing/route_rules.h"
 #include "routing/subject.h"
 
@@ -40,7 +43,60 @@ static bool add_topic(struct setup *setup, const json_t *object, struct error *e
     return true;
 }
 
-static void take_details(struct setup *live, struct setup_topic *topic, struct slice answer)
+static bool take_policy(struct setup *live, struct setup_policy *policy, struct slice object,
+                        struct error *error)
+{
+    struct slice retry = answer_member(object, SLICE("retry"));
+    struct slice dead = answer_member(object, SLICE("dead_letter"));
+    struct slice target = answer_text(dead, "topic");
+    *policy = (struct setup_policy){
+        .retry = {.initial_ms = (uint64_t)answer_number(retry, "initial_ms"),
+                  .max_ms = (uint64_t)answer_number(retry, "max_ms"),
+                  .multiplier = (uint32_t)lround(answer_fraction(retry, "multiplier") * PER_MILLE),
+                  .jitter = (uint32_t)lround(answer_fraction(retry, "jitter") * PER_MILLE)},
+        .dead_letter = target.size ? setup_keep(live, target) : NULL,
+        .max_deliveries = (uint64_t)answer_number(dead, "max_deliveries")};
+    return !target.size || topic_name_check(target, error) || refuse("dead-letter topic", error);
+}
+
+static bool add_group(struct setup *live, struct setup_topic *topic, struct slice object,
+                      struct error *error)
+{
+    struct slice name = answer_text(object, "name");
+    struct slice when = answer_member(object, SLICE("when"));
+    struct setup_group group = {.name = setup_keep(live, name),
+                                .visibility_ms =
+                                    (uint64_t)answer_number(object, "visibility_timeout_ms"),
+                                .when = when.size ? setup_keep_filter(live, when, NULL) : NULL};
+    if (!name_check(name, "name", GROUP_NAME_MAX, error) || (when.size && !group.when) ||
+        !take_policy(live, &group.policy, object, error))
+        return refuse("group", error);
+    bool is_default = setup_is_default_group(group.name);
+    topic->lacks_default_group &= !is_default;
+    if (!is_default || group.visibility_ms || group.when || group.policy.retry.initial_ms ||
+        group.policy.dead_letter)
+        topic->groups[topic->group_count++] = group;
+    return true;
+}
+
+static bool take_groups(struct setup *live, struct setup_topic *topic, struct slice listing,
+                        struct error *error)
+{
+    size_t count = 0;
+    struct json_scanner groups = answer_enter_list(listing, "groups");
+    for (struct slice object; answer_next_element(&groups, &object);)
+        count++;
+    topic->groups = setup_alloc(live, count, sizeof *topic->groups);
+    topic->lacks_default_group = true;
+    groups = answer_enter_list(listing, "groups");
+    for (struct slice object; answer_next_element(&groups, &object);)
+        if (!add_group(live, topic, object, error))
+            return false;
+    return !groups.fault || error_set(error, "the answer holds no list of groups");
+}
+
+static bool take_details(struct setup *live, struct setup_topic *topic, struct slice answer,
+                         struct error *error)
 {
     struct slice effective = answer_member(answer, SLICE("effective"));
     for (int setting = 0; setting < TOPIC_SETTING_COUNT; setting++) {
@@ -55,9 +111,11 @@ static void take_details(struct setup *live, struct setup_topic *topic, struct s
     struct slice schema = answer_member(answer, SLICE("schema"));
     topic->schema = schema.size ? setup_keep(live, schema) : NULL;
     topic->schema_version = (uint64_t)answer_number(answer, "schema_version");
+    topic->is_ordered = answer_is_true(answer, "ordered");
+    return take_policy(live, &topic->policy, answer, error);
 }
 
-/* The list has neither a topic's schema, nor where its settings come from. */
+/* The list has neither a topic's schema and groups, nor where its settings come from. */
 static bool read_details(struct client *client, struct setup *live, struct error *error)
 {
     struct call call = {0};
@@ -65,10 +123,12 @@ static bool read_details(struct client *client, struct setup *live, struct error
     for (size_t i = 0; ok && i < live->topics.count; i++) {
         struct setup_topic *topic = &live->topics.items[i];
         call_prepare(&call, "GET", topic->name, "?view=effective&partition=0");
-        if (answer_fetch(client, &call, error))
-            take_details(live, topic, buffer_slice(&call.answer));
-        else
-            ok = call.status == CALL_NOT_FOUND; /* Deleted since it was listed. */
+        ok = answer_fetch(client, &call, error) &&
+             take_details(live, topic, buffer_slice(&call.answer), error);
+        call_prepare(&call, "GET", topic->name, "/groups");
+        ok = ok && answer_fetch(client, &call, error) &&
+             take_groups(live, topic, buffer_slice(&call.answer), error);
+        ok |= call.status == CALL_NOT_FOUND; /* Deleted since it was listed. */
     }
     call_free(&call);
     return ok;

@@ -7,7 +7,7 @@
 #include "manifest/schema_key.h"
 #include "manifest/toml_put.h"
 
-static struct change *add(struct changes *changes, const void *old, const void *next,
+struct change *change_add(struct changes *changes, const void *old, const void *next,
                           const char *kind, const char *name)
 {
     struct change *change = ARRAY_PUSH(&changes->list);
@@ -49,7 +49,7 @@ void change_topic(struct changes *changes, const struct setup_topic *old,
         differs = is_changed(old, next, setting);
     if (!differs)
         return;
-    struct change *change = add(changes, old, next, "topic", (next ? next : old)->name);
+    struct change *change = change_add(changes, old, next, "topic", (next ? next : old)->name);
     buffer_printf(&change->path, "/v1/topics%s%s", old ? "/" : "", old ? old->name : "");
     if (!next) {
         change->method = "DELETE";
@@ -69,6 +69,10 @@ void change_topic(struct changes *changes, const struct setup_topic *old,
             put_setting(&change->details, "- ", old, setting);
         put_setting(&change->details, "+ ", next, setting);
     }
+    if (!old && next->is_ordered) {
+        buffer_put_text(&change->body, ",\"ordered\":true");
+        buffer_put_text(&change->details, "+ ordered = true\n");
+    }
     if (!old && next->schema) {
         buffer_printf(&change->body, ",\"schema\":%s", next->schema);
         put_schema(&change->details, "+ ", next);
@@ -81,7 +85,7 @@ void change_schema(struct changes *changes, const struct setup_topic *old,
 {
     if (!old || old->schema_version == next->schema_version)
         return;
-    struct change *change = add(changes, old->schema, next, "schema", next->name);
+    struct change *change = change_add(changes, old->schema, next, "schema", next->name);
     change->method = "PATCH";
     buffer_printf(&change->path, "/v1/topics/%s", next->name);
     buffer_printf(&change->body, "{\"schema_base_version\":%" PRIu64 ",\"schema\":%s}",
@@ -95,7 +99,7 @@ void change_child(struct changes *changes, const struct setup_topic *old,
 {
     const struct setup_topic *child = next ? next : old;
     const char *sign = next ? "+ " : "- ";
-    struct change *change = add(changes, old, next, "child", child->name);
+    struct change *change = change_add(changes, old, next, "child", child->name);
     change->method = next ? "POST" : "DELETE";
     buffer_printf(&change->path, "/v1/topics/%s/children", child->parent);
     if (next)
@@ -124,12 +128,18 @@ static void put_lines_not_in(struct buffer *out, const char *sign, struct slice 
     }
 }
 
+void change_describe(struct change *change, struct slice before, struct slice after)
+{
+    put_lines_not_in(&change->details, "- ", before, after);
+    put_lines_not_in(&change->details, "+ ", after, before);
+}
+
 void change_step(struct changes *changes, const struct setup_step *old,
                  const struct setup_step *next)
 {
     if (old && next ? strcmp(old->body, next->body) == 0 : old == next)
         return;
-    struct change *change = add(changes, old, next, "step", (next ? next : old)->name);
+    struct change *change = change_add(changes, old, next, "step", (next ? next : old)->name);
     change->method = next ? "PUT" : "DELETE";
     buffer_printf(&change->path, "/v1/routes/%s", change->name);
     struct buffer before = {0};
@@ -140,8 +150,7 @@ void change_step(struct changes *changes, const struct setup_step *old,
         export_step_keys(&after, next);
         buffer_put_text(&change->body, next->body);
     }
-    put_lines_not_in(&change->details, "- ", buffer_slice(&before), buffer_slice(&after));
-    put_lines_not_in(&change->details, "+ ", buffer_slice(&after), buffer_slice(&before));
+    change_describe(change, buffer_slice(&before), buffer_slice(&after));
     buffer_free(&before);
     buffer_free(&after);
 }
@@ -164,8 +173,8 @@ void change_subjects(struct changes *changes, const struct setup_topic *old,
         differs = !setup_has_subject(next, old->subjects[i].pattern);
     if (!differs)
         return;
-    struct change *change = add(changes, old_count ? old : NULL, next->subject_count ? next : NULL,
-                                "subjects", next->name);
+    struct change *change = change_add(changes, old_count ? old : NULL,
+                                       next->subject_count ? next : NULL, "subjects", next->name);
     /* A list that the manifest gives is a setting like any other, even an empty one. */
     change->is_pruning = !toml_get(next->source, "subjects");
     change->method = "PATCH";
@@ -205,8 +214,8 @@ void change_mappings(struct changes *changes, const struct setup *old, const str
     put_mappings_not_in(&details, "+ ", next, old);
     if (details.size == 0)
         return;
-    struct change *change = add(changes, old->mappings.count ? old : NULL,
-                                next->mappings.count ? next : NULL, "mappings", "");
+    struct change *change = change_add(changes, old->mappings.count ? old : NULL,
+                                       next->mappings.count ? next : NULL, "mappings", "");
     change->is_pruning = is_pruning;
     change->details = details;
     change->method = "PUT";

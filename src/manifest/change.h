@@ -7,7 +7,7 @@ enum change_action { CHANGE_CREATE, CHANGE_UPDATE, CHANGE_REMOVE };
 
 struct change {
     enum change_action action;
-    const char *kind; /* "topic", "schema", "child", "step", "subjects" or "mappings". */
+    const char *kind; /* Such as "topic", "child" or "group". */
     const char *name; /* Borrowed. Empty for the mappings. */
     bool is_pruning;  /* It removes something, and so needs consent. */
     const char *method;
@@ -22,7 +22,7 @@ struct changes {
 
 /* Each adds the change from `old` to `next`, if they differ. NULL is one that does not exist. */
 
-/* The topic itself and its settings; of a new one, also its schema. */
+/* The topic itself and its settings; of a new one, also its order and its schema. */
 void change_topic(struct changes *changes, const struct setup_topic *old,
                   const struct setup_topic *next);
 /* The next version, for a topic that exists. `next` is not NULL. */
@@ -39,6 +39,17 @@ void change_subjects(struct changes *changes, const struct setup_topic *old,
 /* Neither is NULL. */
 void change_mappings(struct changes *changes, const struct setup *old, const struct setup *next,
                      bool force);
+/* One change for the topic's retry, and one for its dead letters. Neither is NULL. */
+void change_policy(struct changes *changes, const char *topic, const struct setup_policy *old,
+                   const struct setup_policy *next);
+/* `title` becomes the change's name. */
+void change_group(struct changes *changes, const char *topic, const struct setup_group *old,
+                  const struct setup_group *next, const char *title);
+
+/* What those share. The second gives as details the lines that only one side has. */
+struct change *change_add(struct changes *changes, const void *old, const void *next,
+                          const char *kind, const char *name);
+void change_describe(struct change *change, struct slice before, struct slice after);
 
 void changes_free(struct changes *changes);
 #endif

@@ -8,7 +8,7 @@
 
 #define CHECK_PRUNE_FIX "declare what the server has and change it, or remove it with --prune"
 
-/* Counts, names that differ only in case, and overlapping subjects. */
+/* Counts, names that differ only in case, overlapping subjects, groups and dead letters. */
 void check_topics(const struct setup *setup, struct diagnostics *all);
 /* Holds a declared topic's min_in_sync against its replicas, if it has both. */
 void check_floor(const struct setup_topic *topic, struct diagnostics *all);

@@ -119,6 +119,35 @@ static void check_overlaps(const struct setup *setup, struct diagnostics *all)
     ARRAY_FREE(&claims);
 }
 
+static void check_dead_letter(const struct setup *setup, const struct setup_topic *topic,
+                              const struct setup_policy *policy, struct diagnostics *all)
+{
+    const struct setup_topic *target = setup_topic(setup, policy->dead_letter);
+    if (!target || target->delay_ms == 0)
+        return;
+    const struct toml_value *source = policy->dead_letter_source;
+    diagnostics_fault(all, source ? source : toml_get(target->source, "parent"),
+                      "\"%s\" is a delay child, so it cannot take the dead letters of \"%s\"",
+                      target->name, topic->name);
+    diagnostics_fix(all, source ? "name an ordinary topic" : CHECK_PRUNE_FIX);
+}
+
+static void check_queue(const struct setup *setup, const struct setup_topic *topic,
+                        struct diagnostics *all)
+{
+    check_dead_letter(setup, topic, &topic->policy, all);
+    for (size_t i = 0; i < topic->group_count; i++)
+        check_dead_letter(setup, topic, &topic->groups[i].policy, all);
+    /* Even a default group that is to go is there while the others are made. */
+    size_t count = topic->group_count + !setup_group(topic, DEFAULT_GROUP_NAME);
+    if (topic->source && count > TOPIC_GROUPS_MAX) {
+        diagnostics_fault(all, toml_get(topic->source, "groups"),
+                          "there would be %zu groups with the default one; the most is %d", count,
+                          TOPIC_GROUPS_MAX);
+        diagnostics_fix(all, "give some of them to a child topic");
+    }
+}
+
 void check_floor(const struct setup_topic *topic, struct diagnostics *all)
 {
     uint64_t replicas = topic->settings[TOPIC_REPLICAS];
@@ -143,4 +172,6 @@ void check_topics(const struct setup *setup, struct diagnostics *all)
     check_counts(setup, all);
     check_case(setup, all);
     check_overlaps(setup, all);
+    ARRAY_EACH (topic, &setup->topics)
+        check_queue(setup, topic, all);
 }

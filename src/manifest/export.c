@@ -67,6 +67,7 @@ static void export_topic(struct buffer *out, const struct setup_topic *topic, ui
         schema_key_put(out, slice_of(topic->schema));
         buffer_put_char(out, '\n');
     }
+    export_queue(out, topic);
 }
 
 static void keep_retention_for(uint32_t *omitted, const struct setup *setup, const char *source,

@@ -16,4 +16,10 @@ void export_start_header(struct buffer *out, const char *section, const char *na
 void export_step(struct buffer *out, const struct setup_step *step);
 /* A whole line for each key, with all the keys that lead to it: ports.all.to = "archive". */
 void export_step_keys(struct buffer *out, const struct setup_step *step);
+/* These write whole lines, and nothing for what is not set. */
+void export_retry(struct buffer *out, const struct setup_policy *policy);
+void export_dead_letter(struct buffer *out, const struct setup_policy *policy);
+void export_group_keys(struct buffer *out, const struct setup_group *group);
+/* A topic's last keys, and then its groups' tables. */
+void export_queue(struct buffer *out, const struct setup_topic *topic);
 #endif

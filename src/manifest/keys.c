@@ -7,14 +7,14 @@
 
 #define NEAR_ENOUGH 3
 
-/* Keys that mean something, but elsewhere or not yet. */
+/* Keys that mean something, but elsewhere. */
 static const struct {
     const char *key;
     const char *problem;
     const char *fix;
 } misplaced[] = {
-    {"groups", "consumer groups are not available yet",
-     "remove it; a child topic gets every message too"},
+    {"groups", "unknown key", "a group is declared as [topics.NAME.groups.GROUP]"},
+    {"max_deliveries", "unknown key", "it belongs in dead_letter = { topic = \"...\", ... }"},
     {"validate", "unknown key", "it belongs in [steps.NAME]"},
     {"schema", "unknown key", "it belongs in [topics.NAME] or [steps.NAME.validate]"},
     {"invalid", "unknown key", "it belongs in [steps.NAME.validate]"},
@@ -24,9 +24,9 @@ static const struct {
     {"mode", "unknown key", "it belongs in [steps.NAME.dispatch]"},
     {"field", "unknown key", "it belongs in [steps.NAME.dispatch], or in a port's when"},
     {"fallback", "unknown key", "it belongs in [steps.NAME.dispatch]"},
-    {"from", "unknown key", "it belongs in [steps.NAME]"},
+    {"from", "unknown key", "it belongs in [steps.NAME], or in a group"},
     {"to", "unknown key", "it belongs in [steps.NAME.ports.PORT]"},
-    {"when", "unknown key", "it belongs in [steps.NAME.ports.PORT]"},
+    {"when", "unknown key", "it belongs in [steps.NAME.ports.PORT], or in a group"},
     {"match", "unknown key", "it belongs in [steps.NAME.ports.PORT]"},
 };
 
@@ -91,7 +91,7 @@ const struct toml_value *keys_expect(const struct toml_value *value, enum toml_k
         [TOML_KIND_STRING] = {"a string", "write one value, in double quotes"},
         [TOML_KIND_INTEGER] = {"a whole number", "write only digits, without quotes"},
         [TOML_KIND_FLOAT] = {"a fraction", ""},
-        [TOML_KIND_BOOLEAN] = {"a boolean", ""},
+        [TOML_KIND_BOOLEAN] = {"a boolean", "write true or false, without quotes"},
         [TOML_KIND_TIME] = {"a date or time", ""},
     };
     if (!value || value->kind == kind)
@@ -109,6 +109,28 @@ bool keys_check_name(const struct toml_value *value, struct slice name, struct d
     diagnostics_fault(all, value, "%s", error.text);
     diagnostics_fix(all, "choose a name such as \"orders-eu\"");
     return false;
+}
+
+/* The reader's examples are JSON. This writes each `"key": ` as `key = `. */
+static void put_as_toml(struct buffer *out, const char *text)
+{
+    for (const char *colon; (colon = strstr(text, "\": ")); text = colon + strlen("\": ")) {
+        const char *quote = memrchr(text, '"', (size_t)(colon - text));
+        const char *key = quote ? quote + 1 : text;
+        buffer_printf(out, "%.*s%.*s = ", (int)(quote ? quote - text : 0), text, (int)(colon - key),
+                      key);
+    }
+    buffer_put_text(out, text);
+}
+
+void keys_report(const struct toml_value *value, const struct fault *fault, struct diagnostics *all)
+{
+    struct buffer fix = {0};
+    put_as_toml(&fix, *fault->fix ? fault->fix : "correct the value");
+    bool wants_table = strcmp(fault->problem, "must be an object") == 0;
+    diagnostics_fault(all, value, "%s", wants_table ? "must be a table" : fault->problem);
+    diagnostics_fix(all, "%s", buffer_text(&fix));
+    buffer_free(&fix);
 }
 
 /* The x of a field "x_ms"; any other field whole. */

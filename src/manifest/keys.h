@@ -3,6 +3,7 @@
 #define LEAT_MANIFEST_KEYS_H
 #include "manifest/diagnostics.h"
 #include "manifest/toml_value.h"
+#include "routing/fault.h"
 
 /* Reports each key of `table` that is not in `known`, which ends with NULL. `table` may be NULL. */
 void keys_check(const struct toml_value *table, const char *const *known, struct diagnostics *all);
@@ -11,6 +12,9 @@ const struct toml_value *keys_expect(const struct toml_value *value, enum toml_k
                                      struct diagnostics *all);
 /* Whether `name`, which `value` holds or has as its key, is valid for a topic or a step. */
 bool keys_check_name(const struct toml_value *value, struct slice name, struct diagnostics *all);
+/* Reports at `value`, in the words of TOML, what a reader of JSON rules found. */
+void keys_report(const struct toml_value *value, const struct fault *fault,
+                 struct diagnostics *all);
 
 /* For a field "x_ms", the key x_ms or else x. For any other, that key. NULL if it is absent. */
 const struct toml_value *keys_find(const struct toml_value *table, const char *field);

@@ -65,8 +65,13 @@ static void check_declared(const struct setup *setup, const char *name,
 static void check_references(const struct setup *setup, struct diagnostics *all)
 {
     size_t compared = 0;
-    ARRAY_EACH (topic, &setup->topics)
+    ARRAY_EACH (topic, &setup->topics) {
         check_declared(setup, topic->parent, toml_get(topic->source, "parent"), &compared, all);
+        for (size_t i = 0; i <= topic->group_count; i++) {
+            const struct setup_policy *policy = i ? &topic->groups[i - 1].policy : &topic->policy;
+            check_declared(setup, policy->dead_letter, policy->dead_letter_source, &compared, all);
+        }
+    }
     ARRAY_EACH (step, &setup->steps) {
         check_declared(setup, step->from, toml_get(step->source, "from"), &compared, all);
         for (const struct setup_port *port = step->ports; port < step->ports + step->port_count;

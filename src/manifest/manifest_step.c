@@ -40,34 +40,15 @@ static const struct toml_value *locate(const struct step_reader *reader, const s
     return toml_follow(is_own || !reader->dispatch ? table : reader->dispatch, pointer);
 }
 
-/* The reader's examples are JSON. This writes each `"key": ` as `key = `. */
-static void put_as_toml(struct buffer *out, const char *text)
-{
-    for (const char *colon; (colon = strstr(text, "\": ")); text = colon + strlen("\": ")) {
-        const char *quote = memrchr(text, '"', (size_t)(colon - text));
-        const char *key = quote ? quote + 1 : text;
-        buffer_printf(out, "%.*s%.*s = ", (int)(quote ? quote - text : 0), text, (int)(colon - key),
-                      key);
-    }
-    buffer_put_text(out, text);
-}
-
 static void report_route_fault(struct fault_sink *sink, const struct fault *fault)
 {
     struct step_reader *reader = CONTAINER_OF(sink, struct step_reader, sink);
     const struct toml_value *value = locate(reader, fault);
     if (!value || toml_lacks_json(value))
         return;
-    struct buffer fix = {0};
-    put_as_toml(&fix, *fault->fix ? fault->fix : "correct the value");
-    bool wants_table = strcmp(fault->problem, "must be an object") == 0;
-    diagnostics_fault(reader->all, value, "%s", wants_table ? "must be a table" : fault->problem);
+    keys_report(value, fault, reader->all);
     if (!reader->dispatch && strstr(fault->problem, "\"mode\" is required"))
-        diagnostics_fix(reader->all, "add [steps.NAME.dispatch] with a mode: %s",
-                        buffer_text(&fix));
-    else
-        diagnostics_fix(reader->all, "%s", buffer_text(&fix));
-    buffer_free(&fix);
+        diagnostics_fix(reader->all, "add [steps.NAME.dispatch] with a mode: %s", fault->fix);
 }
 
 /* Each member that is there, and a comma after it. `keys` ends with NULL. */

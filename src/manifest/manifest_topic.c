@@ -28,6 +28,10 @@ static const char *const topic_keys[] = {
     "fanout_delay",
     "fanout_delay_ms",
     "subjects",
+    "ordered",
+    "retry",
+    "dead_letter",
+    "groups",
     NULL,
 };
 
@@ -140,6 +144,7 @@ void manifest_read_topic(struct setup *setup, const struct toml_value *table,
     read_parent(&topic, all);
     read_subjects(setup, &topic, all);
     read_schema(setup, &topic, all);
+    manifest_read_queue(setup, &topic, all);
     if (keys_check_name(table, toml_slice(table->key), all))
         *ARRAY_PUSH(&setup->topics) = topic;
 }

@@ -6,7 +6,7 @@
 
 /* What the server has, and the manifest leaves out. */
 struct leftover {
-    const char *kind; /* "topic", "child", "step", "subjects" or "mapping". */
+    const char *kind; /* As in a change, but for "mapping". */
     const char *name;
 };
 
@@ -29,6 +29,12 @@ void plan_free(struct plan *plan);
 void plan_goal(struct plan *plan, const struct setup *wanted, struct diagnostics *all);
 void plan_schemas(struct plan *plan, struct diagnostics *all);
 void plan_links(struct plan *plan, struct diagnostics *all);
+/* Gives the declared `topic` what stays of its order, retries, dead letters and groups. */
+void plan_join_queue(struct plan *plan, struct setup_topic *topic, const struct setup_topic *old,
+                     struct diagnostics *all);
+/* Changes those, once all topics exist. */
+void plan_queues(struct plan *plan);
+void plan_keep(struct plan *plan, const char *kind, const char *name);
 
 /* Whether both are the same parent's child with the same delay, or neither is a child. */
 bool plan_keeps_parent(const struct setup_topic *old, const struct setup_topic *next);

@@ -15,7 +15,7 @@ bool plan_keeps_parent(const struct setup_topic *old, const struct setup_topic *
                            : before == after;
 }
 
-static void keep(struct plan *plan, const char *kind, const char *name)
+void plan_keep(struct plan *plan, const char *kind, const char *name)
 {
     *ARRAY_PUSH(&plan->kept) = (struct leftover){kind, name};
 }
@@ -51,12 +51,12 @@ static void join_links(struct plan *plan, struct setup_topic *topic, const struc
     if (old->subject_count && !toml_get(topic->source, "subjects")) {
         topic->subjects = old->subjects;
         topic->subject_count = old->subject_count;
-        keep(plan, "subjects", topic->name);
+        plan_keep(plan, "subjects", topic->name);
     }
     if (old->parent && !topic->parent) {
         topic->parent = old->parent;
         topic->delay_ms = old->delay_ms;
-        keep(plan, "child", topic->name);
+        plan_keep(plan, "child", topic->name);
     } else if (old->parent && !plan_keeps_parent(old, topic)) {
         const struct toml_value *delay = keys_find(topic->source, "fanout_delay_ms");
         bool is_moved = strcmp(old->parent, topic->parent) != 0;
@@ -73,19 +73,19 @@ static void keep_undeclared(struct plan *plan, const struct setup *wanted)
     ARRAY_EACH (topic, &plan->live->topics) {
         if (!setup_topic(wanted, topic->name)) {
             *ARRAY_PUSH(&plan->goal.topics) = *topic;
-            keep(plan, "topic", topic->name);
+            plan_keep(plan, "topic", topic->name);
         }
     }
     ARRAY_EACH (step, &plan->live->steps) {
         if (!setup_step(wanted, step->name)) {
             *ARRAY_PUSH(&plan->goal.steps) = *step;
-            keep(plan, "step", step->name);
+            plan_keep(plan, "step", step->name);
         }
     }
     ARRAY_EACH (mapping, &plan->live->mappings) {
         if (!setup_mapping(wanted, mapping->pattern)) {
             *ARRAY_PUSH(&plan->goal.mappings) = *mapping;
-            keep(plan, "mapping", mapping->pattern);
+            plan_keep(plan, "mapping", mapping->pattern);
         }
     }
 }
@@ -123,8 +123,10 @@ void plan_goal(struct plan *plan, const struct setup *wanted, struct diagnostics
     ARRAY_EACH (declared, &wanted->topics) {
         struct setup_topic topic = *declared;
         const struct setup_topic *old = setup_topic(plan->live, topic.name);
-        if (old)
+        if (old) {
             join_settings(&topic, old, all);
+            plan_join_queue(plan, &topic, old, all);
+        }
         if (old && !plan->prunes)
             join_links(plan, &topic, old, all);
         *ARRAY_PUSH(&plan->goal.topics) = topic;

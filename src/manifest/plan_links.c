@@ -173,6 +173,8 @@ void plan_links(struct plan *plan, struct diagnostics *all)
     ARRAY_EACH (old, &plan->live->topics)
         if (old->parent && !plan_keeps_parent(old, setup_topic(&plan->goal, old->name)))
             change_child(&plan->changes, old, NULL);
+    /* A delay child takes no dead letters, and a new group must see what new links bring. */
+    plan_queues(plan);
     /* A child cannot change its schema, and a new link must find the new one in place. */
     for (size_t turn = 0; turn < count; turn++) {
         const struct setup_topic *topic = &plan->goal.topics.items[order[turn]];

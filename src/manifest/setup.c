@@ -2,6 +2,7 @@
 
 #include "base/json_put.h"
 #include "base/memory.h"
+#include "routing/route_rules.h"
 
 /* These suit every kind of entry, since each starts with its name. */
 #define SORT(items, count) ((count) ? qsort(items, count, sizeof *(items), by_name) : (void)0)
@@ -23,6 +24,18 @@ const char *setup_keep(struct setup *setup, struct slice text)
     return *ARRAY_PUSH(&setup->memory) = slice_duplicate(text);
 }
 
+const char *setup_keep_filter(struct setup *setup, struct slice when, struct fault_sink *sink)
+{
+    struct route *route = route_parse_filter(when, sink);
+    struct buffer text = {0};
+    if (route && route->rules->filtered)
+        filter_put(&text, &route->rules->filters, route->rules->filter_of[0]);
+    const char *filter = text.size ? setup_keep(setup, buffer_slice(&text)) : NULL;
+    buffer_free(&text);
+    route_free(route);
+    return filter;
+}
+
 static void sort_subjects(struct setup_topic *topic)
 {
     SORT(topic->subjects, topic->subject_count);
@@ -38,8 +51,10 @@ void setup_sort(struct setup *setup)
     SORT(setup->topics.items, setup->topics.count);
     SORT(setup->steps.items, setup->steps.count);
     SORT(setup->mappings.items, setup->mappings.count);
-    ARRAY_EACH (topic, &setup->topics)
+    ARRAY_EACH (topic, &setup->topics) {
         sort_subjects(topic);
+        SORT(topic->groups, topic->group_count);
+    }
 }
 
 void setup_free(struct setup *setup)
@@ -67,6 +82,16 @@ const struct setup_step *setup_step(const struct setup *setup, const char *name)
 const struct setup_mapping *setup_mapping(const struct setup *setup, const char *pattern)
 {
     return FIND(setup->mappings.items, setup->mappings.count, pattern);
+}
+
+const struct setup_group *setup_group(const struct setup_topic *topic, const char *name)
+{
+    return FIND(topic->groups, topic->group_count, name);
+}
+
+bool setup_is_default_group(const char *name)
+{
+    return strcmp(name, DEFAULT_GROUP_NAME) == 0;
 }
 
 bool setup_has_subject(const struct setup_topic *topic, const char *pattern)

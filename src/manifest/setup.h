@@ -6,6 +6,7 @@
 #include "base/duration.h"
 #include "manifest/toml_value.h"
 #include "model/topic_config.h"
+#include "routing/fault.h"
 
 /* What a topic keeps unless it, its namespace or the server's settings say otherwise. */
 #define RETENTION_USUAL_MS ((uint64_t)7 * 24 * MS_PER_HOUR)
@@ -15,6 +16,23 @@
 struct setup_subject {
     const char *pattern;
     const struct toml_value *source;
+};
+
+/* A zeroed one has neither part. */
+struct setup_policy {
+    struct retry_policy retry;
+    const char *dead_letter; /* A topic, or NULL. */
+    const struct toml_value *dead_letter_source;
+    uint64_t max_deliveries;
+};
+
+struct setup_group {
+    const char *name;
+    const struct toml_value *source;
+    const char *from; /* Where a new one starts, or NULL. */
+    uint64_t visibility_ms;
+    struct setup_policy policy;
+    const char *when; /* As setup_keep_filter gives it, or NULL. */
 };
 
 struct setup_topic {
@@ -30,6 +48,11 @@ struct setup_topic {
     uint64_t delay_ms;
     struct setup_subject *subjects; /* In byte order, each once. */
     size_t subject_count;
+    bool is_ordered;
+    bool lacks_default_group;
+    struct setup_policy policy;
+    struct setup_group *groups; /* A default group without settings need not be among them. */
+    size_t group_count;
 };
 
 struct setup_port {
@@ -70,7 +93,9 @@ struct setup {
 /* Zeroed memory, and a terminated copy, that last as long as the set-up. */
 void *setup_alloc(struct setup *setup, size_t count, size_t size);
 const char *setup_keep(struct setup *setup, struct slice text);
-/* Brings the lists and each topic's subjects into order, after entries were added. */
+/* The filter in one spelling, so that equal ones compare equal; NULL if it is at fault. */
+const char *setup_keep_filter(struct setup *setup, struct slice when, struct fault_sink *sink);
+/* Brings the lists, and each topic's subjects and groups, into order after additions. */
 void setup_sort(struct setup *setup);
 void setup_free(struct setup *setup);
 
@@ -78,7 +103,9 @@ void setup_free(struct setup *setup);
 struct setup_topic *setup_topic(const struct setup *setup, const char *name);
 const struct setup_step *setup_step(const struct setup *setup, const char *name);
 const struct setup_mapping *setup_mapping(const struct setup *setup, const char *pattern);
+const struct setup_group *setup_group(const struct setup_topic *topic, const char *name);
 
+bool setup_is_default_group(const char *name);
 bool setup_has_subject(const struct setup_topic *topic, const char *pattern);
 /* Appends the mappings as a JSON object. */
 void setup_put_mappings(struct buffer *out, const struct setup_mapping *mappings, size_t count);

@@ -19,7 +19,7 @@ FAULTY = """
 [topics.events]
 partitons = 6                   #! unknown key => did you mean "partitions"?
 retention = "2h"
-groups = ["billing"]            #! not available yet => remove it
+groups = ["billing"]            #! must be a table => give each group a header
 subjects = ["o.*.0", "a b"]     #! subjects[1]: token 1 holds a space => orders.*.eu
 [topics.Events]                 #! letter case from "events" => rename
 [topics.late]
