@@ -1,6 +1,7 @@
 #include "cli/arguments.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "base/duration.h"
 #include "base/invariant.h"
@@ -104,6 +105,17 @@ static bool parse_size(struct argument *argument, struct error *error)
                      argument->flag->name, argument->text);
 }
 
+static bool parse_fraction(struct argument *argument, struct error *error)
+{
+    char *end;
+    double value = strtod(argument->text, &end);
+    if (end == argument->text || *end || !(value >= 0 && value <= INT32_MAX))
+        return error_set(error, "--%s is \"%.64s\"; want a number such as 2 or 0.25",
+                         argument->flag->name, argument->text);
+    argument->number = llround(value * 1000);
+    return true;
+}
+
 static bool parse_value(struct argument *argument, struct error *error)
 {
     const struct flag *flag = argument->flag;
@@ -123,6 +135,8 @@ static bool parse_value(struct argument *argument, struct error *error)
         return parse_duration(argument, error);
     case FLAG_SIZE:
         return parse_size(argument, error);
+    case FLAG_FRACTION:
+        return parse_fraction(argument, error);
     case FLAG_LEVEL:
         argument->number = acks_named(slice_of(text));
         return argument->number || !*text ||
@@ -263,6 +277,11 @@ bool arguments_has(const struct arguments *arguments, const char *name)
 {
     struct argument argument = last_given(arguments, name);
     return argument.text && (argument.flag->kind != FLAG_SWITCH || argument.number);
+}
+
+enum flag_kind arguments_kind(const struct arguments *arguments, const char *name)
+{
+    return last_given(arguments, name).flag->kind;
 }
 
 const char *arguments_text(const struct arguments *arguments, const char *name)

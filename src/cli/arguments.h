@@ -28,6 +28,7 @@ const char *arguments_operand(const struct arguments *arguments, size_t index);
 
 /* In these, `name` is a flag of the command. Of a repeated flag, the last counts. */
 
+enum flag_kind arguments_kind(const struct arguments *arguments, const char *name);
 /* Whether the flag was given. --switch=false counts as not given. */
 bool arguments_has(const struct arguments *arguments, const char *name);
 /* The value, else the flag's initial one, else NULL. */

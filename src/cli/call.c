@@ -4,9 +4,11 @@
 #include <inttypes.h>
 
 #include "base/invariant.h"
+#include "model/group_config.h"
 
 #define STATUS_MISDIRECTED 421
 #define STATUS_NOT_IMPLEMENTED 501
+#define STATUS_NO_STORAGE 507
 
 static void put_encoded(struct buffer *out, struct slice text)
 {
@@ -23,6 +25,7 @@ void call_prepare_path(struct call *call, const char *method, const char *path)
 {
     call->method = method;
     call->body = (struct slice){0};
+    call->message_id = NULL;
     call->body_is_json = call->is_long_poll = call->may_be_given_up = false;
     call->is_repeatable = strcmp(method, "GET") == 0;
     call->headers.count = call->target.size = 0;
@@ -62,6 +65,18 @@ void call_add_number(struct call *call, const char *name, int64_t value)
 {
     call_add_query(call, name, SLICE(""));
     buffer_printf(&call->target, "%" PRId64, value);
+}
+
+void call_add_duration(struct call *call, const char *name, int64_t ms)
+{
+    call_add_number(call, name, ms);
+    buffer_put_text(&call->target, "ms");
+}
+
+void call_add_group(struct call *call, const char *group)
+{
+    if (strcmp(group, DEFAULT_GROUP_NAME) != 0)
+        call_add_query(call, "group", slice_of(group));
 }
 
 void call_set_json(struct call *call, json_t *object)
@@ -189,4 +204,15 @@ bool call_may_retry(const struct call *call)
         return !call->failure_is_final;
     return call->status == STATUS_MISDIRECTED || call->status == CALL_TOO_MANY_REQUESTS ||
            (call->status / 100 == 5 && call->status != STATUS_NOT_IMPLEMENTED);
+}
+
+bool call_may_have_stored(const struct call *call)
+{
+    static const char sign[] = "may or may not";
+    if (call->status == CALL_NO_ANSWER)
+        return call->was_sent;
+    if (call->status == CALL_UNAVAILABLE)
+        return call->answer.size &&
+               memmem(call->answer.data, call->answer.size, sign, strlen(sign));
+    return call->status / 100 == 5 && call->status != STATUS_NO_STORAGE;
 }

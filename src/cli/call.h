@@ -34,11 +34,13 @@ struct call {
     bool is_repeatable;   /* Applying it twice does no harm. Preparing a GET sets it. */
     bool may_be_given_up; /* Retries end once 503 has been the answer for some seconds. */
     ARRAY(struct call_header) headers;
+    const char *message_id; /* A produce's idempotency key, or NULL. */
 
     long status;
     struct buffer answer;
     struct error failure; /* Why the status is CALL_NO_ANSWER. */
     bool failure_is_final;
+    bool was_sent;    /* In its last attempt. */
     bool is_stranded; /* Its node was lost and may have applied it. Later calls go to another. */
     const char *login_advice; /* For a 401, or NULL. */
     int64_t retry_after_s;    /* 0 unless the server said. */
@@ -54,6 +56,9 @@ void call_prepare(struct call *call, const char *method, const char *topic, cons
 void call_prepare_ack(struct call *call, const char *topic, struct slice receipt_handle);
 void call_add_query(struct call *call, const char *name, struct slice value);
 void call_add_number(struct call *call, const char *name, int64_t value);
+void call_add_duration(struct call *call, const char *name, int64_t ms);
+/* Adds nothing for the default group. */
+void call_add_group(struct call *call, const char *group);
 /* Makes the object the body, and releases it. */
 void call_set_json(struct call *call, json_t *object);
 /* Adds a member to that body. `value` is JSON, which goes in as it is written. */
@@ -67,6 +72,8 @@ void call_free(struct call *call);
 bool call_succeeded(const struct call *call, struct error *error);
 /* Whether sending the same request later might go better. */
 bool call_may_retry(const struct call *call);
+/* Whether a produce that failed may have been stored all the same. */
+bool call_may_have_stored(const struct call *call);
 /* Whether a node refused it, and did nothing, because it is leaving its cluster or not in it yet.
  */
 bool call_met_closed_node(const struct call *call);

@@ -12,6 +12,7 @@
 #include "cli/node_cache.h"
 #include "cli/terminal.h"
 
+#define NODES_PATH "/v1/cluster/nodes"
 #define TIMEOUT_MS 60000L
 #define CONNECT_TIMEOUT_MS 3000L /* While there is another node to try. */
 #define RELEARN_MS 60000
@@ -41,7 +42,8 @@ struct client {
     long patience_ms;
     int64_t give_up_ns; /* 0 until an interrupt is seen. */
     struct failover failover;
-    int64_t learnt_ns; /* When it last asked for the nodes, or 0. */
+    int64_t learnt_ns;   /* When it last asked for the nodes, or 0. */
+    struct call listing; /* For client_await, which asks in the background. */
     bool runs_long;
     bool last_call_succeeded;
 };
@@ -76,6 +78,8 @@ static void learn_nodes(struct client *client)
 
 void client_close(struct client *client)
 {
+    client_cancel(client, &client->listing);
+    call_free(&client->listing);
     INVARIANT(list_is_empty(&client->busy));
     if (client->last_call_succeeded && !client->learnt_ns && !client->failover.cache_is_fresh &&
         !interrupt_is_pending() && node_cache_is_writable())
@@ -176,6 +180,11 @@ static void set_headers(struct transfer *transfer, const struct call *call, stru
     add_header(transfer, "Expect:"); /* Saves a large body its round trip. */
     add_header(transfer, call->body_is_json ? "Content-Type: application/json"
                                             : "Content-Type: application/octet-stream");
+    if (call->message_id) {
+        line->size = 0;
+        buffer_printf(line, "Idempotency-Key: %s", call->message_id);
+        add_header(transfer, buffer_text(line));
+    }
     ARRAY_EACH (header, &call->headers) {
         line->size = 0;
         /* libcurl drops "name:", and wants "name;" for an empty value. */
@@ -266,6 +275,7 @@ static struct call *end_attempt(struct client *client, const CURLMsg *done)
     else
         advice_on_failure(call, client->failover.nodes.all.items[attempt.node].url, code,
                           *transfer->failure ? transfer->failure : curl_easy_strerror(code));
+    call->was_sent = attempt.was_sent;
     end_transfer(client, transfer);
     client->last_call_succeeded = call->status / 100 == 2;
     if (!failover_redirects(&client->failover, call, &attempt))
@@ -294,19 +304,25 @@ static struct call *take_interrupted(struct client *client)
         struct transfer *transfer = CONTAINER_OF(link, struct transfer, link);
         if (transfer->call->is_long_poll || interrupt_now_ns() >= client->give_up_ns) {
             interrupt_fail(&transfer->call->failure);
+            transfer->call->was_sent = transfer->attempt.was_sent;
             return end_transfer(client, transfer);
         }
     }
     return NULL;
 }
 
+static void perform(struct client *client)
+{
+    int running;
+    CURLMcode code = curl_multi_perform(client->multi, &running);
+    INVARIANT(code == CURLM_OK);
+}
+
 struct call *client_finish_one(struct client *client)
 {
     struct call *call = take_finished(client);
     while (!call && !list_is_empty(&client->busy)) {
-        int running;
-        CURLMcode code = curl_multi_perform(client->multi, &running);
-        INVARIANT(code == CURLM_OK);
+        perform(client);
         call = take_finished(client);
         if (!call)
             call = take_interrupted(client);
@@ -314,6 +330,46 @@ struct call *client_finish_one(struct client *client)
             curl_multi_poll(client->multi, NULL, 0, INTERRUPT_CHECK_MS, NULL);
     }
     return call;
+}
+
+static bool should_relearn(const struct client *client)
+{
+    return client->runs_long && interrupt_now_ns() - client->learnt_ns > RELEARN_MS * NS_PER_MS;
+}
+
+struct call *client_await(struct client *client, const int *files, size_t count, int most_ms)
+{
+    if (should_relearn(client)) {
+        client->learnt_ns = interrupt_now_ns();
+        client_cancel(client, &client->listing);
+        call_prepare_path(&client->listing, "GET", NODES_PATH);
+        client_start(client, &client->listing);
+    }
+    struct call *call = take_finished(client);
+    if (!call) {
+        struct curl_waitfd *waits = memory_zeroed(count, sizeof *waits);
+        for (size_t i = 0; i < count; i++)
+            waits[i] = (struct curl_waitfd){.fd = files[i], .events = CURL_WAIT_POLLIN};
+        curl_multi_poll(client->multi, waits, (unsigned)count, most_ms, NULL);
+        free(waits);
+        perform(client);
+        call = take_finished(client);
+    }
+    if (call != &client->listing)
+        return call;
+    failover_learn(&client->failover, call);
+    return NULL;
+}
+
+void client_cancel(struct client *client, const struct call *call)
+{
+    LIST_EACH (link, &client->busy) {
+        struct transfer *transfer = CONTAINER_OF(link, struct transfer, link);
+        if (transfer->call == call) {
+            end_transfer(client, transfer);
+            return;
+        }
+    }
 }
 
 static void exchange(struct client *client, struct call *call)
@@ -325,7 +381,7 @@ static void exchange(struct client *client, struct call *call)
 
 bool client_fetch_nodes(struct client *client, struct call *call, struct error *error)
 {
-    call_prepare_path(call, "GET", "/v1/cluster/nodes");
+    call_prepare_path(call, "GET", NODES_PATH);
     exchange(client, call);
     client->learnt_ns = interrupt_now_ns();
     failover_learn(&client->failover, call);
@@ -347,7 +403,7 @@ bool client_begin_long_run(struct client *client, struct error *error)
 
 bool client_send(struct client *client, struct call *call, struct error *error)
 {
-    if (client->runs_long && interrupt_now_ns() - client->learnt_ns > RELEARN_MS * NS_PER_MS)
+    if (should_relearn(client))
         learn_nodes(client);
     exchange(client, call);
     if (call_met_closed_node(call)) { /* No other node was known, or none took it. */

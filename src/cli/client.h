@@ -24,6 +24,11 @@ void client_start(struct client *client, struct call *call);
 /* Waits for any started call to end. NULL if none is under way. A call that an interrupt cuts
  * short ends with the failure code EINTR. */
 struct call *client_finish_one(struct client *client);
+/* For a caller with an event loop of its own, which heeds interrupts itself. Returns a call that
+ * has ended; or NULL, at the latest once one of `files` is readable or the time is up. */
+struct call *client_await(struct client *client, const int *files, size_t count, int most_ms);
+/* Hangs up on a call that is under way. */
+void client_cancel(struct client *client, const struct call *call);
 
 /* The rest are for when no other call is under way. */
 

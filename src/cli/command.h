@@ -13,6 +13,7 @@ enum flag_kind {
     FLAG_INTEGER,
     FLAG_DURATION, /* Read as milliseconds. */
     FLAG_SIZE,     /* Read as bytes. */
+    FLAG_FRACTION, /* Read as thousandths. */
     FLAG_LEVEL,    /* Read as an enum acks. Empty is the default. */
 };
 
@@ -35,12 +36,14 @@ struct flag {
 #define TEXT_FLAG(word, value, text) FLAG_OF(FLAG_TEXT, word, value, text)
 #define DURATION_FLAG(word, text) FLAG_OF(FLAG_DURATION, word, "D", text)
 #define SIZE_FLAG(word, text) FLAG_OF(FLAG_SIZE, word, "SIZE", text)
+#define FRACTION_FLAG(word, text) FLAG_OF(FLAG_FRACTION, word, "X", text)
 #define LEVEL_FLAG(word, text) FLAG_OF(FLAG_LEVEL, word, "LEVEL", text)
 #define INTEGER_FLAG(word, low, high, text)                                                        \
     FLAG_OF(FLAG_INTEGER, word, "N", text), .min = (low), .max = (high)
 #define FLAGS(...) ((const struct flag[]){__VA_ARGS__, {0}})
 
 #define JSON_FLAG SWITCH_FLAG("json", "print the result as JSON")
+#define YES_FLAG SWITCH_FLAG("yes", "do not ask first"), .letter = 'y'
 #define PASSWORD_STDIN_FLAG                                                                        \
     SWITCH_FLAG("password-stdin", "take the password from stdin's first line")
 #define TOKEN_STDIN_FLAG SWITCH_FLAG("token-stdin", "take the token from stdin's first line")
@@ -52,6 +55,7 @@ struct command {
     size_t operands_min;
     size_t operands_max;
     const char *summary;
+    const char *details; /* Lines for its own help, or NULL. */
     const char *example;
     const struct flag *flags; /* NULL for none. */
     bool prints_json;         /* Always, so --json is accepted and changes nothing. */
@@ -62,6 +66,7 @@ struct command {
 
 /* Starts the initialiser of a command whose one operand is a name. */
 #define ON_ONE_NAME(word) .group = (word), .operands = "NAME", .operands_min = 1, .operands_max = 1
+#define ON_ONE_TOPIC .operands = "TOPIC", .operands_min = 1, .operands_max = 1
 
 #define FLAGS_EACH(item, flags)                                                                    \
     for (const struct flag *(item) = (flags); (item) && (item)->name; (item)++)
@@ -92,6 +97,12 @@ extern const struct command command_cluster_wait, command_cluster_promote, comma
 extern const struct command command_ctx_add, command_ctx_select, command_ctx_ls, command_ctx_rm;
 extern const struct command command_validate, command_plan, command_apply, command_export;
 extern const struct command command_pub, command_sub, command_replay, command_bench;
+extern const struct command command_work, command_lag, command_peek, command_seek;
+extern const struct command command_topic_purge, command_dead_ls, command_dead_redrive;
+extern const struct command command_group_add, command_group_ls, command_group_rm;
+extern const struct command command_group_pause, command_group_resume;
+extern const struct command command_message_ack, command_message_bury, command_message_release;
+extern const struct command command_message_redrive;
 extern const struct command command_version, command_help;
 
 /* The group that `word` names, also in the plural, or NULL. */

@@ -8,6 +8,10 @@
 /* Fills the line that began at `line_start` up to the column of the descriptions. */
 static void pad_line(struct buffer *out, size_t line_start)
 {
+    if (out->size - line_start >= HELP_COLUMN) {
+        buffer_put_char(out, '\n');
+        line_start = out->size;
+    }
     do
         buffer_put_char(out, ' ');
     while (out->size - line_start < HELP_COLUMN);
@@ -45,7 +49,13 @@ static void put_command(struct buffer *out, const struct command *command)
 {
     buffer_printf(out, "%s.\n\nUsage:\n  leat ", command->summary);
     put_synopsis(out, command);
-    buffer_put_text(out, command->flags || command->call ? " [flags]\n" : "\n");
+    /* After --, a flag would be an operand. */
+    const char *tail = command->operands ? strstr(command->operands, " -- ") : NULL;
+    out->size -= tail ? strlen(tail) : 0;
+    buffer_printf(out, "%s%s\n", command->flags || command->call ? " [flags]" : "",
+                  tail ? tail : "");
+    if (command->details)
+        buffer_printf(out, "\n%s\n", command->details);
     if (command->flags)
         put_flags(out, "Flags", command->flags);
     if (command->call)

@@ -12,7 +12,7 @@ static volatile sig_atomic_t pending; /* NOLINT(*-avoid-non-const-global-variabl
 
 static void on_signal(UNUSED int number)
 {
-    pending = 1;
+    pending = pending + (pending < SIG_ATOMIC_MAX);
 }
 
 static void handle_with(void (*handler)(int))
@@ -33,6 +33,11 @@ void interrupt_release(void)
 }
 
 bool interrupt_is_pending(void)
+{
+    return pending;
+}
+
+int interrupt_count(void)
 {
     return pending;
 }

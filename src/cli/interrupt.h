@@ -13,6 +13,7 @@ void interrupt_catch(void);
 /* They end it again. */
 void interrupt_release(void);
 bool interrupt_is_pending(void);
+int interrupt_count(void);
 /* Sets the error "interrupted", with the code EINTR, and returns false. */
 bool interrupt_fail(struct error *error);
 

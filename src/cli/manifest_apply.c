@@ -78,6 +78,6 @@ const struct command command_apply = {
     .summary = "Make the server's topics, routes and mappings match a manifest",
     .example = "leat apply leat.toml --prune",
     .flags = FLAGS({SWITCH_FLAG("prune", "remove what the manifest leaves out, after asking")},
-                   {SWITCH_FLAG("yes", "do not ask first"), .letter = 'y'}, {JSON_FLAG}),
+                   {YES_FLAG}, {JSON_FLAG}),
     .call = run_apply,
 };

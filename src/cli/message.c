@@ -15,7 +15,7 @@
 /* The source text of each member; empty if it is absent. */
 struct members {
     struct slice partition, offset, timestamp, timestamp_ms, headers, receipt_handle;
-    struct slice key, key_encoding, payload, payload_encoding;
+    struct slice key, key_encoding, payload, payload_encoding, subject, delivery_count;
     struct slice spaced_payload; /* With the white space around it. */
 };
 
@@ -31,6 +31,8 @@ static struct slice *member_named(struct members *members, struct slice quoted_n
         {"\"timestamp_ms\"", &members->timestamp_ms},
         {"\"headers\"", &members->headers},
         {"\"receipt_handle\"", &members->receipt_handle},
+        {"\"delivery_count\"", &members->delivery_count},
+        {"\"subject\"", &members->subject},
         {"\"key\"", &members->key},
         {"\"key_encoding\"", &members->key_encoding},
         {"\"payload\"", &members->payload},
@@ -128,7 +130,10 @@ bool message_parse(struct message *message, struct slice answer, struct error *e
               decode_time(&members, &message->timestamp_ms) &&
               decode_string(&message->key, members.key, members.key_encoding, scratch) &&
               decode_string(&message->receipt_handle, members.receipt_handle, SLICE(""), scratch) &&
+              decode_string(&message->subject, members.subject, SLICE(""), scratch) &&
               decode_payload(message, &members);
+    if (!slice_to_int64(members.delivery_count, &message->delivery_count))
+        message->delivery_count = 0;
     message->headers.size = 0;
     buffer_put(&message->headers, members.headers);
     return ok || error_set(error, "the answer is not a message: is --server a Leat server?");
@@ -203,6 +208,7 @@ bool message_print(struct message *message, enum message_style style, struct err
 void message_free(struct message *message)
 {
     buffer_free(&message->key);
+    buffer_free(&message->subject);
     buffer_free(&message->payload);
     buffer_free(&message->headers);
     buffer_free(&message->receipt_handle);

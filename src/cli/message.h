@@ -15,7 +15,9 @@ struct message {
     int64_t partition;
     int64_t offset;
     int64_t timestamp_ms;
+    int64_t delivery_count; /* 0 in a replay. */
     struct buffer key;
+    struct buffer subject;
     struct buffer payload;
     struct buffer headers;        /* A JSON object, or empty. */
     struct buffer receipt_handle; /* Empty in a replay. */

@@ -1,6 +1,7 @@
 #include "cli/prompt.h"
 
 #include <errno.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <termios.h>
 #include <unistd.h>
@@ -10,6 +11,7 @@
 #include "cli/terminal.h"
 
 #define FLAG_NAME_MAX 64
+#define QUESTION_SIZE_MAX KIB
 
 bool prompt_confirm(const char *question, const char *refusal, struct error *error)
 {
@@ -20,6 +22,23 @@ bool prompt_confirm(const char *question, const char *refusal, struct error *err
     if (ok && !slice_equal_folded(answer, SLICE("y")) && !slice_equal_folded(answer, SLICE("yes")))
         ok = error_set(error, "%s", refusal);
     buffer_free(&line);
+    return ok;
+}
+
+bool prompt_confirm_unless_yes(const struct arguments *arguments, struct error *error,
+                               const char *format, ...)
+{
+    if (arguments_has(arguments, "yes"))
+        return true;
+    char text[QUESTION_SIZE_MAX];
+    va_list values;
+    va_start(values, format);
+    (void)vsnprintf(text, sizeof text, format, values);
+    va_end(values);
+    struct buffer question = {0};
+    terminal_escape(&question, slice_of(text));
+    bool ok = prompt_confirm(buffer_text(&question), "aborted; --yes skips the question", error);
+    buffer_free(&question);
     return ok;
 }
 

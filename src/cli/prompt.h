@@ -6,6 +6,10 @@
 
 /* Whether the answer is yes. If not, the error is `refusal`. `question` is printed as it is. */
 bool prompt_confirm(const char *question, const char *refusal, struct error *error);
+/* The same for a question that it escapes, in a command that has YES_FLAG. */
+PRINTF_LIKE(3)
+bool prompt_confirm_unless_yes(const struct arguments *arguments, struct error *error,
+                               const char *format, ...);
 
 /* These fill the empty `secret`, which the caller hands to prompt_forget either way. */
 

@@ -5,6 +5,8 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "base/utf8.h"
+#include "cli/answer.h"
 #include "cli/input.h"
 #include "cli/interrupt.h"
 #include "cli/pace.h"
@@ -44,11 +46,34 @@ static bool add_header(struct call *call, const char *text, struct error *error)
     return true;
 }
 
-static bool add_key_and_headers(struct call *call, const struct arguments *arguments,
-                                struct error *error)
+/* An empty one, as an unset variable gives, would be dropped on the way. */
+static bool check_id(const struct arguments *arguments, struct error *error)
 {
+    if (!arguments_has(arguments, "id"))
+        return true;
+    struct slice id = slice_of(arguments_text(arguments, "id"));
+    if (!id.size || slice_trim(id).size != id.size || !is_header_value(id) || !utf8_is_valid(id))
+        return error_set(error,
+                         "--id must be text, with no control character and no space around it");
+    return arguments_number(arguments, "count") == 1 ||
+           error_set(error,
+                     "give --id or --count, not both: all but the first would be duplicates");
+}
+
+static void add_fields(struct call *call, const struct arguments *arguments)
+{
+    call->message_id = arguments_text(arguments, "id");
+    call->is_repeatable = call->message_id;
     if (arguments_has(arguments, "key"))
         call_add_query(call, "key", slice_of(arguments_text(arguments, "key")));
+    if (arguments_has(arguments, "delay"))
+        call_add_duration(call, "delay", arguments_number(arguments, "delay"));
+    if (arguments_has(arguments, "deliver-at"))
+        call_add_query(call, "deliver_at", slice_of(arguments_text(arguments, "deliver-at")));
+}
+
+static bool add_headers(struct call *call, const struct arguments *arguments, struct error *error)
+{
     ARRAY_EACH (argument, &arguments->flags)
         if (strcmp(argument->flag->name, "header") == 0 && !add_header(call, argument->text, error))
             return false;
@@ -76,13 +101,20 @@ static bool read_payload(const struct arguments *arguments, struct buffer *paylo
     return !path || error_set(error, "give a MESSAGE or --file, not both");
 }
 
-static bool send_once(struct client *client, struct call *call, struct error *error)
+static bool send_once(struct client *client, struct call *call, bool prints_json,
+                      struct error *error)
 {
+    if (prints_json || call->message_id)
+        call_add_query(call, "receipt", SLICE("true"));
+    if (prints_json)
+        return answer_print(client, call, error);
     if (!client_send(client, call, error))
         return false;
     /* Only a publish is told where it went. */
     json_t *answer = call_answer_object(call, error);
-    if (*call_text(answer, "subject"))
+    if (json_is_true(json_object_get(answer, "duplicate")))
+        terminal_note("accepted as a duplicate, and not stored again");
+    else if (*call_text(answer, "subject"))
         terminal_note("accepted (%zu bytes) as %s in %s", call->body.size,
                       call_text(answer, "subject"), call_text(answer, "topic"));
     else
@@ -91,9 +123,11 @@ static bool send_once(struct client *client, struct call *call, struct error *er
     return true;
 }
 
-static bool send_many(struct client *client, struct call *call, int64_t count, int64_t rate,
+static bool send_many(struct client *client, struct call *call, const struct arguments *arguments,
                       struct error *error)
 {
+    int64_t count = arguments_number(arguments, "count");
+    int64_t rate = arguments_number(arguments, "rate");
     interrupt_catch();
     if (!client_begin_long_run(client, error))
         return false;
@@ -111,7 +145,10 @@ static bool send_many(struct client *client, struct call *call, int64_t count, i
             break;
         due_ns = pace_next(due_ns, interrupt_now_ns(), rate);
     }
-    if (accepted) {
+    if (arguments_has(arguments, "json")) {
+        answer_print_value(json_pack("{s:I}", "accepted", (json_int_t)accepted),
+                           &(struct error){0});
+    } else if (accepted) {
         struct buffer summary = {0};
         pace_put(&summary, accepted, interrupt_now_ns() - start_ns);
         terminal_note("accepted %" PRId64 " messages %s", accepted, buffer_text(&summary));
@@ -129,20 +166,50 @@ bool pub_send(struct client *client, struct call *call, const struct arguments *
     int64_t count = arguments_number(arguments, "count");
     struct buffer payload = {0};
     add_level(call, arguments);
-    bool ok =
-        add_key_and_headers(call, arguments, error) && read_payload(arguments, &payload, error);
+    add_fields(call, arguments);
+    bool ok = check_id(arguments, error) && add_headers(call, arguments, error) &&
+              read_payload(arguments, &payload, error);
     call->body = buffer_slice(&payload);
     if (ok && count == 1)
-        ok = send_once(client, call, error);
+        ok = send_once(client, call, arguments_has(arguments, "json"), error);
     else if (ok)
-        ok = send_many(client, call, count, arguments_number(arguments, "rate"), error);
+        ok = send_many(client, call, arguments, error);
     buffer_free(&payload);
     call_free(call);
     return ok;
 }
 
+static bool check_pairs(const struct arguments *arguments, struct error *error)
+{
+    static const char *const for_lines[] = {"key-field", "id-field", "from-line", "retry-for"};
+    static const char *const rivals[][2] = {
+        {"key", "key-field"}, {"id", "id-field"}, {"lines", "count"}, {"delay", "deliver-at"}};
+    for (size_t i = 0; i < COUNT_OF(for_lines); i++)
+        if (arguments_has(arguments, for_lines[i]) && !arguments_has(arguments, "lines"))
+            return error_set(error, "--%s needs --lines", for_lines[i]);
+    for (size_t i = 0; i < COUNT_OF(rivals); i++)
+        if (arguments_has(arguments, rivals[i][0]) && arguments_has(arguments, rivals[i][1]))
+            return error_set(error, "give --%s or --%s, not both", rivals[i][0], rivals[i][1]);
+    return true;
+}
+
+static bool run_lines(struct client *client, const struct arguments *arguments, struct error *error)
+{
+    struct call call = {0};
+    call_prepare(&call, "POST", arguments->operands.items[0], "/produce/batch");
+    add_level(&call, arguments);
+    bool ok = check_id(arguments, error) && add_headers(&call, arguments, error) &&
+              pub_send_lines(client, &call, arguments, error);
+    call_free(&call);
+    return ok;
+}
+
 static bool run_pub(struct client *client, const struct arguments *arguments, struct error *error)
 {
+    if (!check_pairs(arguments, error))
+        return false;
+    if (arguments_has(arguments, "lines"))
+        return run_lines(client, arguments, error);
     struct call call = {0};
     call_prepare(&call, "POST", arguments->operands.items[0], "/produce");
     if (arguments_has(arguments, "partition"))
@@ -156,10 +223,23 @@ const struct command command_pub = {
     .operands_min = 1,
     .operands_max = 2,
     .summary = "Produce a message: the argument, a file, or stdin",
+    .details =
+        "With --lines, the argument is a file, and each line of it or of stdin is a message:\n"
+        "  leat pub orders --lines orders.jsonl --key-field customer.id --id-field id\n"
+        "There, --id ID gives each the id ID:LINE.",
     .example = "leat pub jobs '{\"resize\":\"cat.png\"}' --key user-7 -H trace-id:42",
     .flags = FLAGS({PUB_FILE_FLAG}, {PUB_KEY_FLAG("messages with one key share a partition")},
                    {PUB_HEADER_FLAG},
                    {INTEGER_FLAG("partition", 0, INT32_MAX, "store it in this partition")},
-                   {PUB_COUNT_FLAG}, {PUB_RATE_FLAG}, {PUB_ACKS_FLAG}, {PUB_TIMEOUT_FLAG}),
+                   {PUB_ID_FLAG}, {PUB_DELAY_FLAG}, {PUB_DELIVER_AT_FLAG}, {PUB_COUNT_FLAG},
+                   {PUB_RATE_FLAG}, {PUB_ACKS_FLAG}, {PUB_TIMEOUT_FLAG},
+                   {SWITCH_FLAG("lines", "send each line as a message, in batches")},
+                   {TEXT_FLAG("key-field", "PATH", "take each line's key from its JSON")},
+                   {TEXT_FLAG("id-field", "PATH", "take each line's id from its JSON")},
+                   {INTEGER_FLAG("from-line", 1, INT64_MAX, "pass over the lines before this"),
+                    .initial = "1"},
+                   {DURATION_FLAG("retry-for", "how long a batch of lines outlasts failures"),
+                    .initial = "1m"},
+                   {JSON_FLAG}),
     .call = run_pub,
 };

@@ -8,6 +8,10 @@
 #define PUB_KEY_FLAG(text) TEXT_FLAG("key", "KEY", text), .letter = 'k'
 #define PUB_HEADER_FLAG                                                                            \
     TEXT_FLAG("header", "NAME:VALUE", "add a header; may be repeated"), .letter = 'H'
+#define PUB_ID_FLAG TEXT_FLAG("id", "ID", "an idempotency id: sending it again stores nothing")
+#define PUB_DELAY_FLAG DURATION_FLAG("delay", "deliver it only after this long")
+#define PUB_DELIVER_AT_FLAG                                                                        \
+    TEXT_FLAG("deliver-at", "TIME", "or at a time such as 2030-01-31T09:00:00Z")
 #define PUB_COUNT_FLAG                                                                             \
     INTEGER_FLAG("count", 1, INT64_MAX, "send it this many times"), .initial = "1"
 #define PUB_RATE_FLAG                                                                              \
@@ -18,4 +22,7 @@
 /* Sends the prepared `call` as those flags and the second operand ask, then frees it. */
 bool pub_send(struct client *client, struct call *call, const struct arguments *arguments,
               struct error *error);
+/* Sends the prepared batch `call` for as long as there are lines. */
+bool pub_send_lines(struct client *client, struct call *call, const struct arguments *arguments,
+                    struct error *error);
 #endif

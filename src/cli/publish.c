@@ -22,8 +22,9 @@ const struct command command_publish = {
     .operands_max = 2,
     .summary = "Send a message to the topic that claims its subject",
     .example = "leat publish orders.42 '{\"total\":99}'",
-    .flags = FLAGS({PUB_FILE_FLAG}, {PUB_KEY_FLAG("the key; else the subject as given")},
-                   {PUB_HEADER_FLAG}, {PUB_COUNT_FLAG}, {PUB_RATE_FLAG}, {PUB_ACKS_FLAG},
-                   {PUB_TIMEOUT_FLAG}),
+    .flags =
+        FLAGS({PUB_FILE_FLAG}, {PUB_KEY_FLAG("the key; else the subject as given")},
+              {PUB_HEADER_FLAG}, {PUB_ID_FLAG}, {PUB_DELAY_FLAG}, {PUB_DELIVER_AT_FLAG},
+              {PUB_COUNT_FLAG}, {PUB_RATE_FLAG}, {PUB_ACKS_FLAG}, {PUB_TIMEOUT_FLAG}, {JSON_FLAG}),
     .call = run_publish,
 };

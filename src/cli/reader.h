@@ -11,6 +11,7 @@
 struct reader {
     struct client *client;
     const char *topic;
+    const char *group; /* Only for one that takes leases. */
     enum message_style style;
     bool retries; /* Outlasts a server's passing failures. */
     struct call call;

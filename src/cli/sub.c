@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <inttypes.h>
 
+#include "cli/group.h"
 #include "cli/interrupt.h"
 #include "cli/peek.h"
 #include "cli/terminal.h"
@@ -10,6 +11,7 @@
 static void prepare_ack(struct reader *reader)
 {
     call_prepare_ack(&reader->call, reader->topic, buffer_slice(&reader->message.receipt_handle));
+    call_add_group(&reader->call, reader->group);
 }
 
 static bool ack(struct reader *reader, struct error *error)
@@ -38,6 +40,7 @@ static bool consume_one(struct reader *reader, const struct arguments *arguments
 {
     struct call *call = &reader->call;
     call_prepare(call, "GET", reader->topic, "/consume");
+    call_add_group(call, reader->group);
     call_add_query(call, "wait", SLICE("10s"));
     if (arguments_has(arguments, "partition"))
         call_add_number(call, "partition", arguments_number(arguments, "partition"));
@@ -74,11 +77,14 @@ static bool run_sub(struct client *client, const struct arguments *arguments, st
     bool peek = arguments_has(arguments, "peek");
     if (arguments_has(arguments, "from") && !(peek && arguments_has(arguments, "partition")))
         return error_set(error, "--from needs --peek and --partition");
+    if (peek && arguments_has(arguments, "group"))
+        return error_set(error, "--peek watches the topic itself, so it excludes --group");
     struct reader reader;
     if (!reader_open(&reader, client, arguments, error))
         return false;
 
     reader.retries = true;
+    reader.group = arguments_text(arguments, "group");
     bool began = client_begin_long_run(client, error);
     if (began && peek)
         peek_follow(&reader, number_or(arguments, "partition", PEEK_EVERY_PARTITION),
@@ -101,7 +107,7 @@ const struct command command_sub = {
     .summary = "Consume, print and ack messages until interrupted",
     .example = "leat sub jobs --peek",
     .flags = FLAGS(
-        {SWITCH_FLAG("peek", "watch new messages without taking them")},
+        {GROUP_FLAG}, {SWITCH_FLAG("peek", "watch new messages without taking them")},
         {SWITCH_FLAG("no-ack", "take messages, but let their leases run out")},
         {INTEGER_FLAG("partition", 0, INT32_MAX, "only this partition")},
         {INTEGER_FLAG("from", 0, INT64_MAX, "start at this offset; needs --peek and --partition")},

@@ -1,5 +1,6 @@
 /* topic_settings.c: `topic add` and `edit`. */
 #include "cli/answer.h"
+#include "cli/failure_flags.h"
 #include "cli/input.h"
 #include "cli/number_flags.h"
 #include "cli/terminal.h"
@@ -60,6 +61,19 @@ static void note_warnings(struct slice answer)
         terminal_note("warning: %.*s", SLICE_PRINT(answer_string(warning)));
 }
 
+/* The server replaces a `retry` or a `dead_letter` whole, and a flag changes one field of it. */
+static bool add_failure_flags(struct client *client, struct call *call, const char *topic,
+                              const struct arguments *arguments, struct error *error)
+{
+    struct call current = {0};
+    call_prepare(&current, "GET", topic, "?partition=0");
+    bool ok =
+        (!topic || !failure_flags_are_given(arguments) || answer_fetch(client, &current, error)) &&
+        failure_flags_add(call, arguments, buffer_slice(&current.answer), error);
+    call_free(&current);
+    return ok;
+}
+
 /* Sends `fields` and what else both commands take, and prints the answer. */
 static bool send_fields(struct client *client, const char *method, const char *topic,
                         json_t *fields, const struct arguments *arguments, struct error *error)
@@ -69,7 +83,9 @@ static bool send_fields(struct client *client, const char *method, const char *t
     call_prepare(&call, method, topic, "");
     bool ok = set_subjects(fields, arguments, error);
     call_set_json(&call, json_incref(fields));
-    ok = ok && (!schema || add_schema(&call, schema, error)) && answer_print(client, &call, error);
+    ok = ok && (!schema || add_schema(&call, schema, error)) &&
+         add_failure_flags(client, &call, topic, arguments, error) &&
+         answer_print(client, &call, error);
     if (ok)
         note_warnings(buffer_slice(&call.answer));
     call_free(&call);
@@ -86,6 +102,8 @@ static bool run_add(struct client *client, const struct arguments *arguments, st
     json_t *fields = json_object();
     number_flags_set_topic(fields, arguments, ZERO_REMOVES);
     number_flags_set(fields, "fanout_delay_ms", arguments, "delay", ZERO_REMOVES);
+    if (arguments_has(arguments, "ordered"))
+        json_object_set_new(fields, "ordered", json_true());
     bool ok = call_set_text(fields, "name", arguments->operands.items[0], error) &&
               (!parent || call_set_text(fields, "parent", parent, error)) &&
               send_fields(client, "POST", NULL, fields, arguments, error);
@@ -101,7 +119,7 @@ static bool run_edit(struct client *client, const struct arguments *arguments, s
     json_t *fields = json_object();
     number_flags_set(fields, "schema_base_version", arguments, "schema-base-version", ZERO_IS_SENT);
     bool ok = number_flags_set_topic(fields, arguments, ZERO_IS_SENT) || has_schema ||
-              arguments_has(arguments, "subjects") ||
+              arguments_has(arguments, "subjects") || failure_flags_are_given(arguments) ||
               error_set(error, "nothing to change: give a setting such as --retention or --schema; "
                                "--help lists them");
     ok = ok && send_fields(client, "PATCH", arguments->operands.items[0], fields, arguments, error);
@@ -114,10 +132,12 @@ const struct command command_topic_add = {
     .name = "add",
     .summary = "Create a topic; what is 0 or left out takes its default",
     .example = "leat topic add jobs --partitions 6 --retention 7d",
-    .flags = FLAGS({TEXT_FLAG("parent", "TOPIC",
-                              "make it a child, which gets a copy of that topic's messages")},
-                   {DURATION_FLAG("delay", "how long each of those copies is held back")},
-                   TOPIC_SETTING_FLAGS, {SUBJECTS_FLAG}, {SCHEMA_FLAG}),
+    .flags = FLAGS(
+        {TEXT_FLAG("parent", "TOPIC",
+                   "make it a child, which gets a copy of that topic's messages")},
+        {DURATION_FLAG("delay", "how long each of those copies is held back")},
+        {SWITCH_FLAG("ordered", "deliver each key's messages one at a time, in order; for good")},
+        TOPIC_SETTING_FLAGS, FAILURE_FLAGS, {SUBJECTS_FLAG}, {SCHEMA_FLAG}),
     .prints_json = true,
     .call = run_add,
 };
@@ -126,8 +146,9 @@ const struct command command_topic_edit = {
     ON_ONE_NAME("topic"),
     .name = "edit",
     .summary = "Change a topic's settings, or widen its schema",
+    .details = "--retry 0 ends the retry delays, and --dead-letter '' the dead letters.",
     .example = "leat topic edit jobs --retention forever --visibility 2m",
-    .flags = FLAGS(TOPIC_SETTING_FLAGS, {SUBJECTS_FLAG}, {SCHEMA_FLAG},
+    .flags = FLAGS(TOPIC_SETTING_FLAGS, FAILURE_FLAGS, {SUBJECTS_FLAG}, {SCHEMA_FLAG},
                    {INTEGER_FLAG("schema-base-version", 0, INT32_MAX,
                                  "refuse unless the current version is this one")}),
     .prints_json = true,

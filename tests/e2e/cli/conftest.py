@@ -88,8 +88,10 @@ class Leat:
     def __call__(self, *words, stdin=b"", env=None):
         done = subprocess.run([BINARY, *words], input=stdin, env=self._environment(env),
                               cwd=self.folder, capture_output=True, timeout=PATIENCE_S)
-        assert_no_sanitizer_report(done.stderr.decode())
-        return Result(done.returncode, done.stdout, done.stderr.decode())
+        # Only a worker passes on bytes that are not its own.
+        stderr = done.stderr.decode(errors="replace" if words[:1] == ("work",) else "strict")
+        assert_no_sanitizer_report(stderr)
+        return Result(done.returncode, done.stdout, stderr)
 
     def start(self, *words, env=None, stdout=None):
         stem = self.folder / f"command-{len(self.started)}"

@@ -22,6 +22,7 @@ def test_every_command_has_help_with_an_example_that_parses(offline):
         text = offline("help", *command.split()).ok().stdout.decode()
         example = shlex.split(text.split("Example:")[1])
         words = example[example.index("leat") + 1:]
+        words = words[:words.index("--")] if "--" in words else words
         assert offline(*words, "--help").ok().stdout.decode() == text
 
 

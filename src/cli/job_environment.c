@@ -1,0 +1,93 @@
+#include "cli/job_environment.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+#include "base/base64.h"
+#include "cli/answer.h"
+
+#define HEADER_PREFIX "LEAT_HEADER_"
+
+static bool describes_a_message(struct slice variable)
+{
+    static const char *const names[] = {"LEAT_TOPIC",         "LEAT_GROUP",   "LEAT_PARTITION",
+                                        "LEAT_OFFSET",        "LEAT_KEY",     "LEAT_KEY_BASE64",
+                                        "LEAT_TIMESTAMP_MS",  "LEAT_SUBJECT", "LEAT_HEADERS",
+                                        "LEAT_DELIVERY_COUNT"};
+    struct slice name = slice_cut(&variable, '=');
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (slice_is(name, names[i]))
+            return true;
+    return slice_starts_with(name, SLICE(HEADER_PREFIX));
+}
+
+static void add(struct job_environment *environment, const char *name, struct slice value)
+{
+    if (value.size && memchr(value.data, '\0', value.size))
+        return;
+    struct buffer variable = {0};
+    buffer_printf(&variable, "%s=%.*s", name, SLICE_PRINT(value));
+    *ARRAY_PUSH(&environment->variables) = slice_duplicate(buffer_slice(&variable));
+    buffer_free(&variable);
+}
+
+static void add_number(struct job_environment *environment, const char *name, int64_t value)
+{
+    struct buffer digits = {0};
+    buffer_printf(&digits, "%" PRId64, value);
+    add(environment, name, buffer_slice(&digits));
+    buffer_free(&digits);
+}
+
+static void add_key(struct job_environment *environment, struct slice key)
+{
+    struct buffer encoded = {0};
+    base64_encode(&encoded, key);
+    add(environment, "LEAT_KEY", key);
+    add(environment, "LEAT_KEY_BASE64", buffer_slice(&encoded));
+    buffer_free(&encoded);
+}
+
+static void add_headers(struct job_environment *environment, struct slice headers)
+{
+    struct buffer variable = {0};
+    struct buffer scratch = {0};
+    add(environment, "LEAT_HEADERS", headers);
+    struct json_scanner members = answer_enter(headers, JSON_KIND_OBJECT);
+    for (struct slice name, value; answer_next_member(&members, &name, &value);) {
+        variable.size = 0;
+        buffer_put_text(&variable, HEADER_PREFIX);
+        for (size_t i = 0; i < name.size; i++) {
+            unsigned char c = (unsigned char)name.data[i];
+            buffer_put_char(&variable, (char)(isalnum(c) ? toupper(c) : '_'));
+        }
+        add(environment, buffer_text(&variable), answer_unquote(value, &scratch));
+    }
+    buffer_free(&variable);
+    buffer_free(&scratch);
+}
+
+void job_environment_fill(struct job_environment *environment, char *const *inherited,
+                          const char *topic, const char *group, const struct message *message)
+{
+    for (; *inherited; inherited++)
+        if (!describes_a_message(slice_of(*inherited)))
+            *ARRAY_PUSH(&environment->variables) = slice_duplicate(slice_of(*inherited));
+    add(environment, "LEAT_TOPIC", slice_of(topic));
+    add(environment, "LEAT_GROUP", slice_of(group));
+    add_number(environment, "LEAT_PARTITION", message->partition);
+    add_number(environment, "LEAT_OFFSET", message->offset);
+    add_number(environment, "LEAT_TIMESTAMP_MS", message->timestamp_ms);
+    add_number(environment, "LEAT_DELIVERY_COUNT", message->delivery_count);
+    add(environment, "LEAT_SUBJECT", buffer_slice(&message->subject));
+    add_key(environment, buffer_slice(&message->key));
+    add_headers(environment, message->headers.size ? buffer_slice(&message->headers) : SLICE("{}"));
+    *ARRAY_PUSH(&environment->variables) = NULL;
+}
+
+void job_environment_free(struct job_environment *environment)
+{
+    ARRAY_EACH (variable, &environment->variables)
+        free(*variable);
+    ARRAY_FREE(&environment->variables);
+}
