@@ -115,7 +115,7 @@ lint:
 	@echo clang-format && clang-format --dry-run --Werror $(C_FILES)
 	$(PYTHON) -m flake8 bench scripts tests
 	$(PYTHON) -m mypy bench scripts
-	shellcheck scripts/*.sh tests/model/*.sh examples/*/run.sh .ci/run
+	shellcheck scripts/*.sh tests/model/*.sh examples/*/*.sh .ci/run
 	$(PYTHON) -m pytest -q tests/scripts
 	$(PYTHON) scripts/check_includes.py src
 	CC=clang $(CONFIGURE) -B build/lint -DLEAT_TESTS=ON -DLEAT_BENCH=ON -DLEAT_FUZZ=ON

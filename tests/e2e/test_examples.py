@@ -1,23 +1,20 @@
 """Each example, run as its reader would run it. The scripts check their own results."""
 
-import os
 import subprocess
-from pathlib import Path
 
 import pytest
 
-from harness.server import BINARY, assert_no_sanitizer_report, clean_environment
+from harness.examples import EXAMPLES, example_environment
+from harness.server import assert_no_sanitizer_report
 from harness.waiting import PATIENCE_S
 
-EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 NAMES = sorted(script.parent.name for script in EXAMPLES.glob("*/run.sh"))
 
 
-@pytest.mark.parametrize("name", NAMES)
+# The webhooks have a file of their own.
+@pytest.mark.parametrize("name", [name for name in NAMES if name != "webhooks"])
 def test_an_example_runs_on_a_fresh_server(name, own_server, tmp_path):
-    (tmp_path / "leat").symlink_to(BINARY)
-    env = {**clean_environment(), "LEAT_ADDR": own_server.url, "LEAT_CONFIG_DIR": str(tmp_path),
-           "PATH": f"{tmp_path}{os.pathsep}{os.environ['PATH']}"}
+    env = example_environment(tmp_path, own_server.url)
     done = subprocess.run([EXAMPLES / name / "run.sh"], env=env, cwd=tmp_path, text=True,
                           stdin=subprocess.DEVNULL, capture_output=True, timeout=4 * PATIENCE_S)
     assert_no_sanitizer_report(done.stderr)
