@@ -24,7 +24,7 @@ enum task_kind {
     TASK_ACK,
     TASK_BURY,
     TASK_RELEASE,
-    TASK_SEND_BACK,
+    TASK_SEND_BACK, /* With to_id. */
     /* offset, end_offset, limit, to_id → count, refused, and offset and end_offset to go on with,
      * unless is_done. Start with end_offset at OFFSET_LATEST. */
     TASK_REDRIVE,

@@ -48,9 +48,31 @@ static bool mend(struct task *task, uint64_t offset, const struct found *found, 
         dead_letters_release(share, leases_open(&share->leases, offset), now_ms);
         return true;
     default:
-        return !is_lost && !is_taken(lease) && !task->order->to_id &&
+        return !is_lost && !is_taken(lease) &&
                dead_letters_redrive(share, offset, found, task->order);
     }
+}
+
+/* Whether the order's `to_id` takes it, as it would from a producer. Valid if there is none. */
+static enum schema_verdict vet(struct task *task, uint64_t offset, struct slice payload)
+{
+    if (!task->order->to_id)
+        return SCHEMA_VALID;
+    struct broker *broker = task->partition->topic->broker;
+    const struct topic_entry *target = catalogue_entry(broker->catalogue, task->order->to_id);
+    if (!target || payload.size > target->config.settings[TOPIC_MAX_MESSAGE_BYTES])
+        return SCHEMA_INVALID;
+    struct question question = {task->partition, &task->inquiry, offset,
+                                .schema = schema_history_current(&target->schemas),
+                                .payload = payload};
+    if (!question.schema)
+        return SCHEMA_VALID;
+    if (inquiry_is_pending(task->inquiry))
+        return SCHEMA_UNDECIDED;
+    uint64_t steps_before = broker->links.inquiries.spent_steps;
+    enum schema_verdict verdict = inquiry_ask(&question, &broker->filter_scratch);
+    task->triage->work += broker->links.inquiries.spent_steps - steps_before;
+    return verdict;
 }
 
 static bool is_open(const struct task *task, uint64_t offset)
@@ -80,36 +102,21 @@ enum step step_mend(struct task *task)
             state = task_fetch(task, offset, &found, &is_lost);
         if (state != STEP_DONE)
             return state;
+        enum schema_verdict verdict = task->order->kind == TASK_SEND_BACK && found.batch
+                                          ? vet(task, offset, found.record.payload)
+                                          : SCHEMA_VALID;
+        if (verdict == SCHEMA_UNDECIDED)
+            return STEP_WAITS;
         if (!is_open(task, offset) ||
             (!is_lost && triage_drop_unwanted(task->triage, share, offset, &found.record)))
             task->result = BROKER_EMPTY;
-        else if (!mend(task, offset, &found, is_lost))
+        else if (verdict == SCHEMA_INVALID || !mend(task, offset, &found, is_lost))
             task->result = BROKER_REFUSED;
         else
             note_change(task, offset, is_lost ? NULL : &found.record);
         lease = leases_find(&share->leases, offset);
     }
     return await_arrival(task, task->has_changed && lease && lease->state == LEASE_LEAVING);
-}
-
-/* Whether the order's `to_id` takes it, as it would from a producer. */
-static enum schema_verdict vet(struct task *task, uint64_t offset, struct slice payload)
-{
-    struct broker *broker = task->partition->topic->broker;
-    const struct topic_entry *target = catalogue_entry(broker->catalogue, task->order->to_id);
-    if (!target || payload.size > target->config.settings[TOPIC_MAX_MESSAGE_BYTES])
-        return SCHEMA_INVALID;
-    struct question question = {task->partition, &task->inquiry, offset,
-                                .schema = schema_history_current(&target->schemas),
-                                .payload = payload};
-    if (!question.schema)
-        return SCHEMA_VALID;
-    if (inquiry_is_pending(task->inquiry))
-        return SCHEMA_UNDECIDED;
-    uint64_t steps_before = broker->links.inquiries.spent_steps;
-    enum schema_verdict verdict = inquiry_ask(&question, &broker->filter_scratch);
-    task->triage->work += broker->links.inquiries.spent_steps - steps_before;
-    return verdict;
 }
 
 /* False if it must wait for its check. */
@@ -119,8 +126,7 @@ static bool redrive(struct task *task, uint64_t offset, const struct found *foun
     const struct lease *lease = leases_find(&share->leases, offset);
     if (is_taken(lease) || triage_drop_unwanted(task->triage, share, offset, &found->record))
         return true;
-    enum schema_verdict verdict =
-        task->order->to_id ? vet(task, offset, found->record.payload) : SCHEMA_VALID;
+    enum schema_verdict verdict = vet(task, offset, found->record.payload);
     if (verdict == SCHEMA_UNDECIDED)
         return false;
     bool has_left =
