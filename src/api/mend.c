@@ -53,7 +53,8 @@ static bool read_place(struct call *call, const struct request *request, struct 
     return queue_check_partition(call, request->topic, partition);
 }
 
-static bool read_action(struct call *call, struct slice text, enum task_kind *kind)
+/* Its index, or -1 after a refusal. */
+static int read_action(struct call *call, struct slice text)
 {
     static const char *const names[] = {"action", NULL};
     int action = -1;
@@ -61,22 +62,26 @@ static bool read_action(struct call *call, struct slice text, enum task_kind *ki
     body_start(&body, call, text);
     while (body_next_field(&body, names) >= 0)
         action = body_choice(&body, actions);
-    *kind = (enum task_kind)(TASK_ACK + action);
-    return body_finish(&body) &&
-           (action >= 0 ||
-            call_refuse_invalid(call, "action required: ack, dead, release or redrive"));
+    if (!body_finish(&body))
+        return -1;
+    if (action < 0)
+        call_refuse_invalid(call, "action required: ack, dead, release or redrive");
+    return action;
 }
 
 void handle_mend(struct call *call, const struct request *request)
 {
     const struct group_config *group = queue_group(call, request);
     struct task_order order = {0};
-    if (!group || !read_place(call, request, &order) ||
-        !read_action(call, request->http->body, &order.kind))
+    if (!group || !read_place(call, request, &order))
         return;
+    int action = read_action(call, request->http->body);
+    if (action < 0)
+        return;
+    order.kind = (enum task_kind)(TASK_ACK + action);
     order.group_id = group->id;
     struct error detail;
-    error_set(&detail, "%s %" PRIu32 "/%" PRIu64 " for %.*s", actions[order.kind - TASK_ACK],
+    error_set(&detail, "%s %" PRIu32 "/%" PRIu64 " for %.*s", actions[action],
               order.partition.index, order.offset, SLICE_PRINT(group->name));
     audit_set_detail(call, slice_of(detail.text));
     if (order.kind == TASK_SEND_BACK)
