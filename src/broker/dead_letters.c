@@ -118,6 +118,14 @@ static struct lease *leaver_of(const struct share *share, struct pair pair)
                                                                                              : NULL;
 }
 
+void dead_letters_tidy(struct share *share)
+{
+    while (share->partings.count && !leaver_of(share, share->partings.items[0]))
+        pair_heap_pop(&share->partings);
+    if (share->partings.count == 0)
+        ARRAY_FREE(&share->partings);
+}
+
 struct convoy {
     struct packer *packer;
     uint64_t numbers[PACKER_RECORDS_MAX];
@@ -218,7 +226,6 @@ void dead_letters_arrived(struct share *share, uint64_t end_number)
         share->dead_letters += lease->note->parting.kind == PARTING_DEAD;
         share_settle(share, lease->offset, lease->key, now_ms);
     }
-    if (share->partings.count == 0)
-        ARRAY_FREE(&share->partings);
+    dead_letters_tidy(share);
     consume_wake(share->group);
 }

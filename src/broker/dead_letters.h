@@ -31,6 +31,8 @@ bool dead_letters_redrive(struct share *share, uint64_t offset, const struct fou
 void dead_letters_review(struct share *share);
 /* For a lease whose note has a parting. */
 void dead_letters_enlist(struct share *share, struct lease *lease);
+/* Forgets the first in line, as far as they are no longer leaving. */
+void dead_letters_tidy(struct share *share);
 void dead_letters_wake(struct share *share);
 /* Makes shipments. */
 void dead_letters_poll(struct broker *broker);

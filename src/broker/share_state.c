@@ -137,4 +137,5 @@ void share_restore(struct partition *partition, const struct change *change)
     } else {
         restore_entry(share, change);
     }
+    dead_letters_tidy(share);
 }

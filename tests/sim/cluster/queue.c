@@ -163,7 +163,12 @@ void queue_watch(struct site *site)
     for (struct partition_id id = {queue->topics[QUEUE_JOBS].id, 0}; id.index < QUEUE_PARTITIONS;
          id.index++) {
         const struct partition *partition = site_partition(site, id);
-        if (!partition || !partition_takes_writes(partition))
+        if (!partition)
+            continue;
+        PARTITION_SHARES_EACH (share, partition)
+            EXPECT(share->leases.counts[LEASE_LEAVING] || !share->partings.count,
+                   "%s keeps memory for dead letters that have left", site->name);
+        if (!partition_takes_writes(partition))
             continue;
         const struct copies *copies = &placement_of(&site->machine.node->catalogue, id)->copies;
         if (copies->epoch >= queue->reigns[id.index].epoch)
