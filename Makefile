@@ -5,6 +5,7 @@ WERROR ?= OFF
 FUZZ_SECONDS ?= 30
 FUZZ_SEED ?= 0
 SIMULATE_SEEDS ?= 5000
+SIMULATE_QUEUE_SEEDS ?= 5000
 SIMULATE_CLUSTER_SEEDS ?= 500
 PYTHON ?= /usr/bin/python3
 LEAT_SUITES ?= $(abspath ../shared/suites)
@@ -73,8 +74,9 @@ conformance:
 simulate:
 	@$(INSTALL) build test
 	$(CONFIGURE) -B build/check -DLEAT_TESTS=ON
-	cmake --build build/check --target simulation cluster_simulation
+	cmake --build build/check --target simulation queue_simulation cluster_simulation
 	LEAT_SIM_SEEDS=$(SIMULATE_SEEDS) build/check/tests/simulation
+	LEAT_SIM_SEEDS=$(SIMULATE_QUEUE_SEEDS) build/check/tests/queue_simulation
 	LEAT_SIM_SEEDS=$(SIMULATE_CLUSTER_SEEDS) build/check/tests/cluster_simulation
 
 model:
