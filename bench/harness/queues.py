@@ -17,7 +17,7 @@ Message = dict[str, Any]
 
 
 def create(server: Server, **fields: object) -> None:
-    links.call(server, "POST", "/v1/topics", {"name": FIRST_TOPIC, **fields})
+    links.call(server, "POST", "/v1/topics", dict(fields, name=FIRST_TOPIC))
 
 
 def fill_keys(server: Server, messages: int, keys: int, first: int = 0) -> int:

@@ -61,3 +61,13 @@ def test_nothing_may_split_a_key(client, topic):
     topic.patch({"ordered": False}).expect(409, "ordered cannot be changed")
     topic.patch({"ordered": True}).expect(200)
     client.create_topic().patch({"ordered": True}).expect(409)
+
+
+def test_mending_a_blocked_message_leaves_its_key_s_line_in_order(client):
+    topic, dead = with_dead_letters(client, ordered=True)
+    topic.put_batch("abcde", key="k")
+    topic.mend(2, "ack").expect(204)
+    topic.mend(3, "dead").expect(204)
+    assert counts(topic) == {"ready": 1, "blocked": 2}
+    topic.mend(0, "ack").expect(204)
+    assert (payloads(topic.drain()), payloads(dead.drain())) == (["b", "e"], ["d"])

@@ -147,3 +147,13 @@ def test_without_an_owner_nothing_is_rerouted_and_lag_is_partial(cluster):
     lag = plain.lag()
     assert lag["partial"] and {p["partition"] for p in lag["partitions"]} == {0, 1, 2} - {lost}
     assert plain.redrive().expect(200).json() == {"redriven": 0, "more": True}
+
+
+def test_a_long_run_of_duplicates_does_not_stop_a_replicated_partition(cluster):
+    topic = cluster.create_topic(partitions=1, replicas=3)
+    await_in_sync(cluster, topic, 3)
+    topic = cluster.owners(topic)[0].topic(topic)
+    for _ in range(4200):
+        topic.produce("once", {"Idempotency-Key": "id"}).expect(202)
+    topic.put("next")
+    assert payloads(topic.drain()) == ["once", "next"]

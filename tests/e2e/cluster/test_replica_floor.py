@@ -36,6 +36,19 @@ def test_below_the_floor_only_a_produce_that_asks_for_it_is_refused(cluster):
     assert take_payloads(topic, 3) == ["by three"] * 3
 
 
+def test_below_the_floor_an_ack_is_not_called_synced(cluster):
+    topic = replicated_topic(cluster, replicas=2, partitions=1, **LONG_LEASES)
+    [leader] = cluster.owners(topic)
+    [follower] = [cluster[name] for name in topic.stats()[0]["replicas"] if name != leader.id]
+    topic = leader.topic(topic)
+    topic.put("a", "b")
+    first, second = topic.take_many(2)
+    topic.ack(first, sync="true").expect(204)
+    follower.stop()
+    await_in_sync(cluster, topic, 1)
+    topic.ack(second, sync="true").expect(503)
+
+
 def test_a_copy_that_is_behind_leads_only_when_it_is_promoted(cluster):
     topic = replicated_topic(cluster, replicas=2, partitions=1, min_in_sync=1, **LONG_LEASES)
     [leader] = cluster.owners(topic)

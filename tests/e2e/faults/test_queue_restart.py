@@ -106,3 +106,14 @@ def test_each_group_counts_what_expired_unacked(server_on_clock, clock):
         assert (lag["unacked"], lag["expired_unacked"]) == (0, count)
         assert metrics.total("leat_expired_unacked_total", topic=topic.name, group=group) == count
     assert topic.seek({"to": "earliest"}).expect(200).json() == {"skipped": 0, "replayed": 0}
+
+
+def test_thousands_of_scheduled_messages_between_acked_ones_survive(own_server):
+    topic = own_server.client().create_topic(partitions=1)
+    for _ in range(6):
+        topic.produce_batch([{"payload": "now"}, {"payload": "later", "delay_ms": 3_600_000}] * 500
+                            ).expect(202)
+    assert payloads(topic.drain()) == ["now"] * 3000
+    own_server.restart()
+    topic.consume().expect(204)
+    assert counts(topic) == {"scheduled": 3000}
