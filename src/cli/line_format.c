@@ -83,7 +83,15 @@ bool line_format_has_ids(const struct line_format *format)
     return format->id_prefix || format->id.text;
 }
 
-/* A number keeps its digits as they are written. */
+/* A number keeps its digits. But some tools write 7 as 7.0, and that must not split a key. */
+static struct slice without_zero_fraction(struct slice number)
+{
+    size_t size = number.size;
+    while (size && number.data[size - 1] == '0')
+        size--;
+    return size && number.data[size - 1] == '.' ? slice_prefix(number, size - 1) : number;
+}
+
 static bool put_field(struct buffer *out, const char *name, const struct field_use *use,
                       const struct field_findings *findings, int64_t number, struct error *error)
 {
@@ -96,6 +104,8 @@ static bool put_field(struct buffer *out, const char *name, const struct field_u
         return error_set(error, "line %" PRId64 " has %.*s as \"%s\"; want a number or some text",
                          number, SLICE_PRINT(utf8_prefix(source, 40)), use->text);
     const char *quote = source.data[0] == '"' ? "" : "\"";
+    if (*quote)
+        source = without_zero_fraction(source);
     buffer_printf(out, ",\"%s\":%s%.*s%s", name, quote, SLICE_PRINT(source), quote);
     return true;
 }

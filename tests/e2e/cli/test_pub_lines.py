@@ -32,6 +32,12 @@ def test_crlf_a_byte_order_mark_and_blank_lines_are_no_part_of_a_message(leat, t
     assert stored(leat, topic) == [b'{"k":"a"}', b'{"k":"b"}', b'{"k":"c"}']
 
 
+def test_a_whole_number_is_one_key_however_it_is_written(leat, topic):
+    text = b"".join(b'{"k":%s}\n' % key for key in (b"70", b"70.00", b'"70"', b"7.50", b'"7.0"'))
+    leat("pub", topic.name, "--lines", "--key-field", "k", stdin=text).ok()
+    assert [m["key"] for m in topic.take_many(5)] == ["70", "70", "70", "7.50", "7.0"]
+
+
 def test_keys_come_from_the_json(leat, topic):
     text = rb'{"a":[{"b":"caf\u00e9"}]}' b"\n" b'{"a":[{"b":12345678901234567890}]}\n'
     leat("pub", topic.name, "--lines", "--key-field", "a.0.b", "-H", "x:y", stdin=text).ok()
