@@ -5,7 +5,9 @@
 #include "broker/broker.h"
 #include "broker/consume.h"
 #include "broker/dead_letters.h"
+#include "broker/digest.h"
 #include "broker/share.h"
+#include "broker/triage.h"
 #include "meta/groups.h"
 
 /* By then the catalogue would show a group that another node has told of. */
@@ -85,6 +87,17 @@ static void end(struct group *group)
     group_release(group);
 }
 
+/* What was set aside under the old one may not be wanted now, and must then let its key go. */
+static void follow_filter(struct group *group, struct slice when)
+{
+    uint64_t digest = when.size ? digest_of_key(group->topic->broker, when) : 0;
+    if (digest == group->filter_digest)
+        return;
+    group->filter_digest = digest;
+    ARRAY_EACH (share, &group->shares)
+        triage_start_over(*share);
+}
+
 static void follow(struct group *group, const struct group_entry *entry)
 {
     const struct topic_config *topic = group->topic->config;
@@ -92,6 +105,7 @@ static void follow(struct group *group, const struct group_entry *entry)
     group->failure = group_failure_policy(topic, &entry->config);
     group->visibility_ms = entry->config.visibility_ms ? entry->config.visibility_ms
                                                        : topic->settings[TOPIC_VISIBILITY_MS];
+    follow_filter(group, entry->config.when);
     consume_wake(group);
 }
 

@@ -126,6 +126,7 @@ struct group {
     uint64_t made_ms;
     struct failure_policy failure; /* These two are as they are in force. */
     uint64_t visibility_ms;
+    uint64_t filter_digest;       /* 0 without one. */
     ARRAY(struct share *) shares; /* By partition. */
     struct waiters unpinned;
     struct list overdue; /* Waiters whose time is up. */

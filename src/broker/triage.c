@@ -201,11 +201,15 @@ void triage_free(struct share *share)
     share->keyed_end = share->judged_end = 0;
 }
 
-void triage_forget_keys(struct share *share)
+void triage_start_over(struct share *share)
 {
-    if (share->keys.heads.count == 0)
-        return;
     triage_free(share);
     leases_unpark(&share->leases, 0, UINT64_MAX);
     consume_wake(share->group);
+}
+
+void triage_forget_keys(struct share *share)
+{
+    if (share->keys.heads.count)
+        triage_start_over(share);
 }

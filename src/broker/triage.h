@@ -42,6 +42,8 @@ enum triage_verdict triage_look_ahead(struct triage *triage, struct share *share
 
 /* For an offset without an entry that has been judged. */
 bool triage_is_blocked(struct share *share, uint64_t offset, const struct record *record);
+/* All that was never delivered is judged anew. */
+void triage_start_over(struct share *share);
 /* Keys' turns are worked out anew. Call it when an offset has gone whose key is not known. */
 void triage_forget_keys(struct share *share);
 /* Without unparking anything. */

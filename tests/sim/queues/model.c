@@ -55,7 +55,8 @@ bool model_wants(struct spot spot)
     const struct letter *letter = model_letter(spot);
     if (letter->only_group)
         return letter->only_group - 1 == spot.group->config.id;
-    return !spot.group->has_filter || letter->serial % COLOURS != 0;
+    return model_item(spot)->lot.stage != STAGE_FRESH || !spot.group->has_filter ||
+           letter->serial % COLOURS != 0;
 }
 
 struct failure_policy model_policy(const struct queue_group *group)

@@ -138,6 +138,20 @@ static void create_group(struct trial *trial, struct queue_group *group)
     buffer_free(&positions);
 }
 
+/* What the old one has settled stays so. After `lag`, that is all that it does not want. */
+static void change_filter(struct trial *trial, struct queue_group *group)
+{
+    consume_hang_up(trial);
+    for (uint32_t i = 0; i < group->topic->partition_count; i++)
+        task_check_lag(trial, group, i);
+    SPOTS_EACH (spot, &trial->model) {
+        if (spot.group == group && !model_wants(spot) && !model_letter(spot)->only_group)
+            model_change(&trial->model, spot)->stage = STAGE_GONE;
+    }
+    group->has_filter = !group->has_filter;
+    group->config.when = slice_of(group->has_filter ? FILTER : "");
+}
+
 void operator_change_group(struct trial *trial, struct queue_group *group)
 {
     uint64_t choice = trial_draw(trial, 4);
@@ -148,6 +162,8 @@ void operator_change_group(struct trial *trial, struct queue_group *group)
         propose_for(trial, group, META_DELETE_GROUP, SLICE(""));
         group->exists = false;
     } else {
+        if (group->exists && choice == 2)
+            change_filter(trial, group);
         group->config.failure = draw_policy(trial, group->topic);
         group->config.visibility_ms = trial_draw(trial, 3) * 700;
         if (group->exists)
