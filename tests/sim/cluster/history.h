@@ -58,7 +58,7 @@ struct upset {
     uint32_t partition;
     uint64_t ms;
     uint64_t until_ms; /* A leader that has yet to notice may lease until then. */
-    bool is_lossy; /* So may its last acks and counts. */
+    bool is_lossy;     /* So may its last acks and counts. */
 };
 
 /* These two are what the logs hold at the end. */

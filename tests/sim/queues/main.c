@@ -105,8 +105,37 @@ static void queues_do_as_their_model(uint64_t seed)
     free(trial);
 }
 
+static void keep_the_position_in_an_empty_partition(UNUSED void **state)
+{
+    queues_do_as_their_model(82);
+}
+
+static void forget_the_oldest_age_at_a_seek(UNUSED void **state)
+{
+    queues_do_as_their_model(92);
+}
+
+static void make_the_default_group_anew(UNUSED void **state)
+{
+    queues_do_as_their_model(312);
+}
+
+static void answer_a_repeated_shipment_at_once(UNUSED void **state)
+{
+    queues_do_as_their_model(587);
+}
+
 int main(void)
 {
+    /* Seeds that reach what few others do. A change to the draws needs new ones. */
+    const struct CMUnitTest kept[] = {
+        cmocka_unit_test(keep_the_position_in_an_empty_partition),
+        cmocka_unit_test(forget_the_oldest_age_at_a_seek),
+        cmocka_unit_test(make_the_default_group_anew),
+        cmocka_unit_test(answer_a_repeated_shipment_at_once),
+    };
+    if (!seeds_are_traced() && cmocka_run_group_tests(kept, NULL, NULL) != 0)
+        return 1;
     if (seeds_run("queue_simulation", &SCENARIO(queues_do_as_their_model), 1) != 0)
         return 1;
     if (sights_report() || seeds_are_traced())

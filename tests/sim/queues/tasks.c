@@ -239,7 +239,7 @@ void task_mend(struct trial *trial, struct queue_group *group, uint32_t partitio
     uint64_t counts[MESSAGE_GONE + 1];
     uint64_t count = group->shares[partition].items.count;
     struct spot spot = {group, partition, trial_draw(trial, count + 1)};
-    struct task_order order = {.kind = TASK_ACK + trial_draw(trial, 4)};
+    struct task_order order = {.kind = TASK_ACK + (unsigned)trial_draw(trial, 4)};
     order.to_id = draw_destination(trial, group);
     model_classify(&trial->model, group, partition, counts);
     while (spot.offset < count && model_item(spot)->lot.stage == STAGE_GONE &&

@@ -344,7 +344,7 @@ TEST(the_acked_ahead_cap_does_not_stall_behind_a_delay)
     struct leases leases = {0};
     leases_set(&leases, leases_grant(&leases, 0, 1), LEASE_WAITING, 1000);
     leases_settle(&leases, 1, 10);
-    uint64_t offset;
+    uint64_t offset = 0;
     assert_int_equal(offer(&leases, 20, (struct lease_caps){1, 5}, &offset, 1), 1);
     assert_int_equal(offset, 10);
     leases_free(&leases);
