@@ -114,6 +114,8 @@ static void deliver(struct consume_command *command, struct offer *offer)
 
 static bool should_await_read(struct consume_command *command, const struct offer *offer)
 {
+    if (offer->is_held_up && offer->count == 0)
+        return true;
     if (!offer->on_disk || offer_is_full(offer))
         return false;
     const struct group *group = command->group;

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "broker/broker.h"
 #include "broker/epochs.h"
+#include "broker/group.h"
 #include "broker/repair.h"
 #include "broker/succession.h"
 
@@ -123,9 +124,8 @@ static void note_sequence(struct follower *follower)
 
 void follower_note(struct follower *follower, const struct change *change)
 {
-    if ((change->kind == CHANGE_SETTLED || change->kind == CHANGE_HELD) &&
-        follower->unsent.ack_ms == NEVER)
-        follower->unsent.ack_ms = now_ms(follower);
+    if (change_is_about_leases(change->kind) && follower->unsent.lease_ms == NEVER)
+        follower->unsent.lease_ms = now_ms(follower);
     bool is_awaited = change->kind == CHANGE_PLAN || change->kind == CHANGE_LEAVING ||
                       (change->kind == CHANGE_CURSOR && change->cursor.reach);
     if (is_awaited || change->kind == CHANGE_CURSOR)
@@ -241,6 +241,9 @@ void follower_take_receipt(struct follower *follower, const struct relay_receipt
 
     follower->has_state = true;
     follower->held_offset = follower->sent_offset;
+    uint64_t lease_ms = follower->unanswered.lease_ms;
+    if (lease_ms != NEVER && now_ms(follower) > lease_ms + LEASE_WINDOW_MS)
+        groups_wake(lead->partition->topic);
     follower->unanswered = none;
     if (follower->leases == LEASES_SENT)
         follower->leases = LEASES_HELD;

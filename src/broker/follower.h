@@ -14,7 +14,7 @@ enum session_phase { SESSION_NONE, SESSION_PROBING, SESSION_COPYING, SESSION_STR
 /* The oldest of some changes; NEVER where there is none. */
 struct oldest {
     uint64_t sequence; /* The journal unit of one that others wait for. */
-    uint64_t ack_ms;
+    uint64_t lease_ms; /* The time of one that is about leases. */
 };
 
 struct follower {
@@ -86,7 +86,7 @@ static inline bool follower_counts(const struct follower *follower)
 static inline struct oldest follower_oldest(const struct follower *follower)
 {
     return (struct oldest){MIN(follower->unsent.sequence, follower->unanswered.sequence),
-                           MIN(follower->unsent.ack_ms, follower->unanswered.ack_ms)};
+                           MIN(follower->unsent.lease_ms, follower->unanswered.lease_ms)};
 }
 
 #endif

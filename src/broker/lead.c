@@ -10,8 +10,6 @@
 #include "broker/shipment.h"
 #include "broker/tenure.h"
 
-/* What a failover may take back of the acks. */
-#define ACK_WINDOW_MS 100
 /* Parcels that are stored and not committed. */
 #define TENTATIVE_MARKS_MAX 4096
 /* While a follower that counts has no session, since it will get them all in one chunk. */
@@ -263,23 +261,19 @@ bool lead_knows_uncommitted(const struct partition *partition, uint64_t offset)
             is_trusted(partition->lead, host_steady_ms(partition->topic->broker->host)));
 }
 
-bool lead_may_lease(const struct partition *partition)
+enum service lead_service(const struct partition *partition)
 {
     if (!partition->lead)
-        return true;
+        return SERVICE_ON;
     uint64_t now_ms = host_steady_ms(partition->topic->broker->host);
-    return now_ms >= partition->succession.quiet_until_ms && is_trusted(partition->lead, now_ms);
-}
-
-bool lead_may_settle(const struct partition *partition)
-{
-    if (!partition->lead)
-        return true;
-    uint64_t now_ms = host_steady_ms(partition->topic->broker->host);
+    if (now_ms < partition->succession.quiet_until_ms || !is_trusted(partition->lead, now_ms))
+        return SERVICE_OFF;
+    uint64_t oldest_ms = now_ms;
     ARRAY_EACH (follower, &partition->lead->followers) {
-        uint64_t ack_ms = follower_oldest(*follower).ack_ms;
-        if (follower_counts(*follower) && ack_ms != NEVER && now_ms > ack_ms + ACK_WINDOW_MS)
-            return false;
+        if (follower_counts(*follower))
+            oldest_ms = MIN(oldest_ms, follower_oldest(*follower).lease_ms);
     }
-    return lead_may_lease(partition);
+    return now_ms <= oldest_ms + LEASE_WINDOW_MS ? SERVICE_ON
+           : now_ms <= oldest_ms + TRUST_MS      ? SERVICE_SOON
+                                                 : SERVICE_OFF;
 }

@@ -52,9 +52,16 @@ bool lead_is_below_floor(const struct partition *partition);
 uint64_t lead_durable_sequence(const struct partition *partition);
 /* For an offset above the high watermark. False if another leader may have committed it. */
 bool lead_knows_uncommitted(const struct partition *partition, uint64_t offset);
-/* False while another node could be leasing, or could begin to. */
-bool lead_may_lease(const struct partition *partition);
-/* Also false while a failover would take back acks that are no longer recent. */
-bool lead_may_settle(const struct partition *partition);
+
+/* What a failover may take back of the deliveries, delays and acks. */
+#define LEASE_WINDOW_MS 100
+
+enum service {
+    SERVICE_ON,
+    SERVICE_SOON, /* A follower is later than that. Its answer wakes the groups. */
+    SERVICE_OFF,  /* Another node could be leasing, or could begin to. */
+};
+/* Whether it may lease and settle. */
+enum service lead_service(const struct partition *partition);
 
 #endif

@@ -70,8 +70,11 @@ static bool gather_from(struct offer *offer, struct share *share)
     struct leases *leases = &share->leases;
     uint64_t end = partition->log.high_watermark;
     if (partition->tenure != TENURE_OWNED ||
-        (leases->counts[LEASE_READY] == 0 && leases_fresh_from(leases, 0) >= end) ||
-        !lead_may_lease(partition) || !is_prepared(offer, share))
+        (leases->counts[LEASE_READY] == 0 && leases_fresh_from(leases, 0) >= end))
+        return true;
+    enum service service = lead_service(partition);
+    offer->is_held_up |= service == SERVICE_SOON;
+    if (service != SERVICE_ON || !is_prepared(offer, share))
         return true;
 
     const uint64_t *settings = partition->topic->config->settings;
@@ -108,7 +111,7 @@ void offer_gather(struct offer *offer, struct group *group, uint32_t partition, 
 {
     offer->max = max;
     offer->count = offer->bytes = offer->on_disk = 0;
-    offer->unreadable = offer->is_tired = false;
+    offer->unreadable = offer->is_tired = offer->is_held_up = false;
     if (group->entry->config.is_paused)
         return;
 

@@ -12,6 +12,7 @@ struct offer {
     size_t on_disk;  /* More that could be leased, once the reads that this started are done. */
     bool unreadable; /* More could be leased, but reading them just failed. */
     bool is_tired;   /* There may be more, which the next poll will look at. */
+    bool is_held_up; /* There may be more, once a follower has answered. */
     struct triage triage;
     struct message messages[CONSUME_MESSAGES_MAX]; /* Without nonces. */
     uint64_t offsets[CONSUME_MESSAGES_MAX];        /* Scratch. */

@@ -113,7 +113,7 @@ enum broker_result broker_settle(struct broker *broker, const struct settle_orde
     const struct partition *partition = topic->partitions.items[handle.partition];
     if (!partition_takes_writes(partition))
         return BROKER_MOVED;
-    if (order->action != SETTLE_UNDO && !lead_may_settle(partition))
+    if (order->action != SETTLE_UNDO && lead_service(partition) != SERVICE_ON)
         return BROKER_OWNER_DOWN;
 
     struct group *group = group_find(topic, order->group_id);

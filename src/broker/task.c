@@ -64,7 +64,7 @@ static enum broker_result find_share(struct broker *broker, struct task *task)
                                    : BROKER_OWNER_DOWN;
     if (!partition_takes_writes(task->partition))
         return BROKER_MOVED;
-    if (order->kind >= TASK_ACK && !lead_may_settle(task->partition))
+    if (order->kind >= TASK_ACK && lead_service(task->partition) != SERVICE_ON)
         return BROKER_OWNER_DOWN;
     struct group *group = group_find(task->partition->topic, order->group_id);
     task->share = group ? group->shares.items[order->partition.index] : NULL;

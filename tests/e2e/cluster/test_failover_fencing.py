@@ -1,5 +1,7 @@
 """A leader that lives on after another has taken its place."""
 
+import time
+
 import pytest
 
 from harness.cluster import QUICK, Cluster
@@ -35,6 +37,22 @@ def log_on(cluster, node, topic):
     await_in_sync(cluster, topic, 3)
     cluster.move(topic, 0, node)
     return [message["payload"] for message in replay_all(node.topic(topic))]
+
+
+def test_a_leader_stops_leasing_when_its_followers_lack_its_counts(new_cluster, background):
+    cluster = new_cluster().start()
+    topic = replicated_topic(cluster, partitions=1, **LONG_LEASES)
+    [leader] = cluster.owners(topic)
+    topic = leader.topic(topic)
+    topic.put("first", "second")
+    one, other = cluster.others(leader)
+    with one.paused(), other.paused():
+        topic.consume()
+        time.sleep(0.2)
+        consume = background.submit(topic.consume)
+        time.sleep(0.2)
+        assert not consume.done() or consume.result().status == 204
+    assert consume.result().status in (200, 204)
 
 
 def test_a_leader_that_wakes_up_answers_nothing_from_its_old_state(new_cluster, background):
