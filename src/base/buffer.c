@@ -16,15 +16,20 @@ void buffer_grow(struct buffer *buffer, size_t extra)
     buffer->data = memory_resize(buffer->data, buffer->capacity, 1);
 }
 
+/* In place, since a copy of bytes that were just written one by one has to wait for them. */
 void buffer_put_decimal(struct buffer *buffer, uint64_t value)
 {
-    char digits[20];
-    size_t start = sizeof digits;
-    do {
-        digits[--start] = (char)('0' + value % 10);
-        value /= 10;
-    } while (value);
-    buffer_put(buffer, (struct slice){digits + start, sizeof digits - start});
+    size_t size = 1;
+    for (uint64_t tenth = value / 10, power = 1; power <= tenth; power *= 10)
+        size++;
+    char *digits = buffer_extend(buffer, size);
+    for (; size >= 2; value /= 100) {
+        uint32_t pair = (uint32_t)(value % 100);
+        digits[--size] = (char)('0' + pair % 10);
+        digits[--size] = (char)('0' + pair / 10);
+    }
+    if (size)
+        digits[0] = (char)('0' + value);
 }
 
 void buffer_printf(struct buffer *buffer, const char *format, ...)

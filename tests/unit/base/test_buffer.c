@@ -1,3 +1,5 @@
+#include <stdio.h>
+
 #include "base/buffer.h"
 #include "support/assert_slice.h"
 #include "support/prng.h"
@@ -18,6 +20,15 @@ TEST(writes_decimals)
     buffer_put_char(&buffer, ' ');
     buffer_put_decimal(&buffer, UINT64_MAX);
     assert_string_equal(buffer_text(&buffer), "0 18446744073709551615");
+    for (uint64_t power = 1, digits = 1; digits <= 20; power *= 10, digits++) {
+        for (uint64_t value = power - 1; value <= power + 1; value++) {
+            char expected[24];
+            (void)snprintf(expected, sizeof expected, "%llu", (unsigned long long)value);
+            buffer.size = 0;
+            buffer_put_decimal(&buffer, value);
+            assert_string_equal(buffer_text(&buffer), expected);
+        }
+    }
     buffer_free(&buffer);
 }
 
