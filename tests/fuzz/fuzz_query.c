@@ -1,6 +1,8 @@
-/* fuzz_query.c: percent-encoding and receipt handles take any bytes, and read back what they
- * write. */
+/* fuzz_query.c: percent-encoding, receipt handles and times take any bytes, and read back what
+ * they write. */
+#include "api/instant.h"
 #include "api/query.h"
+#include "api/render.h"
 #include "base/invariant.h"
 #include "fuzz/fuzz.h"
 #include "model/receipt_handle.h"
@@ -43,10 +45,25 @@ static void check_receipt_handle(struct slice input)
     buffer_free(&text);
 }
 
+static void check_instant(struct slice input)
+{
+    const uint64_t year_10000_ms = 253402300800000;
+    uint64_t time_ms;
+    if (!instant_parse(input, &time_ms) || time_ms >= year_10000_ms)
+        return;
+    struct buffer quoted = {0};
+    uint64_t again_ms;
+    render_time(&quoted, "", time_ms);
+    INVARIANT(instant_parse((struct slice){quoted.data + 1, quoted.size - 2}, &again_ms));
+    INVARIANT(again_ms == time_ms - time_ms % 1000);
+    buffer_free(&quoted);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct slice input = {(const char *)data, size};
     check_percent_encoding(input);
     check_receipt_handle(input);
+    check_instant(input);
     return 0;
 }

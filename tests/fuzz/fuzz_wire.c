@@ -4,6 +4,7 @@
 #include "broker/census.h"
 #include "broker/produce.h"
 #include "broker/replica.h"
+#include "broker/task.h"
 #include "fuzz/fuzz.h"
 #include "moves/fetch.h"
 #include "server/node.h"
@@ -103,6 +104,7 @@ static void take_answers(struct rig *rig, struct slice bytes)
     census_merge(&census, bytes);
     census_free(&census);
     delivery_take(&(struct codec){.in = bytes}, &(struct message){0});
+    task_code_answer(&(struct codec){.in = bytes}, &(struct task_answer){0});
 
     struct partition *partition = broker_topic(&rig->node.broker, TOPIC_ID)->partitions.items[0];
     char *copy = slice_duplicate(bytes);
