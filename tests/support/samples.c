@@ -82,9 +82,12 @@ struct change sample_change(struct prng *prng, enum change_kind kind, struct buf
         batch_stamp(batch->data, &(struct batch_header){.base_offset = n[2], .time_ms = n[3]},
                     &place);
     } else if (kind == CHANGE_DELIVERED) {
-        change = (struct change){kind, change.partition, .range = {n[0], n[1], n[2] % DELIVERED_COUNT_MAX, n[3]}};
+        change = (struct change){kind, change.partition,
+                                 .range = {n[0], n[1], n[2] % DELIVERED_COUNT_MAX, n[3]}};
     } else if (kind == CHANGE_STRIPES) {
-        change = (struct change){kind, change.partition, .stripes = {n[0], n[1] / 2, slice_prefix(SLICE("\x01\x02\x03\x04"), n[2] % 3 * 2)}};
+        change = (struct change){
+            kind, change.partition,
+            .stripes = {n[0], n[1] / 2, slice_prefix(SLICE("\x01\x02\x03\x04"), n[2] % 3 * 2)}};
     } else if (kind == CHANGE_SETTLED || kind == CHANGE_COMMITTED) {
         change = (struct change){kind, change.partition, .range = {n[0], n[1], n[2], n[3]}};
     } else if (kind == CHANGE_TRIM || kind == CHANGE_RESET) {

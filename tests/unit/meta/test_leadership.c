@@ -58,14 +58,17 @@ static void report_tip(uint32_t number, uint32_t epoch, uint64_t offset)
 
 static enum meta_result promote(uint32_t number)
 {
-    return roster_apply(&catalogue,
-                        (struct meta_command){META_PROMOTE, .move = {.partition = id, .placement.owner = number}});
+    return roster_apply(
+        &catalogue,
+        (struct meta_command){META_PROMOTE, .move = {.partition = id, .placement.owner = number}});
 }
 
 static enum meta_result move(enum meta_command_kind kind, uint32_t target)
 {
     return roster_apply(
-        &catalogue, (struct meta_command){kind, .move = {.partition = id, .placement = {.target = target, .move_id = 7}}});
+        &catalogue,
+        (struct meta_command){
+            kind, .move = {.partition = id, .placement = {.target = target, .move_id = 7}}});
 }
 
 static int set_up(UNUSED void **state)
