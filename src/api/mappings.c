@@ -69,15 +69,17 @@ static void refuse_uncovered(struct call *call, const struct coverage *coverage)
     call_reply_json(call, 409);
 }
 
+/* Of the group that has the most. */
 static uint64_t count_unacked(const struct topic *topic)
 {
-    uint64_t count = 0;
-    ARRAY_EACH (share, &topic->group.shares) {
-        const struct leases *leases = &(*share)->leases;
-        uint64_t end = (*share)->partition->log.high_watermark;
-        count += leases->open_count + (end > leases->next ? end - leases->next : 0);
+    uint64_t most = 0;
+    ARRAY_EACH (group, &topic->groups) {
+        uint64_t count = 0;
+        ARRAY_EACH (share, &(*group)->shares)
+            count += leases_count_open(&(*share)->leases, (*share)->partition->log.high_watermark);
+        most = (*group)->entry ? MAX(most, count) : most;
     }
-    return count;
+    return most;
 }
 
 static int by_name(const void *a, const void *b)

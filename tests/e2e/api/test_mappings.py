@@ -115,6 +115,8 @@ def test_a_dry_run_counts_the_unacked_messages_where_keys_would_move(client):
     for subject in ("orders.1", "orders.2", "orders.4", "orders.3", "other"):
         publish(client, subject).expect(202)
     topics[1].settle(topics[1].take_many(2)[1:])
+    topics[2].put_group("slower", {"from": "earliest"}).expect(201)
+    topics[2].settle(topics[2].take_many(1))
 
     assert put(client, spread(5), dry_run="true").expect(200).json() == {
         "mappings": spread(5),
