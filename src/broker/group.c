@@ -39,7 +39,6 @@ void group_init(struct group *group, struct topic *topic, uint64_t id)
     size_t index = index_from(topic, id);
     group->topic = topic;
     group->id = id;
-    group->made_ms = host_steady_ms(topic->broker->host);
     list_init(&group->unpinned.commands);
     list_init(&group->overdue);
     ARRAY_EACH (partition, &topic->partitions)
@@ -53,6 +52,8 @@ struct group *group_ensure(struct topic *topic, uint64_t id)
     struct group *group = find_any(topic, id);
     if (!group)
         group_init(group = NEW(struct group), topic, id);
+    if (!group->entry)
+        group->told_ms = host_steady_ms(topic->broker->host);
     return group;
 }
 
@@ -118,7 +119,7 @@ void groups_follow(struct topic *topic)
         struct group *group = topic->groups.items[i];
         /* One that another node has told of may be news that this catalogue has yet to get. */
         bool is_news = !group->entry && !topic->broker->is_matching &&
-                       host_steady_ms(topic->broker->host) < group->made_ms + UNLISTED_MS_MAX;
+                       host_steady_ms(topic->broker->host) < group->told_ms + UNLISTED_MS_MAX;
         if (group->listing)
             follow(group, group->listing);
         else if (!is_news)

@@ -64,7 +64,7 @@ static enum broker_result find_share(struct broker *broker, struct task *task)
                                    : BROKER_OWNER_DOWN;
     if (!partition_takes_writes(task->partition))
         return BROKER_MOVED;
-    if (order->kind >= TASK_ACK && lead_service(task->partition) != SERVICE_ON)
+    if (order->kind >= TASK_ACK && lead_service(task->partition) == SERVICE_OFF)
         return BROKER_OWNER_DOWN;
     struct group *group = group_find(task->partition->topic, order->group_id);
     task->share = group ? group->shares.items[order->partition.index] : NULL;
@@ -77,14 +77,18 @@ static enum step step(struct broker *broker, struct task *task)
         step_lag,  step_locate, step_browse, step_mend,
         step_mend, step_mend,   step_mend,   step_redrive};
     task->result = find_share(broker, task);
-    /* What it has sent off will go all the same, so its count must not be lost. */
+    /* What a redrive has sent off will go all the same, so its count must not be lost. */
     if (task->result != BROKER_OK && task->has_changed) {
-        task->result = BROKER_OK;
+        task->result = task->order->kind == TASK_REDRIVE ? BROKER_OK : BROKER_IN_DOUBT;
         task->has_changed = false;
         return STEP_DONE;
     }
     if (task->result != BROKER_OK)
         return STEP_DONE;
+    if (task->order->kind >= TASK_ACK && lead_service(task->partition) == SERVICE_SOON) {
+        task->result = task->has_changed ? BROKER_OK : BROKER_BUSY;
+        return task->is_late ? STEP_DONE : STEP_WAITS;
+    }
     enum step state = steps[task->order->kind](task);
     task->has_begun = true;
     if (state != STEP_DONE && task->is_late)

@@ -123,8 +123,8 @@ struct group {
     uint64_t id;
     const struct group_entry *entry;   /* The catalogue's. NULL while it is not served. */
     const struct group_entry *listing; /* Scratch. */
-    uint64_t made_ms;
-    struct failure_policy failure; /* These two are as they are in force. */
+    uint64_t told_ms;                  /* When it last got state while it had no entry. */
+    struct failure_policy failure;     /* These two are as they are in force. */
     uint64_t visibility_ms;
     uint64_t filter_digest;       /* 0 without one. */
     ARRAY(struct share *) shares; /* By partition. */
