@@ -35,11 +35,11 @@ static bool take(struct call *call, const struct topic_config *topic,
         size_t size = message_size(&browsed.message);
         next->offset = browsed.message.handle.offset;
         if (!http_answer_may_grow(call->exchange, RENDERED_GROWTH_MAX * size) ||
-            (call->browse.count && size > quota_consume_room(call, topic)))
+            (call->browse.count && size > quota_room(call, TRAFFIC_CONSUME, topic)))
             return false;
         buffer_put_text(out, call->browse.count++ ? "," : "");
         render_browsed(out, topic->name, &browsed);
-        quota_charge_consume(call, topic, size);
+        quota_charge(call, TRAFFIC_CONSUME, topic, size);
     }
     next->offset = answer->is_done ? 0 : answer->offset;
     next->partition.index += answer->is_done;

@@ -84,7 +84,7 @@ static void render_one(struct call *call, const struct message *message)
 {
     const struct topic_config *topic = topic_of(call);
     render_message(&call->exchange->answer, topic->name, message);
-    quota_charge_consume(call, topic, message_size(message));
+    quota_charge(call, TRAFFIC_CONSUME, topic, message_size(message));
 }
 
 /* It takes the first, whatever its size. */
@@ -92,7 +92,7 @@ static size_t render_batch(struct call *call, const struct message *messages, si
 {
     struct buffer *out = &call->exchange->answer;
     const struct topic_config *topic = topic_of(call);
-    uint64_t quota_bytes = quota_consume_room(call, topic);
+    uint64_t quota_bytes = quota_room(call, TRAFFIC_CONSUME, topic);
     uint64_t bytes = 0;
     size_t taken = 0;
     for (const struct message *message = messages; taken < count; message++, taken++) {
@@ -108,7 +108,7 @@ static size_t render_batch(struct call *call, const struct message *messages, si
         bytes += message_size(message);
     }
     buffer_put_text(out, BATCH_END);
-    quota_charge_consume(call, topic, bytes);
+    quota_charge(call, TRAFFIC_CONSUME, topic, bytes);
     return taken;
 }
 

@@ -94,7 +94,7 @@ static bool read_body(struct call *call, const struct request *request, struct g
             body_any(&body, &group->when);
     }
     return body_finish(&body) && (!group->when.size || check_filter(call, group->when)) &&
-           policy_resolve(call, &policy, request->topic->config->name, &group->failure);
+           policy_resolve(call, &policy, request->topic->config, &group->failure);
 }
 
 static void create(struct call *call, const struct topic *topic, struct meta_command *command,

@@ -65,8 +65,8 @@ void policy_read_dead_letter(struct body *body, struct policy_draft *draft)
         body_reject(body, "dead_letter needs a topic");
 }
 
-bool policy_resolve(struct call *call, const struct policy_draft *draft, const char *source_name,
-                    struct failure_policy *policy)
+bool policy_resolve(struct call *call, const struct policy_draft *draft,
+                    const struct topic_config *source, struct failure_policy *policy)
 {
     char name[TOPIC_NAME_MAX + 1];
     *policy = draft->failure;
@@ -74,10 +74,11 @@ bool policy_resolve(struct call *call, const struct policy_draft *draft, const c
         return true;
     if (!topic_body_name(call, "dead_letter topic", draft->dead_letter_topic, name))
         return false;
-    if (strcmp(name, source_name) == 0)
+    if (strcmp(name, source->name) == 0)
         return call_refuse_invalid(call,
                                    "invalid argument: a topic cannot take its own dead letters");
-    if (!access_check(call, ACTION_PRODUCE, slice_of(name)))
+    if (!access_check(call, ACTION_PRODUCE, slice_of(name)) ||
+        !access_check_flow(call, ACTION_CONSUME, source))
         return false;
     const struct topic_config *target = catalogue_find(call->api->catalogue, slice_of(name));
     if (!target)

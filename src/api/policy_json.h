@@ -12,9 +12,9 @@ struct policy_draft {
 /* These take the next value. A null clears the field. */
 void policy_read_retry(struct body *body, struct policy_draft *draft);
 void policy_read_dead_letter(struct body *body, struct policy_draft *draft);
-/* Finds the dead-letter topic, which the caller must have the right to produce to. */
-bool policy_resolve(struct call *call, const struct policy_draft *draft, const char *source_name,
-                    struct failure_policy *policy);
+/* Finds the dead-letter topic, to which the caller must have the right to copy from `source`. */
+bool policy_resolve(struct call *call, const struct policy_draft *draft,
+                    const struct topic_config *source, struct failure_policy *policy);
 /* Appends those that are set, each after a comma. */
 void policy_render(struct buffer *out, const struct catalogue *catalogue,
                    const struct failure_policy *policy);

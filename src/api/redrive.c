@@ -48,6 +48,24 @@ static bool has_time(const struct call *call)
                MIN(PATIENCE_MS, api->options.produce_timeout_ms_max / 2);
 }
 
+/* Before each task, since rights and room may have changed during the last. */
+static bool prepare(struct call *call, struct task_order *order, struct refusal *refusal)
+{
+    if (!order->to_id) {
+        order->is_confined = false;
+        redrive_confine(call, order);
+        return true;
+    }
+    struct topic *target = broker_topic(call->api->broker, order->to_id);
+    if (!target || !produce_check_topic(call, target, refusal) ||
+        !quota_admits(call, TRAFFIC_PRODUCE, target->config, 1, refusal))
+        return false;
+    uint64_t rate_room = MAX(quota_room(call, TRAFFIC_PRODUCE, target->config), 1);
+    uint64_t storage_room = quota_storage_room(call, target->config, refusal);
+    order->bytes_max = MIN(rate_room, storage_room);
+    return storage_room > 0;
+}
+
 static void on_sent(struct call *call, const struct topic *topic, const struct tour *tour)
 {
     const struct stop *stop = tour->stops;
@@ -60,6 +78,9 @@ static void on_sent(struct call *call, const struct topic *topic, const struct t
     call->redrive.has_answer |= !has_failed;
 
     struct task_order next = tour->order;
+    const struct topic *target = next.to_id ? broker_topic(call->api->broker, next.to_id) : NULL;
+    if (target)
+        quota_charge(call, TRAFFIC_PRODUCE, target->config, answer->bytes);
     next.limit -= answer->count;
     next.partition.index += moves_on;
     next.offset = moves_on ? 0 : answer->offset;
@@ -67,7 +88,7 @@ static void on_sent(struct call *call, const struct topic *topic, const struct t
     /* One in doubt may have used up `max`. */
     bool is_in_doubt = stop->result == BROKER_NO_ANSWER || stop->result == BROKER_IN_DOUBT;
     bool is_done = !next.limit || next.partition.index >= topic->config->settings[TOPIC_PARTITIONS];
-    if (!is_done && !is_in_doubt && has_time(call)) {
+    if (!is_done && !is_in_doubt && has_time(call) && prepare(call, &next, &(struct refusal){0})) {
         tour_start(call, &next, 1, on_sent);
     } else if (call->redrive.has_answer) {
         call->redrive.has_more |= !is_done;
@@ -90,10 +111,7 @@ static bool aim(struct call *call, struct slice source, struct task_order *order
     if (target->id == order->partition.topic_id)
         return call_refuse_invalid(call, "invalid argument: to must be another topic");
     order->to_id = target->id;
-    struct refusal refusal;
-    return (produce_check_topic(call, broker_topic(call->api->broker, target->id), &refusal) &&
-            quota_admits(call, TRAFFIC_PRODUCE, target, 1, &refusal)) ||
-           call_refuse_as(call, &refusal);
+    return true;
 }
 
 void handle_redrive(struct call *call, const struct request *request)
@@ -119,8 +137,10 @@ void handle_redrive(struct call *call, const struct request *request)
     }
     if (!body_finish(&body) || (to.size && !aim(call, to, &order)))
         return;
-    if (!to.size)
-        redrive_confine(call, &order);
+    struct refusal refusal;
     memset(&call->redrive, 0, sizeof call->redrive);
-    tour_start(call, &order, 1, on_sent);
+    if (prepare(call, &order, &refusal))
+        tour_start(call, &order, 1, on_sent);
+    else
+        call_refuse_as(call, &refusal);
 }

@@ -94,7 +94,7 @@ void handle_create_topic(struct call *call, UNUSED const struct request *request
     audit_set_target(call, name);
     if (access_check(call, ACTION_CREATE, name) &&
         topic_body_resolve(call, &fields, &subjects, &command.topic) &&
-        policy_resolve(call, &fields.policy, command.topic.name, &command.topic.failure) &&
+        policy_resolve(call, &fields.policy, &command.topic, &command.topic.failure) &&
         has_nodes_for(call, name, &command))
         create(call, &fields, &command);
     buffer_free(&subjects);
@@ -118,7 +118,7 @@ static void update(struct call *call, const struct topic_body *fields, const str
 {
     if ((command->mask & 1U << TOPIC_RETENTION_MS &&
          !link_draft_check_retention(call, topic, command->topic.settings[TOPIC_RETENTION_MS])) ||
-        !policy_resolve(call, &fields->policy, topic->config->name, &command->topic.failure) ||
+        !policy_resolve(call, &fields->policy, topic->config, &command->topic.failure) ||
         !has_nodes_for(call, slice_of(topic->config->name), command) ||
         !add_next_schema(call, fields, topic_entry_of(topic->config), command))
         return;

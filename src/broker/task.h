@@ -25,8 +25,8 @@ enum task_kind {
     TASK_BURY,
     TASK_RELEASE,
     TASK_SEND_BACK, /* With to_id. */
-    /* offset, end_offset, limit, to_id → count, refused, and offset and end_offset to go on with,
-     * unless is_done. Start with end_offset at OFFSET_LATEST. */
+    /* offset, end_offset, limit, bytes_max, to_id → count, bytes, refused, and offset and
+     * end_offset to go on with, unless is_done. Start with end_offset at OFFSET_LATEST. */
     TASK_REDRIVE,
     TASK_KINDS,
 };
@@ -39,7 +39,8 @@ struct task_order {
     uint64_t end_offset;
     uint64_t time_ms;
     uint64_t limit;
-    uint32_t states; /* Bit n is message state n. */
+    uint64_t bytes_max; /* The last message may go beyond it. 0 is no limit. */
+    uint32_t states;    /* Bit n is message state n. */
     bool has_key;
     struct slice key;
     uint64_t to_id;     /* A topic; 0 sends each back to where it died. */
@@ -69,6 +70,7 @@ struct task_answer {
     uint64_t skipped;
     uint64_t replayed;
     uint64_t count;
+    uint64_t bytes;
     uint64_t refused;
     bool is_done;
     struct slice messages; /* Take them off with task_take_browsed. */

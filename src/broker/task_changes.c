@@ -133,8 +133,11 @@ static bool redrive(struct task *task, uint64_t offset, const struct found *foun
         verdict == SCHEMA_VALID && dead_letters_redrive(share, offset, found, task->order);
     task->answer.count += has_left;
     task->answer.refused += !has_left;
-    if (has_left)
-        note_change(task, offset, &found->record);
+    if (has_left) {
+        const struct record *record = &found->record;
+        task->answer.bytes += record->payload.size + record->key.size + record->headers.size;
+        note_change(task, offset, record);
+    }
     return true;
 }
 
@@ -153,7 +156,7 @@ enum step step_redrive(struct task *task)
         answer->is_done = offset >= answer->end_offset || answer->count >= order->limit;
         struct found found;
         bool is_lost = false;
-        if (answer->is_done)
+        if (answer->is_done || (order->bytes_max && answer->bytes >= order->bytes_max))
             break;
         state = leases->counts[LEASE_LEAVING] >= LEAVING_MAX
                     ? STEP_WAITS

@@ -47,6 +47,7 @@ void task_code_order(struct codec *codec, struct task_order *order)
     codec_number(codec, &order->end_offset);
     codec_number(codec, &order->time_ms);
     codec_number(codec, &order->limit);
+    codec_number(codec, &order->bytes_max);
     codec_small(codec, &order->states);
     codec_flag(codec, &order->has_key);
     codec_bytes(codec, &order->key);
@@ -73,6 +74,7 @@ void task_code_answer(struct codec *codec, struct task_answer *answer)
                            &answer->skipped,
                            &answer->replayed,
                            &answer->count,
+                           &answer->bytes,
                            &answer->refused};
     for (int state = 0; state < MESSAGE_STATES; state++)
         codec_number(codec, &lag->counts[state]);

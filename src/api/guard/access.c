@@ -80,13 +80,19 @@ bool access_check(struct call *call, enum action action, struct slice name)
     return check(call, action, name, catalogue_find(call->api->catalogue, name));
 }
 
-static bool check_link_end(struct call *call, enum action flow, const struct topic_config *topic)
+bool access_check_flow(struct call *call, enum action flow, const struct topic_config *topic)
 {
     const struct caller *caller = &call->caller;
     struct slice name = slice_of(topic->name);
     bool is_implied = !caller->limit && caller_owns(caller, topic) &&
                       !(caller_rights(caller, name, topic).denied & ACTION_BIT(flow));
-    return check(call, ACTION_ALTER, name, topic) && (is_implied || check(call, flow, name, topic));
+    return is_implied || check(call, flow, name, topic);
+}
+
+static bool check_link_end(struct call *call, enum action flow, const struct topic_config *topic)
+{
+    return check(call, ACTION_ALTER, slice_of(topic->name), topic) &&
+           access_check_flow(call, flow, topic);
 }
 
 bool access_check_attach(struct call *call, const struct topic_config *parent,

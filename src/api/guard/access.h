@@ -37,8 +37,10 @@ bool access_judge(struct call *call, enum action action, struct slice name,
                   const struct topic_config *topic, struct refusal *refusal);
 /* The same for the topic of that name, but it answers for a refusal. */
 bool access_check(struct call *call, enum action action, struct slice name);
-/* `alter` on both; `child` need not exist yet. A child reads its parent and writes to itself, so it
- * also takes those two rights, of which an owner needs only not to be denied them. */
+/* For having the server read or write a topic, which need not exist yet. Its owner needs only not
+ * to be denied that right. */
+bool access_check_flow(struct call *call, enum action flow, const struct topic_config *topic);
+/* `alter` on both, and the flow out of `parent` and into `child`. */
 bool access_check_attach(struct call *call, const struct topic_config *parent,
                          const struct topic_config *child);
 /* `consume` on its source, and `produce` on the topic of each port. */

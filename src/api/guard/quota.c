@@ -134,29 +134,32 @@ bool quota_admits(struct call *call, enum traffic_kind kind, const struct topic_
            affords(call, &space, kind, bytes, refusal);
 }
 
-static uint64_t room_of(struct call *call, struct payer payer)
+static uint64_t room_of(struct call *call, struct payer payer, enum traffic_kind kind)
 {
-    const struct bucket *allowance = allowance_of(&payer, TRAFFIC_CONSUME);
+    const struct bucket *allowance = allowance_of(&payer, kind);
     if (!allowance)
         return UINT64_MAX;
     uint64_t debt_ns = MIN(bucket_debt_ns(allowance, host_steady_ns(call->api->host)), BURST_NS);
-    return (uint64_t)((double)payer.quota->limits[QUOTA_CONSUME_RATE] *
-                      (double)(BURST_NS - debt_ns) / (double)BURST_NS);
+    return (uint64_t)((double)payer.quota->limits[kind] * (double)(BURST_NS - debt_ns) /
+                      (double)BURST_NS);
 }
 
-uint64_t quota_consume_room(struct call *call, const struct topic_config *topic)
+uint64_t quota_room(struct call *call, enum traffic_kind kind, const struct topic_config *topic)
 {
-    uint64_t user_room = room_of(call, user_payer(call));
-    uint64_t space_room = room_of(call, space_payer(call, topic));
+    uint64_t user_room = room_of(call, user_payer(call), kind);
+    uint64_t space_room = room_of(call, space_payer(call, topic), kind);
     return MIN(user_room, space_room);
 }
 
-void quota_charge_consume(struct call *call, const struct topic_config *topic, uint64_t bytes)
+void quota_charge(struct call *call, enum traffic_kind kind, const struct topic_config *topic,
+                  uint64_t bytes)
 {
     struct payer user = user_payer(call);
     struct payer space = space_payer(call, topic);
-    charge(call, &user, TRAFFIC_CONSUME, bytes);
-    charge(call, &space, TRAFFIC_CONSUME, bytes);
+    charge(call, &user, kind, bytes);
+    charge(call, &space, kind, bytes);
+    if (space.meter && kind == TRAFFIC_PRODUCE)
+        space.meter->stored_bytes += bytes * topic_replicas(topic);
 }
 
 uint64_t quota_measure_namespace(const struct api *api, const struct namespace_entry *space)
@@ -185,6 +188,21 @@ static bool has_space(struct call *call, const struct namespace_entry *space, st
                 SLICE_PRINT(space->config.name), most, meter->stored_bytes);
     audit_refusal(call, REFUSED_QUOTA, space->config.name, refusal->error.text);
     return false;
+}
+
+uint64_t quota_storage_room(struct call *call, const struct topic_config *topic,
+                            struct refusal *refusal)
+{
+    const struct namespace_entry *space = topic_entry_of(topic)->space;
+    if (!space || !space->config.limits[NAMESPACE_MAX_BYTES])
+        return UINT64_MAX;
+    struct meter *meter = space_payer(call, topic).meter;
+    meter->copied_bytes = topic_replicas(topic);
+    bool has_any = has_space(call, space, meter, refusal);
+    meter->copied_bytes = 0;
+    return has_any ? (space->config.limits[NAMESPACE_MAX_BYTES] - meter->stored_bytes) /
+                         topic_replicas(topic)
+                   : 0;
 }
 
 /* Sets each namespace's `owed_bytes`. `topics` gets one topic of each, and the result is their

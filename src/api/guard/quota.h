@@ -11,9 +11,14 @@ bool quota_admits(struct call *call, enum traffic_kind kind, const struct topic_
                   uint64_t bytes, struct refusal *refusal);
 /* Charges for all of the drafts, or for none. */
 bool quota_charge_produce(struct call *call, const struct drafts *drafts, struct refusal *refusal);
-/* How many bytes a consume may take now without overdrawing. */
-uint64_t quota_consume_room(struct call *call, const struct topic_config *topic);
-void quota_charge_consume(struct call *call, const struct topic_config *topic, uint64_t bytes);
+/* For a request that learns its size afterwards: how many bytes it may move now without
+ * overdrawing. */
+uint64_t quota_room(struct call *call, enum traffic_kind kind, const struct topic_config *topic);
+/* How many the topic's namespace can still store. If none, it sets `refusal`. */
+uint64_t quota_storage_room(struct call *call, const struct topic_config *topic,
+                            struct refusal *refusal);
+void quota_charge(struct call *call, enum traffic_kind kind, const struct topic_config *topic,
+                  uint64_t bytes);
 
 /* Adds up the sizes of its partitions. */
 uint64_t quota_measure_namespace(const struct api *api, const struct namespace_entry *space);

@@ -1,6 +1,9 @@
 """The rights of the queue features that one row of the access matrix cannot show."""
 
+import pytest
+
 from harness.client import fresh_name
+from harness.namespaces import new_namespace
 from harness.queues import bury, payloads, with_dead_letters
 from harness.users import allow, deny
 
@@ -9,7 +12,7 @@ NO_PRODUCE = "produce not allowed on this topic"
 
 def test_naming_a_dead_letter_topic_needs_produce_there(client, topic, user_with):
     dead = client.create_topic()
-    rights = allow("create", "*"), allow("alter", "*")
+    rights = allow("create", "*"), allow("alter", "*"), allow("consume", topic.name)
     user, policy = user_with(*rights), {"dead_letter": {"topic": dead.name}}
     requests = [(201, lambda: user.client().post("/v1/topics", {"name": fresh_name(), **policy})),
                 (200, lambda: user.topic(topic).patch(policy)),
@@ -19,6 +22,28 @@ def test_naming_a_dead_letter_topic_needs_produce_there(client, topic, user_with
     user.set_grants(*rights, allow("produce", dead.name))
     for status, request in requests:
         request().expect(status)
+
+
+def test_dead_letters_give_nobody_messages_that_they_may_not_consume(client, topic, user_with):
+    mine = client.create_topic()
+    user = user_with(allow("create", "*"), allow("alter", "*"), allow("produce", mine.name),
+                     deny("consume", "secret"))
+    policy = {"dead_letter": {"topic": mine.name}}
+    for answer in (user.topic(topic).patch(policy), user.topic(topic).put_group("g", policy),
+                   user.client().post("/v1/topics", {"name": "secret", **policy})):
+        answer.expect(403, "consume not allowed on this topic")
+
+
+@pytest.mark.parametrize("rules, status", [
+    ({"max_bytes": 5000}, 507), ({"quota": {"produce_bytes_per_second": 10}}, 429)])
+def test_a_redrive_into_a_namespace_keeps_to_its_limits(client, rules, status):
+    space = new_namespace(client, **rules)
+    source, target = client.create_topic(partitions=1), space.create_topic()
+    source.put_batch(["." * 998] * 100)
+    answer = source.redrive({"to": target.name}).expect(200).json()
+    assert answer["more"] and 1 <= answer["redriven"] == target.stored() <= 6
+    assert space.usage()["bytes_in"] == 1000 * answer["redriven"]
+    source.redrive({"to": target.name}).expect(status)
 
 
 def test_a_redrive_goes_only_where_its_caller_may_produce(client, user_with):
