@@ -48,6 +48,10 @@ TEST(its_fields_never_outgrow_their_bound)
             change.cursor.plan.schemas = SLICE("");
         if (kind == CHANGE_HELD || kind == CHANGE_LEAVING)
             change.lease.reason = SLICE("");
+        if (kind == CHANGE_SEGMENT)
+            change.segment.is_cut = change.segment.has_ids = true;
+        if (kind == CHANGE_MARK)
+            change.mark.is_tentative = true;
         if (kind == CHANGE_STRIPES)
             change.stripes.lengths = SLICE("");
         struct buffer out = {0};
