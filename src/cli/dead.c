@@ -1,8 +1,11 @@
 /* dead.c: `dead ls` and `dead redrive`. */
 #include <inttypes.h>
 
+#include "base/duration.h"
 #include "cli/answer.h"
 #include "cli/browse.h"
+#include "cli/group.h"
+#include "cli/interrupt.h"
 #include "cli/render_queues.h"
 #include "cli/terminal.h"
 
@@ -41,17 +44,51 @@ static bool run_ls(struct client *client, const struct arguments *arguments, str
     return ok;
 }
 
-static bool redrive(struct client *client, struct call *call, const struct arguments *arguments,
-                    struct error *error)
+/* The sum of a redrive's answers. */
+struct tally {
+    int64_t redriven;
+    int64_t refused;
+    bool has_more; /* Never before the first answer. */
+};
+
+static bool redrive_once(struct client *client, struct call *call,
+                         const struct arguments *arguments, int64_t most, struct error *error)
 {
     const char *to = arguments_text(arguments, "to");
     json_t *fields = json_object();
     if (arguments_has(arguments, "max"))
-        json_object_set_new(fields, "max", json_integer(arguments_number(arguments, "max")));
+        json_object_set_new(fields, "max", json_integer(most));
     bool ok = !to || call_set_text(fields, "to", to, error);
     call_prepare(call, "POST", arguments->operands.items[0], "/redrive");
+    call_add_group(call, arguments_text(arguments, "group"));
     call_set_json(call, fields);
     return ok && answer_fetch(client, call, error);
+}
+
+static bool redrive(struct client *client, struct call *call, const struct arguments *arguments,
+                    struct tally *tally, struct error *error)
+{
+    int64_t most = arguments_has(arguments, "max") ? arguments_number(arguments, "max") : INT64_MAX;
+    while (!interrupt_is_pending()) {
+        if (!redrive_once(client, call, arguments, most - tally->redriven, error)) {
+            /* The last call may have stopped because it had used up a quota. */
+            if (!tally->has_more || call->status != CALL_TOO_MANY_REQUESTS)
+                return false;
+            interrupt_sleep(MAX(call->retry_after_s, 1) * MS_PER_SECOND);
+            continue;
+        }
+        struct slice answer = buffer_slice(&call->answer);
+        int64_t count = CLAMP(answer_number(answer, "redriven"), 0, most - tally->redriven);
+        tally->redriven += count;
+        /* Each call meets the same ones again. */
+        tally->refused = MAX(tally->refused, answer_number(answer, "refused"));
+        tally->has_more = answer_is_true(answer, "more") && tally->redriven < most;
+        if (!tally->has_more)
+            return true;
+        if (count == 0)
+            return error_set(error, "the last try moved none, as when a partition does not answer");
+    }
+    return interrupt_fail(error);
 }
 
 static void render_redrive(struct buffer *out, struct slice answer)
@@ -61,19 +98,37 @@ static void render_redrive(struct buffer *out, struct slice answer)
         buffer_printf(out,
                       "%" PRId64 " stay: they have no topic to go back to, or it refuses them\n",
                       answer_number(answer, "refused"));
-    if (answer_is_true(answer, "more"))
-        buffer_put_text(out, "there may be more: run it again\n");
+}
+
+static bool print_tally(const struct tally *tally, const struct arguments *arguments,
+                        struct error *error)
+{
+    struct buffer json = {0};
+    buffer_printf(&json, "{\"redriven\":%" PRId64, tally->redriven);
+    if (tally->refused)
+        buffer_printf(&json, ",\"refused\":%" PRId64, tally->refused);
+    buffer_put_text(&json, tally->has_more ? ",\"more\":true}" : "}");
+    bool ok = answer_print_as(buffer_slice(&json), arguments, render_redrive, error);
+    buffer_free(&json);
+    return ok;
 }
 
 static bool run_redrive(struct client *client, const struct arguments *arguments,
                         struct error *error)
 {
     struct call call = {0};
-    bool ok = redrive(client, &call, arguments, error) &&
-              answer_print_as(buffer_slice(&call.answer), arguments, render_redrive, error);
-    if (ok && answer_number(buffer_slice(&call.answer), "redriven") == 0)
-        hint_at_dead_letter_topic(client, arguments->operands.items[0]);
+    struct tally tally = {0};
+    interrupt_catch();
+    bool ok = redrive(client, &call, arguments, &tally, error);
     call_free(&call);
+    if ((ok || tally.has_more) && !print_tally(&tally, arguments, error))
+        return false;
+    if (tally.has_more) {
+        struct error cause = *error;
+        return error_set(error, "some dead letters may be left, so run it again: %s", cause.text);
+    }
+    if (ok && tally.redriven == 0)
+        hint_at_dead_letter_topic(client, arguments->operands.items[0]);
     return ok;
 }
 
@@ -93,7 +148,8 @@ const struct command command_dead_redrive = {
     .name = "redrive",
     .summary = "Send a dead-letter topic's messages back to where they died",
     .example = "leat dead redrive jobs-dead --max 10",
-    .flags = FLAGS({TEXT_FLAG("to", "TOPIC", "send them there instead, as new messages")},
-                   {INTEGER_FLAG("max", 1, INT64_MAX, "at most this many")}, {JSON_FLAG}),
+    .flags =
+        FLAGS({GROUP_FLAG}, {TEXT_FLAG("to", "TOPIC", "send them there instead, as new messages")},
+              {INTEGER_FLAG("max", 1, INT64_MAX, "at most this many")}, {JSON_FLAG}),
     .call = run_redrive,
 };

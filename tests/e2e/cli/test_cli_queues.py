@@ -129,6 +129,14 @@ def test_dead_letters_are_listed_and_redriven(leat, jobs, dead, topic):
     assert leat("dead", "ls", dead.name).ok().lines == ["no dead letters"]
 
 
+def test_dead_letters_are_redriven_for_a_group(leat, jobs, dead):
+    dead.put_group("x").expect(201)
+    bury_all(leat, jobs, dead, "a")
+    assert leat("dead", "redrive", dead.name, "-g", "x").ok().lines == ["redrove 1 message(s)"]
+    assert [unacked(leat, jobs), unacked(leat, dead, "-g", "x"), unacked(leat, dead)] == [
+        ["a"], [], ["a"]]
+
+
 def test_one_message_is_mended(leat, jobs, dead):
     jobs.put("skip", "bury", "release", delay="1h")
     assert leat("message", "ack", jobs.name, "0", "0").ok().lines == ["acked p0 @0"]
