@@ -81,7 +81,6 @@ static void begin_consume(struct bench *bench, struct worker *worker)
 {
     call_prepare(&worker->call, "GET", bench->topic, "/consume");
     call_add_query(&worker->call, "wait", SLICE("2s"));
-    worker->call.is_long_poll = true;
     worker->is_acking = false;
 }
 

@@ -30,7 +30,6 @@ struct call {
     struct slice body;      /* Borrowed until the answer, as the headers' text is. */
     struct buffer own_body; /* Where call_set_json keeps it. */
     bool body_is_json;
-    bool is_long_poll;    /* An interrupt drops it at once; other calls may finish first. */
     bool is_repeatable;   /* Applying it twice does no harm. Preparing a GET sets it. */
     bool may_be_given_up; /* Retries end once 503 has been the answer for some seconds. */
     ARRAY(struct call_header) headers;

@@ -293,22 +293,19 @@ static struct call *take_finished(struct client *client)
     return call;
 }
 
-/* Calls other than long polls get a moment, so that an ack or a produce has a known outcome. */
+/* Calls get a moment, so that a consume, an ack or a produce has a known outcome. */
 static struct call *take_interrupted(struct client *client)
 {
     if (!interrupt_is_pending())
         return NULL;
     if (client->give_up_ns == 0)
         client->give_up_ns = interrupt_now_ns() + INTERRUPT_GRACE_MS * NS_PER_MS;
-    LIST_EACH (link, &client->busy) {
-        struct transfer *transfer = CONTAINER_OF(link, struct transfer, link);
-        if (transfer->call->is_long_poll || interrupt_now_ns() >= client->give_up_ns) {
-            interrupt_fail(&transfer->call->failure);
-            transfer->call->was_sent = transfer->attempt.was_sent;
-            return end_transfer(client, transfer);
-        }
-    }
-    return NULL;
+    struct transfer *transfer = LIST_FIRST_OF(&client->busy, struct transfer, link);
+    if (!transfer || interrupt_now_ns() < client->give_up_ns)
+        return NULL;
+    interrupt_fail(&transfer->call->failure);
+    transfer->call->was_sent = transfer->attempt.was_sent;
+    return end_transfer(client, transfer);
 }
 
 static void perform(struct client *client)

@@ -27,6 +27,30 @@ void interrupt_catch(void)
     handle_with(on_signal);
 }
 
+/* A terminal that closes can send two, one of them through its shell. */
+static void on_hangup(UNUSED int number)
+{
+    pending = MAX(pending, 1);
+}
+
+static void on_quit(UNUSED int number)
+{
+    pending = MAX(pending, INTERRUPT_COUNT_OF_QUIT);
+}
+
+static void handle_unless_ignored(int number, void (*handler)(int))
+{
+    struct sigaction inherited;
+    if (sigaction(number, NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
+        sigaction(number, &(struct sigaction){.sa_handler = handler}, NULL);
+}
+
+void interrupt_catch_hangup_and_quit(void)
+{
+    handle_unless_ignored(SIGHUP, on_hangup);
+    handle_unless_ignored(SIGQUIT, on_quit);
+}
+
 void interrupt_release(void)
 {
     handle_with(SIG_DFL);

@@ -7,10 +7,14 @@
 
 /* A signal can land just before a wait begins, so no wait may go longer without looking. */
 #define INTERRUPT_CHECK_MS 100
+#define INTERRUPT_COUNT_OF_QUIT 3
 
 /* From now on, those signals do not end the process. A blocked system call fails with EINTR. */
 void interrupt_catch(void);
-/* They end it again. */
+/* For a command whose programs would outlive it. SIGHUP counts only as a first interrupt, and
+ * SIGQUIT as INTERRUPT_COUNT_OF_QUIT. One that is ignored, as under nohup, stays so. */
+void interrupt_catch_hangup_and_quit(void);
+/* SIGINT and SIGTERM end it again. */
 void interrupt_release(void);
 bool interrupt_is_pending(void);
 int interrupt_count(void);

@@ -1,5 +1,6 @@
 #include "cli/job.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -59,11 +60,15 @@ bool job_start(struct job *job, const struct job_terms *terms, const struct mess
                             buffer_slice(&message->payload), error);
     job_environment_free(&environment);
     begin(job, ok ? JOB_RUNNING : JOB_SETTLING, terms, message);
-    if (!ok) {
-        job->has_failed = true;
-        buffer_put_text(&job->reason, "the worker could not start its program");
-    }
-    return ok;
+    if (ok)
+        return true;
+    job->has_failed = true;
+    /* That depends on the message, so the next may well run. */
+    job->has_run = error->code == E2BIG;
+    buffer_put_text(&job->reason,
+                    job->has_run ? "its key and headers do not fit in the program's environment"
+                                 : "the worker could not start its program");
+    return job->has_run;
 }
 
 void job_start_done(struct job *job, const struct job_terms *terms, const struct message *message)

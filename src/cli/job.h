@@ -36,7 +36,7 @@ struct job {
     struct job_identity identity;
     int64_t delivery_count;
     struct process process;
-    bool has_run; /* Else it could not be started, or was done in an earlier delivery. */
+    bool has_run; /* Else the program is unusable, or was done in an earlier delivery. */
     bool has_failed;
     struct buffer reason;
 
@@ -50,7 +50,8 @@ struct job {
 struct job_identity job_identity_of(const struct message *message);
 bool job_identity_equal(struct job_identity a, struct job_identity b);
 
-/* Runs the program for a free job. If that fails, the job goes on to give the message back. */
+/* Runs the program for a free job. If that fails, the job goes on to give the message back; and
+ * unless the message is the cause, which counts as a failed run, the result is false. */
 bool job_start(struct job *job, const struct job_terms *terms, const struct message *message,
                struct error *error);
 /* Has a free job only ack a message whose work is done. */

@@ -7,6 +7,8 @@
 #include "cli/answer.h"
 
 #define HEADER_PREFIX "LEAT_HEADER_"
+/* Linux starts no program with a variable of 128 KiB. The JSON of any headers fits in this. */
+#define VALUE_BYTES_MAX (64 * KIB)
 
 static bool describes_a_message(struct slice variable)
 {
@@ -23,7 +25,7 @@ static bool describes_a_message(struct slice variable)
 
 static void add(struct job_environment *environment, const char *name, struct slice value)
 {
-    if (value.size && memchr(value.data, '\0', value.size))
+    if (value.size > VALUE_BYTES_MAX || (value.size && memchr(value.data, '\0', value.size)))
         return;
     struct buffer variable = {0};
     buffer_printf(&variable, "%s=%.*s", name, SLICE_PRINT(value));
@@ -48,6 +50,42 @@ static void add_key(struct job_environment *environment, struct slice key)
     buffer_free(&encoded);
 }
 
+static char spell(char c)
+{
+    return (char)(isalnum((unsigned char)c) ? toupper((unsigned char)c) : '_');
+}
+
+static bool is_spelled_alike(struct slice a, struct slice b)
+{
+    size_t i = 0;
+    while (i < a.size && i < b.size && spell(a.data[i]) == spell(b.data[i]))
+        i++;
+    return i == a.size && i == b.size;
+}
+
+static bool is_plain(struct slice name)
+{
+    for (size_t i = 0; i < name.size; i++)
+        if (name.data[i] != '-' && !isalnum((unsigned char)name.data[i]))
+            return false;
+    return true;
+}
+
+/* `a_b` must not pass for `a-b`, least of all where only the server may set that. */
+static bool could_pass_for_another(struct slice name, struct slice headers)
+{
+    struct slice reserved = SLICE("leat-");
+    if (is_spelled_alike(slice_prefix(name, reserved.size), reserved))
+        return !slice_starts_with(name, reserved);
+    if (is_plain(name))
+        return false;
+    struct json_scanner members = answer_enter(headers, JSON_KIND_OBJECT);
+    for (struct slice other, value; answer_next_member(&members, &other, &value);)
+        if (!slice_equal(other, name) && is_spelled_alike(other, name))
+            return true;
+    return false;
+}
+
 static void add_headers(struct job_environment *environment, struct slice headers)
 {
     struct buffer variable = {0};
@@ -55,12 +93,12 @@ static void add_headers(struct job_environment *environment, struct slice header
     add(environment, "LEAT_HEADERS", headers);
     struct json_scanner members = answer_enter(headers, JSON_KIND_OBJECT);
     for (struct slice name, value; answer_next_member(&members, &name, &value);) {
+        if (could_pass_for_another(name, headers))
+            continue;
         variable.size = 0;
         buffer_put_text(&variable, HEADER_PREFIX);
-        for (size_t i = 0; i < name.size; i++) {
-            unsigned char c = (unsigned char)name.data[i];
-            buffer_put_char(&variable, (char)(isalnum(c) ? toupper(c) : '_'));
-        }
+        for (size_t i = 0; i < name.size; i++)
+            buffer_put_char(&variable, spell(name.data[i]));
         add(environment, buffer_text(&variable), answer_unquote(value, &scratch));
     }
     buffer_free(&variable);

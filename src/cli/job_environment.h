@@ -10,7 +10,7 @@ struct job_environment {
 };
 
 /* Copies `inherited`, less what an outer worker said of its own message, and adds this one's. A
- * value with a zero byte is left out, since no variable can hold it. */
+ * value that no variable can hold, for its size or a zero byte, is left out. */
 void job_environment_fill(struct job_environment *environment, char *const *inherited,
                           const char *topic, const char *group, const struct message *message);
 void job_environment_free(struct job_environment *environment);

@@ -5,7 +5,8 @@
 #include "cli/interrupt.h"
 #include "cli/terminal.h"
 
-#define WAIT_MS 5000
+#define WAIT_MS 1000 /* Short, since a worker that stops lets its consume end. */
+#define LAST_ANSWER_MS 5000
 #define WAIT_BEFORE_COUNTING_MS 200
 #define PAUSE_FIRST_MS 100
 #define PAUSE_MAX_MS 2000
@@ -13,6 +14,8 @@
 void job_intake_advance(struct job_intake *intake, const struct job_terms *terms, size_t room,
                         bool is_worker_idle)
 {
+    if (intake->is_closed && interrupt_now_ns() >= intake->give_up_ns)
+        job_intake_hang_up(intake, terms);
     if (intake->is_closed || intake->state != INTAKE_IDLE || room == 0 ||
         interrupt_now_ns() < intake->next_call_ns)
         return;
@@ -67,7 +70,8 @@ bool job_intake_take_answer(struct job_intake *intake, const struct job_terms *t
         else if (!intake->found_nothing)
             *messages = answer_member(answer, SLICE("messages"));
     } else if (call_may_retry(&intake->call)) {
-        pause_after(intake, terms, &failure);
+        if (!intake->is_closed)
+            pause_after(intake, terms, &failure);
     } else {
         intake->is_closed = true;
         *error = failure;
@@ -77,6 +81,20 @@ bool job_intake_take_answer(struct job_intake *intake, const struct job_terms *t
 }
 
 void job_intake_close(struct job_intake *intake, const struct job_terms *terms)
+{
+    if (intake->state != INTAKE_CONSUMING)
+        job_intake_hang_up(intake, terms);
+    else if (!intake->is_closed)
+        intake->give_up_ns = interrupt_now_ns() + LAST_ANSWER_MS * NS_PER_MS;
+    intake->is_closed = true;
+}
+
+bool job_intake_has_ended(const struct job_intake *intake)
+{
+    return intake->is_closed && intake->state == INTAKE_IDLE;
+}
+
+void job_intake_hang_up(struct job_intake *intake, const struct job_terms *terms)
 {
     if (intake->state != INTAKE_IDLE)
         client_cancel(terms->client, &intake->call);

@@ -12,6 +12,7 @@ struct job_intake {
     bool found_nothing; /* In the last consume. */
     int64_t pause_ms;   /* 0 unless the last call failed. */
     int64_t next_call_ns;
+    int64_t give_up_ns; /* On the consume that was under way when it was closed. */
 };
 
 /* Starts the call that is due. `room` is how many more messages the worker could run. */
@@ -21,5 +22,9 @@ void job_intake_advance(struct job_intake *intake, const struct job_terms *terms
  * failure that will not pass closes the intake. */
 bool job_intake_take_answer(struct job_intake *intake, const struct job_terms *terms,
                             struct slice *messages, struct error *error);
+/* Asks for no more. A consume that is under way may end, since it may have leased messages. */
 void job_intake_close(struct job_intake *intake, const struct job_terms *terms);
+bool job_intake_has_ended(const struct job_intake *intake);
+/* Closes it without waiting for that. */
+void job_intake_hang_up(struct job_intake *intake, const struct job_terms *terms);
 #endif

@@ -41,10 +41,10 @@ static bool consume_one(struct reader *reader, const struct arguments *arguments
     struct call *call = &reader->call;
     call_prepare(call, "GET", reader->topic, "/consume");
     call_add_group(call, reader->group);
-    call_add_query(call, "wait", SLICE("10s"));
+    /* Short, since an interrupt lets it end: its answer may be on the way, with a lease. */
+    call_add_query(call, "wait", SLICE("500ms"));
     if (arguments_has(arguments, "partition"))
         call_add_number(call, "partition", arguments_number(arguments, "partition"));
-    call->is_long_poll = true;
     if (!reader_send(reader, error))
         return false;
     if (call->status == CALL_NO_CONTENT)

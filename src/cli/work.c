@@ -52,6 +52,7 @@ static bool run_work(struct client *client, const struct arguments *arguments, s
         .ends_when_empty = arguments_has(arguments, "until-empty"),
         .prints_json = arguments_has(arguments, "json")};
     interrupt_catch();
+    interrupt_catch_hangup_and_quit();
     client_set_patience(client, PATIENCE_MS);
     bool ok = program_check(&options.terms.program, error) &&
               client_begin_long_run(client, error) &&
@@ -71,7 +72,7 @@ const struct command command_work = {
         "The program gets the payload on stdin, and these variables: LEAT_TOPIC, LEAT_GROUP,\n"
         "LEAT_PARTITION, LEAT_OFFSET, LEAT_KEY, LEAT_KEY_BASE64, LEAT_SUBJECT, LEAT_TIMESTAMP_MS,\n"
         "LEAT_DELIVERY_COUNT, LEAT_HEADERS and LEAT_HEADER_<NAME>. Any other status nacks, with\n"
-        "the last line of stderr as the reason. Ctrl-C or SIGTERM lets running jobs finish.",
+        "the last line of stderr as the reason. Ctrl-C, SIGTERM or SIGHUP lets jobs finish.",
     .example = "leat work jobs --concurrency 8 -- ./resize --width 200",
     .flags = FLAGS(
         {INTEGER_FLAG("concurrency", 1, WORKER_JOBS_MAX, "how many run at once"), .initial = "1",

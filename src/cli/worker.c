@@ -158,9 +158,11 @@ static void heed_interrupts(struct worker *worker, size_t busy)
     job_intake_close(&worker->intake, worker->terms);
     if (count == 1 && busy)
         terminal_note("finishing %zu job(s); another signal stops them", busy);
-    if (count > 1)
-        JOBS_EACH (job, worker)
-            job_stop(job, count == 2 ? SIGTERM : SIGKILL);
+    if (count == 1)
+        return;
+    job_intake_hang_up(&worker->intake, worker->terms);
+    JOBS_EACH (job, worker)
+        job_stop(job, count == 2 ? SIGTERM : SIGKILL);
 }
 
 static void await_event(struct worker *worker)
@@ -191,7 +193,7 @@ bool worker_run(const struct worker_options *options, struct error *error)
     for (;; await_event(&worker)) {
         size_t busy = advance_jobs(&worker);
         heed_interrupts(&worker, busy);
-        if (worker.intake.is_closed && busy == 0)
+        if (job_intake_has_ended(&worker.intake) && busy == 0)
             break;
         job_intake_advance(&worker.intake, worker.terms, options->concurrency - busy, busy == 0);
     }

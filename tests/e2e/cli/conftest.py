@@ -127,15 +127,16 @@ class ScriptedHandler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
 
     def answer(self):
-        self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         if self.path.endswith("/v1/cluster/nodes"):
             self.list_nodes()
             return
         self.server.requests.append((self.command, self.path, self.headers, self.client_address))
-        if not self.server.answers:
-            self.server.ended.wait()  # Like a long poll on an empty topic.
-            self.close_connection = True
-            return
+        self.server.bodies.append(body)
+        while not self.server.answers:  # Like a long poll on an empty topic.
+            if self.server.ended.wait(0.01):
+                self.close_connection = True
+                return
         self.send(*self.server.answers.pop(0))
 
     def list_nodes(self):
@@ -169,7 +170,7 @@ class ScriptedServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), ScriptedHandler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.answers, self.requests, self.ended = [], [], threading.Event()
-        self.nodes, self.listings = None, 0
+        self.nodes, self.listings, self.bodies = None, 0, []
         threading.Thread(target=self.serve_forever, args=(0.01,)).start()
 
     def stop(self):

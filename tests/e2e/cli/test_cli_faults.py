@@ -1,5 +1,11 @@
 """The client against a server that fails, pages, or has lost messages."""
 
+import json
+import signal
+import time
+
+import pytest
+
 from harness.waiting import eventually
 
 
@@ -36,6 +42,46 @@ def test_sub_retries_consumes_and_acks_and_outlives_a_lost_lease(scripted):
     assert "p0 @1 may be delivered again" in result.stderr
     assert [path[-9:] for method, path, *_ in scripted.requests if method == "POST"] == [
         "0%3A0%3A1", "0%3A0%3A1", "0%3A1%3A2"]
+
+
+@pytest.mark.parametrize("words, answer", [
+    (("sub", "t", "--raw"), message(7, receipt_handle="h")),
+    (("work", "t", "--visibility", "1m", "--", "cat"),
+     (200, {"messages": [message(7, receipt_handle="h")[1]]}))], ids=["sub", "work"])
+def test_a_message_on_its_way_at_a_signal_is_still_handled(scripted, words, answer):
+    running = scripted.leat.start(*words)
+    eventually(lambda: scripted.requests, "the consume")
+    running.process.send_signal(signal.SIGTERM)
+    time.sleep(0.2)  # The answer's delay on the network.
+    scripted.answers = [answer, (204, None)]
+    assert running.wait().ok().lines == ["7"]
+    assert [path.split("?")[0] for _, path, *_ in scripted.requests] == [
+        "/v1/topics/t/consume", "/v1/topics/t/ack"]
+
+
+def some(count, **fields):
+    return 200, {"redriven": count, "more": True, **fields}
+
+
+def test_redrive_goes_on_while_there_is_more(scripted):
+    scripted.answers = [some(2, refused=1), (429, {"error": "quota"}),
+                        (200, {"redriven": 3, "refused": 1})]
+    assert scripted.leat("dead", "redrive", "t", "--json").json() == {"redriven": 5, "refused": 1}
+
+
+def test_redrive_goes_on_only_up_to_max(scripted):
+    scripted.answers = [some(2), some(3)]
+    assert scripted.leat("dead", "redrive", "t", "--max", "5").ok().lines == [
+        "redrove 5 message(s)"]
+    assert [json.loads(body) for body in scripted.bodies] == [{"max": 5}, {"max": 3}]
+
+
+@pytest.mark.parametrize("last, cause", [
+    (some(0), "the last try moved none"), ((507, {"error": "full"}), "http 507: full")])
+def test_redrive_fails_if_some_are_left(scripted, last, cause):
+    scripted.answers = [some(2), last]
+    result = scripted.leat("dead", "redrive", "t").fails(f"may be left, so run it again: {cause}")
+    assert result.lines == ["redrove 2 message(s)"]
 
 
 def test_replay_skips_what_is_gone(scripted):

@@ -1,6 +1,7 @@
 """`work`, with shell scripts as its programs."""
 
 import json
+import resource
 import signal
 
 import pytest
@@ -34,6 +35,38 @@ def test_the_program_gets_the_payload_and_the_facts(leat, topic):
         "LEAT_OFFSET": "0", "LEAT_KEY": "$(k) é", "LEAT_DELIVERY_COUNT": "1",
         "LEAT_HEADER_TRACE_ID": "a b", "LEAT_HEADERS": '{"trace-id":"a b"}'}.items()
     assert "1 run(s) succeeded, 0 failed" in done.stderr and lag(leat, topic)["unacked"] == 0
+
+
+def test_a_key_too_long_for_a_variable_is_left_out(leat, topic):
+    topic.produce_batch([{"payload": 1, "key": "k" * size}
+                         for size in (49_152, 65_536, 100_000, 200_000)]).expect(202)
+    done = drain(leat, topic, "echo ${#LEAT_KEY} ${#LEAT_KEY_BASE64}")
+    assert done.lines == ["49152 65536", "65536 0", "0 0", "0 0"]
+
+
+def test_an_environment_too_large_fails_only_its_job(leat, client):
+    dead = client.create_topic()
+    topic = client.create_topic(partitions=1, dead_letter={"topic": dead.name, "max_deliveries": 1})
+    running = leat.start("work", topic.name, "--json", "--", "true", env={"PAD": "x" * 30_000})
+    # An environment may take a quarter of the stack.
+    resource.prlimit(running.process.pid, resource.RLIMIT_STACK, (512 * 1024,) * 2)
+    topic.produce_batch([{"payload": 1, "key": "k" * 49_000}, {"payload": 2}]).expect(202)
+    assert "do not fit in the program's environment" in dead.take()["headers"]["leat-dead-reason"]
+    runs = running.await_lines(2).interrupt().ok().lines
+    assert [json.loads(run)["ok"] for run in runs] == [False, True]
+
+
+def test_no_header_passes_for_another(leat, client):
+    dead = client.create_topic()
+    topic = client.create_topic(dead_letter={"topic": dead.name})
+    names = ["leat_dead_topic", "leat.x", "a_b", "a-b", "a.b", "c_d", "c.d", "e_f", "leather"]
+    topic.produce("x", {f"X-Leat-Header-{name}": name for name in names}).expect(202)
+    topic.ack(topic.take(), dead="true").expect(204)
+    eventually(dead.stored, "the dead letter")
+    seen = drain(leat, dead, "env | sed -n s/^LEAT_HEADER_//p").lines
+    assert f"LEAT_DEAD_TOPIC={topic.name}" in seen
+    assert sorted(line for line in seen if not line.startswith("LEAT_DEAD_")) == [
+        "A_B=a-b", "E_F=e_f", "LEATHER=leather"]
 
 
 def test_no_shell_reads_the_words(leat, topic):
@@ -83,6 +116,44 @@ def test_a_second_signal_stops_the_program_and_gives_its_message_back(leat, topi
     running = start(leat, topic)
     running.process.send_signal(signal.SIGTERM)
     running.await_note("finishing 1 job(s)").interrupt().ok()
+    assert topic.take()["delivery_count"] == 2
+
+
+def start_with(number, disposition, leat, topic):
+    before = signal.signal(number, disposition)
+    try:
+        return start(leat, topic)
+    finally:
+        signal.signal(number, before)
+
+
+def test_hangups_let_the_program_finish(leat, topic):
+    topic.put("x")
+    running = start_with(signal.SIGHUP, signal.SIG_DFL, leat, topic)
+    try:
+        running.process.send_signal(signal.SIGHUP)
+        running.await_note("finishing 1 job(s)").process.send_signal(signal.SIGHUP)
+    finally:
+        (leat.folder / "go").touch()
+    assert "1 run(s) succeeded" in running.wait().ok().stderr and lag(leat, topic)["unacked"] == 0
+
+
+def test_under_nohup_a_hangup_does_nothing(leat, topic):
+    topic.put("x", "y")
+    running = start_with(signal.SIGHUP, signal.SIG_IGN, leat, topic)
+    running.process.send_signal(signal.SIGHUP)
+    (leat.folder / "go").touch()
+    eventually(lambda: lag(leat, topic)["unacked"] == 0, "both jobs")
+
+
+def test_sigquit_kills_the_program_and_gives_its_message_back(leat, topic):
+    topic.put("x")
+    running = start_with(signal.SIGQUIT, signal.SIG_DFL, leat, topic)
+    try:
+        running.process.send_signal(signal.SIGQUIT)
+        assert "killed by signal 9" in running.wait().ok().stderr
+    finally:
+        (leat.folder / "go").touch()
     assert topic.take()["delivery_count"] == 2
 
 
