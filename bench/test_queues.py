@@ -35,10 +35,10 @@ def test_a_stored_duplicate_fails(tmp_path: Path, monkeypatch: pytest.MonkeyPatc
 
 
 def test_a_key_out_of_order_fails(plain: Server) -> None:
-    for first in (2, 0):
-        load.run(plain, "produce", first=first, messages=2, batch=2, keys=1)
-    with pytest.raises(BenchError, match="message 2 came before 1 of the same key"):
-        load.run(plain, "check", messages=4, keys=1, connections=1)
+    load.run(plain, "produce", messages=2, batch=2, keys=1)
+    queues.take_one(plain)
+    with pytest.raises(BenchError, match="message 1 came before 0 of the same key"):
+        load.run(plain, "check", messages=2, keys=1, connections=1)
 
 
 def test_an_unordered_topic_fails(plain: Server) -> None:

@@ -60,6 +60,18 @@ static void code_stripes(struct codec *codec, struct change *change)
         codec->failed = !change_take_stripe(&rest, &first);
 }
 
+static void code_cursor(struct codec *codec, struct change *change)
+{
+    codec_id(codec, &change->cursor.port_id);
+    code_quantity(codec, &change->cursor.progress.offset);
+    for (int fate = 0; fate < FATE_COUNT; fate++)
+        code_quantity(codec, &change->cursor.progress.fates[fate]);
+    code_quantity(codec, &change->cursor.copied_end);
+    code_quantity(codec, &change->cursor.reach);
+    change->cursor.spread =
+        codec_below(codec, change->cursor.spread, 2 * (TOPIC_PARTITIONS_MAX + 1));
+}
+
 static void code_change(struct codec *codec, struct change *change)
 {
     change->kind = codec_below(codec, change->kind, CHANGE_KIND_COUNT);
@@ -107,14 +119,7 @@ static void code_change(struct codec *codec, struct change *change)
         codec->failed |= change->cursor.plan.schemas.size > PLAN_SCHEMAS_SIZE_MAX;
         break;
     case CHANGE_CURSOR:
-        codec_id(codec, &change->cursor.port_id);
-        code_quantity(codec, &change->cursor.progress.offset);
-        for (int fate = 0; fate < FATE_COUNT; fate++)
-            code_quantity(codec, &change->cursor.progress.fates[fate]);
-        code_quantity(codec, &change->cursor.copied_end);
-        code_quantity(codec, &change->cursor.reach);
-        change->cursor.spread =
-            codec_below(codec, change->cursor.spread, 2 * (TOPIC_PARTITIONS_MAX + 1));
+        code_cursor(codec, change);
         break;
     case CHANGE_MARK:
         codec_id(codec, &change->mark.stream);
