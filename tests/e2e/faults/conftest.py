@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from harness.server import Server
-from harness.system import require_io_uring, require_program
+from harness.system import require_io_uring, require_preloading, require_program
 
 DISK_BYTES = 64 << 20
 
@@ -45,6 +45,7 @@ def clock(tmp_path):
 
 @pytest.fixture
 def server_on_clock(new_server, clock):
+    require_preloading()
     library = next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"), None)
     if library is None:
         pytest.skip("libfaketime is not installed")

@@ -6,14 +6,13 @@ import subprocess
 
 import pytest
 
-from harness.system import preloads_a_library, require_program
+from harness.system import require_preloading, require_program
 from harness.waiting import PATIENCE_S
-
-pytestmark = preloads_a_library
 
 
 @pytest.fixture
 def server(new_server):
+    require_preloading()
     require_program("fiu-run")
     # A sync through io_uring is no library call, so libfiu would not see it.
     server = new_server(env={"LEAT_STORAGE_JOURNAL_IO": "thread"})

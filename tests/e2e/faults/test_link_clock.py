@@ -4,10 +4,7 @@ import pytest
 
 from harness.links import (HOUR_MS, YEAR_MS, await_children, lags, new_child, new_route, payloads,
                            to)
-from harness.system import preloads_a_library
 from harness.waiting import eventually
-
-pytestmark = preloads_a_library
 
 # The server looks at the wall clock again at least once a second.
 LONG_ENOUGH = "1200ms"

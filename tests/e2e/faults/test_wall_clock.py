@@ -6,10 +6,7 @@ import pytest
 
 from harness.files import SEGMENTS, await_in_segment, files_holding
 from harness.polls import waiting_polls
-from harness.system import preloads_a_library
 from harness.waiting import eventually
-
-pytestmark = preloads_a_library
 
 HOUR_MS = 3_600_000
 

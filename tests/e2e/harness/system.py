@@ -12,8 +12,10 @@ from harness.server import SANITIZER
 _IO_URING_SETUP = 425  # The same number on every architecture.
 _IO_URING_PARAMS_BYTES = 120
 
-preloads_a_library = pytest.mark.skipif(
-    bool(SANITIZER), reason="a sanitizer's runtime does not work behind LD_PRELOAD")
+
+def require_preloading():
+    if SANITIZER:
+        pytest.skip("a sanitizer's runtime does not work behind LD_PRELOAD")
 
 
 def require_program(name):
