@@ -34,6 +34,8 @@ struct follower *follower_new(struct lead *lead, const struct copy *copy)
     *follower = (struct follower){lead, .copy = *copy, .unsent = none, .unanswered = none};
     follower->contact = contact_ensure(broker_of(follower), copy->member);
     follower->stalled_ms = now_ms(follower);
+    /* It may lack the last leader's leases. A new window would add to that one at each yield. */
+    follower->unsent.lease_ms = now_ms(follower) - MIN(now_ms(follower), LEASE_WINDOW_MS + 1);
     return follower;
 }
 

@@ -2,8 +2,17 @@
 #include "sim/cluster/scenarios.h"
 #include "sim/cluster/watch.h"
 
+static void lose_no_more_acks_with_each_yield(UNUSED void **state)
+{
+    a_disk_is_full(23);
+}
+
 int main(int argument_count, char **arguments)
 {
+    /* Seeds that reach what few others do. A change to the draws needs new ones. */
+    const struct CMUnitTest kept[] = {
+        cmocka_unit_test(lose_no_more_acks_with_each_yield),
+    };
     const struct scenario scenarios[] = {
         SCENARIO(power_fails_on_all_nodes),
         SCENARIO(nodes_crash_in_turn),
@@ -45,6 +54,8 @@ int main(int argument_count, char **arguments)
     };
     if (argument_count > 1)
         cmocka_set_test_filter(arguments[1]);
+    else if (!seeds_are_traced() && cmocka_run_group_tests(kept, NULL, NULL) != 0)
+        return 1;
     if (seeds_run("cluster_simulation", scenarios, COUNT_OF(scenarios)) != 0)
         return 1;
     if (watch_report() || argument_count > 1 || seeds_are_traced())
