@@ -60,6 +60,7 @@ bool epochs_find_fork(const struct log *log, struct slice other, struct fork *fo
             uint64_t end =
                 count < log->epochs.count ? log->epochs.items[count].offset : log->next_offset;
             fork->common = (struct tip){start.epoch, MIN(end, other_end)};
+            fork->other_unmarked_end = start.epoch ? 0 : other_end;
             return true;
         }
         other_end = start.offset;

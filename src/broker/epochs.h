@@ -14,6 +14,7 @@ struct fork {
     struct tip common; /* The last that both have. */
     uint64_t other_start;
     uint64_t other_end;
+    uint64_t other_unmarked_end; /* Where its epoch 0 ends, if they have no later one in common. */
 };
 
 /* Compares the log with such a description. False if that cannot be read. */

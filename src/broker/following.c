@@ -52,8 +52,11 @@ static enum relay_verdict probe(struct partition *partition, const struct placem
         broker->wants_flush = true;
         return RELAY_REFUSED;
     }
-    /* What the move of a single copy has left here has no epochs, and only seems to be ahead. */
-    if (must_go && !(is_ahead && log->is_shared ? tenure_set_aside : tenure_discard)(partition))
+    /* A single copy moves without its epochs. If either log was one, this only seems ahead. */
+    bool is_covered =
+        partition->lineage == placement->lineage && log->high_watermark <= fork.other_unmarked_end;
+    bool is_precious = is_ahead && log->is_shared && !is_covered;
+    if (must_go && !(is_precious ? tenure_set_aside : tenure_discard)(partition))
         return RELAY_REFUSED;
     agreement_begin(partition);
     if (!must_go && (fork.common.offset < log->next_offset || fork.common.epoch < log_epoch(log)))

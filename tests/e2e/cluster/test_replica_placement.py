@@ -36,6 +36,27 @@ def test_lowering_the_copies_frees_their_disks(new_cluster):
     assert [message["payload"] for message in topic.drain()] == ["the marker", "with 2", "with 1"]
 
 
+def test_a_copy_that_was_dropped_and_added_again_while_away_is_not_quarantined(new_cluster):
+    cluster = new_cluster(env=QUICK).start()
+    topic = replicated_topic(cluster, partitions=1, **LONG_LEASES)
+    [leader] = cluster.owners(topic)
+    away, heir = cluster.others(leader)
+    topic = leader.topic(topic)
+    topic.put("the marker")
+    topic.put("which tells the followers that it is committed")
+    eventually(lambda: holders(cluster, "the marker") == cluster.nodes, "three segments")
+    away.kill()
+    await_in_sync(cluster, topic, 2)
+    topic.patch({"replicas": 1}).expect(200)
+    cluster.move(topic, 0, heir)
+    topic.patch({"replicas": 3}).expect(200)
+
+    away.start()
+    await_in_sync(cluster, topic, 3)
+    assert not list(away.data_dir.glob("set-aside/*"))
+    eventually(lambda: holders(cluster, "the marker") == cluster.nodes, "three segments")
+
+
 def settled_places(cluster, topic, is_meant, what):
     """Waits until nothing moves, and each partition's nodes are as meant. Gives their ids."""
     def settled():
