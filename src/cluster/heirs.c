@@ -41,6 +41,13 @@ static bool is_emptier(const struct heir_seat *a, const struct heir_seat *b)
     return a->count != b->count ? a->count < b->count : a->topic_count < b->topic_count;
 }
 
+static bool may_inherit(const struct heir_seat *to, const struct heir_seat *from, int64_t topic_gap)
+{
+    bool evens_out =
+        from->count - to->count >= 2 && from->topic_count - to->topic_count >= topic_gap;
+    return to != from && !to->is_draining && (from->is_draining || evens_out);
+}
+
 static void consider(struct court *court, struct partition_id id, const struct placement *placement,
                      int64_t topic_gap)
 {
@@ -52,11 +59,10 @@ static void consider(struct court *court, struct partition_id id, const struct p
         return;
     COPIES_EACH (copy, copies) {
         struct heir_seat *seat = copy_is_caught_up(copy) ? seat_of(court, copy->member) : NULL;
-        if (seat && seat != from && !seat->is_draining && (!to || is_emptier(seat, to)))
+        if (seat && may_inherit(seat, from, topic_gap) && (!to || is_emptier(seat, to)))
             to = seat;
     }
-    if (!to || (!from->is_draining &&
-                (from->count - to->count < 2 || from->topic_count - to->topic_count < topic_gap)))
+    if (!to)
         return;
     from->count--;
     from->topic_count--;
