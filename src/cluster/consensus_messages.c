@@ -5,8 +5,12 @@
 #include "base/invariant.h"
 #include "base/memory.h"
 #include "cluster/consensus_parts.h"
+#include "cluster/rpc.h"
 
 #define LETTERS_MAX 1024
+/* A snapshot that is not answered this long after it has crossed the link goes again.
+ * libraft's 30 s would keep a node that missed one out of service for that long. */
+#define INSTALL_MS 2000
 
 static void code_wide(struct codec *codec, unsigned long long *value)
 {
@@ -129,10 +133,13 @@ void messages_queue(struct consensus *consensus, const struct raft_message *mess
                               .write = awaited_write(consensus, message)};
     struct codec codec = messages_begin(consensus, &letter->bytes, message->type);
     struct raft_message fields = *message;
-    if (letter->is_bulk)
+    if (letter->is_bulk) {
         put_snapshot(consensus, &codec, &fields);
-    else
+        raft_set_install_snapshot_timeout(
+            &consensus->raft, (unsigned)(INSTALL_MS + rpc_transit_ms(letter->bytes.size)));
+    } else {
         code_fields(&codec, &fields);
+    }
     if (message->type != RAFT_APPEND_ENTRIES)
         return;
     for (unsigned i = 1; i <= message->append_entries.n_entries; i++) {

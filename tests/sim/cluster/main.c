@@ -7,11 +7,23 @@ static void lose_no_more_acks_with_each_yield(UNUSED void **state)
     a_disk_is_full(23);
 }
 
+static void send_a_lost_snapshot_again(UNUSED void **state)
+{
+    nodes_restart_in_turn(1088);
+}
+
+static void name_an_heir_that_is_not_the_emptiest(UNUSED void **state)
+{
+    a_node_is_paused(1013);
+}
+
 int main(int argument_count, char **arguments)
 {
     /* Seeds that reach what few others do. A change to the draws needs new ones. */
     const struct CMUnitTest kept[] = {
         cmocka_unit_test(lose_no_more_acks_with_each_yield),
+        cmocka_unit_test(send_a_lost_snapshot_again),
+        cmocka_unit_test(name_an_heir_that_is_not_the_emptiest),
     };
     const struct scenario scenarios[] = {
         SCENARIO(power_fails_on_all_nodes),
