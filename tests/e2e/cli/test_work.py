@@ -48,12 +48,14 @@ def test_an_environment_too_large_fails_only_its_job(leat, client):
     dead = client.create_topic()
     topic = client.create_topic(partitions=1, dead_letter={"topic": dead.name, "max_deliveries": 1})
     running = leat.start("work", topic.name, "--json", "--", "true", env={"PAD": "x" * 30_000})
+    topic.put(0)
+    running.await_lines(1)  # Until its exec has ended, the kernel would put the old limit back.
     # An environment may take a quarter of the stack.
     resource.prlimit(running.process.pid, resource.RLIMIT_STACK, (512 * 1024,) * 2)
     topic.produce_batch([{"payload": 1, "key": "k" * 49_000}, {"payload": 2}]).expect(202)
     assert "do not fit in the program's environment" in dead.take()["headers"]["leat-dead-reason"]
-    runs = running.await_lines(2).interrupt().ok().lines
-    assert [json.loads(run)["ok"] for run in runs] == [False, True]
+    runs = running.await_lines(3).interrupt().ok().lines
+    assert [json.loads(run)["ok"] for run in runs] == [True, False, True]
 
 
 def test_no_header_passes_for_another(leat, client):

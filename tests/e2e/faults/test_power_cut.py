@@ -10,6 +10,7 @@ import pytest
 
 from harness.load import Load
 from harness.system import require_program
+from harness.waiting import eventually
 
 DISK_BYTES = 512 << 20
 EXT4_IOC_SHUTDOWN = 0x8004587d
@@ -45,7 +46,9 @@ class LoopDisk:
             fcntl.ioctl(root, EXT4_IOC_SHUTDOWN, struct.pack("I", WITHOUT_FLUSHING_THE_LOG))
         finally:
             os.close(root)
-        subprocess.run([*self.enter, "umount", self.mount_point], check=True)
+        # A write on io_uring keeps its file open for a moment after the process has gone.
+        unmount = [*self.enter, "umount", self.mount_point]
+        eventually(lambda: subprocess.run(unmount).returncode == 0, "the disk to be free")
         self.mount().check_returncode()
 
 
