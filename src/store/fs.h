@@ -42,6 +42,8 @@ struct fs {
     int (*sync)(struct fs *fs, int file);
     /* Held until the file is closed. EWOULDBLOCK if another process has it. */
     int (*lock)(struct fs *fs, int file);
+    /* The same, but it waits for the other. */
+    int (*await_lock)(struct fs *fs, int file);
 
     int (*make_directory)(struct fs *fs, const char *path);
     int (*sync_directory)(struct fs *fs, const char *path);

@@ -139,6 +139,11 @@ static int disk_lock(UNUSED struct fs *fs, int file)
     return code_of(TEMP_FAILURE_RETRY(flock(file, LOCK_EX | LOCK_NB)));
 }
 
+static int disk_await_lock(UNUSED struct fs *fs, int file)
+{
+    return code_of(TEMP_FAILURE_RETRY(flock(file, LOCK_EX)));
+}
+
 static int disk_make_directory(struct fs *fs, const char *path)
 {
     return code_of(mkdirat(root_of(fs), path, DIRECTORY_MODE));
@@ -261,6 +266,7 @@ struct fs *fs_posix_open(const char *directory, struct error *error)
         .start_writeback = disk_start_writeback,
         .sync = disk_sync,
         .lock = disk_lock,
+        .await_lock = disk_await_lock,
         .make_directory = disk_make_directory,
         .sync_directory = disk_sync_directory,
         .list = disk_list,

@@ -1,5 +1,7 @@
 #include "store/journal_file.h"
 
+#include <errno.h>
+
 #include "base/bytes.h"
 #include "base/memory.h"
 
@@ -51,10 +53,28 @@ bool journal_list(struct disk *disk, struct journal_listing *listing)
     return ok;
 }
 
+/* A write on io_uring can outlive a killed process, and land on the units of the next. It keeps its
+ * file open until then, and so holds this lock, unlike the one on the directory. */
+static bool open_locked(struct disk *disk, const char *path, unsigned flags, struct file *file)
+{
+    if (!disk_open(disk, path, flags | FS_WRITE | FS_DIRECT, file))
+        return false;
+    int status = disk->fs->lock(disk->fs, file->handle);
+    if (status == EWOULDBLOCK) {
+        LOG(disk->logger, INFO, "waiting for the last write of an earlier process",
+            LOG_TEXT("file", path));
+        status = disk->fs->await_lock(disk->fs, file->handle);
+    }
+    if (status == 0)
+        return true;
+    disk_close(disk, file);
+    return error_set_system(&disk->error, status, "locking %s failed", path);
+}
+
 bool journal_file_open(struct disk *disk, uint64_t number, struct journal_file *file)
 {
     file->number = number;
-    if (!disk_open(disk, layout_journal_file(number).text, FS_WRITE | FS_DIRECT, &file->file))
+    if (!open_locked(disk, layout_journal_file(number).text, 0, &file->file))
         return false;
     if (disk_size(disk, &file->file, &file->size))
         return true;
@@ -96,7 +116,7 @@ static bool fill(struct disk *disk, const struct file *file, uint32_t salt, size
 bool journal_file_make(struct disk *disk, uint64_t number, uint32_t salt, size_t size,
                        struct journal_file *file)
 {
-    if (!disk_open(disk, DRAFT, FS_WRITE | FS_CREATE | FS_TRUNCATE | FS_DIRECT, &file->file))
+    if (!open_locked(disk, DRAFT, FS_CREATE | FS_TRUNCATE, &file->file))
         return false;
     file->size = size;
     if (fill(disk, &file->file, salt, size))

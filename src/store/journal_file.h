@@ -12,7 +12,7 @@
 
 #define JOURNAL_FIRST_UNIT UNIT_ALIGNMENT
 
-/* Open for direct writes. */
+/* Open for direct writes, and locked: a second open waits until this one is closed. */
 struct journal_file {
     struct file file;
     uint64_t number;

@@ -145,6 +145,13 @@ static int file_lock(struct fs *fs, int file)
     return 0;
 }
 
+/* Nothing else runs meanwhile, so a wait would never end. */
+static int file_await_lock(struct fs *fs, int file)
+{
+    int code = file_lock(fs, file);
+    return code == EWOULDBLOCK ? EDEADLK : code;
+}
+
 void sim_disk_set_file_calls(struct fs *fs)
 {
     fs->close = file_close;
@@ -155,4 +162,5 @@ void sim_disk_set_file_calls(struct fs *fs)
     fs->start_writeback = file_start_writeback;
     fs->sync = file_sync;
     fs->lock = file_lock;
+    fs->await_lock = file_await_lock;
 }

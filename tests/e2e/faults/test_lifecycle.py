@@ -1,8 +1,10 @@
 """Starts that must be refused, and the graceful stop."""
 
+import fcntl
 import resource
 import signal
 import struct
+from pathlib import Path
 
 import pytest
 
@@ -50,6 +52,25 @@ def test_a_second_process_on_one_directory(own_server, new_server):
         assert fingerprint(own_server.data_dir) == before
     finally:
         own_server.process.send_signal(signal.SIGCONT)
+    assert topic.take()["payload"] == "kept"
+
+
+def test_a_start_waits_for_a_write_that_outlives_its_process(new_server, journal_io):
+    server = new_server(env=journal_io).start()
+    topic = server.client().create_topic()
+    topic.put("kept")
+    with min(server.data_dir.glob(JOURNALS)).open("rb") as journal:
+        with pytest.raises(BlockingIOError):
+            fcntl.flock(journal, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        server.kill()
+        fcntl.flock(journal, fcntl.LOCK_EX)  # As the kernel holds it for a write on a slow disk.
+        before = fingerprint(server.data_dir / "journal")
+        server.launch()
+        eventually(lambda: f"-> FLOCK ADVISORY WRITE {server.pid} " in
+                   " ".join(Path("/proc/locks").read_text().split()), "the server to wait")
+        assert fingerprint(server.data_dir / "journal") == before
+    server.await_listening().await_ready()
+    assert "waiting for the last write" in server.log()
     assert topic.take()["payload"] == "kept"
 
 
