@@ -150,6 +150,15 @@ void two_leaders_die_with_divergent_tails(uint64_t seed)
     audit_and_end(world);
 }
 
+/* A follower with a slow disk may have fallen behind, and one copy alone waits for a witness. */
+static bool has_two_witnesses(const struct subject *subject)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < subject->follower_count; i++)
+        count += subject_standing(subject, subject->followers[i]) >= STANDING_ELIGIBLE;
+    return count >= 2;
+}
+
 /* The leader stays away, so all that counts is what the followers had synced. */
 void power_fails_and_the_leader_returns_last(uint64_t seed)
 {
@@ -167,7 +176,8 @@ void power_fails_and_the_leader_returns_last(uint64_t seed)
             if (site != subject.leader)
                 site_boot(site);
         }
-        EXPECT(world_run_until(world, subject_has_successor, &subject, 2 * PATIENCE_MS),
+        EXPECT(world_run_until(world, subject_has_successor, &subject, 2 * PATIENCE_MS) ||
+                   !has_two_witnesses(&subject),
                "no copy takes over");
         subject_use(&subject, 300);
         faults_recover(world);
