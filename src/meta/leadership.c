@@ -71,6 +71,14 @@ static bool elect(struct placement *placement, uint32_t member)
     return true;
 }
 
+/* Between equal logs. An ack waits for slow followers, but not for the leader's own disk. */
+static bool has_later_acks(const struct placement *placement, const struct copy *copy,
+                           const struct copy *rival)
+{
+    return copy->standing != rival->standing ? copy->standing > rival->standing
+                                             : rival->member == placement->owner;
+}
+
 static bool take_tip(struct placement *placement, const struct copy_change *change)
 {
     struct copies *copies = &placement->copies;
@@ -86,7 +94,7 @@ static bool take_tip(struct placement *placement, const struct copy_change *chan
                     ? COMPARE(change->tip.epoch, copies->fullest_tip.epoch)
                     : COMPARE(change->tip.offset, copies->fullest_tip.offset);
     const struct copy *rival = copy_of(placement, copies->fullest);
-    if (!rival || order > 0 || (order == 0 && copy->standing > rival->standing)) {
+    if (!rival || order > 0 || (order == 0 && has_later_acks(placement, copy, rival))) {
         copies->fullest = copy->member;
         copies->fullest_tip = change->tip;
     }

@@ -149,6 +149,34 @@ TEST(among_suspects_the_fullest_of_two_witnesses_wins_and_the_epoch_counts_first
     expect("iLi-");
 }
 
+TEST(among_equal_tips_a_follower_wins_over_the_last_leader)
+{
+    for (uint32_t number = 1; number <= 3; number++)
+        restart(number);
+    report_tip(1, 1, 500);
+    report_tip(2, 1, 500);
+    assert_int_equal(placement()->copies.fullest, 2);
+
+    restart(1);
+    report_tip(3, 1, 500);
+    report_tip(1, 1, 500);
+    assert_int_equal(placement()->copies.fullest, 3);
+}
+
+TEST(among_equal_tips_the_last_leader_wins_over_a_copy_that_had_left)
+{
+    drop(3);
+    drop(2);
+    restart(2);
+    restart(1);
+    report_tip(1, 1, 500);
+    report_tip(2, 1, 500);
+    elect(2);
+    expect("ieB-");
+    elect(1);
+    expect("LeB-");
+}
+
 TEST(a_restart_during_the_search_voids_all_tips)
 {
     for (uint32_t number = 1; number <= 3; number++)
@@ -279,6 +307,8 @@ int main(void)
         CASE(a_change_that_was_made_before_a_restart_is_void),
         CASE(a_suspect_is_neither_yielded_to_nor_elected_by_itself),
         CASE(among_suspects_the_fullest_of_two_witnesses_wins_and_the_epoch_counts_first),
+        CASE(among_equal_tips_a_follower_wins_over_the_last_leader),
+        CASE(among_equal_tips_the_last_leader_wins_over_a_copy_that_had_left),
         CASE(a_restart_during_the_search_voids_all_tips),
         CASE(the_last_copy_in_sync_is_not_trusted_over_a_fuller_one),
         CASE(without_a_candidate_only_a_promotion_helps_and_that_starts_a_lineage),
