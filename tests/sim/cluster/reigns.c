@@ -16,7 +16,8 @@ struct view {
     const struct placement *placement;
 };
 
-/* Whether another node takes writes too, which only one of an earlier epoch may. */
+/* Whether another node takes writes too, which only one of another epoch may. That can be the later
+ * one, if the topic failed over before its maker heard that it exists. */
 static bool has_rival(const struct view *view)
 {
     struct partition_id id = view->partition->log.id;
@@ -27,7 +28,7 @@ static bool has_rival(const struct view *view)
             continue;
         const struct placement *placement = placement_of(&other->machine.node->catalogue, id);
         EXPECT(other->is_paused ||
-                   (placement && placement->copies.epoch < view->placement->copies.epoch),
+                   (placement && placement->copies.epoch != view->placement->copies.epoch),
                "both %s and %s take writes", view->site->name, other->name);
         has_one = true;
     }
