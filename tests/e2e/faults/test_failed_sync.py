@@ -6,8 +6,9 @@ import subprocess
 
 import pytest
 
+from harness.files import JOURNALS
 from harness.system import require_preloading, require_program
-from harness.waiting import PATIENCE_S
+from harness.waiting import PATIENCE_S, eventually
 
 
 @pytest.fixture
@@ -19,6 +20,8 @@ def server(new_server):
     server.wrapper = ["fiu-run", "-x", "-f", server.folder / "fiu"]
     server.start()
     server.wrapper = []
+    # Or the sync of one of those could take a failure that is meant for a request.
+    eventually(lambda: len(list(server.data_dir.glob(JOURNALS))) == 3, "two spare journal files")
     return server
 
 
