@@ -31,7 +31,8 @@ static enum lookup look_in_batch(const char *batch, uint64_t offset, struct foun
 
 static uint64_t end_of_batch(const struct span *span, size_t index)
 {
-    struct batch_header header = batch_header_of(span->bytes.data + span->starts.items[index]);
+    struct batch_header header =
+        batch_header_of(span->bytes.data + span->batches.items[index].start);
     return header.base_offset + header.count;
 }
 
@@ -45,9 +46,11 @@ static enum lookup look_in_span(struct cold *cold, struct span *span, uint64_t o
     list_append(&cold->spans, &span->in_cache);
 
     size_t index;
-    ARRAY_SEARCH(index, &span->starts, end_of_batch(span, index) <= offset);
-    if (index < span->starts.count)
-        return look_in_batch(span->bytes.data + span->starts.items[index], offset, found);
+    ARRAY_SEARCH(index, &span->batches, end_of_batch(span, index) <= offset);
+    if (index < span->batches.count) {
+        found->position = span->batches.items[index].position;
+        return look_in_batch(span->bytes.data + span->batches.items[index].start, offset, found);
+    }
     found->lost_end = span->end_offset;
     found->lacks_file = span->lacks_file;
     return LOOKUP_LOST;
@@ -163,7 +166,7 @@ static size_t charge_of(const struct cold *cold, const struct span *span)
 static void free_span(struct span *span)
 {
     buffer_free(&span->bytes);
-    ARRAY_FREE(&span->starts);
+    ARRAY_FREE(&span->batches);
     free(span);
 }
 

@@ -10,13 +10,18 @@
 /* How long the node's own readers wait for a segment to be put back, before they skip it. */
 #define MISSING_FILE_PATIENCE_MS 600000
 
+struct span_batch {
+    size_t start;      /* In the span's bytes. */
+    uint64_t position; /* In the segment. */
+};
+
 /* Batches from one segment. An offset in its range that none of them holds is lost. */
 struct span {
     uint64_t first_offset;
     uint64_t end_offset;
     struct buffer bytes;
-    ARRAY(size_t) starts; /* Where each batch is in `bytes`. */
-    bool lacks_file;      /* It may yet come back. */
+    ARRAY(struct span_batch) batches;
+    bool lacks_file; /* It may yet come back. */
 
     /* The cache's own. */
     struct list in_partition;
@@ -65,6 +70,7 @@ enum lookup {
 struct found {
     struct record record; /* Valid until the next cold_evict, or the next flush. */
     const char *batch;    /* That holds it, damaged or not; or NULL. */
+    uint64_t position;    /* Of that batch, if it was read from its segment. */
     uint64_t time_ms;
     uint64_t lost_end; /* With LOOKUP_LOST: the offsets up to here are lost too. */
     bool lacks_file;   /* With LOOKUP_LOST. */

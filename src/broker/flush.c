@@ -88,8 +88,8 @@ static void plan_partition(struct flush_plan *plan, const struct log *log)
         if (!run || run->place.segment.base_offset != batch->segment_base ||
             run_end != batch->position) {
             run = ARRAY_PUSH(&plan->runs);
-            *run = (struct flush_run){
-                {{log->id, batch->segment_base}, batch->position}, plan->batches.count, 0};
+            *run = (struct flush_run){{{log->id, batch->segment_base}, batch->position},
+                                      .first_batch = plan->batches.count};
         }
         size_t size = batch_header_of(batch->bytes).size;
         *ARRAY_PUSH(&plan->batches) = (struct slice){batch->bytes, size};

@@ -16,6 +16,7 @@ struct flush_run {
     struct batch_place place;
     size_t first_batch;
     size_t batch_count;
+    bool is_patch; /* It may make the file anew, wherever it starts. */
 };
 
 /* Doing one twice, or in part, does no harm. Its batches are valid until flush_done. */

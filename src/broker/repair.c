@@ -28,6 +28,14 @@ static struct segment *segment_of(const struct repair *repair)
                                                                   : NULL;
 }
 
+static void drift_to(struct repair *repair, uint64_t offset)
+{
+    repair->offset = offset;
+    repair->resume_offset = NEVER;
+    repair->is_adrift = true;
+    repair->measured_bytes = 0;
+}
+
 enum lookup repair_intercept(struct partition *partition, uint64_t offset, struct found *found)
 {
     struct broker *broker = partition->topic->broker;
@@ -45,7 +53,9 @@ enum lookup repair_intercept(struct partition *partition, uint64_t offset, struc
         partition->repair = NEW(struct repair);
         *partition->repair = (struct repair){partition, .id = ++broker->last_chunk_id,
                                              .next = {{log->id, base_offset}, FILE_HEADER_SIZE},
-                                             .offset = base_offset};
+                                             .offset = base_offset, .resume_offset = NEVER};
+        if (base_offset < log->start_offset)
+            drift_to(partition->repair, log->start_offset);
         list_append(&broker->repairs, &partition->repair->link);
     }
     return LOOKUP_ON_DISK;
@@ -114,8 +124,24 @@ static void end(struct repair *repair)
 static void pass(struct repair *repair, const char *batch)
 {
     struct batch_header header = batch_header_of(batch);
-    repair->next.position += header.size;
-    repair->offset += header.count;
+    if (repair->is_adrift && repair->measured_bytes == 0)
+        repair->measured_offset = header.base_offset;
+    *(repair->is_adrift ? &repair->measured_bytes : &repair->next.position) += header.size;
+    repair->offset = header.base_offset + header.count;
+    repair->resume_offset = NEVER;
+}
+
+/* The batch of that offset has that position. True if the walk goes back to what it measured. */
+static bool take_bearing(struct repair *repair, uint64_t offset, uint64_t position)
+{
+    uint64_t bytes = repair->measured_bytes;
+    bool goes_back = bytes && bytes + FILE_HEADER_SIZE <= position;
+    repair->has_failed |= bytes && !goes_back;
+    repair->offset = goes_back ? repair->measured_offset : offset;
+    repair->next.position = goes_back ? position - bytes : position;
+    repair->is_adrift = false;
+    repair->measured_bytes = 0;
+    return goes_back;
 }
 
 static bool is_sound(const char *batch)
@@ -128,24 +154,41 @@ enum repair_need repair_walk(struct repair *repair)
     struct partition *partition = repair->partition;
     struct broker *broker = broker_of(repair);
     const struct segment *segment = segment_of(repair);
-    uint64_t pause_position = repair->next.position + broker->limits.block_bytes;
     if (segment && repair->patch.size)
         return REPAIR_WAITS;
-    while (segment && repair->offset < log_flushed_part(&partition->log, segment).end_offset) {
+    struct segment_summary flushed =
+        segment ? log_flushed_part(&partition->log, segment) : (struct segment_summary){0};
+    for (size_t walked = 0; repair->offset < flushed.end_offset;) {
         struct found found;
         enum lookup lookup = cold_look_up_own(&broker->cold, partition, repair->offset, &found);
         if (lookup == LOOKUP_ON_DISK) {
             cold_request_bulk(&broker->cold, partition, repair->offset, broker->limits.read_bytes);
             return REPAIR_WAITS;
         }
-        if (lookup != LOOKUP_FOUND || !is_sound(found.batch))
+        repair->lost_end = lookup == LOOKUP_LOST ? found.lost_end : flushed.end_offset;
+        if (!found.batch)
+            return REPAIR_NEEDS;
+        if (take_bearing(repair, batch_header_of(found.batch).base_offset, found.position))
+            return REPAIR_YIELDS;
+        if (!is_sound(found.batch))
             return REPAIR_NEEDS;
         pass(repair, found.batch);
-        if (repair->next.position >= pause_position)
+        walked += batch_header_of(found.batch).size;
+        if (walked >= broker->limits.block_bytes)
             return REPAIR_YIELDS;
     }
+    if (segment && take_bearing(repair, flushed.end_offset, flushed.size))
+        return REPAIR_YIELDS;
     end(repair);
     return REPAIR_ENDED;
+}
+
+/* Retention may have stopped within a batch. */
+static bool comes_next(const struct repair *repair, struct batch_header header)
+{
+    return repair->is_adrift && repair->measured_bytes == 0
+               ? repair->offset - header.base_offset < header.count
+               : repair->offset == header.base_offset;
 }
 
 bool repair_take(struct repair *repair, struct slice batches)
@@ -154,35 +197,47 @@ bool repair_take(struct repair *repair, struct slice batches)
     if (!segment)
         return true;
     struct segment_summary flushed = log_flushed_part(&repair->partition->log, segment);
+    uint64_t first_offset = repair->offset;
     while (batch_is_whole(batches)) {
         struct batch_header header = batch_header_of(batches.data);
-        if (header.base_offset != repair->offset || !is_sound(batches.data) ||
-            header.base_offset + header.count > flushed.end_offset ||
-            repair->next.position + header.size > flushed.size)
+        uint64_t end_offset = header.base_offset + header.count;
+        if (!comes_next(repair, header) || !is_sound(batches.data)) {
+            uint64_t later = header.base_offset > repair->offset ? header.base_offset : end_offset;
+            repair->resume_offset = MIN(repair->resume_offset, MAX(later, repair->offset + 1));
             break;
-        char *copy = memcpy(buffer_extend(&repair->patch, header.size), batches.data, header.size);
-        batch_stamp(copy, &header, &repair->next);
-        pass(repair, copy);
-        repair->mended_count += header.count;
+        }
+        if (end_offset >
+            (repair->is_adrift ? MIN(repair->lost_end, flushed.end_offset) : flushed.end_offset))
+            break;
+        if (!repair->is_adrift) {
+            if (repair->next.position + header.size > flushed.size)
+                break;
+            char *copy =
+                memcpy(buffer_extend(&repair->patch, header.size), batches.data, header.size);
+            batch_stamp(copy, &header, &repair->next);
+            repair->mended_count += header.count;
+        }
+        pass(repair, batches.data);
         batches = slice_after(batches, header.size);
     }
-    return repair->patch.size > 0;
+    return repair->offset > first_offset;
 }
 
 void repair_give_up(struct repair *repair, bool have_all_answered)
 {
+    struct partition *partition = repair->partition;
     struct segment *segment = segment_of(repair);
     struct found found = {0};
-    repair->has_failed = true;
+    repair->has_failed |= repair->offset >= partition->log.start_offset;
+    repair->has_missed_a_copy |= !have_all_answered;
     if (segment) {
-        segment->awaits_copy = !have_all_answered;
-        cold_look_up_own(&broker_of(repair)->cold, repair->partition, repair->offset, &found);
+        segment->awaits_copy = repair->has_missed_a_copy;
+        cold_look_up_own(&broker_of(repair)->cold, partition, repair->offset, &found);
     }
-    /* Without its header, nothing tells where the next one belongs. */
     if (found.batch)
         pass(repair, found.batch);
     else
-        end(repair);
+        drift_to(repair, MIN(repair->resume_offset, repair->lost_end));
 }
 
 bool repair_awaits_flush(const struct broker *broker)
@@ -197,7 +252,7 @@ void repair_plan(struct broker *broker, struct flush_plan *plan)
         return;
     struct repair *repair = first_of(broker);
     struct flush_run *run = ARRAY_PUSH(&plan->runs);
-    *run = (struct flush_run){repair->next, plan->batches.count, 0};
+    *run = (struct flush_run){repair->next, plan->batches.count, .is_patch = true};
     run->place.position -= repair->patch.size;
     repair->is_planned = true;
 

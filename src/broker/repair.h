@@ -1,8 +1,10 @@
 /* repair.h: mends a leader's damaged or missing segment with batches from another copy.
  *
- * All copies have the same batches, and a segment's lie end to end. So a walk from its start tells
- * where each belongs, and writing one there changes no byte that was right. Readers wait meanwhile.
- */
+ * All copies have the same batches, and a segment's lie end to end. So a walk tells where each
+ * belongs, and writing one there changes no byte that was right. Readers wait meanwhile.
+ *
+ * After batches that no copy has, as when retention took them, the walk is adrift. It then only
+ * measures, up to a batch that is in the file or the segment's end, and counts back from there. */
 #ifndef LEAT_BROKER_REPAIR_H
 #define LEAT_BROKER_REPAIR_H
 #include "broker/cold.h"
@@ -13,8 +15,14 @@ struct repair {
     struct list link; /* Only the broker's first is worked on. */
     uint64_t id;
     struct batch_place next;
-    uint64_t offset;     /* Of the batch that belongs there. */
-    struct buffer patch; /* Batches that end there, until they are flushed. */
+    uint64_t offset;        /* Of the batch that belongs there. */
+    uint64_t lost_end;      /* Of what the file lacks from there on. */
+    uint64_t resume_offset; /* Where another copy goes on, if it lacks that batch; or NEVER. */
+    struct buffer patch;    /* Batches that end there, until they are flushed. */
+    bool is_adrift;
+    uint64_t measured_offset; /* These two are of what it has passed while adrift. */
+    uint64_t measured_bytes;
+    bool has_missed_a_copy;
     bool is_planned;
     bool has_failed;
     uint64_t mended_count;
@@ -39,7 +47,7 @@ enum repair_need {
 enum repair_need repair_walk(struct repair *repair);
 /* False if not even the first of them will do. */
 bool repair_take(struct repair *repair, struct slice batches);
-/* No copy that answered has them. It may end. */
+/* No copy that answered has the first of them. */
 void repair_give_up(struct repair *repair, bool have_all_answered);
 
 /* For flush.c. */

@@ -76,8 +76,9 @@ static void on_answer(struct rpc *rpc, const struct slice *answer)
     struct replicator *replicator = CONTAINER_OF(rpc, struct replicator, mender.rpc);
     struct repair *repair = current_repair(replicator);
     replicator->mender.has_missed_one |= !answer;
-    if (answer && is_being_asked_for(&replicator->mender, repair))
-        repair_take(repair, *answer);
+    /* One that was adrift may come back to the same offset, and must then start its round anew. */
+    if (answer && is_being_asked_for(&replicator->mender, repair) && repair_take(repair, *answer))
+        replicator->mender.repair_id = 0;
 }
 
 /* False if no follower is left to ask. */

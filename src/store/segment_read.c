@@ -16,11 +16,12 @@ static bool collect(struct segment_cursor *cursor, struct cold_read *read, struc
             span->first_offset = end_offset;
             continue;
         }
-        if (span->starts.count == 0) {
+        if (span->batches.count == 0) {
             span->first_offset = MIN(header.base_offset, span->first_offset);
             buffer_reserve(&span->bytes, cursor->window.size);
         }
-        *ARRAY_PUSH(&span->starts) = span->bytes.size;
+        *ARRAY_PUSH(&span->batches) =
+            (struct span_batch){span->bytes.size, cursor->next.position - header.size};
         buffer_put(&span->bytes, (struct slice){batch, header.size});
         wanted = end_offset;
 
@@ -53,7 +54,7 @@ bool segment_read(struct disk *disk, struct cold_read *read)
         read->span->lacks_file = !ok;
     } else {
         buffer_free(&span.bytes);
-        ARRAY_FREE(&span.starts);
+        ARRAY_FREE(&span.batches);
     }
     return ok;
 }

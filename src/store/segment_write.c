@@ -39,7 +39,8 @@ static bool write_run(struct disk *disk, const struct flush_run *run, const stru
     struct file file;
     if (!open_for_writing(disk, &run->place.segment, &file))
         return false;
-    bool ok = (run->place.position != FILE_HEADER_SIZE || write_header(disk, &file)) &&
+    bool needs_header = run->place.position == FILE_HEADER_SIZE || run->is_patch;
+    bool ok = (!needs_header || write_header(disk, &file)) &&
               disk_write_parts(disk, &file, run->place.position, batches, run->batch_count);
 
     struct index_builder index = index_begin(&run->place);

@@ -2,6 +2,7 @@
 
 import pytest
 
+from harness.clock import WallClock
 from harness.cluster import QUICK
 from harness.cluster_topics import LONG_LEASES, replay_all
 from harness.files import SEGMENTS, damage_marker, files_holding
@@ -72,3 +73,45 @@ def test_a_segment_that_is_missing_when_a_follower_starts(cluster, topic):
     cluster.start()
     eventually(lambda: cluster["n1"] in holders(cluster, VICTIM), "the repair")
     assert_repaired(cluster, cluster["n1"], topic)
+
+
+def restart_in_place(cluster, topic):
+    """Empties the caches. Gives the leader, whose files the start has found to be sound."""
+    eventually(lambda: holders(cluster, PAYLOADS[-1]) == cluster.nodes, "the segment writes")
+    for node in cluster:
+        node.stop()
+    cluster.start()
+    await_in_sync(cluster, topic, 3)
+    return cluster.owners(topic)[0]
+
+
+def test_a_missing_segment_whose_start_retention_has_taken(new_cluster, tmp_path):
+    clock = WallClock(tmp_path / "clock")
+    cluster = new_cluster(env=clock.environment()).start()
+    topic = replicated_topic(cluster, partitions=1, **LONG_LEASES)
+    topic.put("old", "older")
+    clock.set(minutes=180)
+    topic.put(*PAYLOADS)
+    topic.patch({"retention_ms": 3_600_000}).expect(200)
+    eventually(lambda: topic.stats()[0]["oldest_offset"] == 2, "retention to act")
+    assert topic.stats()[0]["segments"] == 1
+
+    leader = restart_in_place(cluster, topic)
+    remove_segment(leader)
+    messages = leader.topic(topic).take_many(len(PAYLOADS))
+    assert sorted((m["offset"], m["payload"]) for m in messages) == list(enumerate(PAYLOADS, 2))
+    [segment] = files_holding(leader.data_dir, SEGMENTS, VICTIM)
+    assert segment.read_bytes().startswith(b"LEATSEGM")
+
+
+@pytest.mark.parametrize("lost", [0, 4], ids=["first", "middle"])
+def test_a_missing_segment_with_a_message_that_no_copy_has(cluster, topic, lost):
+    cluster.start()
+    await_in_sync(cluster, topic, 3)
+    [leader] = cluster.owners(topic)
+    for follower in cluster.others(leader):
+        damage_marker(follower.data_dir, SEGMENTS, PAYLOADS[lost])
+    remove_segment(leader)
+    messages = leader.topic(topic).take_many(len(PAYLOADS) - 1)
+    assert sorted(m["payload"] for m in messages) == PAYLOADS[:lost] + PAYLOADS[lost + 1:]
+    assert leader.metrics().total("leat_consumer_corrupt_skipped_total", topic=topic.name) == 1

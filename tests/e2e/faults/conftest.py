@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from harness.clock import WallClock
 from harness.server import Server
-from harness.system import require_io_uring, require_preloading, require_program
+from harness.system import require_io_uring, require_program
 
 DISK_BYTES = 64 << 20
 
@@ -26,18 +27,6 @@ def end(request):
     return request.param
 
 
-class WallClock:
-    def __init__(self, path):
-        self.path = path
-        self.set(minutes=0)
-
-    def set(self, minutes):
-        """Puts the server's clock this far from the real one."""
-        draft = self.path.with_suffix(".new")
-        draft.write_text(f"{minutes * 60:+d}\n")
-        draft.replace(self.path)
-
-
 @pytest.fixture
 def clock(tmp_path):
     return WallClock(tmp_path / "clock")
@@ -45,12 +34,7 @@ def clock(tmp_path):
 
 @pytest.fixture
 def server_on_clock(new_server, clock):
-    require_preloading()
-    library = next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"), None)
-    if library is None:
-        pytest.skip("libfaketime is not installed")
-    return new_server(env={"LD_PRELOAD": library, "FAKETIME_TIMESTAMP_FILE": clock.path,
-                           "FAKETIME_NO_CACHE": 1, "DONT_FAKE_MONOTONIC": 1}).start()
+    return new_server(env=clock.environment()).start()
 
 
 class SmallDisk:
