@@ -72,6 +72,7 @@ struct call {
         struct {
             uint64_t count;
             uint64_t refused;
+            bool has_max;
             bool has_answer; /* From any partition. */
             bool has_more;
         } redrive;

@@ -1,6 +1,8 @@
 /* redrive.c: POST .../redrive, which takes one partition after another. */
 #include "api/redrive.h"
 
+#include <inttypes.h>
+
 #include "api/guard/audit.h"
 #include "api/guard/quota.h"
 #include "api/handlers.h"
@@ -66,10 +68,24 @@ static bool prepare(struct call *call, struct task_order *order, struct refusal 
     return storage_room > 0;
 }
 
+/* A caller who went on with `max` less the count would move too many, so there is no count. */
+static void refuse_in_doubt(struct call *call, const struct task_order *order)
+{
+    call_refuse(call, 503, "the redrive was not confirmed, and may have used up max",
+                "%" PRIu64 " were redriven before partition %" PRIu32
+                ", which did not answer and may have redriven up to %" PRIu64 " more",
+                call->redrive.count, order->partition.index, order->limit);
+}
+
 static void on_sent(struct call *call, const struct topic *topic, const struct tour *tour)
 {
     const struct stop *stop = tour->stops;
     const struct task_answer *answer = &stop->answer;
+    bool is_in_doubt = stop->result == BROKER_NO_ANSWER || stop->result == BROKER_IN_DOUBT;
+    if (is_in_doubt && call->redrive.has_max) {
+        refuse_in_doubt(call, &tour->order);
+        return;
+    }
     bool has_failed = stop->result != BROKER_OK;
     bool moves_on = answer->is_done || has_failed;
     call->redrive.count += answer->count;
@@ -85,10 +101,8 @@ static void on_sent(struct call *call, const struct topic *topic, const struct t
     next.partition.index += moves_on;
     next.offset = moves_on ? 0 : answer->offset;
     next.end_offset = moves_on ? OFFSET_LATEST : answer->end_offset;
-    /* One in doubt may have used up `max`. */
-    bool is_in_doubt = stop->result == BROKER_NO_ANSWER || stop->result == BROKER_IN_DOUBT;
     bool is_done = !next.limit || next.partition.index >= topic->config->settings[TOPIC_PARTITIONS];
-    if (!is_done && !is_in_doubt && has_time(call) && prepare(call, &next, &(struct refusal){0})) {
+    if (!is_done && has_time(call) && prepare(call, &next, &(struct refusal){0})) {
         tour_start(call, &next, 1, on_sent);
     } else if (call->redrive.has_answer) {
         call->redrive.has_more |= !is_done;
@@ -139,6 +153,7 @@ void handle_redrive(struct call *call, const struct request *request)
         return;
     struct refusal refusal;
     memset(&call->redrive, 0, sizeof call->redrive);
+    call->redrive.has_max = order.limit < INT64_MAX;
     if (prepare(call, &order, &refusal))
         tour_start(call, &order, 1, on_sent);
     else

@@ -155,6 +155,7 @@ struct settle_order {
     bool has_delay;         /* For a nack, in place of the group's retry. */
     uint64_t delay_ms;
     struct slice reason; /* Of at most REASON_BYTES_MAX. */
+    uint32_t deliveries; /* For an undo: the count that its lease made. */
     bool is_sync;        /* The gateway answers once it is on every copy in sync. */
 };
 

@@ -104,6 +104,17 @@ static enum broker_result apply(struct share *share, struct lease *lease,
     return BROKER_OK;
 }
 
+/* A lease's count outlasts it: through its expiry, and without the nonce in a move or a restart. */
+static struct lease *find_counted(struct share *share, const struct settle_order *order,
+                                  struct receipt_handle handle)
+{
+    struct lease *lease = leases_find(&share->leases, handle.offset);
+    if (!lease || !lease->deliveries || lease->deliveries != order->deliveries)
+        return NULL;
+    bool has_expired = lease->nonce == handle.nonce && lease->state != LEASE_LEAVING;
+    return has_expired || (!lease->nonce && lease->state == LEASE_READY) ? lease : NULL;
+}
+
 enum broker_result broker_settle(struct broker *broker, const struct settle_order *order,
                                  struct receipt_handle handle)
 {
@@ -121,5 +132,7 @@ enum broker_result broker_settle(struct broker *broker, const struct settle_orde
     uint64_t now_ms = host_steady_ms(broker->host);
     struct lease *lease =
         share ? leases_find_held(&share->leases, handle.offset, handle.nonce, now_ms) : NULL;
+    if (share && !lease && order->action == SETTLE_UNDO)
+        lease = find_counted(share, order, handle);
     return lease ? apply(share, lease, order, now_ms) : BROKER_EMPTY;
 }

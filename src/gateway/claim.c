@@ -153,7 +153,7 @@ static void on_answer(struct rpc *rpc, const struct slice *answer)
         taken = seeker_take_claimed(seeker, line->owner, result, messages, count);
     }
     if (taken < count)
-        settle_give_back(gateway, line->owner, claim->source, messages + taken, count - taken);
+        settle_give_back(gateway, claim->source, messages + taken, count - taken);
     line->answered_ms = host_steady_ms(gateway->host);
     if (count)
         note_pace(line, line->answered_ms - claim->sent_ms);

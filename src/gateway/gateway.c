@@ -125,12 +125,19 @@ bool gateway_is_replicated(const struct gateway *gateway, uint64_t topic_id)
     return topic && topic_replicas(topic->config) > 1;
 }
 
+bool gateway_awaits_owner(const struct gateway *gateway, enum broker_result result,
+                          uint64_t started_ms)
+{
+    return (result == BROKER_MOVED || result == BROKER_OWNER_DOWN || result == BROKER_NO_ANSWER) &&
+           !gateway->broker->failed &&
+           host_steady_ms(gateway->host) < started_ms + FAILOVER_PATIENCE_MS;
+}
+
 bool gateway_awaits_failover(const struct gateway *gateway, uint64_t topic_id,
                              enum broker_result result, uint64_t started_ms)
 {
-    return (result == BROKER_MOVED || result == BROKER_OWNER_DOWN || result == BROKER_NO_ANSWER) &&
-           gateway_is_replicated(gateway, topic_id) && !gateway->broker->failed &&
-           host_steady_ms(gateway->host) < started_ms + FAILOVER_PATIENCE_MS;
+    return gateway_awaits_owner(gateway, result, started_ms) &&
+           gateway_is_replicated(gateway, topic_id);
 }
 
 size_t gateway_largest_message(const struct gateway *gateway, uint64_t topic_id)

@@ -97,7 +97,10 @@ struct backlog gateway_backlog(const struct gateway *gateway);
 /* This node, for a partition without a placement. */
 uint32_t gateway_owner(const struct gateway *gateway, struct partition_id id);
 bool gateway_is_replicated(const struct gateway *gateway, uint64_t topic_id);
-/* Whether a request that began then, and has ended so, is worth sending to the next leader. */
+/* Whether a request that began then, and has ended so, is worth sending to the next owner. */
+bool gateway_awaits_owner(const struct gateway *gateway, enum broker_result result,
+                          uint64_t started_ms);
+/* The same, for one that waits only where a next leader is sure to come. */
 bool gateway_awaits_failover(const struct gateway *gateway, uint64_t topic_id,
                              enum broker_result result, uint64_t started_ms);
 /* 0 for a topic that is gone. */

@@ -16,6 +16,7 @@ static void code_order(struct codec *codec, struct settle_order *order)
     codec_flag(codec, &order->has_delay);
     codec_number(codec, &order->delay_ms);
     codec_bytes(codec, &order->reason);
+    codec_small(codec, &order->deliveries);
     codec_flag(codec, &order->is_sync);
     codec->failed |= order->reason.size > REASON_BYTES_MAX || order->visibility_ms > INT64_MAX;
 }
@@ -86,20 +87,6 @@ bool serve_settle(void *context, const struct rpc_request *request)
     return !in.failed;
 }
 
-void settle_give_back(struct gateway *gateway, uint32_t owner, struct source source,
-                      const struct message *messages, size_t count)
-{
-    struct codec codec = gateway_write(gateway);
-    code_order(&codec, &(struct settle_order){source.id.topic_id, SETTLE_UNDO,
-                                              .group_id = source.group_id});
-    for (size_t i = 0; i < count; i++) {
-        struct receipt_handle handle = messages[i].handle;
-        code_handle(&codec, &handle);
-    }
-    rpc_tell(cluster_peer(gateway->cluster, owner), TRACK_DATA, WIRE_SETTLE,
-             buffer_slice(codec.out));
-}
-
 static void on_answer(struct canvass *canvass, const struct peer *peer, struct slice answer)
 {
     struct settle_command *command = CONTAINER_OF(canvass, struct settle_command, canvass);
@@ -112,8 +99,11 @@ static void on_answer(struct canvass *canvass, const struct peer *peer, struct s
 
 static bool is_open(const struct settle_command *command, const struct settlement *item)
 {
-    return gateway_awaits_failover(command->gateway, command->order.topic_id, item->result,
-                                   command->started_ms);
+    /* No client waits for an undo, so it can wait for a single copy's next owner too. */
+    return command->order.action == SETTLE_UNDO
+               ? gateway_awaits_owner(command->gateway, item->result, command->started_ms)
+               : gateway_awaits_failover(command->gateway, command->order.topic_id, item->result,
+                                         command->started_ms);
 }
 
 static void end_round(struct canvass *canvass)
@@ -211,4 +201,33 @@ void gateway_settle(struct gateway *gateway, struct settle_command *command)
     command->retry = (struct timer){.fire = on_retry};
     command->started_ms = gateway->has_company ? host_steady_ms(gateway->host) : 0;
     run_round(command, true);
+}
+
+struct give_back {
+    struct settle_command command;
+    struct settlement items[];
+};
+
+static void on_given_back(struct settle_command *command)
+{
+    free(CONTAINER_OF(command, struct give_back, command));
+}
+
+void settle_give_back(struct gateway *gateway, struct source source, const struct message *messages,
+                      size_t count)
+{
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && messages[end].deliveries == messages[first].deliveries)
+            end++;
+        struct give_back *back =
+            memory_zeroed(1, sizeof *back + (end - first) * sizeof *back->items);
+        for (size_t i = first; i < end; i++)
+            back->items[i - first].handle = messages[i].handle;
+        back->command = (struct settle_command){{source.id.topic_id, SETTLE_UNDO, source.group_id,
+                                                 .deliveries = messages[first].deliveries},
+                                                back->items,
+                                                end - first,
+                                                .done = on_given_back};
+        gateway_settle(gateway, &back->command);
+    }
 }

@@ -3,7 +3,8 @@
 #define LEAT_GATEWAY_SETTLE_H
 #include "gateway/demand.h"
 
-/* Ends the leases of messages that were claimed, and that nobody here has taken. */
-void settle_give_back(struct gateway *gateway, uint32_t owner, struct source source,
-                      const struct message *messages, size_t count);
+/* Undoes the deliveries of messages that were claimed, and that nobody here has taken. It follows
+ * their partitions to a new owner. */
+void settle_give_back(struct gateway *gateway, struct source source, const struct message *messages,
+                      size_t count);
 #endif
