@@ -51,5 +51,12 @@ void render_copies(struct buffer *out, const struct api *api, struct partition_i
         if (copy_is_caught_up(copy))
             put_element(out, describe(api, copy->member).name);
     }
+    if (copies.is_leaderless) {
+        buffer_put_text(out, "],\"complete\":[");
+        COPIES_EACH (copy, &copies) {
+            if (copy->standing >= STANDING_ELIGIBLE)
+                put_element(out, describe(api, copy->member).name);
+        }
+    }
     buffer_put_char(out, ']');
 }

@@ -84,7 +84,7 @@ struct broker {
     ARRAY(struct contact *) contacts;
     struct list leads;
     struct list unsettled_leads;
-    struct list unreported; /* Partitions without a leader, whose tip the catalogue lacks. */
+    struct list unreported; /* Partitions whose change of leader needs a word from this node. */
     struct list repairs;
     bool has_lead_news;
     bool is_matching;          /* A whole catalogue, so changes may have passed unseen. */

@@ -102,6 +102,7 @@ static void open_unit(struct journal_buffer *journal, size_t first_change_size)
     journal->open = (struct journal_unit){
         .bytes = claim(journal, UNIT_HEADER_SIZE),
         .header = {journal->generation, journal->last_sequence, UNIT_HEADER_SIZE},
+        .lingering_ms = NEVER,
     };
     journal->open_seed = unit_seed(journal->salt, journal->generation, journal->last_sequence);
 }
@@ -138,10 +139,17 @@ static const char *put_change(struct journal_buffer *journal, const struct chang
     return copy;
 }
 
+static void put_lingering(struct journal_buffer *journal, const struct change *change,
+                          uint64_t made_ms)
+{
+    put_change(journal, change);
+    journal->open.lingering_ms = MIN(journal->open.lingering_ms, made_ms);
+}
+
 static void end_run(struct journal_buffer *journal)
 {
     if (journal->run.range.count)
-        put_change(journal, &journal->run);
+        put_lingering(journal, &journal->run, journal->run_ms);
     journal->run.range.count = 0;
 }
 
@@ -157,7 +165,7 @@ void journal_buffer_add_lingering(struct journal_buffer *journal, const struct c
 {
     end_run(journal);
     journal->write_by_ms = MIN(journal->write_by_ms, now_ms + JOURNAL_LINGER_MS);
-    put_change(journal, change);
+    put_lingering(journal, change, now_ms);
 }
 
 void journal_buffer_keep_together(struct journal_buffer *journal, size_t count, size_t batch_bytes)
@@ -176,12 +184,23 @@ void journal_buffer_add_range(struct journal_buffer *journal, const struct chang
     }
     end_run(journal);
     journal->run = *change;
+    journal->run_ms = now_ms;
 }
 
 const char *journal_buffer_keep(struct journal_buffer *journal, struct slice batch)
 {
     make_room(journal, batch.size);
     return memcpy(claim(journal, batch.size), batch.data, batch.size);
+}
+
+uint64_t journal_buffer_lingering_ms(const struct journal_buffer *journal)
+{
+    ARRAY_EACH (unit, &journal->closed) {
+        if (unit->lingering_ms != NEVER)
+            return unit->lingering_ms;
+    }
+    return MIN(journal->open.bytes ? journal->open.lingering_ms : NEVER,
+               journal->run.range.count ? journal->run_ms : NEVER);
 }
 
 void journal_buffer_hurry(struct journal_buffer *journal)

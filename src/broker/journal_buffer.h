@@ -13,6 +13,7 @@
 struct journal_unit {
     char *bytes; /* Aligned, and zero-padded once closed. Whoever places it seals its header. */
     struct unit_header header;
+    uint64_t lingering_ms; /* When the first of its changes that may linger was made, or NEVER. */
 };
 
 struct journal_buffer {
@@ -27,6 +28,7 @@ struct journal_buffer {
     uint32_t open_seed;
     ARRAY(struct journal_unit) closed; /* Waiting for the disk, oldest first. */
     struct change run;                 /* A range that the next one may extend; none at count 0. */
+    uint64_t run_ms;
 
     struct list blocks; /* Oldest first. */
     struct list spare_blocks;
@@ -54,6 +56,8 @@ void journal_buffer_add_range(struct journal_buffer *journal, const struct chang
 /* Copies a batch that recovery found in the journal. Valid until the next release. */
 const char *journal_buffer_keep(struct journal_buffer *journal, struct slice batch);
 
+/* When the oldest change that may linger, and is not on disk, was made; or NEVER. */
+uint64_t journal_buffer_lingering_ms(const struct journal_buffer *journal);
 /* What lingers is due at once. */
 void journal_buffer_hurry(struct journal_buffer *journal);
 /* Ends the open unit, so that all changes so far lie at or before the returned sequence. */

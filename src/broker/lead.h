@@ -19,7 +19,8 @@ struct lead {
     struct list shipments; /* That wait for the followers to have their reach. */
     uint64_t agreed_sequence;
 
-    bool has_proposed; /* A change to this version of the copies may yet apply. */
+    bool has_proposed;    /* A change to this version of the copies may yet apply. */
+    uint64_t stranded_ms; /* Since when the catalogue shows it so, or 0. */
     uint32_t yields_to;
     uint64_t yield_ms; /* When that yield is given up; without one, when the next may begin. */
 
@@ -44,6 +45,9 @@ void lead_await(struct lead *lead, struct produce_command *command);
 void lead_advance(struct lead *lead);
 void lead_end_produces(struct lead *lead, enum broker_result result);
 
+/* Call it before the journal counts a unit as written: consumers may be waiting for that. */
+void leads_note_write(struct broker *broker);
+
 /* The rest take any partition. */
 
 /* Then nothing can be committed, and no cursor moves. */
@@ -58,7 +62,7 @@ bool lead_knows_uncommitted(const struct partition *partition, uint64_t offset);
 
 enum service {
     SERVICE_ON,
-    SERVICE_SOON, /* A follower is later than that. Its answer wakes the groups. */
+    SERVICE_SOON, /* A copy that could succeed is later than that. */
     SERVICE_OFF,  /* Another node could be leasing, or could begin to. */
 };
 /* Whether it may lease and settle. */

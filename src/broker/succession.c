@@ -72,28 +72,43 @@ static uint64_t quiet_until_ms(const struct partition *partition, const struct c
     return MAX(last->quiet_until_ms, from_ms + SUCCESSION_MS);
 }
 
+static bool must_report(const struct placement *placement, uint32_t self)
+{
+    const struct copies *copies = &placement->copies;
+    const struct copy *own = copies_find(copies, self);
+    if (copies->is_leaderless)
+        return own && !own->has_reported;
+    return placement->owner == self ? copies->may_have_rival
+                                    : copies->is_stranded && copies_trust(copies, own);
+}
+
 void succession_follow(struct partition *partition, const struct placement *placement)
 {
     struct succession *succession = &partition->succession;
     struct broker *broker = partition->topic->broker;
     const struct copies *copies = &placement->copies;
     const struct copy *own = copies_find(copies, broker->self);
-    if (copies->epoch != succession->epoch) {
+    bool has_rivals = copies->count || copies->may_have_rival;
+    uint32_t leader = has_rivals && !copies->is_leaderless ? placement->owner : 0;
+    /* A single copy moves within its epoch. */
+    if (copies->epoch != succession->epoch || leader != succession->leader) {
         uint64_t now_ms = host_steady_ms(broker->host);
-        succession->quiet_until_ms = copies->count ? quiet_until_ms(partition, copies, now_ms) : 0;
+        succession->quiet_until_ms = has_rivals ? quiet_until_ms(partition, copies, now_ms) : 0;
         if (partition->lead && copies->was_yielded && copies->epoch == succession->epoch + 1)
             inherit(partition, now_ms);
         slice_replace(&succession->leases, SLICE(""));
         partition->chunk_id = 0;
     }
     succession->epoch = copies->epoch;
-    succession->leader = copies->count && !copies->is_leaderless ? placement->owner : 0;
+    succession->leader = leader;
     succession->was_in_sync = own && own->standing == STANDING_IN_SYNC;
 
     list_remove(&succession->unreported);
-    if (copies->is_leaderless && own && !own->has_reported) {
-        list_append(&broker->unreported, &succession->unreported);
-        broker->has_lead_news = true;
+    if (!must_report(placement, broker->self))
+        return;
+    list_append(&broker->unreported, &succession->unreported);
+    broker->has_lead_news = true;
+    if (copies->is_leaderless) {
         succession->tip_sequence = broker->journal.last_sequence;
         journal_buffer_hurry(&broker->journal);
     }

@@ -35,6 +35,12 @@ uint64_t cluster_silence_ms(const struct cluster *cluster, uint32_t member)
     return peer ? host_steady_ms(cluster->host) - peer->heard_ms : 0;
 }
 
+bool cluster_hears_from(const struct cluster *cluster, uint32_t member)
+{
+    return cluster_can_reach(cluster, member) &&
+           cluster_silence_ms(cluster, member) < PEER_SILENCE_MS / 2;
+}
+
 static bool post(void *context, uint32_t number, const char *address, struct slice message,
                  bool is_bulk)
 {
@@ -165,11 +171,15 @@ void cluster_start(struct cluster *cluster, const struct cluster_options *option
 static uint32_t successor(const struct cluster *cluster)
 {
     uint32_t best = 0;
+    int best_rank = 0;
     MEMBERS_EACH (member, cluster->catalogue) {
         const struct raft_server *server = consensus_server(cluster->consensus, member->number);
+        int rank = 2 * cluster_hears_from(cluster, member->number) + !member->is_draining;
         if (server && server->role == RAFT_VOTER && member->number != cluster_self(cluster) &&
-            cluster_can_reach(cluster, member->number) && (!best || !member->is_draining))
+            cluster_can_reach(cluster, member->number) && rank >= best_rank) {
             best = member->number;
+            best_rank = rank;
+        }
     }
     return best;
 }

@@ -88,6 +88,8 @@ uint64_t cluster_poll(struct cluster *cluster);
 void cluster_leave(struct cluster *cluster);
 /* Whether it is the leader, and another could be. */
 bool cluster_must_hand_over(const struct cluster *cluster);
+/* Does nothing unless that is so. */
+void cluster_hand_over(struct cluster *cluster);
 void cluster_free(struct cluster *cluster);
 
 /* NULL if it is, and else why not. */
@@ -99,6 +101,8 @@ struct peer *cluster_peer(const struct cluster *cluster, uint32_t member);
 /* This node is. */
 bool cluster_can_reach(const struct cluster *cluster, uint32_t member);
 uint64_t cluster_silence_ms(const struct cluster *cluster, uint32_t member);
+/* In reach, and not yet suspiciously silent. */
+bool cluster_hears_from(const struct cluster *cluster, uint32_t member);
 /* Asks every other member that can be reached. */
 void cluster_ask_all(struct cluster *cluster, struct canvass *canvass, enum wire_kind kind,
                      struct slice body, uint64_t timeout_ms);

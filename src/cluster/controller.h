@@ -23,6 +23,4 @@ uint32_t departures_refusals(const struct cluster *cluster, const struct member 
 void departures_step(struct cluster *cluster, const struct member *member);
 void departures_free(struct cluster *cluster);
 
-/* In cluster.c. */
-void cluster_hand_over(struct cluster *cluster);
 #endif

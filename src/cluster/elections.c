@@ -41,8 +41,7 @@ static uint32_t best_trusted(const struct ballot *ballot, const struct copies *c
 {
     const struct copy *best = NULL;
     COPIES_EACH (copy, copies) {
-        if (copy->is_suspect || copy->standing < STANDING_ELIGIBLE ||
-            !cluster_can_reach(ballot->cluster, copy->member))
+        if (!copies_trust(copies, copy) || !cluster_can_reach(ballot->cluster, copy->member))
             continue;
         if (!best || copy->standing > best->standing ||
             (copy->standing == best->standing && ballot->wins[seat_of(ballot, copy->member)] <

@@ -165,9 +165,12 @@ static void code_copies(struct codec *codec, struct copies *copies)
     codec_small(codec, &copies->epoch);
     codec_small(codec, &copies->version);
     codec_small(codec, &copies->leaver);
-    if (copies->count == 0)
+    if (copies->count == 0) {
+        codec_flag(codec, &copies->may_have_rival);
         return;
+    }
     codec_flag(codec, &copies->is_leaderless);
+    codec_flag(codec, &copies->is_stranded);
     codec_flag(codec, &copies->was_yielded);
     codec_small(codec, &copies->heir);
     codec_small(codec, &copies->fullest);
@@ -177,6 +180,7 @@ static void code_copies(struct codec *codec, struct copies *copies)
         copy->starts = (uint16_t)codec_below(codec, copy->starts, UINT16_MAX + 1);
         copy->standing = (uint8_t)codec_below(codec, copy->standing, STANDING_COUNT);
         codec_flag(codec, &copy->is_suspect);
+        codec_flag(codec, &copy->is_outdated);
         codec_flag(codec, &copy->has_reported);
     }
 }
@@ -331,6 +335,8 @@ static void code_change(struct codec *codec, struct copy_change *change)
     codec_small(codec, &change->caught_up);
     codec_small(codec, &change->lagging);
     codec_small(codec, &change->lacking);
+    codec_small(codec, &change->outdated);
+    codec_flag(codec, &change->is_stranded);
     if (change->kind == COPY_TIP)
         code_tip(codec, &change->tip);
 }

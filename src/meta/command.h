@@ -99,23 +99,28 @@ struct group_command {
 
 /* Stored by number. */
 enum copy_change_kind {
-    COPY_REPORT,    /* From the leader, on its followers. */
-    COPY_YIELD,     /* From the leader, which has stopped serving. */
-    COPY_ELECT,     /* Without a member, it begins a search for the fullest copy. */
-    COPY_TIP,       /* From the member, in that search. */
-    COPY_NAME_HEIR, /* For balance. */
+    COPY_REPORT,     /* From the leader, on its followers. */
+    COPY_YIELD,      /* From the leader, which has stopped serving. */
+    COPY_ELECT,      /* Or a copy's own bid. Without a member, a search for the fullest begins. */
+    COPY_TIP,        /* From the member, in that search. */
+    COPY_NAME_HEIR,  /* For balance. */
+    COPY_UNRIVALLED, /* From a single copy's owner, once no old leader can be leasing. */
     COPY_CHANGE_KINDS,
 };
 
 struct copy_change {
     enum copy_change_kind kind;
     struct partition_id partition;
-    uint32_t basis; /* The version of the copies that it was made for; for a tip, their epoch. */
+    /* The version of the copies that it was made for; their epoch, for COPY_TIP and
+     * COPY_UNRIVALLED. */
+    uint32_t basis;
     uint32_t member;
     /* Bit n is copy n. With a tip, any bit of `lacking` says that the member's is damaged. */
     uint32_t caught_up;
     uint32_t lagging;
     uint32_t lacking;
+    uint32_t outdated;
+    bool is_stranded;
     struct tip tip;
 };
 

@@ -12,21 +12,25 @@ static void begin_epoch(struct copies *copies, bool is_leaderless)
 {
     copies->epoch++;
     copies->is_leaderless = is_leaderless;
-    copies->was_yielded = false;
+    copies->is_stranded = copies->was_yielded = false;
     copies->heir = copies->fullest = 0;
     copies->fullest_tip = (struct tip){0};
     COPIES_EACH (copy, copies)
         copy->has_reported = false;
 }
 
+static void enter_sync(struct copy *copy)
+{
+    copy->standing = STANDING_IN_SYNC;
+    copy->is_suspect = copy->is_outdated = false;
+}
+
 static void crown(struct placement *placement, uint32_t member)
 {
-    struct copy *copy = copy_of(placement, member);
     begin_epoch(&placement->copies, false);
     placement->is_pinned &= placement->target != 0;
     placement->owner = member;
-    copy->standing = STANDING_IN_SYNC;
-    copy->is_suspect = false;
+    enter_sync(copy_of(placement, member));
 }
 
 static void leave_sync(struct copy *copy)
@@ -45,15 +49,15 @@ static void take_report(struct placement *placement, const struct copy_change *c
         struct copy *copy = &placement->copies.items[i];
         if (copy->member == placement->owner)
             continue;
-        if (change->caught_up & 1U << i) {
-            copy->standing = STANDING_IN_SYNC;
-            copy->is_suspect = false;
-        }
+        if (change->caught_up & 1U << i)
+            enter_sync(copy);
         if (change->lagging & 1U << i)
             leave_sync(copy);
         if (change->lacking & 1U << i)
             distrust(copy);
+        copy->is_outdated |= change->outdated & 1U << i && copy->standing < STANDING_IN_SYNC;
     }
+    placement->copies.is_stranded = change->is_stranded;
 }
 
 static bool elect(struct placement *placement, uint32_t member)
@@ -75,8 +79,10 @@ static bool elect(struct placement *placement, uint32_t member)
 static bool has_later_acks(const struct placement *placement, const struct copy *copy,
                            const struct copy *rival)
 {
-    return copy->standing != rival->standing ? copy->standing > rival->standing
-                                             : rival->member == placement->owner;
+    if (copy->standing != rival->standing)
+        return copy->standing > rival->standing;
+    return copy->is_outdated != rival->is_outdated ? rival->is_outdated
+                                                   : rival->member == placement->owner;
 }
 
 static bool take_tip(struct placement *placement, const struct copy_change *change)
@@ -101,9 +107,23 @@ static bool take_tip(struct placement *placement, const struct copy_change *chan
     return true;
 }
 
+static bool end_rivalry(struct placement *placement, const struct copy_change *change)
+{
+    struct copies *copies = &placement->copies;
+    if (!copies->may_have_rival || change->basis != copies->epoch ||
+        change->member != placement->owner)
+        return false;
+    copies->may_have_rival = false;
+    return true;
+}
+
 static bool take_change(struct placement *placement, const struct copy_change *change)
 {
     struct copies *copies = &placement->copies;
+    if (change->kind == COPY_UNRIVALLED)
+        return end_rivalry(placement, change);
+    if (copies->count == 0)
+        return false;
     if (change->kind == COPY_TIP)
         return take_tip(placement, change);
     if (change->basis != copies->version)
@@ -163,12 +183,11 @@ void leadership_apply(struct catalogue *catalogue, struct slice changes)
     struct copy_change change;
     while (move_command_take_change(&changes, &change)) {
         struct placement *placement = (struct placement *)placement_of(catalogue, change.partition);
-        if (!placement || placement->copies.count == 0)
+        if (!placement || !take_change(placement, &change))
             continue;
         struct topic_entry *entry = catalogue_entry(catalogue, change.partition.topic_id);
-        if (!take_change(placement, &change))
-            continue;
-        leadership_settle(catalogue, entry, placement);
+        if (placement->copies.count)
+            leadership_settle(catalogue, entry, placement);
         sorted_set_put(&changed, &entry->config.id, entry);
     }
     /* Observers walk the whole topic, so each is told once. */

@@ -151,7 +151,9 @@ static void fit(struct catalogue *catalogue, struct hosts *hosts, struct placeme
         placement_abort_move(catalogue, placement);
     if (copies->count == 0 || replicas == 1) {
         /* From here on the leader's unsynced records do, or no longer, leave its node. */
-        *copies = (struct copies){.epoch = copies->epoch + 1, .version = copies->version};
+        *copies = (struct copies){.epoch = copies->epoch + 1,
+                                  .version = copies->version,
+                                  .may_have_rival = replicas == 1};
         if (replicas == 1)
             return;
         replicas_add(copies, placement->owner, STANDING_IN_SYNC);

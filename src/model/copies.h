@@ -19,6 +19,7 @@ struct copy {
     uint16_t starts; /* Rises when its node starts, which ends its session with the leader. */
     uint8_t standing;
     bool is_suspect;   /* Its node has started since it last proved what it holds. */
+    bool is_outdated;  /* Consumers were served without it, so it lacks acks. */
     bool has_reported; /* Its tip, in this search for a leader. */
 };
 
@@ -33,6 +34,8 @@ struct copies {
     uint32_t epoch;   /* Each has one leader, in one life of its process. */
     uint32_t version; /* Rises with every change, which voids those made for the one before. */
     bool is_leaderless;
+    bool is_stranded;    /* The leader reaches too few to commit, so another copy may bid. */
+    bool may_have_rival; /* It has become a single copy, and an old leader may still be leasing. */
     bool was_yielded; /* The last leader gave this epoch away, and had stopped leasing by then. */
     uint32_t heir;    /* The member that the leader should yield to, or 0. */
     uint32_t leaver;  /* The member whose copy a move replaces, or 0. */
@@ -55,8 +58,17 @@ uint32_t copies_floor(const struct copies *copies, const struct topic_config *to
                       enum acks level);
 /* The least of those: with fewer, nothing is committed. */
 uint32_t copies_commit_floor(const struct copies *copies, const struct topic_config *topic);
-/* Whether that member's copy is known to hold all that was committed. */
+/* Whether it may lead without comparing tips. One that is outdated may only if all others are. */
+bool copies_trust(const struct copies *copies, const struct copy *copy);
+/* Whether that member's copy is known to hold all that was committed, and the acks that are left.
+ */
 bool copies_may_lead(const struct copies *copies, uint32_t member);
+
+/* As far as the catalogue knows, it has all that was committed, and the acks too. */
+static inline bool copy_is_current(const struct copy *copy)
+{
+    return copy && copy->standing >= STANDING_ELIGIBLE && !copy->is_outdated;
+}
 
 static inline bool copy_is_caught_up(const struct copy *copy)
 {

@@ -1,22 +1,16 @@
 /* reports.c: what this node tells the catalogue: as a leader, which followers are in sync and whom
- * it yields to; as a copy without a leader, how far it reaches. One command has all that is due. */
-#include "broker/epochs.h"
+ * it yields to; and what candidacy.c adds. One command has all that is due. */
 #include "broker/group.h"
-#include "meta/placement.h"
 #include "replication/parts.h"
 
 #define TICK_MS 50
 /* A follower that is in reach leaves the in-sync set after this long without progress. */
 #define STALL_MS 2500
 #define RENEWAL_MS 500
+/* A stranded leader leaves its followers this long to bid, before it serves without them. */
+#define BIDDING_MS 1000
 
-struct report {
-    struct buffer changes;
-    size_t count;
-    bool needs_renewal; /* Of the broker's `current_until_ms`. */
-};
-
-static void add(struct report *report, struct copy_change change)
+void report_add(struct report *report, struct copy_change change)
 {
     move_command_put_change(&report->changes, change);
     report->count++;
@@ -41,6 +35,41 @@ static void tend_session(struct follower *follower, uint64_t now_ms)
     }
 }
 
+/* Whether the copies that it has lost might commit without it, as it cannot without them. */
+static bool is_stranded(const struct lead *lead)
+{
+    uint32_t floor = copies_commit_floor(&lead->copies, lead->partition->topic->config);
+    uint32_t in_reach = 1;
+    bool has_bidder = false;
+    ARRAY_EACH (follower, &lead->followers) {
+        in_reach += !(*follower)->contact->is_down;
+        has_bidder |=
+            (*follower)->contact->is_down && copies_trust(&lead->copies, &(*follower)->copy);
+    }
+    return has_bidder && in_reach < floor && lead->followers.count >= floor;
+}
+
+static void note_stranding(struct cluster *cluster, struct lead *lead, uint64_t now_ms)
+{
+    if (!lead->copies.is_stranded) {
+        lead->stranded_ms = 0;
+    } else if (!lead->stranded_ms) {
+        lead->stranded_ms = now_ms;
+        cluster_hand_over(cluster); /* Bids go through Raft's leader, which they must reach. */
+    }
+}
+
+/* Consumers wait for a copy that could succeed, so one that is away must lose that right. */
+static bool holds_up_consumers(const struct follower *follower, const struct copy_change *change,
+                               uint64_t now_ms)
+{
+    const struct lead *lead = follower->lead;
+    bool is_bidding =
+        change->is_stranded && (!lead->stranded_ms || now_ms < lead->stranded_ms + BIDDING_MS);
+    return copy_is_current(&follower->copy) && follower_oldest(follower).lease_ms != NEVER &&
+           !is_bidding && now_ms >= lead->partition->succession.quiet_until_ms;
+}
+
 static void judge(const struct follower *follower, struct copy_change *change, uint64_t now_ms)
 {
     const struct copies *copies = &follower->lead->copies;
@@ -53,6 +82,10 @@ static void judge(const struct follower *follower, struct copy_change *change, u
         change->lagging |= bit;
     else if (!copy_is_caught_up(&follower->copy) && follower_is_level(follower))
         change->caught_up |= bit;
+
+    bool is_away = change->lagging & bit || !follower_counts(follower);
+    if (is_away && holds_up_consumers(follower, change, now_ms))
+        change->outdated |= bit;
 }
 
 /* Whatever else can happen to such a one attends to its lead again. */
@@ -70,7 +103,9 @@ static void tend(struct replicator *replicator, struct lead *lead, struct report
                  uint64_t now_ms)
 {
     struct partition *partition = lead->partition;
-    struct copy_change change = {COPY_REPORT, partition->log.id, .basis = lead->copies.version};
+    struct copy_change change = {COPY_REPORT, partition->log.id, .basis = lead->copies.version,
+                                 .is_stranded = is_stranded(lead)};
+    note_stranding(replicator->cluster, lead, now_ms);
     bool has_settled = !lead->has_proposed && !lead->copies.heir && !lead->yields_to &&
                        !replicator->cluster->is_leaving &&
                        now_ms >= partition->succession.quiet_until_ms;
@@ -83,7 +118,8 @@ static void tend(struct replicator *replicator, struct lead *lead, struct report
     }
     groups_wake(partition->topic);
 
-    bool has_news = change.caught_up || change.lagging || change.lacking;
+    bool has_news = change.caught_up || change.lagging || change.lacking || change.outdated ||
+                    change.is_stranded != lead->copies.is_stranded;
     if (yield_step(replicator->cluster, lead, now_ms))
         change = (struct copy_change){COPY_YIELD, change.partition, change.basis,
                                       .member = lead->yields_to};
@@ -91,25 +127,10 @@ static void tend(struct replicator *replicator, struct lead *lead, struct report
     if (report && report->count < COPY_CHANGES_MAX &&
         (has_news || change.kind == COPY_YIELD || lead->has_proposed)) {
         lead->has_proposed = true;
-        add(report, change);
+        report_add(report, change);
     }
     if (has_settled && !has_news)
         list_remove(&lead->unsettled);
-}
-
-static void add_tips(struct broker *broker, struct report *report)
-{
-    LIST_EACH (link, &broker->unreported) {
-        const struct partition *partition =
-            CONTAINER_OF(link, struct partition, succession.unreported);
-        /* A copy that won by an unsynced tail could lose it, and still count as a witness. */
-        if (report->count == COPY_CHANGES_MAX ||
-            partition->succession.tip_sequence > broker->journal.durable_sequence)
-            return;
-        add(report, (struct copy_change){COPY_TIP, partition->log.id, partition->succession.epoch,
-                                         broker->self, .lacking = partition->is_damaged,
-                                         .tip = epochs_tip(&partition->log)});
-    }
 }
 
 static void on_applied(struct proposal *proposal, enum meta_result result,
@@ -151,8 +172,7 @@ uint64_t reports_poll(struct replicator *replicator, uint64_t now_ms)
     struct report report = {0};
     bool may_propose =
         !reporter->is_proposing && consensus_status(replicator->cluster->consensus).leader;
-    if (may_propose)
-        add_tips(broker, &report);
+    candidacies_report(replicator, may_propose ? &report : NULL, now_ms);
     LIST_EACH (link, &broker->unsettled_leads)
         tend(replicator, CONTAINER_OF(link, struct lead, unsettled), may_propose ? &report : NULL,
              now_ms);

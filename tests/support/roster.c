@@ -51,7 +51,8 @@ void roster_change(struct catalogue *catalogue, struct copy_change change)
 {
     const struct copies *copies = &placement_of(catalogue, change.partition)->copies;
     struct buffer list = {0};
-    change.basis += change.kind == COPY_TIP ? copies->epoch : copies->version;
+    bool is_for_epoch = change.kind == COPY_TIP || change.kind == COPY_UNRIVALLED;
+    change.basis += is_for_epoch ? copies->epoch : copies->version;
     move_command_put_change(&list, change);
     assert_int_equal(
         roster_apply(catalogue, (struct meta_command){META_CHANGE_COPIES,

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from harness.cluster import QUICK, Cluster
+from harness.cluster import QUICK, Cluster, until_not
 from harness.cluster_network import private_network
 from harness.cluster_topics import LONG_LEASES, replay_all, take_payloads
 from harness.replicas import await_in_sync, await_new_epoch, holders, replicated_topic, stats
@@ -103,3 +103,24 @@ def test_a_leader_that_is_cut_off_serves_nothing_and_drops_its_tail(network, tmp
         cluster.await_whole()
         assert log_on(cluster, alone, topic) == ["leased", "waiting", "successor"]
         stale.consume().expect(204)
+
+
+@pytest.mark.parametrize("leads_raft", [False, True], ids=["beside_raft", "leading_raft"])
+def test_a_leader_that_has_lost_only_its_followers_is_replaced(network, tmp_path, leads_raft):
+    with Cluster(tmp_path, size=5, network=network) as cluster:
+        cluster.start()
+        topic = replicated_topic(cluster, partitions=5, **LONG_LEASES)
+        controller = cluster.leader().id
+        index, entry = next((index, entry) for index, entry in enumerate(topic.stats()) if (
+            entry["owner_node"] == controller if leads_raft
+            else controller not in entry["replicas"]))
+        alone = cluster[entry["owner_node"]]
+        followers = [cluster[name] for name in entry["replicas"] if name != alone.id]
+        routes = followers[0].topic(topic)
+        routes.put("before", partition=index)
+        network.split([alone], followers)
+
+        await_new_epoch(followers[0], topic, index, alone, entry["leader_epoch"])
+        until_not(503, lambda: routes.produce("after", partition=index)).expect(202)
+        assert [routes.take(partition=index)["payload"] for _ in range(2)] == ["before", "after"]
+        network.heal()

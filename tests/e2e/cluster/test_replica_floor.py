@@ -1,5 +1,7 @@
 """Partitions with too few caught-up copies, or none."""
 
+import time
+
 import pytest
 
 from harness.cluster import QUICK
@@ -47,6 +49,30 @@ def test_below_the_floor_an_ack_is_not_called_synced(cluster):
     follower.stop()
     await_in_sync(cluster, topic, 1)
     topic.ack(second, sync="true").expect(503)
+
+
+def test_a_copy_that_has_missed_acks_waits_for_its_leader(cluster):
+    topic = replicated_topic(cluster, replicas=2, partitions=1, **LONG_LEASES)
+    [leader] = cluster.owners(topic)
+    [follower] = [cluster[name] for name in topic.stats()[0]["replicas"] if name != leader.id]
+    [witness] = cluster.others(leader, follower)
+    topic = witness.topic(topic)
+    topic.put("acked", "waiting")
+
+    def await_stats(what, probe):
+        eventually(lambda: probe(topic.stats()[0]), what)
+    with follower.paused():
+        await_stats("the follower to leave", lambda entry: entry["in_sync"] == [leader.id])
+        topic.ack(topic.take()).expect(204)
+        time.sleep(0.5)  # More than a failover may take back.
+        leader.kill()
+    await_stats("a search for a leader", lambda entry: entry.get("leaderless"))
+    assert sorted(topic.stats()[0]["complete"]) == sorted([leader.id, follower.id])
+    topic.consume(wait="3s").expect(204)
+
+    cluster.start()
+    await_in_sync(cluster, topic, 2)
+    assert [message["payload"] for message in topic.take(max=2)["messages"]] == ["waiting"]
 
 
 def test_a_copy_that_is_behind_leads_only_when_it_is_promoted(cluster):

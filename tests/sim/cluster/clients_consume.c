@@ -109,6 +109,8 @@ static void note_settled(const struct settle_request *request, size_t index)
     copy->acked_ms = world->now_ms;
     if (request->asked.ms > partition->exposed_ms)
         partition->firm_ms = MAX(partition->firm_ms, request->asked.ms - ACK_WINDOW_MS);
+    else if (!lease->topic->was_single)
+        partition->lone_ms = MAX(partition->lone_ms, request->asked.ms - ACK_WINDOW_MS);
     copy->ack_sequence = journal->last_sequence + (journal->run.range.count > 0);
 }
 

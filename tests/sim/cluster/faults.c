@@ -50,6 +50,7 @@ void faults_crash(struct site *site)
 
 void faults_replace_disk(struct site *site)
 {
+    site->world->ledger.has_lost_a_disk = true;
     site_excuse_files(site, "");
     site_dismiss(site);
     site_enlist(site);

@@ -32,6 +32,7 @@ void image_restore(struct image *image, const struct site *site)
 {
     struct buffer newer = list_files(site);
     world_trace(site->world, "the disk of %s goes back in time", site->name);
+    site->world->ledger.has_lost_a_disk = true;
     for (struct slice rest = buffer_slice(&newer); rest.size;)
         sim_disk_delete(site->machine.disk, slice_cut(&rest, '\0').data);
     struct slice rest = buffer_slice(&image->paths);

@@ -199,7 +199,7 @@ size_t ledger_fail_over(struct ledger *ledger, struct ledger_topic *topic, uint3
         struct trace *copy = *serial ? &ledger_entry(ledger, *serial)->copies[topic->role] : NULL;
         if (!copy || copy->partition != partition)
             continue;
-        if (copy->acked_ms >= known->firm_ms)
+        if (copy->acked_ms >= MAX(known->firm_ms, ledger->has_lost_a_disk ? 0 : known->lone_ms))
             copy->acked_tick = 0;
         kept += copy->acked_tick != 0;
     }

@@ -32,7 +32,8 @@ struct ledger_partition {
     uint32_t serving_epoch;             /* The latest whose leader has leased, or taken an ack. */
     uint64_t overlap_ms;                /* Until then, the leader before may still have served. */
     uint64_t firm_ms;                   /* Acks before then outlast a failover. */
-    uint64_t exposed_ms;                /* Until then, a copy that gets no acks could be elected. */
+    uint64_t lone_ms;                   /* So do those before then, unless a disk is lost. */
+    uint64_t exposed_ms;                /* Until then, it was single or below the floor. */
     ARRAY(struct promise) provisional;  /* Of this reign, and not committed yet. */
     uint64_t accepted_ms, delivered_ms; /* When the newest such message was sent. */
     bool has_lost;
@@ -100,6 +101,7 @@ struct ledger {
     ARRAY(struct family *) families;
     ARRAY(struct entry) entries; /* By serial, from 1. */
     uint64_t tick;
+    bool has_lost_a_disk; /* Or what one had synced. */
 };
 
 /* When a request was sent. */

@@ -17,6 +17,11 @@ static void name_an_heir_that_is_not_the_emptiest(UNUSED void **state)
     a_node_is_paused(1013);
 }
 
+static void hold_acks_for_a_lone_leaders_slow_disk(UNUSED void **state)
+{
+    nodes_crash_in_turn(4);
+}
+
 int main(int argument_count, char **arguments)
 {
     /* Seeds that reach what few others do. A change to the draws needs new ones. */
@@ -24,6 +29,7 @@ int main(int argument_count, char **arguments)
         cmocka_unit_test(lose_no_more_acks_with_each_yield),
         cmocka_unit_test(send_a_lost_snapshot_again),
         cmocka_unit_test(name_an_heir_that_is_not_the_emptiest),
+        cmocka_unit_test(hold_acks_for_a_lone_leaders_slow_disk),
     };
     const struct scenario scenarios[] = {
         SCENARIO(power_fails_on_all_nodes),
@@ -46,16 +52,19 @@ int main(int argument_count, char **arguments)
         SCENARIO(a_leader_is_destroyed),
         SCENARIO(a_leaders_disk_hangs),
         SCENARIO(a_leader_is_deposed_unawares),
+        SCENARIO(a_leader_loses_only_its_followers),
         SCENARIO(two_leaders_die_with_divergent_tails),
         SCENARIO(power_fails_and_the_leader_returns_last),
         SCENARIO(nodes_restart_in_turn),
         SCENARIO(the_last_copy_in_sync_loses_its_tail),
         SCENARIO(the_last_copy_in_sync_loses_its_disk),
         SCENARIO(only_a_copy_that_is_behind_is_in_reach),
+        SCENARIO(only_a_copy_that_lacks_acks_is_in_reach),
         SCENARIO(no_copy_is_left_that_can_lead),
         SCENARIO(too_few_copies_are_in_sync),
         SCENARIO(an_end_of_a_replicated_move_dies),
         SCENARIO(replicas_are_raised_and_lowered),
+        SCENARIO(replicas_fall_to_one_during_a_failover),
         SCENARIO(a_leader_meets_a_damaged_record),
         SCENARIO(a_node_returns_with_damaged_files),
         SCENARIO(a_queue_is_restarted),

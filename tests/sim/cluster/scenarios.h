@@ -26,6 +26,7 @@ void the_ends_of_a_move_lose_each_other(uint64_t seed);
 void a_leader_is_destroyed(uint64_t seed);
 void a_leaders_disk_hangs(uint64_t seed);
 void a_leader_is_deposed_unawares(uint64_t seed);
+void a_leader_loses_only_its_followers(uint64_t seed);
 void two_leaders_die_with_divergent_tails(uint64_t seed);
 void power_fails_and_the_leader_returns_last(uint64_t seed);
 void nodes_restart_in_turn(uint64_t seed);
@@ -34,10 +35,12 @@ void nodes_restart_in_turn(uint64_t seed);
 void the_last_copy_in_sync_loses_its_tail(uint64_t seed);
 void the_last_copy_in_sync_loses_its_disk(uint64_t seed);
 void only_a_copy_that_is_behind_is_in_reach(uint64_t seed);
+void only_a_copy_that_lacks_acks_is_in_reach(uint64_t seed);
 void no_copy_is_left_that_can_lead(uint64_t seed);
 void too_few_copies_are_in_sync(uint64_t seed);
 void an_end_of_a_replicated_move_dies(uint64_t seed);
 void replicas_are_raised_and_lowered(uint64_t seed);
+void replicas_fall_to_one_during_a_failover(uint64_t seed);
 
 /* scenarios_repair.c */
 void a_leader_meets_a_damaged_record(uint64_t seed);

@@ -100,6 +100,38 @@ void only_a_copy_that_is_behind_is_in_reach(uint64_t seed)
     audit_and_end(world);
 }
 
+/* It has every message and has never restarted, but the leader has taken acks without it. */
+void only_a_copy_that_lacks_acks_is_in_reach(uint64_t seed)
+{
+    struct world *world =
+        subject_world(seed, (struct recipe){2, 3, FLOOR_MAJORITY, .founder_count = 5,
+                                            .dead_after_ms = DEFAULT_DEAD_AFTER_MS});
+    struct subject subject = subject_pick(world);
+    world->pace_ms = 0;
+    for (int i = 0; i < 20; i++)
+        subject_await_202(&subject);
+    for (size_t i = 0; i < subject.follower_count; i++) {
+        faults_isolate(subject.followers[i], true, true);
+        while (subject_standing(&subject, subject.followers[i]) == STANDING_IN_SYNC)
+            world_run(world, 100);
+    }
+    for (int i = 0; i < 12; i++, world_run(world, 250))
+        subject_consume(&subject, subject.leader);
+    const struct partition *partition = site_partition(subject.leader, subject.id);
+    EXPECT(subject.known->writer != subject.leader ||
+               partition_share(partition)->leases.next == partition->log.high_watermark,
+           "consuming does not go on below the floor");
+    watch_add(SIGHT_OUTDATED, subject.known->writer == subject.leader);
+
+    if (seed % 2)
+        site_cut_power(subject.leader);
+    switchboard_heal(&world->board);
+    faults_isolate(subject.leader, true, true);
+    subject_use(&subject, 8000);
+    faults_recover(world);
+    audit_and_end(world);
+}
+
 /* With a floor of 1, records were committed on that disk alone. Only the operator may go on. */
 void no_copy_is_left_that_can_lead(uint64_t seed)
 {
@@ -218,5 +250,41 @@ void replicas_are_raised_and_lowered(uint64_t seed)
         else if (round % 4 == 0)
             faults_recover(world);
     }
+    audit_and_end(world);
+}
+
+void replicas_fall_to_one_during_a_failover(uint64_t seed)
+{
+    struct world *world = subject_world(seed, (struct recipe){3, 3, .floors = FLOOR_MAJORITY});
+    struct subject subject = subject_pick(world);
+    struct ledger_topic *topic = &subject.family->topics[ROLE_SOURCE];
+    for (int i = 0; i < 60; i++)
+        subject_produce(&subject, subject.leader, ACKS_ALL);
+    world_run(world, 300);
+
+    /* It has a wrong idea of who is alive, so the old leader has all its time left. */
+    struct buffer changes = {0};
+    const struct copies *copies = &subject_placement(&subject)->copies;
+    struct site *successor = subject.followers[0];
+    move_command_put_change(&changes,
+                            (struct copy_change){COPY_ELECT, subject.id, copies->version,
+                                                 .member = successor->machine.node->broker.self});
+    faults_isolate(subject.leader, true, true);
+    operator_propose(successor, &(struct meta_command){META_CHANGE_COPIES,
+                                                       .move.changes = buffer_slice(&changes)});
+    buffer_free(&changes);
+    world_run_until(world, subject_has_successor, &subject, PATIENCE_MS);
+
+    struct meta_command lower = {META_UPDATE_TOPIC,
+                                 {topic->id, .settings[TOPIC_REPLICAS] = 1},
+                                 .mask = 1U << TOPIC_REPLICAS};
+    operator_note_copies(topic, &lower.topic);
+    operator_propose(successor, &lower);
+    subject_use(&subject, 300);
+    for (int i = 0; i < 30; i++, world_run(world, 100)) {
+        subject_consume(&subject, successor);
+        subject_consume(&subject, subject.leader);
+    }
+    faults_recover(world);
     audit_and_end(world);
 }

@@ -91,6 +91,29 @@ void a_leader_is_deposed_unawares(uint64_t seed)
     audit_and_end(world);
 }
 
+/* Raft's leader reaches it all along, or is that very node. */
+void a_leader_loses_only_its_followers(uint64_t seed)
+{
+    struct world *world =
+        subject_world(seed, (struct recipe){3, 3, FLOOR_MAJORITY, .founder_count = 5,
+                                            .dead_after_ms = DEFAULT_DEAD_AFTER_MS});
+    struct subject subject = subject_pick(world);
+    for (int tries = 0; tries < 8 && seed % 2 && subject.leader != world_leader(world); tries++)
+        subject = subject_pick(world);
+    subject_use(&subject, 500);
+    faults_separate(subject.leader, subject.followers[0]);
+    if (world_one_in(world, 2))
+        subject_use(&subject, world_draw(world, 4000));
+    if (subject.known->writer == subject.leader) {
+        faults_separate(subject.leader, subject.followers[1]);
+        expect_flow_within(&subject, FAILOVER_MS);
+        watch_count(SIGHT_STRANDED);
+    }
+    use_both_sides(&subject, 500);
+    faults_recover(world);
+    audit_and_end(world);
+}
+
 /* Returns whether it has died with records that no other copy has. */
 static bool die_with_a_tail(const struct subject *subject, struct site *leader)
 {

@@ -113,7 +113,7 @@ void a_node_returns_with_damaged_files(uint64_t seed)
     struct site *victim = subject.leader;
     subject_use(&subject, 1000 + world_draw(world, 2000));
     faults_crash(victim);
-    victim->may_be_damaged = true;
+    victim->may_be_damaged = world->ledger.has_lost_a_disk = true;
     for (uint64_t count = 1 + world_draw(world, 6); count > 0; count--)
         harm_a_file(victim, parts[world_one_in(world, 2) ? seed % 3 : world_draw(world, 3)]);
     subject_use(&subject, faults_draw_absence_ms(world) / 2);

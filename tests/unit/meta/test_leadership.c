@@ -105,6 +105,49 @@ TEST(one_that_left_below_the_floor_stays_eligible_until_the_floor_is_back)
     expect("LBI-");
 }
 
+static void outdate(uint32_t number)
+{
+    roster_change(&catalogue, (struct copy_change){COPY_REPORT, id, .outdated = bit(number)});
+}
+
+TEST(one_that_has_missed_acks_leads_only_when_they_are_gone)
+{
+    roster_change(&catalogue, (struct copy_change){COPY_REPORT, id, .lagging = bit(2) | bit(3)});
+    outdate(2);
+    outdate(3);
+    elect(2);
+    expect("LEE-");
+    elect(0);
+    report_tip(2, 1, 500);
+    report_tip(3, 1, 500);
+    elect(2);
+    expect("IEE-");
+    roster_change(&catalogue, (struct copy_change){COPY_TIP, id, .member = 1, .lacking = 1});
+    elect(2);
+    expect("BLE-");
+}
+
+TEST(one_that_has_caught_up_has_the_acks_again)
+{
+    drop(3);
+    drop(2);
+    outdate(2);
+    roster_change(&catalogue, (struct copy_change){COPY_REPORT, id, .caught_up = bit(2)});
+    elect(2);
+    expect("ELB-");
+}
+
+TEST(only_its_owner_can_tell_that_a_single_copy_has_no_rival)
+{
+    assert_int_equal(roster_set(&catalogue, 1, TOPIC_REPLICAS, 1), META_OK);
+    roster_change(&catalogue, (struct copy_change){COPY_UNRIVALLED, id, .member = 2});
+    roster_change(&catalogue, (struct copy_change){COPY_UNRIVALLED, id, (uint32_t)-1, .member = 1});
+    expect("L---");
+    assert_true(placement()->copies.may_have_rival);
+    roster_change(&catalogue, (struct copy_change){COPY_UNRIVALLED, id, .member = 1});
+    assert_false(placement()->copies.may_have_rival);
+}
+
 TEST(with_a_floor_of_one_nobody_stays_eligible)
 {
     drop(3);
@@ -303,6 +346,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CASE(a_copy_that_commits_have_passed_is_never_elected),
         CASE(one_that_left_below_the_floor_stays_eligible_until_the_floor_is_back),
+        CASE(one_that_has_missed_acks_leads_only_when_they_are_gone),
+        CASE(one_that_has_caught_up_has_the_acks_again),
+        CASE(only_its_owner_can_tell_that_a_single_copy_has_no_rival),
         CASE(with_a_floor_of_one_nobody_stays_eligible),
         CASE(a_change_that_was_made_before_a_restart_is_void),
         CASE(a_suspect_is_neither_yielded_to_nor_elected_by_itself),
