@@ -51,14 +51,16 @@ bool slice_to_int64(struct slice text, int64_t *value)
     if (text.size == 0)
         return false;
 
-    int64_t total = 0;
+    uint64_t total = 0;
     for (size_t i = 0; i < text.size; i++) {
-        int digit = text.data[i] - '0';
-        if (digit < 0 || digit > 9 || __builtin_mul_overflow(total, 10, &total) ||
-            __builtin_add_overflow(total, negative ? -digit : digit, &total))
+        uint64_t digit = (unsigned char)text.data[i] - (uint64_t)'0';
+        if (digit > 9 || total > INT64_MAX / 10)
             return false;
+        total = total * 10 + digit;
     }
-    *value = total;
+    if (total > (uint64_t)INT64_MAX + negative)
+        return false;
+    *value = (int64_t)(negative ? 0 - total : total);
     return true;
 }
 

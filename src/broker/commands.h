@@ -169,6 +169,6 @@ void broker_replay(struct broker *broker, struct replay_command *command);
 /* BROKER_EMPTY if the handle names no live lease, and BROKER_REFUSED for SETTLE_DEAD without a
  * dead-letter topic. */
 enum broker_result broker_settle(struct broker *broker, const struct settle_order *order,
-                                 struct receipt_handle handle);
+                                 struct receipt_handle handle, uint64_t now_ms);
 
 #endif

@@ -9,6 +9,14 @@
 
 static size_t index_from(const struct leases *leases, uint64_t offset)
 {
+    /* The newest entries mostly have no offsets between them, and are most asked for. */
+    size_t count = leases->entries.count;
+    uint64_t end = count ? leases->entries.items[count - 1].offset + 1 : 0;
+    if (offset >= end)
+        return count;
+    if (end - offset <= count && leases->entries.items[count - (end - offset)].offset == offset)
+        return count - (end - offset);
+
     size_t index;
     ARRAY_SEARCH(index, &leases->entries, leases->entries.items[index].offset < offset);
     return index;

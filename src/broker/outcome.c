@@ -116,7 +116,7 @@ static struct lease *find_counted(struct share *share, const struct settle_order
 }
 
 enum broker_result broker_settle(struct broker *broker, const struct settle_order *order,
-                                 struct receipt_handle handle)
+                                 struct receipt_handle handle, uint64_t now_ms)
 {
     struct topic *topic = broker_topic(broker, order->topic_id);
     if (!topic || handle.partition >= topic->partitions.count)
@@ -129,7 +129,6 @@ enum broker_result broker_settle(struct broker *broker, const struct settle_orde
 
     struct group *group = group_find(topic, order->group_id);
     struct share *share = group ? group->shares.items[handle.partition] : NULL;
-    uint64_t now_ms = host_steady_ms(broker->host);
     struct lease *lease =
         share ? leases_find_held(&share->leases, handle.offset, handle.nonce, now_ms) : NULL;
     if (share && !lease && order->action == SETTLE_UNDO)

@@ -35,9 +35,10 @@ static struct partition_id partition_of(const struct settle_order *order,
 }
 
 static enum broker_result settle_here(struct broker *broker, const struct settle_order *order,
-                                      struct receipt_handle handle, struct barrier *barrier)
+                                      struct receipt_handle handle, struct barrier *barrier,
+                                      uint64_t now_ms)
 {
-    enum broker_result result = broker_settle(broker, order, handle);
+    enum broker_result result = broker_settle(broker, order, handle, now_ms);
     if (result == BROKER_OK && order->is_sync)
         barrier_add(barrier, broker_partition(broker, partition_of(order, handle)));
     return result;
@@ -69,11 +70,12 @@ bool serve_settle(void *context, const struct rpc_request *request)
     struct codec out = gateway_write(gateway);
     struct barrier barrier = {.done = on_synced_for_guest};
     struct settle_order order = {0};
+    uint64_t now_ms = host_steady_ms(gateway->host);
     code_order(&in, &order);
     while (in.in.size && !in.failed) {
         struct receipt_handle handle = {0};
         code_handle(&in, &handle);
-        enum broker_result result = settle_here(gateway->broker, &order, handle, &barrier);
+        enum broker_result result = settle_here(gateway->broker, &order, handle, &barrier, now_ms);
         gateway_code_result(&out, &result);
     }
     if (order.is_sync) {
@@ -148,7 +150,8 @@ static void ask(struct gateway *gateway, struct settle_command *command, size_t 
                 command->order.is_sync ? SYNC_PATIENCE_MS : PATIENCE_MS);
 }
 
-static void direct(struct settle_command *command, struct settlement *item, bool is_first)
+static void direct(struct settle_command *command, struct settlement *item, bool is_first,
+                   uint64_t now_ms)
 {
     struct gateway *gateway = command->gateway;
     uint32_t owner = gateway->has_company && item->handle.nonce
@@ -156,7 +159,7 @@ static void direct(struct settle_command *command, struct settlement *item, bool
                          : gateway->broker->self;
     if (owner == gateway->broker->self) {
         item->result =
-            settle_here(gateway->broker, &command->order, item->handle, &command->barrier);
+            settle_here(gateway->broker, &command->order, item->handle, &command->barrier, now_ms);
         item->is_unsynced = item->result == BROKER_OK && command->order.is_sync;
     } else if (cluster_can_reach(gateway->cluster, owner)) {
         item->result = BROKER_OWNER_DOWN;
@@ -168,13 +171,14 @@ static void direct(struct settle_command *command, struct settlement *item, bool
 
 static void run_round(struct settle_command *command, bool is_first)
 {
+    uint64_t now_ms = host_steady_ms(command->gateway->host);
     bool must_sync = false;
     command->barrier = (struct barrier){.done = on_synced_here};
     for (struct settlement *item = command->items; item < command->items + command->count; item++) {
         item->asked = NULL;
         item->is_unsynced = false;
         if (is_first || is_open(command, item))
-            direct(command, item, is_first);
+            direct(command, item, is_first, now_ms);
         must_sync |= item->is_unsynced;
     }
     if (must_sync) {

@@ -65,9 +65,9 @@ void clients_settle(struct world *world, size_t index, enum settle_action action
     const struct topic_config *config = &message->topic->config;
     uint64_t now_ms = machine_now_ms(&world->machine);
     struct receipt_handle handle = {message->partition, message->offset, message->nonce};
-    bool settled =
-        broker_settle(&world->machine.node->broker,
-                      &(struct settle_order){config->id, .action = action}, handle) == BROKER_OK;
+    bool settled = broker_settle(&world->machine.node->broker,
+                                 &(struct settle_order){config->id, .action = action}, handle,
+                                 host_steady_ms(world->machine.node->broker.host)) == BROKER_OK;
 
     bool is_live = message->nonce && now_ms <= message->lease_end_ms;
     bool may_be_gone = message->topic->presence != PRESENCE_OWED || message->excused ||

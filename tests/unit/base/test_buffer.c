@@ -29,6 +29,14 @@ TEST(writes_decimals)
             assert_string_equal(buffer_text(&buffer), expected);
         }
     }
+    /* Each value of four digits, in each place where it is taken apart. */
+    for (uint64_t four = 0; four < 10000; four++) {
+        char expected[24];
+        (void)snprintf(expected, sizeof expected, "%llu", four * 1000100010001ULL);
+        buffer.size = 0;
+        buffer_put_decimal(&buffer, four * 1000100010001ULL);
+        assert_string_equal(buffer_text(&buffer), expected);
+    }
     buffer_free(&buffer);
 }
 
