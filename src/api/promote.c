@@ -28,7 +28,7 @@ static bool read_body(struct call *call, struct buffer *node)
     return slice_is(consent, "true") ||
            call_refuse(call, 400, "invalid argument: accept_loss must be true",
                        "the messages that this copy lacks are lost for good, though they were "
-                       "acknowledged; a copy that has them all takes over by itself");
+                       "acknowledged; prefer one that the partition's stats list as complete");
 }
 
 static void reply_promoted(struct call *call, const struct meta_command *command,

@@ -261,23 +261,19 @@ bool lead_knows_uncommitted(const struct partition *partition, uint64_t offset)
             is_trusted(partition->lead, host_steady_ms(partition->topic->broker->host)));
 }
 
-static bool is_disk_late(const struct broker *broker, uint64_t now_ms)
-{
-    return journal_buffer_lingering_ms(&broker->journal) < now_ms - MIN(now_ms, LEASE_WINDOW_MS);
-}
-
 /* With no follower in sync, a crash takes back whatever its own disk lacks. One that is full must
  * not stop the consumers who would free it. */
-static bool awaits_own_disk(const struct lead *lead, uint64_t now_ms)
+static bool awaits_own_disk(const struct lead *lead)
 {
-    const struct broker *broker = broker_of(lead);
-    return copies_count(&lead->copies, STANDING_IN_SYNC) == 1 && produce_has_disk_room(broker, 1) &&
-           is_disk_late(broker, now_ms);
+    return copies_count(&lead->copies, STANDING_IN_SYNC) == 1 &&
+           produce_has_disk_room(broker_of(lead), 1);
 }
 
-void leads_note_write(struct broker *broker)
+void leads_watch_disk(struct broker *broker)
 {
-    if (list_is_empty(&broker->leads) || !is_disk_late(broker, host_steady_ms(broker->host)))
+    uint64_t oldest_ms =
+        list_is_empty(&broker->leads) ? NEVER : journal_buffer_lingering_ms(&broker->journal);
+    if (oldest_ms == NEVER || host_steady_ms(broker->host) <= oldest_ms + LEASE_WINDOW_MS)
         return;
     LIST_EACH (link, &broker->leads)
         groups_wake(CONTAINER_OF(link, struct lead, link)->partition->topic);
@@ -299,7 +295,10 @@ enum service lead_service(const struct partition *partition)
         if (follower_counts(*follower) || copy_is_current(&(*follower)->copy))
             oldest_ms = MIN(oldest_ms, follower_oldest(*follower).lease_ms);
     }
-    if (now_ms > oldest_ms + LEASE_WINDOW_MS)
-        return now_ms <= oldest_ms + TRUST_MS ? SERVICE_SOON : SERVICE_OFF;
-    return awaits_own_disk(partition->lead, now_ms) ? SERVICE_SOON : SERVICE_ON;
+    if (awaits_own_disk(partition->lead))
+        oldest_ms =
+            MIN(oldest_ms, journal_buffer_lingering_ms(&broker_of(partition->lead)->journal));
+    return now_ms <= oldest_ms + LEASE_WINDOW_MS ? SERVICE_ON
+           : now_ms <= oldest_ms + TRUST_MS      ? SERVICE_SOON
+                                                 : SERVICE_OFF;
 }

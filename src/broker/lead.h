@@ -45,8 +45,9 @@ void lead_await(struct lead *lead, struct produce_command *command);
 void lead_advance(struct lead *lead);
 void lead_end_produces(struct lead *lead, enum broker_result result);
 
-/* Call it before the journal counts a unit as written: consumers may be waiting for that. */
-void leads_note_write(struct broker *broker);
+/* Wakes consumers who wait for a late disk. Call it now and then, and before the journal counts a
+ * unit as written. */
+void leads_watch_disk(struct broker *broker);
 
 /* The rest take any partition. */
 

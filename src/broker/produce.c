@@ -272,7 +272,7 @@ static void journal_commit(struct broker *broker, const struct log *log, uint64_
 
 void produce_commit(struct broker *broker, uint64_t sync_us)
 {
-    leads_note_write(broker);
+    leads_watch_disk(broker);
     journal_buffer_written(&broker->journal);
     uint64_t now_ms = host_steady_ms(broker->host);
     uint64_t sequence = broker->journal.durable_sequence;

@@ -101,7 +101,7 @@ static void end(struct repair *repair)
     struct broker *broker = broker_of(repair);
     struct segment *segment = segment_of(repair);
     repair->has_failed |= repair->mended_count == 0;
-    if (segment && repair->has_failed)
+    if (segment && (repair->has_failed || repair->is_guess))
         segment->unmendable_until_ms = host_steady_ms(broker->host) + RETRY_MS;
     const struct log_field fields[] = {
         LOG_TEXT("topic", partition->topic->config->name),
@@ -177,8 +177,10 @@ enum repair_need repair_walk(struct repair *repair)
         if (walked >= broker->limits.block_bytes)
             return REPAIR_YIELDS;
     }
-    if (segment && take_bearing(repair, flushed.end_offset, flushed.size))
+    if (segment && take_bearing(repair, flushed.end_offset, flushed.size)) {
+        repair->is_guess |= flushed.is_cut;
         return REPAIR_YIELDS;
+    }
     end(repair);
     return REPAIR_ENDED;
 }
@@ -236,6 +238,9 @@ void repair_give_up(struct repair *repair, bool have_all_answered)
     }
     if (found.batch)
         pass(repair, found.batch);
+    else if (repair
+                 ->measured_bytes) /* Between two holes, the first free place is as safe as any. */
+        take_bearing(repair, repair->offset, repair->next.position + repair->measured_bytes);
     else
         drift_to(repair, MIN(repair->resume_offset, repair->lost_end));
 }

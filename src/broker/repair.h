@@ -22,6 +22,7 @@ struct repair {
     bool is_adrift;
     uint64_t measured_offset; /* These two are of what it has passed while adrift. */
     uint64_t measured_bytes;
+    bool is_guess; /* The size that it counted back from includes dropped batches. */
     bool has_missed_a_copy;
     bool is_planned;
     bool has_failed;

@@ -19,7 +19,7 @@ struct copy {
     uint16_t starts; /* Rises when its node starts, which ends its session with the leader. */
     uint8_t standing;
     bool is_suspect;   /* Its node has started since it last proved what it holds. */
-    bool is_outdated;  /* Consumers were served without it, so it lacks acks. */
+    bool is_outdated;  /* Consumers are served without it, so it may lack acks. */
     bool has_reported; /* Its tip, in this search for a leader. */
 };
 

@@ -139,5 +139,6 @@ uint64_t heartbeats_poll(struct replicator *replicator, uint64_t now_ms)
         }
         beat(*partner, now_ms);
     }
+    leads_watch_disk(broker);
     return replicator->heartbeat_ms = now_ms + TICK_MS;
 }

@@ -89,21 +89,36 @@ static bool ask_next(struct replicator *replicator, const struct repair *repair)
     if (!is_being_asked_for(mender, repair)) {
         mender->repair_id = repair->id;
         mender->offset = repair->offset;
+        mender->asked_ms = host_steady_ms(replicator->broker->host);
         mender->turn = 0;
-        mender->has_missed_one = false;
     }
+    if (mender->turn == 0)
+        mender->has_missed_one = mender->is_early = false;
     struct codec codec = replicator_write(replicator);
     code_request(&codec, &(struct mend_request){partition->log.id, partition->lineage,
                                                 .offset = repair->offset});
     mender->rpc.done = on_answer;
     while (mender->turn < partition->lead->followers.count) {
         const struct follower *follower = partition->lead->followers.items[mender->turn++];
+        mender->is_early |=
+            follower->phase == SESSION_STREAMING && follower->sent_watermark <= repair->offset;
         if (rpc_call(&mender->rpc, cluster_peer(replicator->cluster, follower->copy.member),
                      WIRE_MEND, buffer_slice(codec.out), PATIENCE_MS))
             return true;
         mender->has_missed_one = true;
     }
     return false;
+}
+
+/* A copy answers only with what it knows to be committed, so it may yet have more. */
+static void end_round(struct mender *mender, struct repair *repair, uint64_t now_ms)
+{
+    if (mender->is_early && now_ms < mender->asked_ms + PATIENCE_MS) {
+        mender->turn = 0;
+        mender->rest_ms = now_ms + RECHECK_MS;
+    } else {
+        repair_give_up(repair, !mender->has_missed_one && !mender->is_early);
+    }
 }
 
 uint64_t mending_poll(struct replicator *replicator)
@@ -114,16 +129,15 @@ uint64_t mending_poll(struct replicator *replicator)
 
     struct repair *repair = current_repair(replicator);
     mender->is_busy = repair != NULL;
-    if (repair && !rpc_is_open(&mender->rpc)) {
+    uint64_t now_ms = host_steady_ms(replicator->broker->host);
+    if (repair && !rpc_is_open(&mender->rpc) && now_ms >= mender->rest_ms) {
         enum repair_need need = repair_walk(repair);
         if (need == REPAIR_NEEDS && !ask_next(replicator, repair))
-            repair_give_up(repair, !mender->has_missed_one);
+            end_round(mender, repair, now_ms);
         if (need != REPAIR_WAITS && !rpc_is_open(&mender->rpc))
             return 0;
     }
-    return repair || !list_is_empty(&mender->requests)
-               ? host_steady_ms(replicator->broker->host) + RECHECK_MS
-               : NEVER;
+    return repair || !list_is_empty(&mender->requests) ? now_ms + RECHECK_MS : NEVER;
 }
 
 void mending_free(struct replicator *replicator)

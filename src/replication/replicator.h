@@ -35,8 +35,11 @@ struct mender {
     struct rpc rpc;
     uint64_t repair_id;
     uint64_t offset;
-    size_t turn; /* Among the lead's followers. */
+    size_t turn;       /* Among the lead's followers. */
+    uint64_t asked_ms; /* For that offset, first. */
+    uint64_t rest_ms;
     bool has_missed_one;
+    bool is_early; /* One of them has not been told that it is committed. */
     bool is_busy;
     struct list requests; /* Other nodes', which wait for a read. */
 };

@@ -104,14 +104,17 @@ def test_a_missing_segment_whose_start_retention_has_taken(new_cluster, tmp_path
     assert segment.read_bytes().startswith(b"LEATSEGM")
 
 
-@pytest.mark.parametrize("lost", [0, 4], ids=["first", "middle"])
-def test_a_missing_segment_with_a_message_that_no_copy_has(cluster, topic, lost):
+@pytest.mark.parametrize("lost", [[0], [5], [0, 3, 8]], ids=str)
+def test_a_missing_segment_with_messages_that_no_copy_has(cluster, topic, lost):
     cluster.start()
     await_in_sync(cluster, topic, 3)
     [leader] = cluster.owners(topic)
     for follower in cluster.others(leader):
-        damage_marker(follower.data_dir, SEGMENTS, PAYLOADS[lost])
+        for offset in lost:
+            damage_marker(follower.data_dir, SEGMENTS, PAYLOADS[offset])
     remove_segment(leader)
-    messages = leader.topic(topic).take_many(len(PAYLOADS) - 1)
-    assert sorted(m["payload"] for m in messages) == PAYLOADS[:lost] + PAYLOADS[lost + 1:]
-    assert leader.metrics().total("leat_consumer_corrupt_skipped_total", topic=topic.name) == 1
+    kept = [payload for offset, payload in enumerate(PAYLOADS) if offset not in lost]
+    assert sorted(m["payload"] for m in leader.topic(topic).take_many(len(kept))) == kept
+    leader.topic(topic).consume().expect(204)
+    assert leader.metrics().total("leat_consumer_corrupt_skipped_total",
+                                  topic=topic.name) == len(lost)

@@ -17,11 +17,6 @@ static void name_an_heir_that_is_not_the_emptiest(UNUSED void **state)
     a_node_is_paused(1013);
 }
 
-static void hold_acks_for_a_lone_leaders_slow_disk(UNUSED void **state)
-{
-    nodes_crash_in_turn(4);
-}
-
 int main(int argument_count, char **arguments)
 {
     /* Seeds that reach what few others do. A change to the draws needs new ones. */
@@ -29,7 +24,6 @@ int main(int argument_count, char **arguments)
         cmocka_unit_test(lose_no_more_acks_with_each_yield),
         cmocka_unit_test(send_a_lost_snapshot_again),
         cmocka_unit_test(name_an_heir_that_is_not_the_emptiest),
-        cmocka_unit_test(hold_acks_for_a_lone_leaders_slow_disk),
     };
     const struct scenario scenarios[] = {
         SCENARIO(power_fails_on_all_nodes),
@@ -51,6 +45,7 @@ int main(int argument_count, char **arguments)
         SCENARIO(a_disk_is_full),
         SCENARIO(a_leader_is_destroyed),
         SCENARIO(a_leaders_disk_hangs),
+        SCENARIO(a_lone_leaders_disk_hangs),
         SCENARIO(a_leader_is_deposed_unawares),
         SCENARIO(a_leader_loses_only_its_followers),
         SCENARIO(two_leaders_die_with_divergent_tails),

@@ -25,6 +25,7 @@ void the_ends_of_a_move_lose_each_other(uint64_t seed);
 /* scenarios_leaders.c */
 void a_leader_is_destroyed(uint64_t seed);
 void a_leaders_disk_hangs(uint64_t seed);
+void a_lone_leaders_disk_hangs(uint64_t seed);
 void a_leader_is_deposed_unawares(uint64_t seed);
 void a_leader_loses_only_its_followers(uint64_t seed);
 void two_leaders_die_with_divergent_tails(uint64_t seed);

@@ -53,6 +53,26 @@ void a_leaders_disk_hangs(uint64_t seed)
     audit_and_end(world);
 }
 
+void a_lone_leaders_disk_hangs(uint64_t seed)
+{
+    struct world *world = subject_world(seed, (struct recipe){2, 2, .floors = FLOOR_ONE});
+    struct subject subject = subject_pick(world);
+    site_cut_power(subject.followers[0]);
+    subject_await_lag(&subject, subject.followers[0]);
+    world->pace_ms = 0;
+    for (int i = 0; i < 40; i++)
+        subject_await_202(&subject);
+    subject.leader->is_disk_hung = true;
+    for (int i = 0; i < 10; i++, world_run(world, 200))
+        subject_consume(&subject, subject.leader);
+    world_run(world, 1000);
+    const struct group *group = &site_partition(subject.leader, subject.id)->topic->group;
+    EXPECT(list_is_empty(&group->overdue), "a consumer waits for a hung disk beyond its time");
+    site_cut_power(subject.leader);
+    faults_recover(world);
+    audit_and_end(world);
+}
+
 /* Its own clients go on asking it, and hold its leases. */
 static void use_both_sides(const struct subject *subject, uint64_t ms)
 {
