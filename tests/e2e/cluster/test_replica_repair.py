@@ -1,5 +1,7 @@
 """A copy's files are damaged or lost, and its peers make up for them."""
 
+import time
+
 import pytest
 
 from harness.clock import WallClock
@@ -75,16 +77,6 @@ def test_a_segment_that_is_missing_when_a_follower_starts(cluster, topic):
     assert_repaired(cluster, cluster["n1"], topic)
 
 
-def restart_in_place(cluster, topic):
-    """Empties the caches. Gives the leader, whose files the start has found to be sound."""
-    eventually(lambda: holders(cluster, PAYLOADS[-1]) == cluster.nodes, "the segment writes")
-    for node in cluster:
-        node.stop()
-    cluster.start()
-    await_in_sync(cluster, topic, 3)
-    return cluster.owners(topic)[0]
-
-
 def test_a_missing_segment_whose_start_retention_has_taken(new_cluster, tmp_path):
     clock = WallClock(tmp_path / "clock")
     cluster = new_cluster(env=clock.environment()).start()
@@ -96,7 +88,9 @@ def test_a_missing_segment_whose_start_retention_has_taken(new_cluster, tmp_path
     eventually(lambda: topic.stats()[0]["oldest_offset"] == 2, "retention to act")
     assert topic.stats()[0]["segments"] == 1
 
-    leader = restart_in_place(cluster, topic)
+    eventually(lambda: holders(cluster, PAYLOADS[-1]) == cluster.nodes, "the segment writes")
+    time.sleep(4)  # Retention has read the segment, and the cache keeps that for up to 2 s.
+    [leader] = cluster.owners(topic)
     remove_segment(leader)
     messages = leader.topic(topic).take_many(len(PAYLOADS))
     assert sorted((m["offset"], m["payload"]) for m in messages) == list(enumerate(PAYLOADS, 2))
