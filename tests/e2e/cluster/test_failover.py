@@ -74,7 +74,9 @@ def test_a_rolling_restart_shows_clients_no_error(new_cluster):
             traffic.leave(node)
             node.stop()
 
-            assert node.id not in witness.owners(topic) + witness.owners(slow)
+            eventually(lambda: node.id not in witness.owners(topic) + witness.owners(slow),
+                       "the witness to hear of the new leaders")
+            # After an election in place of a handover, these leases would be stale.
             witness.topic(slow).settle([lease for lease in leases if lease["offset"] == offset])
             witness.topic(slow).consume().expect(204)
             traffic.await_flow()

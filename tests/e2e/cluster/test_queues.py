@@ -1,14 +1,12 @@
 """The queue features through other nodes than the owner, and when the owner changes."""
 
 import time
-from contextlib import ExitStack
 
 import pytest
 
 from harness.cluster_topics import LONG_LEASES
 from harness.queues import await_counts, bury, counts, payloads, produce_once, with_dead_letters
 from harness.replicas import await_in_sync, await_new_epoch
-from harness.waiting import eventually
 
 
 @pytest.fixture
@@ -119,32 +117,6 @@ def test_it_all_moves_with_the_partition(cluster):
     receipt = fill_queue(topic)
     cluster.move(topic, 0, cluster.others(*cluster.owners(topic))[0])
     check_queue(stranger(cluster, topic), dead, receipt)
-
-
-@pytest.mark.parametrize("replicas", [1, 2])
-def test_a_lease_that_reached_nobody_is_not_counted_by_the_next_owner(cluster, replicas):
-    """The gateway hears of the lease when its consumer has gone, and the partition has too."""
-    topic = cluster.create_topic(partitions=1, replicas=replicas, **LONG_LEASES)
-    await_in_sync(cluster, topic, replicas)
-    copies = topic.stats()[0]["replicas"]
-    [owner] = cluster.owners(topic)
-    gateway = next((node for node in cluster.others(owner, cluster.leader())
-                    if node.id not in copies), None)
-    gateway = gateway or next(node for node in cluster if node.id not in copies)
-    [heir] = cluster.others(owner, gateway)
-    topic.put("once")
-
-    with ExitStack() as pause_of_gateway:
-        with owner.paused():
-            gateway.topic(topic).consume().expect(204)
-            pause_of_gateway.enter_context(gateway.paused())
-        await_counts(owner.topic(topic), {"in_flight": 1})
-        move = {"topic": topic.name, "partition": 0, "to": heir.id}
-        owner.client().post("/v1/cluster/moves", move).expect(202)
-        eventually(lambda: heir.owners(topic) == [heir.id], "the move")
-    routes = heir.topic(topic)
-    eventually(lambda: routes.lag()["max_delivery_count"] == 0, "the lease to be given back")
-    assert routes.take()["delivery_count"] == 1
 
 
 def test_a_redrive_that_may_have_used_up_max_does_not_ask_for_more(cluster):

@@ -62,6 +62,7 @@ int main(int argument_count, char **arguments)
         SCENARIO(replicas_fall_to_one_during_a_failover),
         SCENARIO(a_leader_meets_a_damaged_record),
         SCENARIO(a_node_returns_with_damaged_files),
+        SCENARIO(a_lease_is_given_back_after_its_partition_has_moved),
         SCENARIO(a_queue_is_restarted),
         SCENARIO(a_queue_is_moved),
         SCENARIO(a_queue_fails_over),

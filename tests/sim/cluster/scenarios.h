@@ -47,6 +47,9 @@ void replicas_fall_to_one_during_a_failover(uint64_t seed);
 void a_leader_meets_a_damaged_record(uint64_t seed);
 void a_node_returns_with_damaged_files(uint64_t seed);
 
+/* scenarios_leases.c */
+void a_lease_is_given_back_after_its_partition_has_moved(uint64_t seed);
+
 /* scenarios_queues.c */
 void a_queue_is_restarted(uint64_t seed);
 void a_queue_is_moved(uint64_t seed);

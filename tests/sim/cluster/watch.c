@@ -55,6 +55,7 @@ bool watch_report(void)
         [SIGHT_PROMOTION] = "promotions by hand",
         [SIGHT_CHANGED_COPIES] = "changes of replicas",
         [SIGHT_COMPARED_COPY] = "copies compared with another",
+        [SIGHT_GIVEN_BACK] = "leases given back to a new owner",
         [SIGHT_DUPLICATE] = "jobs that were sent again, and known",
         [SIGHT_CAME_DUE] = "deliveries of scheduled jobs",
         [SIGHT_DEAD_LETTER] = "dead letters",
