@@ -236,10 +236,10 @@ void repair_give_up(struct repair *repair, bool have_all_answered)
         segment->awaits_copy = repair->has_missed_a_copy;
         cold_look_up_own(&broker_of(repair)->cold, partition, repair->offset, &found);
     }
+    /* What lies between two holes goes to the first free place, and so ends before its true end. */
     if (found.batch)
         pass(repair, found.batch);
-    else if (repair
-                 ->measured_bytes) /* Between two holes, the first free place is as safe as any. */
+    else if (repair->measured_bytes)
         take_bearing(repair, repair->offset, repair->next.position + repair->measured_bytes);
     else
         drift_to(repair, MIN(repair->resume_offset, repair->lost_end));
