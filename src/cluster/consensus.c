@@ -198,7 +198,8 @@ static void start_afresh(struct consensus *consensus)
     }
     struct identity identity = {consensus->host->random(consensus->host) | 1,
                                 log->identity.cluster_id, 0};
-    if (members_count(consensus->catalogue) > 1)
+    /* Each founder has offered an id, so damage to the first leaves another in the catalogue. */
+    if (!identity.cluster_id && members_count(consensus->catalogue) > 1)
         identity.cluster_id = consensus->catalogue->cluster_id;
     raft_log_free(log);
     *log = (struct raft_log){.identity = identity};

@@ -17,6 +17,11 @@ static void name_an_heir_that_is_not_the_emptiest(UNUSED void **state)
     a_node_is_paused(1013);
 }
 
+static void keep_the_clusters_id_when_the_first_member_is_damaged(UNUSED void **state)
+{
+    a_member_returns_with_damaged_metadata(7079);
+}
+
 int main(int argument_count, char **arguments)
 {
     /* Seeds that reach what few others do. A change to the draws needs new ones. */
@@ -24,6 +29,7 @@ int main(int argument_count, char **arguments)
         cmocka_unit_test(lose_no_more_acks_with_each_yield),
         cmocka_unit_test(send_a_lost_snapshot_again),
         cmocka_unit_test(name_an_heir_that_is_not_the_emptiest),
+        cmocka_unit_test(keep_the_clusters_id_when_the_first_member_is_damaged),
     };
     const struct scenario scenarios[] = {
         SCENARIO(power_fails_on_all_nodes),

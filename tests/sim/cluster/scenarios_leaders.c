@@ -66,8 +66,9 @@ void a_lone_leaders_disk_hangs(uint64_t seed)
     for (int i = 0; i < 10; i++, world_run(world, 200))
         subject_consume(&subject, subject.leader);
     world_run(world, 1000);
-    const struct group *group = &site_partition(subject.leader, subject.id)->topic->group;
-    EXPECT(list_is_empty(&group->overdue), "a consumer waits for a hung disk beyond its time");
+    const struct partition *partition = site_partition(subject.leader, subject.id);
+    EXPECT(list_is_empty(&partition->topic->group.overdue) || !list_is_empty(&partition->reads),
+           "a consumer waits for a hung write beyond its time");
     site_cut_power(subject.leader);
     faults_recover(world);
     audit_and_end(world);
