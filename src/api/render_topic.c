@@ -47,6 +47,7 @@ void render_topic_fields(struct buffer *out, const struct catalogue *catalogue,
         render_topic_setting(out, setting, topic_setting_in_force(topic, setting));
     }
     render_boolean(out, ",\"ordered\":", topic->is_ordered);
+    render_boolean(out, ",\"encrypted\":", topic->is_encrypted);
     policy_render(out, catalogue, &topic->failure);
     render_number(out, ",\"created_at\":", topic->created_at_ms / 1000);
     const struct user *owner = users_get(&catalogue->users, topic->owner_id);

@@ -8,6 +8,7 @@ enum {
     RETRY,
     DEAD_LETTER,
     ORDERED,
+    ENCRYPTED,
     NAME,
     OWNER,
     PARENT,
@@ -16,18 +17,55 @@ enum {
 };
 enum { BASE_VERSION = NAME };
 
-bool topic_body_read_setting(struct body *body, enum topic_setting setting, int64_t *asked)
+static bool read_word(struct body *body, enum topic_setting setting, int64_t *asked)
 {
     struct slice source;
-    if (setting != TOPIC_ACKS)
-        return body_integer(body, asked);
     if (!body_value(body, JSON_KIND_STRING, &source))
         return false;
     struct slice word = json_scan_unquote(source, &body->call->api->text);
-    *asked = acks_named(word);
-    if (*asked == ACKS_DEFAULT && word.size)
-        body_reject(body, "acks must be " ACKS_CHOICES ", not \"%.*s\"", EXCERPT(word));
+    *asked = (int64_t)topic_setting_word(setting, word);
+    if (*asked == 0 && word.size)
+        body_reject(body, "%s must be %s, not \"%.*s\"", topic_setting_name(setting),
+                    topic_setting_choices(setting), EXCERPT(word));
     return true;
+}
+
+/* Here a null asks for the default. */
+static int64_t read_offload(struct body *body)
+{
+    static const char *const names[] = {"local_bytes", NULL};
+    bool is_on = false;
+    if (json_scan_peek(&body->scanner) == JSON_KIND_BOOLEAN && body_flag(body, &is_on) && !is_on)
+        return OFFLOAD_OFF;
+    if (!is_on && !body_enter(body, JSON_KIND_OBJECT))
+        return 0;
+    uint64_t bytes = UINT64_MAX;
+    while (!is_on && body_next_field(body, names) >= 0)
+        body_range(body, 0, TOPIC_BYTES_MAX, &bytes);
+    if (bytes != UINT64_MAX)
+        return OFFLOAD_ON + (int64_t)bytes;
+    body_reject(body, "offload needs local_bytes");
+    return 0;
+}
+
+bool topic_body_read_setting(struct body *body, enum topic_setting setting, int64_t *asked)
+{
+    bool is_on;
+    switch (topic_setting_form(setting)) {
+    case FORM_WORD:
+        return read_word(body, setting, asked);
+    case FORM_SWITCH:
+        if (!body_flag(body, &is_on))
+            return false;
+        *asked = is_on ? SWITCH_ON : SWITCH_OFF;
+        return true;
+    case FORM_OFFLOAD:
+        *asked = read_offload(body);
+        return true;
+    case FORM_NUMBER:
+        break;
+    }
+    return body_integer(body, asked);
 }
 
 static void read_field(struct body *body, int field, struct topic_body *fields)
@@ -52,6 +90,9 @@ static void read_field(struct body *body, int field, struct topic_body *fields)
         break;
     case ORDERED:
         fields->has_order = body_flag(body, &fields->is_ordered);
+        break;
+    case ENCRYPTED:
+        fields->has_encryption = body_flag(body, &fields->is_encrypted);
         break;
     case TOPIC_DEDUP_WINDOW_MS: /* Here a null asks for the default, as 0 does. */
         fields->mask |= 1U << field;
@@ -83,6 +124,7 @@ bool topic_body_read(struct call *call, bool creating, struct topic_body *fields
                                           "retry",
                                           "dead_letter",
                                           "ordered",
+                                          "encrypted",
                                           "name",
                                           "owner",
                                           "parent",

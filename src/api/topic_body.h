@@ -15,6 +15,8 @@ struct topic_body {
     struct policy_draft policy;
     bool has_order;
     bool is_ordered;
+    bool has_encryption;
+    bool is_encrypted;
     int64_t delay_ms;
     uint64_t schema_base_version; /* Or SCHEMA_BASE_ANY. */
 };

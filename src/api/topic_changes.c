@@ -91,6 +91,7 @@ void handle_create_topic(struct call *call, UNUSED const struct request *request
     struct slice name = slice_of(command.topic.name);
     struct buffer subjects = {0};
     command.topic.is_ordered = fields.is_ordered;
+    command.topic.is_encrypted = fields.is_encrypted;
     audit_set_target(call, name);
     if (access_check(call, ACTION_CREATE, name) &&
         topic_body_resolve(call, &fields, &subjects, &command.topic) &&
@@ -141,13 +142,14 @@ void handle_update_topic(struct call *call, const struct request *request)
     if (fields.asked[TOPIC_PARTITIONS] == 0)
         fields.mask &= ~(1U << TOPIC_PARTITIONS);
     struct buffer subjects = {0};
-    if (command.mask == 0 && fields.schema.size == 0 && !fields.has_order)
+    if (command.mask == 0 && fields.schema.size == 0 && !fields.has_order && !fields.has_encryption)
         call_refuse(call, 400, "invalid argument: at least one field is required",
-                    "set partitions, retention_ms, visibility_timeout_ms, max_message_bytes, "
-                    "replicas, min_in_sync, acks, retry, dead_letter, dedup_window_ms, subjects, "
-                    "schema or one of the two caps");
+                    "GET the topic to see its fields");
     else if (fields.has_order && fields.is_ordered != request->topic->config->is_ordered)
         call_refuse(call, 409, "ordered cannot be changed",
+                    "it is fixed when a topic is created; make a new topic");
+    else if (fields.has_encryption && fields.is_encrypted != request->topic->config->is_encrypted)
+        call_refuse(call, 409, "encrypted cannot be changed",
                     "it is fixed when a topic is created; make a new topic");
     else if (topic_body_resolve(call, &fields, &subjects, &command.topic))
         update(call, &fields, request->topic, &command);

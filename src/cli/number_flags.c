@@ -19,9 +19,9 @@ bool number_flags_set(json_t *object, const char *field, const struct arguments 
 bool number_flags_set_topic(json_t *object, const struct arguments *arguments, enum zero_flag zero)
 {
     static const struct flag flags[] = {TOPIC_SETTING_FLAGS};
-    _Static_assert(COUNT_OF(flags) == TOPIC_SETTING_COUNT, "one for each setting, in their order");
+    _Static_assert(COUNT_OF(flags) <= TOPIC_SETTING_COUNT, "one for each setting, in their order");
     bool any = false;
-    for (enum topic_setting setting = 0; setting < TOPIC_SETTING_COUNT; setting++) {
+    for (enum topic_setting setting = 0; setting < COUNT_OF(flags); setting++) {
         const char *field = topic_setting_name(setting);
         any |= number_flags_set(object, field, arguments, flags[setting].name, zero);
         const json_t *value = json_object_get(object, field);

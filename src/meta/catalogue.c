@@ -139,6 +139,7 @@ static void create_topic(struct catalogue *catalogue, const struct meta_command 
     entry->config.created_at_ms = command->topic.created_at_ms;
     entry->config.owner_id = command->topic.owner_id;
     entry->config.is_ordered = command->topic.is_ordered;
+    entry->config.is_encrypted = command->topic.is_encrypted;
     entry->replica_of = command->link.source_id;
     groups_init(catalogue, entry);
     memcpy(entry->config.name, command->topic.name, sizeof entry->config.name);

@@ -58,6 +58,20 @@ static struct meta_command with_defaults(const struct meta_command *given,
     return command;
 }
 
+static bool check_cleanup(const struct topic_config *topic, uint32_t own_mask,
+                          struct meta_refusal *refusal)
+{
+    bool has_ceiling =
+        own_mask & 1U << TOPIC_RETENTION_BYTES && topic->settings[TOPIC_RETENTION_BYTES];
+    bool is_offloaded =
+        own_mask & 1U << TOPIC_OFFLOAD && topic->settings[TOPIC_OFFLOAD] >= OFFLOAD_ON;
+    return !topic_is_compacted(topic) || !(has_ceiling || is_offloaded) ||
+           meta_refuse(refusal, META_INVALID,
+                       "a compacted topic keeps the latest message of every key, on local disks",
+                       "invalid argument: cleanup compact cannot be combined with %s",
+                       has_ceiling ? "retention_bytes" : "offload");
+}
+
 static bool check_create(const struct catalogue *catalogue, const struct meta_command *given,
                          struct meta_refusal *refusal)
 {
@@ -75,6 +89,8 @@ static bool check_create(const struct catalogue *catalogue, const struct meta_co
     const struct namespace_entry *space = namespaces_find(catalogue, namespace_of_topic(name));
     struct meta_command command = with_defaults(given, space);
     return check_topic_in_namespace(space, &command, NULL, refusal) &&
+           check_cleanup(&command.topic, given->link.restores ? 0 : command.topic.own_mask,
+                         refusal) &&
            check_room(catalogue->by_id.members.count + 1,
                       catalogue->partition_count + command.topic.settings[TOPIC_PARTITIONS],
                       refusal) &&
@@ -111,6 +127,9 @@ static bool check_growth(const struct catalogue *catalogue, const struct topic_e
     if (entry->config.is_ordered)
         return meta_refuse(refusal, META_CONFLICT, "that would split its keys",
                            "an ordered topic cannot change its partition count");
+    if (topic_is_compacted(&entry->config))
+        return meta_refuse(refusal, META_CONFLICT, "a key's old messages would never be replaced",
+                           "a compacted topic cannot change its partition count");
     uint64_t added = partitions - before;
     return groups_check_room(catalogue->share_count + added * entry->groups.count, refusal) &&
            check_room(0, catalogue->partition_count + added, refusal) &&
@@ -128,10 +147,14 @@ static bool check_update(const struct catalogue *catalogue, const struct topic_e
         if (command.mask & 1U << setting)
             after.settings[setting] = settings[setting];
     }
+    uint32_t own_mask = (after.own_mask & ~command.mask) | (command.topic.own_mask & command.mask);
     return (!(command.mask & 1U << TOPIC_RETENTION_MS) ||
             check_retention(entry, settings[TOPIC_RETENTION_MS], refusal)) &&
            (!(command.mask & 1U << TOPIC_PARTITIONS) ||
             check_growth(catalogue, entry, settings[TOPIC_PARTITIONS], refusal)) &&
+           check_cleanup(&after,
+                         command.mask & 1U << TOPIC_CLEANUP ? own_mask : own_mask & command.mask,
+                         refusal) &&
            replicas_check(catalogue, entry, &after, refusal) &&
            groups_check_dead_letter(catalogue, entry->config.id, command.topic.failure.dead_letter,
                                     refusal) &&

@@ -15,10 +15,8 @@ static void code_settings(struct codec *codec, uint32_t mask, uint64_t *settings
     for (unsigned setting = 0; setting < TOPIC_SETTING_COUNT; setting++) {
         if (mask & 1U << setting)
             codec_number(codec, &settings[setting]);
+        codec->failed |= !topic_setting_is_known(setting, settings[setting]);
     }
-    codec->failed |= settings[TOPIC_PARTITIONS] > TOPIC_PARTITIONS_MAX ||
-                     settings[TOPIC_REPLICAS] > TOPIC_REPLICAS_MAX ||
-                     settings[TOPIC_ACKS] >= ACKS_COUNT;
 }
 
 static void code_retry(struct codec *codec, struct retry_policy *retry)
@@ -66,6 +64,7 @@ static void code_topic(struct codec *codec, struct meta_command *command, struct
     if (command->mask & META_DEAD_LETTER)
         code_dead_letter(codec, &topic->failure.dead_letter);
     codec_flag(codec, &topic->is_ordered);
+    codec_flag(codec, &topic->is_encrypted);
     codec_number(codec, &topic->owner_id);
     topic->own_mask = codec_below(codec, topic->own_mask, META_ALL_SETTINGS + 1);
     topic->lent_mask = codec_below(codec, topic->lent_mask, META_ALL_SETTINGS + 1);

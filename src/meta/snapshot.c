@@ -56,7 +56,8 @@ static bool is_as_made(const struct group_entry *group)
 static void emit_topic(const struct topic_entry *entry, snapshot_emit *emit, void *context)
 {
     struct meta_command create = {META_CREATE_TOPIC, entry->config,
-                                  .mask = META_ALL_SETTINGS | META_SUBJECTS | META_RETRY};
+                                  .mask = META_ALL_SETTINGS | META_SUBJECTS | META_RETRY,
+                                  .link.restores = true};
     create.topic.failure.dead_letter = (struct dead_letter_policy){0};
     emit(context, &create);
     /* At once, or all of them together could pass the limit on groups. */

@@ -14,6 +14,10 @@
 #define TOPIC_DEDUP_WINDOW_MS_MAX 86400000
 #define TOPIC_MESSAGE_BYTES_DEFAULT MIB
 #define TOPIC_MESSAGE_BYTES_MAX (16 * MIB)
+#define TOPIC_SEGMENT_BYTES_MIN (64 * KIB)
+#define TOPIC_SEGMENT_BYTES_DEFAULT (64 * MIB)
+#define TOPIC_SEGMENT_BYTES_MAX (1024 * MIB)
+#define TOPIC_BYTES_MAX ((int64_t)1 << 60)
 
 /* Stored by number: add new ones at the end. */
 enum topic_setting {
@@ -27,8 +31,28 @@ enum topic_setting {
     TOPIC_MIN_IN_SYNC, /* 0 is a majority. */
     TOPIC_ACKS,
     TOPIC_DEDUP_WINDOW_MS,
+    TOPIC_RETENTION_BYTES, /* 0 is no ceiling. */
+    TOPIC_WHEN_FULL,
+    TOPIC_CLEANUP,
+    TOPIC_SEGMENT_BYTES,
+    TOPIC_OFFLOAD,
+    TOPIC_READ_ONLY,
     TOPIC_SETTING_COUNT,
 };
+
+/* How people write a setting's value. Whatever its form, it is stored as a number. */
+enum setting_form {
+    FORM_NUMBER,
+    FORM_WORD,    /* Numbered from 1. */
+    FORM_SWITCH,  /* false or true. */
+    FORM_OFFLOAD, /* {"local_bytes": n}, or false. */
+};
+
+/* These are stored by number. 0 asks for the default. */
+enum when_full { WHEN_FULL_DROP_OLDEST = 1, WHEN_FULL_REFUSE };
+enum cleanup { CLEANUP_DELETE = 1, CLEANUP_ACKED, CLEANUP_COMPACT };
+enum { SWITCH_OFF = 1, SWITCH_ON };
+enum { OFFLOAD_OFF = 1, OFFLOAD_ON /* Plus the local bytes. */ };
 
 /* A topic keeps the partitions and copies that it was made with, until it is changed itself. */
 #define TOPIC_LENT_ONCE (1U << TOPIC_PARTITIONS | 1U << TOPIC_REPLICAS | 1U << TOPIC_MIN_IN_SYNC)
@@ -47,7 +71,8 @@ struct topic_config {
     /* Bit n: setting n was given for this topic, or is its namespace's. Else it is the server's. */
     uint32_t own_mask;
     uint32_t lent_mask;
-    bool is_ordered; /* Fixed. */
+    bool is_ordered; /* These two are fixed. */
+    bool is_encrypted;
     struct failure_policy failure;
 };
 
@@ -63,6 +88,12 @@ struct topic_id_text {
 
 /* Its field in the API. */
 const char *topic_setting_name(enum topic_setting setting);
+enum setting_form topic_setting_form(enum topic_setting setting);
+/* For FORM_WORD: the number of a word, or 0; and all its words, as in "a, b or c". */
+uint64_t topic_setting_word(enum topic_setting setting, struct slice word);
+const char *topic_setting_choices(enum topic_setting setting);
+/* Whether the number may be stored. */
+bool topic_setting_is_known(enum topic_setting setting, uint64_t value);
 /* Whether a number that a client asked for stands for the default. */
 bool topic_setting_asks_default(enum topic_setting setting, int64_t asked);
 /* Turns a number that a client asked for into the value to store, or says why not. */
@@ -70,7 +101,7 @@ bool topic_setting_resolve(const struct topic_policy *policy, enum topic_setting
                            int64_t asked, uint64_t *value, struct error *error);
 /* The value that is in force, where a stored 0 stands for another. */
 uint64_t topic_setting_in_force(const struct topic_config *topic, enum topic_setting setting);
-/* Appends a value as JSON and TOML both write it: a level is a string, and all else a number. */
+/* Appends a value as JSON. TOML writes it the same, unless it is an object. */
 void topic_setting_put(struct buffer *out, enum topic_setting setting, uint64_t value);
 bool topic_name_check(struct slice name, struct error *error);
 
@@ -88,6 +119,35 @@ uint32_t topic_partition_of_key(struct slice key, uint32_t partition_count);
 static inline uint32_t topic_replicas(const struct topic_config *topic)
 {
     return (uint32_t)MAX(topic->settings[TOPIC_REPLICAS], 1);
+}
+
+static inline bool topic_is_compacted(const struct topic_config *topic)
+{
+    return topic->settings[TOPIC_CLEANUP] == CLEANUP_COMPACT;
+}
+
+static inline bool topic_is_read_only(const struct topic_config *topic)
+{
+    return topic->settings[TOPIC_READ_ONLY] == SWITCH_ON;
+}
+
+/* The next three give way to compaction, which a namespace's defaults may bring together with them.
+ */
+static inline bool topic_is_offloaded(const struct topic_config *topic)
+{
+    return topic->settings[TOPIC_OFFLOAD] >= OFFLOAD_ON && !topic_is_compacted(topic);
+}
+
+/* One partition's part of `retention_bytes`, or 0 for no ceiling. */
+static inline uint64_t topic_ceiling_bytes(const struct topic_config *topic)
+{
+    uint64_t bytes = topic_is_compacted(topic) ? 0 : topic->settings[TOPIC_RETENTION_BYTES];
+    return bytes ? MAX(bytes / MAX(topic->settings[TOPIC_PARTITIONS], 1), 1) : 0;
+}
+
+static inline bool topic_refuses_when_full(const struct topic_config *topic)
+{
+    return topic->settings[TOPIC_WHEN_FULL] == WHEN_FULL_REFUSE && topic_ceiling_bytes(topic);
 }
 
 /* Whether a floor leaves no copy to spare, so that any node's restart stops produces. */
