@@ -6,7 +6,7 @@
 #include "base/duration.h"
 #include "base/invariant.h"
 #include "base/nearest.h"
-#include "model/topic_config.h"
+#include "manifest/size_text.h"
 
 /* The flags that may appear: until the command is known, those of the connection. */
 struct scope {
@@ -62,47 +62,42 @@ static bool refuse_flag(struct scope scope, struct slice written, struct error *
 static bool parse_duration(struct argument *argument, struct error *error)
 {
     const struct flag *flag = argument->flag;
-    if (flag->takes_forever && strcmp(argument->text, "forever") == 0) {
-        argument->number = ARGUMENTS_FOREVER;
-        return true;
-    }
     int64_t ns = 0;
     const char *fault = duration_parse(slice_of(argument->text), &ns);
     if (!fault && ns < 0)
         fault = "it is negative";
     if (fault)
-        return error_set(
-            error, "--%s is \"%.64s\"; want a duration such as 45s, 1h30m or 7d%s (%s)", flag->name,
-            argument->text, flag->takes_forever ? ", or forever" : "", fault);
+        return error_set(error,
+                         "--%s is \"%.64s\"; want a duration such as 45s, 1h30m or 7d%s%s (%s)",
+                         flag->name, argument->text, flag->endless ? ", or " : "",
+                         flag->endless ? flag->endless : "", fault);
     /* Rounded up, because 0 has a meaning of its own. */
     argument->number = ns / NS_PER_MS + (ns % NS_PER_MS != 0);
     return true;
 }
 
-static bool parse_size(struct argument *argument, struct error *error)
+/* `other` is a word that the flag takes besides, or NULL. */
+static bool parse_size(struct argument *argument, const char *other, struct error *error)
 {
-    static const struct {
-        const char *name;
-        int64_t bytes;
-    } units[] = {{"", 1},
-                 {"B", 1},
-                 {"KiB", INT64_C(1) << 10},
-                 {"MiB", INT64_C(1) << 20},
-                 {"GiB", INT64_C(1) << 30},
-                 {"TiB", INT64_C(1) << 40},
-                 {"kB", 1000},
-                 {"MB", 1000000},
-                 {"GB", 1000000000},
-                 {"TB", 1000000000000}};
-    struct slice digits = {argument->text, strspn(argument->text, "0123456789")};
-    struct slice unit = slice_trim(slice_of(argument->text + digits.size));
-    int64_t count;
-    for (size_t i = 0; i < COUNT_OF(units); i++)
-        if (slice_equal_folded(unit, slice_of(units[i].name)) && slice_to_int64(digits, &count) &&
-            !__builtin_mul_overflow(count, units[i].bytes, &argument->number))
-            return true;
-    return error_set(error, "--%s is \"%.64s\"; want a whole size such as 4096, 64KiB or 10MB",
-                     argument->flag->name, argument->text);
+    return size_text_parse(slice_of(argument->text), &argument->number) ||
+           error_set(error, "--%s is \"%.64s\"; want " SIZE_TEXT_WANTED "%s%s",
+                     argument->flag->name, argument->text, other ? ", or " : "",
+                     other ? other : "");
+}
+
+static bool parse_offload(struct argument *argument, struct error *error)
+{
+    if (!*argument->text || strcmp(argument->text, "off") == 0) {
+        argument->number = *argument->text ? OFFLOAD_OFF : 0;
+        return true;
+    }
+    if (!parse_size(argument, "off", error))
+        return false;
+    if (argument->number > TOPIC_BYTES_MAX)
+        return error_set(error, "--%s must be at most %" PRId64, argument->flag->name,
+                         TOPIC_BYTES_MAX);
+    argument->number += OFFLOAD_ON;
+    return true;
 }
 
 static bool parse_fraction(struct argument *argument, struct error *error)
@@ -120,6 +115,10 @@ static bool parse_value(struct argument *argument, struct error *error)
 {
     const struct flag *flag = argument->flag;
     const char *text = argument->text;
+    if (flag->endless && strcmp(text, flag->endless) == 0) {
+        argument->number = ARGUMENTS_ENDLESS;
+        return true;
+    }
     switch (flag->kind) {
     case FLAG_SWITCH:
         argument->number = strcmp(text, "true") == 0;
@@ -134,13 +133,16 @@ static bool parse_value(struct argument *argument, struct error *error)
     case FLAG_DURATION:
         return parse_duration(argument, error);
     case FLAG_SIZE:
-        return parse_size(argument, error);
+        return parse_size(argument, flag->endless, error);
     case FLAG_FRACTION:
         return parse_fraction(argument, error);
-    case FLAG_LEVEL:
-        argument->number = acks_named(slice_of(text));
+    case FLAG_WORD:
+        argument->number = (int64_t)topic_setting_word(flag->words_of, slice_of(text));
         return argument->number || !*text ||
-               error_set(error, "--%s is \"%.64s\"; want " ACKS_CHOICES, flag->name, text);
+               error_set(error, "--%s is \"%.64s\"; want %s", flag->name, text,
+                         topic_setting_choices(flag->words_of));
+    case FLAG_OFFLOAD:
+        return parse_offload(argument, error);
     case FLAG_TEXT:
         break;
     }
@@ -277,6 +279,11 @@ bool arguments_has(const struct arguments *arguments, const char *name)
 {
     struct argument argument = last_given(arguments, name);
     return argument.text && (argument.flag->kind != FLAG_SWITCH || argument.number);
+}
+
+bool arguments_mentions(const struct arguments *arguments, const char *name)
+{
+    return last_given(arguments, name).text;
 }
 
 enum flag_kind arguments_kind(const struct arguments *arguments, const char *name)

@@ -4,7 +4,7 @@
 #include "base/array.h"
 #include "cli/command.h"
 
-#define ARGUMENTS_FOREVER (-1)
+#define ARGUMENTS_ENDLESS (-1)
 
 struct argument {
     const struct flag *flag;
@@ -31,6 +31,8 @@ const char *arguments_operand(const struct arguments *arguments, size_t index);
 enum flag_kind arguments_kind(const struct arguments *arguments, const char *name);
 /* Whether the flag was given. --switch=false counts as not given. */
 bool arguments_has(const struct arguments *arguments, const char *name);
+/* The same, but --switch=false counts. */
+bool arguments_mentions(const struct arguments *arguments, const char *name);
 /* The value, else the flag's initial one, else NULL. */
 const char *arguments_text(const struct arguments *arguments, const char *name);
 /* The value, else the flag's initial one, else 0. */

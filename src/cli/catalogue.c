@@ -53,6 +53,31 @@ bool catalogue_list_routes(struct client *client, struct buffer *listing, struct
     return answer_fetch_pages(client, "routes", PAGE_SIZE_ROUTES, listing, error);
 }
 
+uint64_t catalogue_setting(const json_t *topic, enum topic_setting setting)
+{
+    const json_t *value = json_object_get(topic, topic_setting_name(setting));
+    if (!value)
+        return 0;
+    switch (topic_setting_form(setting)) {
+    case FORM_WORD:
+        return topic_setting_word(setting, call_string(value));
+    case FORM_SWITCH:
+        return json_is_true(value) ? SWITCH_ON : SWITCH_OFF;
+    case FORM_OFFLOAD:
+        return json_is_object(value) ? OFFLOAD_ON + (uint64_t)call_number(value, "local_bytes")
+                                     : OFFLOAD_OFF;
+    case FORM_NUMBER:
+        break;
+    }
+    return (uint64_t)json_integer_value(value);
+}
+
+bool catalogue_is_stub(const json_t *topic)
+{
+    return call_number(topic, "partitions") == 0 &&
+           json_is_object(json_object_get(topic, "remote"));
+}
+
 const json_t *catalogue_partition(const json_t *topic, int64_t index, struct error *error)
 {
     const json_t *partitions = json_object_get(topic, "partition_stats");

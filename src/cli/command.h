@@ -3,6 +3,7 @@
 #define LEAT_CLI_COMMAND_H
 #include "base/error.h"
 #include "base/slice.h"
+#include "model/topic_config.h"
 
 struct arguments;
 struct client;
@@ -14,7 +15,8 @@ enum flag_kind {
     FLAG_DURATION, /* Read as milliseconds. */
     FLAG_SIZE,     /* Read as bytes. */
     FLAG_FRACTION, /* Read as thousandths. */
-    FLAG_LEVEL,    /* Read as an enum acks. Empty is the default. */
+    FLAG_WORD,     /* One of a topic setting's words, read as its number. Empty is 0. */
+    FLAG_OFFLOAD,  /* A size or "off", read as the setting's number. Empty is 0. */
 };
 
 struct flag {
@@ -25,8 +27,9 @@ struct flag {
     int64_t min; /* These two bound an integer. */
     int64_t max;
     const char *initial; /* The value when the flag is absent, if there is one. */
+    const char *endless; /* A word that a duration or a size takes for having no limit. */
+    enum topic_setting words_of;
     char letter;
-    bool takes_forever; /* A duration that may be "forever". */
 };
 
 /* These start a flag's initialiser; designated members may follow. */
@@ -37,7 +40,9 @@ struct flag {
 #define DURATION_FLAG(word, text) FLAG_OF(FLAG_DURATION, word, "D", text)
 #define SIZE_FLAG(word, text) FLAG_OF(FLAG_SIZE, word, "SIZE", text)
 #define FRACTION_FLAG(word, text) FLAG_OF(FLAG_FRACTION, word, "X", text)
-#define LEVEL_FLAG(word, text) FLAG_OF(FLAG_LEVEL, word, "LEVEL", text)
+#define WORD_FLAG(word, setting, value, text)                                                      \
+    FLAG_OF(FLAG_WORD, word, value, text), .words_of = (setting)
+#define LEVEL_FLAG(word, text) WORD_FLAG(word, TOPIC_ACKS, "LEVEL", text)
 #define INTEGER_FLAG(word, low, high, text)                                                        \
     FLAG_OF(FLAG_INTEGER, word, "N", text), .min = (low), .max = (high)
 #define FLAGS(...) ((const struct flag[]){__VA_ARGS__, {0}})

@@ -68,7 +68,8 @@ static bool add_all_topics(struct survey *survey, struct error *error)
     json_t *topics = catalogue_list(survey->client, error);
     bool ok = topics;
     for (size_t i = 0; ok && i < json_array_size(topics); i++)
-        ok = add_topic(survey, call_text(json_array_get(topics, i), "name"), error);
+        if (!catalogue_is_stub(json_array_get(topics, i)))
+            ok = add_topic(survey, call_text(json_array_get(topics, i), "name"), error);
     json_decref(topics);
     return ok;
 }

@@ -19,11 +19,14 @@ static bool add_topic(struct setup *setup, const json_t *object, struct error *e
     struct slice parent = call_string(json_object_get(object, "parent"));
     if (!topic_name_check(name, error) || (parent.size && !topic_name_check(parent, error)))
         return refuse("topic", error);
+    if (catalogue_is_stub(object)) {
+        struct setup_stub stub = {setup_keep(setup, name), setup_keep(setup, parent)};
+        *ARRAY_PUSH(&setup->stubs) = stub;
+        return true;
+    }
     struct setup_topic topic = {.name = setup_keep(setup, name)};
     for (int setting = 0; setting < TOPIC_SETTING_COUNT; setting++) {
-        const json_t *value = json_object_get(object, topic_setting_name(setting));
-        topic.settings[setting] = setting == TOPIC_ACKS ? acks_named(call_string(value))
-                                                        : (uint64_t)json_integer_value(value);
+        topic.settings[setting] = catalogue_setting(object, setting);
         topic.knows[setting] = true;
     }
     if (parent.size) {
@@ -112,6 +115,7 @@ static bool take_details(struct setup *live, struct setup_topic *topic, struct s
     topic->schema = schema.size ? setup_keep(live, schema) : NULL;
     topic->schema_version = (uint64_t)answer_number(answer, "schema_version");
     topic->is_ordered = answer_is_true(answer, "ordered");
+    topic->is_encrypted = answer_is_true(answer, "encrypted");
     return take_policy(live, &topic->policy, answer, error);
 }
 

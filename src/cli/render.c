@@ -114,6 +114,10 @@ static void put_role(struct buffer *out, const json_t *topic)
         render_milliseconds(out, delay_ms);
         buffer_put_char(out, ')');
     }
+    if (catalogue_is_stub(topic)) {
+        buffer_put_text(out, " on remote ");
+        terminal_escape(out, slice_of(call_text(json_object_get(topic, "remote"), "name")));
+    }
 }
 
 static bool is_any_replicated(const json_t *topics)
@@ -132,6 +136,55 @@ static void put_replication(struct buffer *out, const json_t *topic)
                   acks_name(acks_named(slice_of(call_text(topic, "acks")))));
 }
 
+static void put_trait(struct buffer *traits, const char *word)
+{
+    buffer_printf(traits, "%s%s", traits->size ? "," : "", word);
+}
+
+/* Replaces `traits` with what sets the topic's storage apart from the usual, if anything does. */
+static void describe_storage(struct buffer *traits, const json_t *topic)
+{
+    struct topic_config config = {0};
+    for (enum topic_setting setting = 0; setting < TOPIC_SETTING_COUNT; setting++)
+        config.settings[setting] = catalogue_setting(topic, setting);
+    traits->size = 0;
+    if (topic_ceiling_bytes(&config)) {
+        put_trait(traits, "max=");
+        render_size(traits, config.settings[TOPIC_RETENTION_BYTES]);
+    }
+    if (topic_refuses_when_full(&config))
+        put_trait(traits, "refuse");
+    if (config.settings[TOPIC_CLEANUP] > CLEANUP_DELETE)
+        put_trait(traits, call_text(topic, "cleanup"));
+    if (topic_is_offloaded(&config))
+        put_trait(traits, "offload");
+    if (json_is_true(json_object_get(topic, "encrypted")))
+        put_trait(traits, "encrypted");
+    if (topic_is_read_only(&config))
+        put_trait(traits, "read-only");
+}
+
+/* With the gap after it, or 0 if no topic needs the column. */
+static int storage_width(const json_t *topics)
+{
+    struct buffer traits = {0};
+    size_t width = 0;
+    for (size_t i = 0; i < json_array_size(topics); i++) {
+        describe_storage(&traits, json_array_get(topics, i));
+        width = MAX(width, traits.size);
+    }
+    buffer_free(&traits);
+    return width ? (int)MAX(width, strlen("STORAGE")) + 2 : 0;
+}
+
+static void put_storage(struct buffer *out, int width, const json_t *topic)
+{
+    struct buffer traits = {0};
+    describe_storage(&traits, topic);
+    buffer_printf(out, "%-*s", width, traits.size ? buffer_text(&traits) : "-");
+    buffer_free(&traits);
+}
+
 void render_topics(struct buffer *out, const json_t *topics)
 {
     if (json_array_size(topics) == 0) {
@@ -141,8 +194,10 @@ void render_topics(struct buffer *out, const json_t *topics)
     int width = render_name_width(topics);
     struct buffer retention = {0};
     bool shows_copies = is_any_replicated(topics);
-    buffer_printf(out, "%-*s %10s %12s  %sROLE\n", width, "NAME", "PARTITIONS", "RETENTION",
-                  shows_copies ? "REPLICAS MIN-IN-SYNC  ACKS      " : "");
+    int storage = storage_width(topics);
+    buffer_printf(out, "%-*s %10s %12s  %s%-*sROLE\n", width, "NAME", "PARTITIONS", "RETENTION",
+                  shows_copies ? "REPLICAS MIN-IN-SYNC  ACKS      " : "", storage,
+                  storage ? "STORAGE" : "");
     for (size_t i = 0; i < json_array_size(topics); i++) {
         const json_t *topic = json_array_get(topics, i);
         int64_t retention_ms = call_number(topic, "retention_ms");
@@ -153,6 +208,8 @@ void render_topics(struct buffer *out, const json_t *topics)
                       retention_ms ? buffer_text(&retention) : "forever");
         if (shows_copies)
             put_replication(out, topic);
+        if (storage)
+            put_storage(out, storage, topic);
         put_role(out, topic);
         buffer_put_char(out, '\n');
     }

@@ -127,11 +127,11 @@ const struct command command_token_add = {
     .name = "add",
     .summary = "Make a bearer token, and print it this once",
     .example = "leat token add deploy --ttl 30d --grant 'produce:logs.*'",
-    .flags = FLAGS(
-        {FOR_FLAG},
-        {DURATION_FLAG("ttl", "how long it works; by default forever"), .takes_forever = true},
-        {TEXT_FLAG("grant", "G", "limit it to this, as in consume:jobs; may be repeated")},
-        {DENY_FLAG}, {JSON_FLAG}),
+    .flags =
+        FLAGS({FOR_FLAG},
+              {DURATION_FLAG("ttl", "how long it works; by default forever"), .endless = "forever"},
+              {TEXT_FLAG("grant", "G", "limit it to this, as in consume:jobs; may be repeated")},
+              {DENY_FLAG}, {JSON_FLAG}),
     .call = run_add,
 };
 

@@ -104,6 +104,8 @@ static bool run_add(struct client *client, const struct arguments *arguments, st
     number_flags_set(fields, "fanout_delay_ms", arguments, "delay", ZERO_REMOVES);
     if (arguments_has(arguments, "ordered"))
         json_object_set_new(fields, "ordered", json_true());
+    if (arguments_has(arguments, "encrypted"))
+        json_object_set_new(fields, "encrypted", json_true());
     bool ok = call_set_text(fields, "name", arguments->operands.items[0], error) &&
               (!parent || call_set_text(fields, "parent", parent, error)) &&
               send_fields(client, "POST", NULL, fields, arguments, error);
@@ -131,12 +133,14 @@ const struct command command_topic_add = {
     ON_ONE_NAME("topic"),
     .name = "add",
     .summary = "Create a topic; what is 0 or left out takes its default",
+    .details = "--offload 0 is no default: it keeps no closed segment on local disks.",
     .example = "leat topic add jobs --partitions 6 --retention 7d",
     .flags = FLAGS(
         {TEXT_FLAG("parent", "TOPIC",
                    "make it a child, which gets a copy of that topic's messages")},
         {DURATION_FLAG("delay", "how long each of those copies is held back")},
         {SWITCH_FLAG("ordered", "deliver each key's messages one at a time, in order; for good")},
+        {SWITCH_FLAG("encrypted", "seal each key's messages so that they can be erased; for good")},
         TOPIC_SETTING_FLAGS, FAILURE_FLAGS, {SUBJECTS_FLAG}, {SCHEMA_FLAG}),
     .prints_json = true,
     .call = run_add,
@@ -146,7 +150,8 @@ const struct command command_topic_edit = {
     ON_ONE_NAME("topic"),
     .name = "edit",
     .summary = "Change a topic's settings, or widen its schema",
-    .details = "--retry 0 ends the retry delays, and --dead-letter '' the dead letters.",
+    .details = "--retry 0 ends the retry delays, and --dead-letter '' the dead letters.\n"
+               "An empty --acks, --when-full, --cleanup or --offload goes back to the default.",
     .example = "leat topic edit jobs --retention forever --visibility 2m",
     .flags = FLAGS(TOPIC_SETTING_FLAGS, FAILURE_FLAGS, {SUBJECTS_FLAG}, {SCHEMA_FLAG},
                    {INTEGER_FLAG("schema-base-version", 0, INT32_MAX,

@@ -73,6 +73,10 @@ void change_topic(struct changes *changes, const struct setup_topic *old,
         buffer_put_text(&change->body, ",\"ordered\":true");
         buffer_put_text(&change->details, "+ ordered = true\n");
     }
+    if (!old && next->is_encrypted) {
+        buffer_put_text(&change->body, ",\"encrypted\":true");
+        buffer_put_text(&change->details, "+ encrypted = true\n");
+    }
     if (!old && next->schema) {
         buffer_printf(&change->body, ",\"schema\":%s", next->schema);
         put_schema(&change->details, "+ ", next);

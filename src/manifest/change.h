@@ -22,7 +22,7 @@ struct changes {
 
 /* Each adds the change from `old` to `next`, if they differ. NULL is one that does not exist. */
 
-/* The topic itself and its settings; of a new one, also its order and its schema. */
+/* The topic itself and its settings; of a new one, also what is fixed, and its schema. */
 void change_topic(struct changes *changes, const struct setup_topic *old,
                   const struct setup_topic *next);
 /* The next version, for a topic that exists. `next` is not NULL. */

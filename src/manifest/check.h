@@ -12,6 +12,8 @@
 void check_topics(const struct setup *setup, struct diagnostics *all);
 /* Holds a declared topic's min_in_sync against its replicas, if it has both. */
 void check_floor(const struct setup_topic *topic, struct diagnostics *all);
+/* Holds a declared topic's compaction against those of its settings that have a bit in `mask`. */
+void check_compaction(const struct setup_topic *topic, uint32_t mask, struct diagnostics *all);
 /* Cycles, roles, delays, and how much one topic feeds. */
 void check_links(const struct setup *setup, struct diagnostics *all);
 /* Warns of each filter upstream of a clone. */

@@ -167,6 +167,29 @@ void check_floor(const struct setup_topic *topic, struct diagnostics *all)
     }
 }
 
+static void refuse_beside_compaction(const struct setup_topic *topic, enum topic_setting setting,
+                                     const char *off, struct diagnostics *all)
+{
+    const char *name = topic_setting_name(setting);
+    const struct toml_value *key = toml_get(topic->source, name);
+    if (key)
+        diagnostics_fault(all, key, "a compacted topic cannot have %s", name);
+    else
+        diagnostics_fault(all, toml_get(topic->source, "cleanup"),
+                          "the topic has %s, which a compacted one cannot", name);
+    diagnostics_fix(all, "write %s = %s, or choose another cleanup", name, off);
+}
+
+void check_compaction(const struct setup_topic *topic, uint32_t mask, struct diagnostics *all)
+{
+    if (!setup_is_compacted(topic))
+        return;
+    if (mask & 1U << TOPIC_RETENTION_BYTES && topic->settings[TOPIC_RETENTION_BYTES])
+        refuse_beside_compaction(topic, TOPIC_RETENTION_BYTES, "0", all);
+    if (mask & 1U << TOPIC_OFFLOAD && topic->settings[TOPIC_OFFLOAD] >= OFFLOAD_ON)
+        refuse_beside_compaction(topic, TOPIC_OFFLOAD, "false", all);
+}
+
 void check_topics(const struct setup *setup, struct diagnostics *all)
 {
     check_counts(setup, all);

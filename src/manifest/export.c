@@ -1,5 +1,7 @@
 #include "manifest/export.h"
 
+#include <inttypes.h>
+
 #include "base/memory.h"
 #include "manifest/schema_key.h"
 #include "manifest/toml_put.h"
@@ -12,6 +14,9 @@ void export_setting(struct buffer *out, enum topic_setting setting, uint64_t val
     } else if (setting == TOPIC_RETENTION_MS || setting == TOPIC_VISIBILITY_MS ||
                setting == TOPIC_DEDUP_WINDOW_MS) {
         toml_put_time_field(out, topic_setting_name(setting), value);
+    } else if (topic_setting_form(setting) == FORM_OFFLOAD && value >= OFFLOAD_ON) {
+        buffer_printf(out, "%s = { local_bytes = %" PRIu64 " }", topic_setting_name(setting),
+                      value - OFFLOAD_ON);
     } else {
         buffer_printf(out, "%s = ", topic_setting_name(setting));
         topic_setting_put(out, setting, value);
@@ -41,6 +46,23 @@ void export_start_header(struct buffer *out, const char *section, const char *na
     toml_put_key(out, slice_of(name));
 }
 
+/* What is off is written only where the topic itself says so, perhaps against its namespace. */
+static bool is_worth_writing(const struct setup_topic *topic, enum topic_setting setting)
+{
+    uint64_t value = topic->settings[setting];
+    bool is_own = topic->source || topic->own_mask & 1U << setting;
+    switch (topic_setting_form(setting)) {
+    case FORM_SWITCH:
+        return value == SWITCH_ON || is_own;
+    case FORM_OFFLOAD:
+        return value >= OFFLOAD_ON || is_own;
+    case FORM_WORD:
+    case FORM_NUMBER:
+        break;
+    }
+    return value || setting == TOPIC_RETENTION_MS || (setting == TOPIC_RETENTION_BYTES && is_own);
+}
+
 /* `omitted` has a bit for each setting to leave out. */
 static void export_topic(struct buffer *out, const struct setup_topic *topic, uint32_t omitted)
 {
@@ -48,11 +70,12 @@ static void export_topic(struct buffer *out, const struct setup_topic *topic, ui
     buffer_put_text(out, "]\n");
     for (int setting = 0; setting < TOPIC_SETTING_COUNT; setting++) {
         if (topic->knows[setting] && !(omitted & 1U << setting) &&
-            (topic->settings[setting] || setting == TOPIC_RETENTION_MS)) {
+            is_worth_writing(topic, setting)) {
             export_setting(out, setting, topic->settings[setting]);
             buffer_put_char(out, '\n');
         }
     }
+    buffer_put_text(out, topic->is_encrypted ? "encrypted = true\n" : "");
     if (topic->parent)
         buffer_printf(out, "parent = \"%s\"\n", topic->parent);
     if (topic->delay_ms) {

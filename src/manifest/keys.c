@@ -2,6 +2,7 @@
 
 #include "base/duration.h"
 #include "base/nearest.h"
+#include "manifest/size_text.h"
 #include "model/topic_config.h"
 #include "routing/route.h"
 
@@ -15,6 +16,8 @@ static const struct {
 } misplaced[] = {
     {"groups", "unknown key", "a group is declared as [topics.NAME.groups.GROUP]"},
     {"max_deliveries", "unknown key", "it belongs in dead_letter = { topic = \"...\", ... }"},
+    {"local_bytes", "unknown key", "it belongs in offload = { local_bytes = ... }"},
+    {"remote", "unknown key", "a remote child is made with `leat topic attach --remote`"},
     {"validate", "unknown key", "it belongs in [steps.NAME]"},
     {"schema", "unknown key", "it belongs in [topics.NAME] or [steps.NAME.validate]"},
     {"invalid", "unknown key", "it belongs in [steps.NAME.validate]"},
@@ -168,6 +171,21 @@ static bool read_duration(const struct toml_value *value, const char *field, int
     return !fault;
 }
 
+static bool is_size(const char *field)
+{
+    const char *suffix = strrchr(field, '_');
+    return suffix && strcmp(suffix, "_bytes") == 0;
+}
+
+static bool read_size(const struct toml_value *value, int64_t *bytes, struct diagnostics *all)
+{
+    if (size_text_parse(toml_string(value), bytes))
+        return true;
+    diagnostics_fault(all, value, "must be a whole size");
+    diagnostics_fix(all, "write it like \"64KiB\" or \"10GB\", or give bytes without quotes");
+    return false;
+}
+
 bool keys_read_number(const struct toml_value *table, const char *field, int64_t *number,
                       struct diagnostics *all)
 {
@@ -181,6 +199,8 @@ bool keys_read_number(const struct toml_value *table, const char *field, int64_t
     }
     if (duration)
         return read_duration(duration, field, number, all);
+    if (integer && integer->kind != TOML_KIND_INTEGER && is_size(field))
+        return read_size(integer, number, all);
     if (keys_expect(integer, TOML_KIND_INTEGER, all)) {
         *number = integer->integer;
         return true;

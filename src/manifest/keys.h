@@ -18,7 +18,8 @@ void keys_report(const struct toml_value *value, const struct fault *fault,
 
 /* For a field "x_ms", the key x_ms or else x. For any other, that key. NULL if it is absent. */
 const struct toml_value *keys_find(const struct toml_value *table, const char *field);
-/* Reads that key: an integer, or under x a duration. False if it is absent or at fault. */
+/* Reads that key: an integer, under x a duration, or for "x_bytes" a size. False if it is absent or
+ * at fault. */
 bool keys_read_number(const struct toml_value *table, const char *field, int64_t *number,
                       struct diagnostics *all);
 /* The same for a child's or a port's delay. 0 if it is absent or at fault. */

@@ -13,6 +13,8 @@ void manifest_read_topic(struct setup *setup, const struct toml_value *table,
                          struct diagnostics *all);
 void manifest_read_step(struct setup *setup, const struct toml_value *table,
                         struct diagnostics *all);
+/* Fills in the settings and the encryption of a topic that is being read. */
+void manifest_read_settings(struct setup_topic *topic, struct diagnostics *all);
 /* Fills in the order, retries, dead letters and groups of a topic that is being read. */
 void manifest_read_queue(struct setup *setup, struct setup_topic *topic, struct diagnostics *all);
 #endif

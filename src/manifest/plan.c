@@ -19,7 +19,12 @@ static void grow_topic(struct plan *plan, const struct setup_topic *topic)
 {
     const struct setup_topic *old = setup_topic(plan->live, topic->name);
     struct setup_topic grown = before_shrinking(old, topic);
-    change_topic(&plan->changes, old, &grown);
+    struct setup_topic halfway = grown;
+    /* A server adds partitions only to a topic that has already stopped compacting. */
+    if (old && setup_is_compacted(old))
+        halfway.settings[TOPIC_PARTITIONS] = old->settings[TOPIC_PARTITIONS];
+    change_topic(&plan->changes, old, &halfway);
+    change_topic(&plan->changes, &halfway, &grown);
 }
 
 /* The widest goes first: only the server knows its limit, and a refusal then changes nothing. */
@@ -103,6 +108,7 @@ bool plan_make(struct plan *plan, const struct setup *wanted, const struct setup
     size_t fault_count = all->fault_count;
     plan_goal(plan, wanted, all);
     plan_schemas(plan, all);
+    plan_check_stubs(plan, all);
     check_topics(&plan->goal, all);
     check_links(&plan->goal, all);
     bool is_covered = check_coverage(&plan->goal, live, all);

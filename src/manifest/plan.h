@@ -28,6 +28,8 @@ void plan_free(struct plan *plan);
 /* Its parts. The first fills `goal` and `kept`, and reports what cannot be changed. */
 void plan_goal(struct plan *plan, const struct setup *wanted, struct diagnostics *all);
 void plan_schemas(struct plan *plan, struct diagnostics *all);
+/* Reports each way in which the goal would harm a remote child. */
+void plan_check_stubs(const struct plan *plan, struct diagnostics *all);
 void plan_links(struct plan *plan, struct diagnostics *all);
 /* Gives the declared `topic` what stays of its order, retries, dead letters and groups. */
 void plan_join_queue(struct plan *plan, struct setup_topic *topic, const struct setup_topic *old,

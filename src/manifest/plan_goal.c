@@ -45,6 +45,35 @@ static void join_settings(struct setup_topic *topic, const struct setup_topic *o
     }
 }
 
+/* Like a server, it objects only to a clash that the change brings about: a namespace's defaults
+ * may have left one. */
+static void check_joined_compaction(const struct setup_topic *topic, const struct setup_topic *old,
+                                    struct diagnostics *all)
+{
+    uint32_t changed = 0;
+    for (int setting = 0; setting < TOPIC_SETTING_COUNT; setting++)
+        changed |= (uint32_t)(topic->settings[setting] != old->settings[setting]) << setting;
+    check_compaction(topic, setup_is_compacted(old) ? changed : changed | old->own_mask, all);
+    if (setup_is_compacted(old) && setup_is_compacted(topic) &&
+        topic->settings[TOPIC_PARTITIONS] > old->settings[TOPIC_PARTITIONS]) {
+        diagnostics_fault(all, toml_get(topic->source, "partitions"),
+                          "a compacted topic cannot change its partition count");
+        diagnostics_fix(all, "remove the key, or declare a topic of another name");
+    }
+}
+
+static void join_encryption(struct setup_topic *topic, const struct setup_topic *old,
+                            struct diagnostics *all)
+{
+    const struct toml_value *encrypted = toml_get(topic->source, "encrypted");
+    if (encrypted && topic->is_encrypted != old->is_encrypted) {
+        diagnostics_fault(all, encrypted, "the topic is %sencrypted, and that is fixed",
+                          old->is_encrypted ? "" : "not ");
+        diagnostics_fix(all, "remove the key, or declare a topic of another name");
+    }
+    topic->is_encrypted = old->is_encrypted;
+}
+
 static void join_links(struct plan *plan, struct setup_topic *topic, const struct setup_topic *old,
                        struct diagnostics *all)
 {
@@ -125,6 +154,8 @@ void plan_goal(struct plan *plan, const struct setup *wanted, struct diagnostics
         const struct setup_topic *old = setup_topic(plan->live, topic.name);
         if (old) {
             join_settings(&topic, old, all);
+            check_joined_compaction(&topic, old, all);
+            join_encryption(&topic, old, all);
             plan_join_queue(plan, &topic, old, all);
         }
         if (old && !plan->prunes)

@@ -49,6 +49,7 @@ static void sort_subjects(struct setup_topic *topic)
 void setup_sort(struct setup *setup)
 {
     SORT(setup->topics.items, setup->topics.count);
+    SORT(setup->stubs.items, setup->stubs.count);
     SORT(setup->steps.items, setup->steps.count);
     SORT(setup->mappings.items, setup->mappings.count);
     ARRAY_EACH (topic, &setup->topics) {
@@ -63,6 +64,7 @@ void setup_free(struct setup *setup)
         free(*block);
     ARRAY_FREE(&setup->memory);
     ARRAY_FREE(&setup->topics);
+    ARRAY_FREE(&setup->stubs);
     ARRAY_FREE(&setup->steps);
     ARRAY_FREE(&setup->mappings);
     toml_tree_free(setup->document);
@@ -92,6 +94,11 @@ const struct setup_group *setup_group(const struct setup_topic *topic, const cha
 bool setup_is_default_group(const char *name)
 {
     return strcmp(name, DEFAULT_GROUP_NAME) == 0;
+}
+
+bool setup_is_compacted(const struct setup_topic *topic)
+{
+    return topic->settings[TOPIC_CLEANUP] == CLEANUP_COMPACT;
 }
 
 bool setup_has_subject(const struct setup_topic *topic, const char *pattern)

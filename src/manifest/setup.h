@@ -49,10 +49,17 @@ struct setup_topic {
     struct setup_subject *subjects; /* In byte order, each once. */
     size_t subject_count;
     bool is_ordered;
+    bool is_encrypted;
     bool lacks_default_group;
     struct setup_policy policy;
     struct setup_group *groups; /* A default group without settings need not be among them. */
     size_t group_count;
+};
+
+/* A child on another cluster. Only a server has these, and no plan touches them. */
+struct setup_stub {
+    const char *name;
+    const char *parent;
 };
 
 struct setup_port {
@@ -84,6 +91,7 @@ struct setup_mapping {
 /* A zeroed one is empty. Its lists are in byte order of their entries' first members. */
 struct setup {
     ARRAY(struct setup_topic) topics;
+    ARRAY(struct setup_stub) stubs;
     ARRAY(struct setup_step) steps;
     ARRAY(struct setup_mapping) mappings;
     struct toml_value *document;
@@ -106,6 +114,7 @@ const struct setup_mapping *setup_mapping(const struct setup *setup, const char 
 const struct setup_group *setup_group(const struct setup_topic *topic, const char *name);
 
 bool setup_is_default_group(const char *name);
+bool setup_is_compacted(const struct setup_topic *topic);
 bool setup_has_subject(const struct setup_topic *topic, const char *pattern);
 /* Appends the mappings as a JSON object. */
 void setup_put_mappings(struct buffer *out, const struct setup_mapping *mappings, size_t count);

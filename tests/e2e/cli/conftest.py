@@ -154,7 +154,7 @@ class ScriptedHandler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body)
 
-    do_GET = do_POST = do_DELETE = answer
+    do_GET = do_POST = do_PATCH = do_DELETE = answer
 
     def log_message(self, *_):
         pass
@@ -172,6 +172,11 @@ class ScriptedServer(ThreadingHTTPServer):
         self.answers, self.requests, self.ended = [], [], threading.Event()
         self.nodes, self.listings, self.bodies = None, 0, []
         threading.Thread(target=self.serve_forever, args=(0.01,)).start()
+
+    def calls(self):
+        """The method, the path and the JSON body, if any, of each request so far."""
+        return [(method, path, json.loads(body) if body else None)
+                for (method, path, *_), body in zip(self.requests, self.bodies)]
 
     def stop(self):
         self.ended.set()
@@ -202,3 +207,16 @@ def scripted(offline, start_scripted):
 @pytest.fixture
 def site(offline, own_server):
     return Site(offline, own_server)
+
+
+@pytest.fixture
+def storage_site(offline, new_server):
+    """A site whose server takes `offload` and `encrypted`. Its object store never answers."""
+    with socket.socket() as store:
+        store.bind(("127.0.0.1", 0))
+        server = new_server(env={
+            "LEAT_OFFLOAD_URL": f"http://127.0.0.1:{store.getsockname()[1]}/bucket",
+            "AWS_ACCESS_KEY_ID": "tester", "AWS_SECRET_ACCESS_KEY": "not-a-secret",
+            "LEAT_MASTER_KEY": bytes(range(32)).hex()}).start()
+        yield Site(offline, server)
+        server.stop()

@@ -56,7 +56,7 @@ TEST(durations_and_switches)
     struct arguments arguments =
         parsed(WORDS("topics", "add", "t", "--retention=forever", "--visibility", "1d1us",
                      "--password-stdin", "--password-stdin=false"));
-    assert_int_equal(arguments_number(&arguments, "retention"), ARGUMENTS_FOREVER);
+    assert_int_equal(arguments_number(&arguments, "retention"), ARGUMENTS_ENDLESS);
     assert_int_equal(arguments_number(&arguments, "visibility"), 86400001);
     assert_false(arguments_has(&arguments, "password-stdin"));
     arguments_free(&arguments);
