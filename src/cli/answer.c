@@ -95,6 +95,17 @@ bool answer_print_as(struct slice value, const struct arguments *arguments,
     return terminal_print_and_free(&out, error);
 }
 
+void answer_note_warnings(struct slice object)
+{
+    struct buffer scratch = {0};
+    struct json_scanner warnings = answer_enter_list(object, "warnings");
+    for (struct slice warning; answer_next_element(&warnings, &warning);) {
+        struct slice text = answer_unquote(warning, &scratch);
+        terminal_note("warning: %.*s", SLICE_PRINT(text));
+    }
+    buffer_free(&scratch);
+}
+
 struct json_scanner answer_enter(struct slice value, enum json_kind kind)
 {
     struct json_scanner scanner;

@@ -24,6 +24,8 @@ bool answer_print_text(struct slice value, struct error *error);
 /* Without --json, this one prints what `render` makes of it. */
 bool answer_print_as(struct slice value, const struct arguments *arguments,
                      void (*render)(struct buffer *out, struct slice value), struct error *error);
+/* Writes each of the object's `warnings` to stderr. */
+void answer_note_warnings(struct slice object);
 
 /* A scanner inside the array or object. In any other value it finds nothing. */
 struct json_scanner answer_enter(struct slice value, enum json_kind kind);

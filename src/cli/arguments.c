@@ -247,15 +247,22 @@ void arguments_free(struct arguments *arguments)
     ARRAY_FREE(&arguments->flags);
 }
 
-/* Its text is NULL if the flag is absent. */
-static struct argument last_given(const struct arguments *arguments, const char *name)
+/* Its text is NULL if the flag is absent. Before a command's name, any flag is taken for one of the
+ * connection. A client may have its own of that name; for another command, the two are one. */
+static struct argument last_of(const struct arguments *arguments, const struct flag *flag)
 {
-    struct argument last = {.flag = find_flag(scope_of(arguments->command), slice_of(name), '\0')};
-    INVARIANT(last.flag);
+    INVARIANT(flag);
+    struct argument last = {.flag = flag};
     ARRAY_EACH (argument, &arguments->flags)
-        if (strcmp(argument->flag->name, name) == 0)
+        if (arguments->command->call ? argument->flag == flag
+                                     : strcmp(argument->flag->name, flag->name) == 0)
             last = *argument;
     return last;
+}
+
+static struct argument last_given(const struct arguments *arguments, const char *name)
+{
+    return last_of(arguments, find_flag(scope_of(arguments->command), slice_of(name), '\0'));
 }
 
 static struct argument value_of(const struct arguments *arguments, const char *name)
@@ -294,6 +301,11 @@ enum flag_kind arguments_kind(const struct arguments *arguments, const char *nam
 const char *arguments_text(const struct arguments *arguments, const char *name)
 {
     return value_of(arguments, name).text;
+}
+
+const char *arguments_connection_text(const struct arguments *arguments, const char *name)
+{
+    return last_of(arguments, find_flag(scope_of(NULL), slice_of(name), '\0')).text;
 }
 
 int64_t arguments_number(const struct arguments *arguments, const char *name)

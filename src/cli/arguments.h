@@ -35,6 +35,8 @@ bool arguments_has(const struct arguments *arguments, const char *name);
 bool arguments_mentions(const struct arguments *arguments, const char *name);
 /* The value, else the flag's initial one, else NULL. */
 const char *arguments_text(const struct arguments *arguments, const char *name);
+/* The value of a connection flag, or NULL, even if the command has its own of that name. */
+const char *arguments_connection_text(const struct arguments *arguments, const char *name);
 /* The value, else the flag's initial one, else 0. */
 int64_t arguments_number(const struct arguments *arguments, const char *name);
 #endif

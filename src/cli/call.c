@@ -26,7 +26,7 @@ void call_prepare_path(struct call *call, const char *method, const char *path)
     call->method = method;
     call->body = (struct slice){0};
     call->message_id = NULL;
-    call->body_is_json = call->may_be_given_up = false;
+    call->body_is_json = call->may_be_given_up = call->holds_secret = false;
     call->is_repeatable = strcmp(method, "GET") == 0;
     call->headers.count = call->target.size = 0;
     buffer_put_text(&call->target, path);

@@ -32,6 +32,7 @@ struct call {
     bool body_is_json;
     bool is_repeatable;   /* Applying it twice does no harm. Preparing a GET sets it. */
     bool may_be_given_up; /* Retries end once 503 has been the answer for some seconds. */
+    bool holds_secret;    /* So it must not go on to a node that would get it unencrypted. */
     ARRAY(struct call_header) headers;
     const char *message_id; /* A produce's idempotency key, or NULL. */
 

@@ -1,17 +1,47 @@
 /* children.c: `topic attach`, `detach` and `children`. */
 #include "cli/answer.h"
 #include "cli/number_flags.h"
+#include "cli/remote_call.h"
+
+#define LANES_MAX 8
+
+static bool check_remote_flags(const struct arguments *arguments, struct error *error)
+{
+    static const char *const flags[] = {"remote-topic", "from", "lanes", "dry-run"};
+    const char *remote = arguments_text(arguments, "remote");
+    const char *from = arguments_text(arguments, "from");
+    if (remote && !*remote)
+        return error_set(error, "--remote needs a name from `leat remote ls`");
+    for (size_t i = 0; i < COUNT_OF(flags); i++)
+        if (!remote && arguments_has(arguments, flags[i]))
+            return error_set(error, "--%s needs --remote", flags[i]);
+    return !from || strcmp(from, "attach") == 0 || strcmp(from, "unconsumed") == 0 ||
+           strcmp(from, "earliest") == 0 ||
+           error_set(error, "--from is \"%.64s\"; want attach, unconsumed or earliest", from);
+}
+
+static bool set_text(json_t *body, const char *field, const char *text, struct error *error)
+{
+    return !text || call_set_text(body, field, text, error);
+}
 
 static bool run_attach(struct client *client, const struct arguments *arguments,
                        struct error *error)
 {
     json_t *body = json_object();
     number_flags_set(body, "delay_ms", arguments, "delay", ZERO_REMOVES);
-    bool ok = call_set_text(body, "child", arguments->operands.items[1], error);
+    number_flags_set(body, "lanes", arguments, "lanes", ZERO_REMOVES);
+    if (arguments_has(arguments, "dry-run"))
+        json_object_set_new(body, "dry_run", json_true());
+    bool ok = check_remote_flags(arguments, error) &&
+              call_set_text(body, "child", arguments->operands.items[1], error) &&
+              set_text(body, "remote", arguments_text(arguments, "remote"), error) &&
+              set_text(body, "remote_topic", arguments_text(arguments, "remote-topic"), error) &&
+              set_text(body, "from", arguments_text(arguments, "from"), error);
     struct call call = {0};
     call_prepare(&call, "POST", arguments->operands.items[0], "/children");
     call_set_json(&call, body);
-    ok = ok && answer_print(client, &call, error);
+    ok = ok && remote_call_print(client, &call, error);
     call_free(&call);
     return ok;
 }
@@ -24,7 +54,7 @@ static bool run_detach(struct client *client, const struct arguments *arguments,
     call_add_segment(&call, slice_of(arguments->operands.items[1]));
     if (arguments_has(arguments, "force"))
         call_add_query(&call, "force", SLICE("true"));
-    bool ok = client_send(client, &call, error);
+    bool ok = remote_call_send(client, &call, error);
     call_free(&call);
     return ok;
 }
@@ -41,14 +71,19 @@ static bool run_children(struct client *client, const struct arguments *argument
     return ok;
 }
 
-#define ON_A_PAIR .group = "topic", .operands = "PARENT CHILD", .operands_min = 2, .operands_max = 2
-
 const struct command command_topic_attach = {
     ON_A_PAIR,
     .name = "attach",
     .summary = "Copy a topic's messages to another from now on",
     .example = "leat topic attach orders reminders --delay 1h",
-    .flags = FLAGS({DURATION_FLAG("delay", "how long each copy is held back")}),
+    .flags = FLAGS(
+        {DURATION_FLAG("delay", "how long each copy is held back")},
+        {TEXT_FLAG("remote", "NAME",
+                   "copy to that cluster; CHILD is then a new name for the link")},
+        {TEXT_FLAG("remote-topic", "TOPIC", "the topic there; by default, the parent's name")},
+        {TEXT_FLAG("from", "WHERE", "start at attach (the default), unconsumed or earliest")},
+        {INTEGER_FLAG("lanes", 1, LANES_MAX, "how many requests a partition sends at once")},
+        {SWITCH_FLAG("dry-run", "only check the remote, and show where it would start")}),
     .prints_json = true,
     .call = run_attach,
 };
@@ -58,7 +93,7 @@ const struct command command_topic_detach = {
     .name = "detach",
     .summary = "Stop copying; the child keeps what it has",
     .example = "leat topic detach orders reminders",
-    .flags = FLAGS({SWITCH_FLAG("force", "changes nothing for a child on the same server")}),
+    .flags = FLAGS({SWITCH_FLAG("force", "give up what a remote child has not yet sent")}),
     .prints_json = true,
     .call = run_detach,
 };
@@ -71,7 +106,7 @@ const struct command command_topic_children = {
     .operands_max = 1,
     .summary = "List a topic's children, and how far each is behind",
     .example = "leat topic children orders",
-    .flags = FLAGS({SWITCH_FLAG("partitions", "changes nothing for a child on the same server")}),
+    .flags = FLAGS({SWITCH_FLAG("partitions", "also show each partition of a remote child")}),
     .prints_json = true,
     .call = run_children,
 };

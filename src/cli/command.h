@@ -49,6 +49,7 @@ struct flag {
 
 #define JSON_FLAG SWITCH_FLAG("json", "print the result as JSON")
 #define YES_FLAG SWITCH_FLAG("yes", "do not ask first"), .letter = 'y'
+#define FORCE_FLAG SWITCH_FLAG("force", "do not ask first"), .letter = 'f'
 #define PASSWORD_STDIN_FLAG                                                                        \
     SWITCH_FLAG("password-stdin", "take the password from stdin's first line")
 #define TOKEN_STDIN_FLAG SWITCH_FLAG("token-stdin", "take the token from stdin's first line")
@@ -73,6 +74,11 @@ struct command {
 #define ON_ONE_NAME(word) .group = (word), .operands = "NAME", .operands_min = 1, .operands_max = 1
 #define ON_ONE_TOPIC .operands = "TOPIC", .operands_min = 1, .operands_max = 1
 
+#define ON_A_PAIR .group = "topic", .operands = "PARENT CHILD", .operands_min = 2, .operands_max = 2
+
+/* The code of an error that ends the program with status 2. No errno value is negative. */
+#define COMMAND_STALLED (-1)
+
 #define FLAGS_EACH(item, flags)                                                                    \
     for (const struct flag *(item) = (flags); (item) && (item)->name; (item)++)
 
@@ -81,10 +87,14 @@ extern const struct command *const command_table[];
 extern const struct flag command_connection_flags[];
 
 extern const struct command command_serve, command_server_start, command_server_report;
-extern const struct command command_server_endpoints;
+extern const struct command command_server_endpoints, command_server_settings;
 extern const struct command command_topic_add, command_topic_ls, command_topic_info;
 extern const struct command command_topic_edit, command_topic_schema, command_topic_rm;
 extern const struct command command_topic_attach, command_topic_detach, command_topic_children;
+extern const struct command command_topic_pause, command_topic_resume, command_topic_skip;
+extern const struct command command_topic_wait, command_topic_erase, command_topic_delete_key;
+extern const struct command command_remote_add, command_remote_set, command_remote_rm;
+extern const struct command command_remote_ls, command_remote_test, command_remote_reencrypt;
 extern const struct command command_route_ls, command_route_info, command_route_set;
 extern const struct command command_route_rm, command_route_pause, command_route_resume;
 extern const struct command command_mapping_ls, command_mapping_set, command_mapping_test;

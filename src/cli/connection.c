@@ -25,7 +25,8 @@ bool connection_read_flags(struct profile *profile, const struct arguments *argu
 {
     for (enum profile_field field = 0; field < PROFILE_FIELD_COUNT; field++) {
         if (field != PROFILE_PASSWORD && field != PROFILE_TOKEN)
-            profile_offer(profile, field, arguments_text(arguments, profile_names[field].flag));
+            profile_offer(profile, field,
+                          arguments_connection_text(arguments, profile_names[field].flag));
         else if (!read_secret_flag(profile, field, arguments, error))
             return false;
     }

@@ -75,7 +75,8 @@ bool failover_redirects(struct failover *failover, struct call *call, const stru
 
     failover->losses += attempt->node == nodes->current;
     nodes_leave(nodes, attempt->node);
-    if (attempt->earlier_count + 1 >= count)
+    if (attempt->earlier_count + 1 >= count ||
+        (call->holds_secret && !nodes_current_is_private(nodes)))
         return false;
     report_loss(nodes, attempt->node, call);
     if (call->status != CALL_NO_ANSWER || !attempt->was_sent || call->is_repeatable)

@@ -12,10 +12,10 @@
 
 static bool describes_a_message(struct slice variable)
 {
-    static const char *const names[] = {"LEAT_TOPIC",         "LEAT_GROUP",   "LEAT_PARTITION",
-                                        "LEAT_OFFSET",        "LEAT_KEY",     "LEAT_KEY_BASE64",
-                                        "LEAT_TIMESTAMP_MS",  "LEAT_SUBJECT", "LEAT_HEADERS",
-                                        "LEAT_DELIVERY_COUNT"};
+    static const char *const names[] = {"LEAT_TOPIC",          "LEAT_GROUP",    "LEAT_PARTITION",
+                                        "LEAT_OFFSET",         "LEAT_KEY",      "LEAT_KEY_BASE64",
+                                        "LEAT_TIMESTAMP_MS",   "LEAT_SUBJECT",  "LEAT_HEADERS",
+                                        "LEAT_DELIVERY_COUNT", "LEAT_TOMBSTONE"};
     struct slice name = slice_cut(&variable, '=');
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (slice_is(name, names[i]))
@@ -118,6 +118,8 @@ void job_environment_fill(struct job_environment *environment, char *const *inhe
     add_number(environment, "LEAT_TIMESTAMP_MS", message->timestamp_ms);
     add_number(environment, "LEAT_DELIVERY_COUNT", message->delivery_count);
     add(environment, "LEAT_SUBJECT", buffer_slice(&message->subject));
+    if (message->is_tombstone)
+        add(environment, "LEAT_TOMBSTONE", SLICE("true"));
     add_key(environment, buffer_slice(&message->key));
     add_headers(environment, message->headers.size ? buffer_slice(&message->headers) : SLICE("{}"));
     *ARRAY_PUSH(&environment->variables) = NULL;

@@ -9,6 +9,8 @@
 #include "cli/help.h"
 #include "cli/terminal.h"
 
+#define EXIT_STALLED 2
+
 static bool run_as_client(const struct arguments *arguments, struct error *error)
 {
     struct profile profile = {0};
@@ -54,5 +56,5 @@ int main(int argc, char **argv)
     if (ok || error.code == EPIPE)
         return EXIT_SUCCESS;
     terminal_note("leat: %s", error.text);
-    return EXIT_FAILURE;
+    return error.code == COMMAND_STALLED ? EXIT_STALLED : EXIT_FAILURE;
 }

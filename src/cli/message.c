@@ -15,7 +15,7 @@
 /* The source text of each member; empty if it is absent. */
 struct members {
     struct slice partition, offset, timestamp, timestamp_ms, headers, receipt_handle;
-    struct slice key, key_encoding, payload, payload_encoding, subject, delivery_count;
+    struct slice key, key_encoding, payload, payload_encoding, subject, delivery_count, tombstone;
     struct slice spaced_payload; /* With the white space around it. */
 };
 
@@ -33,6 +33,7 @@ static struct slice *member_named(struct members *members, struct slice quoted_n
         {"\"receipt_handle\"", &members->receipt_handle},
         {"\"delivery_count\"", &members->delivery_count},
         {"\"subject\"", &members->subject},
+        {"\"tombstone\"", &members->tombstone},
         {"\"key\"", &members->key},
         {"\"key_encoding\"", &members->key_encoding},
         {"\"payload\"", &members->payload},
@@ -97,6 +98,11 @@ static bool decode_string(struct buffer *out, struct slice source, struct slice 
 static bool decode_payload(struct message *message, const struct members *members)
 {
     struct buffer *payload = &message->payload;
+    message->is_tombstone = slice_is(members->tombstone, "true");
+    if (message->is_tombstone) {
+        payload->size = 0;
+        return true;
+    }
     if (members->payload_encoding.size)
         return decode_string(payload, members->payload, members->payload_encoding,
                              &message->scratch);
@@ -181,7 +187,9 @@ static void put_line(struct buffer *out, const struct message *message, bool wit
     put_time(out, message->timestamp_ms);
 
     struct slice payload = buffer_slice(&message->payload);
-    if (utf8_is_valid(payload)) {
+    if (message->is_tombstone) {
+        buffer_put_text(out, MESSAGE_TOMBSTONE_TEXT);
+    } else if (utf8_is_valid(payload)) {
         terminal_escape(out, payload);
     } else {
         put_hex(out, payload);

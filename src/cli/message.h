@@ -4,6 +4,8 @@
 #include "base/buffer.h"
 #include "base/error.h"
 
+#define MESSAGE_TOMBSTONE_TEXT "(tombstone)"
+
 enum message_style {
     MESSAGE_LINE,         /* [p0 @7] key=k 12:00:00.000 payload, safe for a terminal. */
     MESSAGE_WITH_HEADERS, /* The same, with headers={...} before the time. */
@@ -16,6 +18,7 @@ struct message {
     int64_t offset;
     int64_t timestamp_ms;
     int64_t delivery_count; /* 0 in a replay. */
+    bool is_tombstone;      /* Its key was deleted. The payload is empty. */
     struct buffer key;
     struct buffer subject;
     struct buffer payload;

@@ -50,6 +50,12 @@ void nodes_list(struct nodes *nodes, struct slice urls)
         nodes_leave(nodes, nodes->current);
 }
 
+bool nodes_current_is_private(const struct nodes *nodes)
+{
+    const struct node *node = &nodes->all.items[nodes->current];
+    return node->is_loopback || slice_starts_with(slice_of(node->url), SLICE("https://"));
+}
+
 size_t nodes_listed_count(const struct nodes *nodes)
 {
     size_t count = 0;

@@ -26,6 +26,8 @@ void nodes_init(struct nodes *nodes, const struct profile *profile);
  * less safe than the profile's server, which always stays. */
 void nodes_list(struct nodes *nodes, struct slice urls);
 size_t nodes_listed_count(const struct nodes *nodes);
+/* Whether what goes to the current node is encrypted, or stays on this machine. */
+bool nodes_current_is_private(const struct nodes *nodes);
 /* Makes the next listed node the current one, unless another call has left `index` already. */
 void nodes_leave(struct nodes *nodes, size_t index);
 void nodes_free(struct nodes *nodes);

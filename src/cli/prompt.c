@@ -25,21 +25,36 @@ bool prompt_confirm(const char *question, const char *refusal, struct error *err
     return ok;
 }
 
+static bool confirm_escaped(const char *text, const char *refusal, struct error *error)
+{
+    struct buffer question = {0};
+    terminal_escape(&question, slice_of(text));
+    bool ok = prompt_confirm(buffer_text(&question), refusal, error);
+    buffer_free(&question);
+    return ok;
+}
+
 bool prompt_confirm_unless_yes(const struct arguments *arguments, struct error *error,
                                const char *format, ...)
 {
-    if (arguments_has(arguments, "yes"))
-        return true;
     char text[QUESTION_SIZE_MAX];
     va_list values;
     va_start(values, format);
     (void)vsnprintf(text, sizeof text, format, values);
     va_end(values);
-    struct buffer question = {0};
-    terminal_escape(&question, slice_of(text));
-    bool ok = prompt_confirm(buffer_text(&question), "aborted; --yes skips the question", error);
-    buffer_free(&question);
-    return ok;
+    return arguments_has(arguments, "yes") ||
+           confirm_escaped(text, "aborted; --yes skips the question", error);
+}
+
+bool prompt_confirm_unless_forced(const struct arguments *arguments, struct error *error,
+                                  const char *format, ...)
+{
+    char text[QUESTION_SIZE_MAX];
+    va_list values;
+    va_start(values, format);
+    (void)vsnprintf(text, sizeof text, format, values);
+    va_end(values);
+    return arguments_has(arguments, "force") || confirm_escaped(text, "aborted", error);
 }
 
 static bool read_unseen(const char *what, const struct termios *usual, struct buffer *secret,

@@ -10,6 +10,10 @@ bool prompt_confirm(const char *question, const char *refusal, struct error *err
 PRINTF_LIKE(3)
 bool prompt_confirm_unless_yes(const struct arguments *arguments, struct error *error,
                                const char *format, ...);
+/* The same in one that has FORCE_FLAG. */
+PRINTF_LIKE(3)
+bool prompt_confirm_unless_forced(const struct arguments *arguments, struct error *error,
+                                  const char *format, ...);
 
 /* These fill the empty `secret`, which the caller hands to prompt_forget either way. */
 

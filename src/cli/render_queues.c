@@ -156,7 +156,8 @@ static void add_message(struct buffer *cells, struct slice json,
     add_excerpt(cells, buffer_slice(&message.key));
     add_span(cells, now_ms() - MAX(message.timestamp_ms, 0));
     add_middle(cells, json);
-    add_excerpt(cells, buffer_slice(&message.payload));
+    add_excerpt(cells, message.is_tombstone ? SLICE(MESSAGE_TOMBSTONE_TEXT)
+                                            : buffer_slice(&message.payload));
     message_free(&message);
 }
 

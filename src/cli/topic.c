@@ -2,6 +2,7 @@
 #include "cli/answer.h"
 #include "cli/catalogue.h"
 #include "cli/prompt.h"
+#include "cli/remote_call.h"
 #include "cli/render.h"
 #include "cli/terminal.h"
 
@@ -49,24 +50,15 @@ static bool run_schema(struct client *client, const struct arguments *arguments,
     return ok;
 }
 
-static bool confirm_delete(const char *name, struct error *error)
-{
-    struct buffer question = {0};
-    buffer_put_text(&question, "delete topic \"");
-    terminal_escape(&question, slice_of(name));
-    buffer_put_text(&question, "\" and all its data?");
-    bool ok = prompt_confirm(buffer_text(&question), "aborted", error);
-    buffer_free(&question);
-    return ok;
-}
-
 static bool run_rm(struct client *client, const struct arguments *arguments, struct error *error)
 {
     const char *name = arguments->operands.items[0];
     struct call call = {0};
     call_prepare(&call, "DELETE", name, "");
-    bool ok = (arguments_has(arguments, "force") || confirm_delete(name, error)) &&
-              client_send(client, &call, error) && terminal_print_line(error, "deleted %s", name);
+    bool ok = prompt_confirm_unless_forced(arguments, error,
+                                           "delete topic \"%s\" and all its data?", name) &&
+              remote_call_send(client, &call, error) &&
+              terminal_print_line(error, "deleted %s", name);
     call_free(&call);
     return ok;
 }
@@ -105,6 +97,6 @@ const struct command command_topic_rm = {
     .name = "rm",
     .summary = "Delete a topic and its messages",
     .example = "leat topic rm jobs --force",
-    .flags = FLAGS({SWITCH_FLAG("force", "do not ask first"), .letter = 'f'}),
+    .flags = FLAGS({FORCE_FLAG}),
     .call = run_rm,
 };

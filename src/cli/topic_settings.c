@@ -3,7 +3,6 @@
 #include "cli/failure_flags.h"
 #include "cli/input.h"
 #include "cli/number_flags.h"
-#include "cli/terminal.h"
 
 /* Only keeps an endless input from filling memory. The server has the real limit. */
 #define SCHEMA_INPUT_SIZE_MAX MIB
@@ -53,14 +52,6 @@ static bool add_schema(struct call *call, const char *given, struct error *error
     return ok;
 }
 
-static void note_warnings(struct slice answer)
-{
-    struct json_scanner warnings =
-        answer_enter(answer_member(answer, SLICE("warnings")), JSON_KIND_ARRAY);
-    for (struct slice warning; answer_next_element(&warnings, &warning);)
-        terminal_note("warning: %.*s", SLICE_PRINT(answer_string(warning)));
-}
-
 /* The server replaces a `retry` or a `dead_letter` whole, and a flag changes one field of it. */
 static bool add_failure_flags(struct client *client, struct call *call, const char *topic,
                               const struct arguments *arguments, struct error *error)
@@ -87,7 +78,7 @@ static bool send_fields(struct client *client, const char *method, const char *t
          add_failure_flags(client, &call, topic, arguments, error) &&
          answer_print(client, &call, error);
     if (ok)
-        note_warnings(buffer_slice(&call.answer));
+        answer_note_warnings(buffer_slice(&call.answer));
     call_free(&call);
     return ok;
 }

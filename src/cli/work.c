@@ -72,7 +72,8 @@ const struct command command_work = {
         "The program gets the payload on stdin, and these variables: LEAT_TOPIC, LEAT_GROUP,\n"
         "LEAT_PARTITION, LEAT_OFFSET, LEAT_KEY, LEAT_KEY_BASE64, LEAT_SUBJECT, LEAT_TIMESTAMP_MS,\n"
         "LEAT_DELIVERY_COUNT, LEAT_HEADERS and LEAT_HEADER_<NAME>. Any other status nacks, with\n"
-        "the last line of stderr as the reason. Ctrl-C, SIGTERM or SIGHUP lets jobs finish.",
+        "the last line of stderr as the reason. Ctrl-C, SIGTERM or SIGHUP lets jobs finish.\n"
+        "For a deleted key, stdin is empty and LEAT_TOMBSTONE is true.",
     .example = "leat work jobs --concurrency 8 -- ./resize --width 200",
     .flags = FLAGS(
         {INTEGER_FLAG("concurrency", 1, WORKER_JOBS_MAX, "how many run at once"), .initial = "1",

@@ -16,7 +16,7 @@ def test_version(offline):
 
 def test_every_command_has_help_with_an_example_that_parses(offline):
     overview = offline("--help").ok().stdout.decode()
-    commands = re.findall(r"^  ([a-z]+(?: [a-z]+)*)\b", overview.split("Commands:")[1], re.M)
+    commands = re.findall(r"^  ([a-z]+(?: [a-z-]+)*)\b", overview.split("Commands:")[1], re.M)
     assert {"serve", "topic rm", "cluster moves abort"} < set(commands)
     for command in commands:
         text = offline("help", *command.split()).ok().stdout.decode()

@@ -62,6 +62,24 @@ TEST(durations_and_switches)
     arguments_free(&arguments);
 }
 
+TEST(a_commands_own_flag_is_not_the_connections)
+{
+    struct arguments arguments =
+        parsed(WORDS("--ca-file=near.pem", "remote", "set", "west", "--ca-file=far.pem"));
+    assert_string_equal(arguments_connection_text(&arguments, "ca-file"), "near.pem");
+    assert_string_equal(arguments_text(&arguments, "ca-file"), "far.pem");
+    arguments_free(&arguments);
+
+    arguments = parsed(WORDS("--ca-file=near.pem", "remote", "set", "west"));
+    assert_false(arguments_has(&arguments, "ca-file"));
+    arguments_free(&arguments);
+
+    arguments = parsed(WORDS("--server=first", "ctx", "add", "a", "--ca-file=near.pem"));
+    assert_string_equal(arguments_connection_text(&arguments, "server"), "first");
+    assert_string_equal(arguments_connection_text(&arguments, "ca-file"), "near.pem");
+    arguments_free(&arguments);
+}
+
 TEST(mistakes_are_named)
 {
     assert_refused("did you mean `leat topic`?", WORDS("topc", "ls"));
@@ -92,7 +110,9 @@ TEST(every_flag_is_reachable_and_every_default_parses)
         FLAGS_EACH (flag, (*command)->flags) {
             assert_ptr_equal(arguments_text(&arguments, flag->name), flag->initial);
             FLAGS_EACH (other, (*command)->call ? command_connection_flags : NULL) {
-                assert_string_not_equal(flag->name, other->name);
+                bool is_remote_ca =
+                    command_is_in(*command, "remote") && strcmp(flag->name, "ca-file") == 0;
+                assert_true(is_remote_ca || strcmp(flag->name, other->name) != 0);
                 assert_true(!flag->letter || flag->letter != other->letter);
             }
         }
@@ -105,6 +125,7 @@ int main(void)
         cmocka_unit_test(a_value_can_be_written_in_every_usual_way),
         cmocka_unit_test(two_dashes_end_the_flags),
         cmocka_unit_test(durations_and_switches),
+        cmocka_unit_test(a_commands_own_flag_is_not_the_connections),
         cmocka_unit_test(mistakes_are_named),
         cmocka_unit_test(every_flag_is_reachable_and_every_default_parses),
     };

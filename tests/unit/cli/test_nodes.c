@@ -1,4 +1,5 @@
 /* Which nodes a client may call, and in what order. Nothing here opens a connection. */
+#include "cli/failover.h"
 #include "cli/nodes.h"
 #include "support/unit.h"
 
@@ -64,9 +65,32 @@ TEST(a_node_is_left_once_and_one_that_is_no_longer_listed_is_passed_over)
     profile_free(&profile);
 }
 
+static bool is_passed_on(const char *other_url, bool holds_secret)
+{
+    struct profile profile = {0};
+    struct failover failover = {0};
+    profile_offer(&profile, PROFILE_SERVER, "http://127.0.0.1:1");
+    nodes_init(&failover.nodes, &profile);
+    nodes_list(&failover.nodes, slice_of(other_url));
+    struct call call = {.holds_secret = holds_secret};
+    bool redirects = failover_redirects(&failover, &call, &(struct attempt){0});
+    failover_free(&failover);
+    profile_free(&profile);
+    return redirects;
+}
+
+TEST(a_secret_in_a_body_never_goes_on_unencrypted)
+{
+    assert_true(is_passed_on("http://b", false));
+    assert_false(is_passed_on("http://b", true));
+    assert_true(is_passed_on("https://b", true));
+    assert_true(is_passed_on("http://127.0.0.1:2", true));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_secret_in_a_body_never_goes_on_unencrypted),
         cmocka_unit_test(no_node_is_less_safe_than_the_configured_one),
         cmocka_unit_test(a_node_is_left_once_and_one_that_is_no_longer_listed_is_passed_over),
     };
