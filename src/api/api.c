@@ -9,6 +9,7 @@
 #include "api/guard/usage.h"
 #include "api/node_status.h"
 #include "api/produce.h"
+#include "remotes/reports.h"
 
 #define EARLY_PATIENCE_MS 2000
 
@@ -20,6 +21,8 @@ void api_init(struct api *api)
     api->decoding = (struct job_queue){.executor = api->executor, .running_max = API_DECODERS};
     api->checking =
         (struct job_queue){.executor = api->executor, .running_max = api->options.checks_at_once};
+    api->resolving = (struct job_queue){.executor = api->executor, .running_max = API_RESOLVERS};
+    api->lines[LINE_RESOLVING] = &api->resolving;
     api->lines[LINE_DECODING] = &api->decoding;
     api->lines[LINE_CHECKING] = &api->checking;
     api->lines[LINE_HASHING] = &api->logins->passwords.hashing;
@@ -31,7 +34,9 @@ void api_free(struct api *api)
     timers_free(&api->timers);
     job_queue_free(&api->decoding);
     job_queue_free(&api->checking);
+    job_queue_free(&api->resolving);
     meters_free(&api->meters);
+    ARRAY_FREE(&api->remote_rations.paced);
     buffer_free(&api->resource_text);
     identities_free(&api->identities);
     request_stats_free(&api->stats);
@@ -204,6 +209,7 @@ void api_await_cluster(struct api *api)
     struct rpc_handler *handlers = api->cluster->peers.handlers;
     handlers[WIRE_STATUS] = (struct rpc_handler){node_status_serve, api};
     handlers[WIRE_USAGE] = (struct rpc_handler){usage_take, api};
+    handlers[WIRE_REMOTES] = (struct rpc_handler){reports_serve, api->remotes};
     if (consensus_status(api->consensus).is_alone)
         return;
     api->awaits_cluster = true;

@@ -4,6 +4,7 @@
 #include "api/guard/audit.h"
 #include "api/guard/meters.h"
 #include "api/refusal.h"
+#include "api/remotes/rations.h"
 #include "api/request_stats.h"
 #include "auth/logins.h"
 #include "gateway/gateway.h"
@@ -14,6 +15,7 @@
 
 /* A small body can decode to 16 MiB, so only this many are decoded at once. */
 #define API_DECODERS 2
+#define API_RESOLVERS 1
 
 struct api_options {
     struct topic_policy topics;
@@ -30,6 +32,11 @@ struct api_options {
     unsigned checks_at_once; /* Of schemas and payloads. */
 };
 
+struct settings_view {
+    /* Appends a JSON array, with an object for each setting. */
+    void (*put)(const struct settings_view *view, struct buffer *out);
+};
+
 enum api_phase { API_STARTING, API_SERVING, API_STOPPING };
 
 /* The caller fills in the fields down to `options`, and they outlive the api. */
@@ -42,9 +49,11 @@ struct api {
     struct broker *broker;
     struct gateway *gateway;
     struct mover *moves;
+    struct remotes *remotes;
     struct node_port *const *node_port; /* Points to NULL while there is none. */
     const struct store *store;
     struct logins *logins;
+    const struct settings_view *settings;
     struct api_options options;
 
     enum api_phase phase;
@@ -56,6 +65,7 @@ struct api {
 
     struct job_queue decoding;
     struct job_queue checking;
+    struct job_queue resolving;
     struct job_queue *lines[LINE_COUNT];
     size_t unchecked_bytes;
     size_t detached_bytes; /* Of produces that were answered, and have not ended. */
@@ -65,6 +75,7 @@ struct api {
     struct meters meters;
     struct audit audit;
     struct bucket brake;
+    struct remote_rations remote_rations;
     struct request_stats stats;
 
     /* Scratch, valid until a handler returns. */

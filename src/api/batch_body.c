@@ -2,16 +2,29 @@
 
 #include "api/body.h"
 #include "api/drafts.h"
+#include "api/mirror.h"
 #include "api/publish.h"
 #include "api/schedule.h"
 #include "base/base64.h"
 
 /* The last is a produce's `partition`, or a publish's `subject`. */
-enum { PAYLOAD, PAYLOAD_ENCODING, KEY, KEY_ENCODING, HEADERS, ID, DELAY, DELIVER_AT, PLACE };
+enum {
+    PAYLOAD,
+    PAYLOAD_ENCODING,
+    KEY,
+    KEY_ENCODING,
+    HEADERS,
+    ID,
+    DELAY,
+    DELIVER_AT,
+    TOMBSTONE,
+    SEQUENCE,
+    PLACE
+};
 
 #define MESSAGE_FIELDS                                                                             \
     "payload", "payload_encoding", "key", "key_encoding", "headers", "id", "delay_ms",             \
-        "deliver_at_ms"
+        "deliver_at_ms", "tombstone", "sequence"
 static const char *const message_fields[] = {MESSAGE_FIELDS, "partition", NULL};
 static const char *const published_fields[] = {MESSAGE_FIELDS, "subject", NULL};
 static const char *const batch_fields[] = {"messages", NULL};
@@ -20,6 +33,9 @@ struct fields {
     struct slice source[PLACE + 1]; /* Empty if left out. */
     int64_t partition;
     bool pinned;
+    bool is_tombstone;
+    bool has_number;
+    uint64_t number;
     struct schedule schedule;
 };
 
@@ -37,6 +53,10 @@ static void read_fields(struct body *body, bool by_subject, struct fields *field
             fields->schedule.has_delay = body_count(body, &fields->schedule.delay_ms);
         else if (field == DELIVER_AT)
             fields->schedule.has_time = body_count(body, &fields->schedule.time_ms);
+        else if (field == TOMBSTONE)
+            body_flag(body, &fields->is_tombstone);
+        else if (field == SEQUENCE)
+            fields->has_number = body_count(body, &fields->number);
         else if (field == PLACE && !by_subject)
             fields->pinned = body_integer(body, &fields->partition);
         else
@@ -99,9 +119,17 @@ static bool add_message(struct call *call, struct topic *topic, const struct fie
     struct api *api = call->api;
     if (fields->pinned && fields->partition < 0)
         return refusal_set(refusal, 400, NULL, "invalid partition: it must not be negative");
-    struct draft draft = {.topic = topic};
+    if (fields->is_tombstone && (fields->source[PAYLOAD].size || !topic ||
+                                 !(api->drafts->stream || topic_is_compacted(topic->config))))
+        return refusal_set(refusal, 400, "it has no payload, and is for a compacted topic",
+                           "invalid tombstone");
+    if (fields->has_number && fields->source[ID].size)
+        return refusal_set(refusal, 400, NULL, "invalid id: a message with a sequence takes none");
+    struct draft draft = {
+        .topic = topic, .is_tombstone = fields->is_tombstone, .number = fields->number};
     uint64_t partition = (uint64_t)fields->partition;
-    return decode(api, fields, PAYLOAD, &draft.payload, refusal) &&
+    return mirror_check_number(api->drafts, fields->has_number ? &fields->number : NULL, refusal) &&
+           decode(api, fields, PAYLOAD, &draft.payload, refusal) &&
            decode(api, fields, KEY, &draft.key, refusal) &&
            (topic || address(call, fields->source[PLACE], &draft, refusal)) &&
            identify(api, fields->source[ID], &draft, refusal) &&
@@ -134,7 +162,7 @@ bool batch_body_read(struct call *call, struct topic *topic, struct slice text)
 {
     struct api *api = call->api;
     struct refusal refusal;
-    if (!drafts_begin(call, topic, &refusal))
+    if (!drafts_begin(call, topic, &refusal) || !mirror_read_stream(call, topic, &refusal))
         return call_refuse_as(call, &refusal);
 
     struct body body;

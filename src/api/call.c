@@ -8,6 +8,7 @@
 #include "api/errand.h"
 #include "api/guard/brake.h"
 #include "api/inquest.h"
+#include "api/remotes/round.h"
 #include "api/tour.h"
 #include "base/json_put.h"
 
@@ -77,6 +78,12 @@ static bool awaits_spread(struct call *call, unsigned status, const char *conten
     return call->held.spread.open_count > 0;
 }
 
+static bool is_about_remotes(const struct call *call)
+{
+    return call->remote.is_admitted ||
+           (call->endpoint && call->endpoint->flags & ENDPOINT_ABOUT_REMOTES);
+}
+
 void call_reply_typed(struct call *call, unsigned status, const char *content_type)
 {
     struct api *api = call->api;
@@ -86,6 +93,9 @@ void call_reply_typed(struct call *call, unsigned status, const char *content_ty
     errand_free(call->errand);
     inquest_drop(call);
     tour_drop(call);
+    round_drop(call);
+    if (is_about_remotes(call))
+        http_add_header(exchange, "Cache-Control", SLICE("no-store"));
     audit_write(call, status);
     list_remove(&call->link);
     identities_release(&api->identities, &call->claim);
@@ -127,7 +137,8 @@ static bool refuse(struct call *call, unsigned status, const char *error, const 
     }
     buffer_put_char(out, '}');
     if (status == 503 || status == 507)
-        http_add_header(call->exchange, "Retry-After", SLICE("1"));
+        http_add_header(call->exchange, "Retry-After",
+                        slice_of(is_about_remotes(call) ? "2" : "1"));
     call_reply_json(call, status);
     return false;
 }

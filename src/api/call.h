@@ -3,6 +3,7 @@
 #ifndef LEAT_API_CALL_H
 #define LEAT_API_CALL_H
 #include "api/api.h"
+#include "api/purge.h"
 
 /* Users' text in an error is cut to this, so that no error outgrows what clients read of it. */
 #define EXCERPT(slice) SLICE_PRINT(slice_prefix(slice, 128))
@@ -26,6 +27,11 @@ struct call {
     struct errand *errand;
     struct inquest *inquest;
     struct tour *tour;
+    struct round *round;
+    struct {
+        bool is_admitted; /* It is about remotes, and has had its ration. */
+        bool is_paced;
+    } remote;
     struct gathering *gathering; /* The nodes' own words, while an answer is made of them. */
     struct identity_claim claim;
     void (*on_hangup)(struct call *call);
@@ -44,6 +50,9 @@ struct call {
             size_t count;
             struct receipt *receipts;
             struct buffer batches; /* While its payloads are checked. */
+            struct key_wait keys;
+            uint64_t stream; /* With one, each message has a number and a receipt. */
+            uint64_t *numbers;
         } produce;
         struct {
             union {
@@ -59,6 +68,7 @@ struct call {
             struct buffer command;
             change_reply *reply;
             bool creates;
+            const char *note; /* For the answer to a step of a restore. */
         } change;
         struct {
             struct settle_command command;
@@ -76,6 +86,7 @@ struct call {
             bool has_answer; /* From any partition. */
             bool has_more;
         } redrive;
+        struct purge_wait purge;
         struct skip_command skip;
         unsigned route_status;
         struct {

@@ -72,7 +72,8 @@ static void reply(struct call *call, enum broker_result result)
                     "nothing was leased; other clients are slow to read what they asked for");
     else
         call_refuse(call, 500, "consume failed",
-                    "the disk could not be read; see the server's log");
+                    "the disk or the object store could not be read, or a data key is not at hand; "
+                    "see the server's log");
 }
 
 static bool has_room_for(const struct call *call, const struct message *message)
@@ -148,6 +149,9 @@ static void on_replayed(struct replay_command *command, enum broker_result resul
         error_set(&error, "offset %" PRIu64 " aged out of retention (oldest retained: %" PRIu64 ")",
                   command->offset, command->oldest_offset);
         call_refuse(call, 410, error.text, "go on from offset %" PRIu64, command->oldest_offset);
+    } else if (result == BROKER_GONE) {
+        error_set(&error, "offset %" PRIu64 " was compacted or erased", command->offset);
+        call_refuse(call, 410, error.text, "go on with the next offset");
     } else if (result == BROKER_LOST) {
         error_set(&error, "offset %" PRIu64 " is unreadable", command->offset);
         call_refuse(call, 410, error.text, "it is damaged or missing; go on with the next offset");

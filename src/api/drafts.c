@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "broker/broker.h"
 
 #define KEPT_BYTES (256 * KIB)
 
@@ -25,7 +26,7 @@ bool drafts_begin(const struct call *call, const struct topic *topic, struct ref
     drafts->request_headers.takes_reserved = drafts->message_headers.takes_reserved =
         topic && call->caller.user && caller_may(&call->caller, ACTION_REPLICATE, topic->config);
     /* Memory that the last produce used well is kept for the next, which is likely its like. */
-    drafts->count = 0;
+    drafts->count = drafts->stream = 0;
     buffer_reset(&drafts->text, MAX(KEPT_BYTES, 4 * request->body.size));
     buffer_reset(&drafts->packer.batches, MAX(KEPT_BYTES, 4 * request->body.size));
     headers_clear(&drafts->request_headers);
@@ -76,8 +77,16 @@ bool draft_check_id(struct draft_bytes id, const char *field, struct refusal *re
 bool drafts_add(struct drafts *drafts, struct draft draft, struct slice headers,
                 const uint64_t *partition, struct buffer *scratch, struct refusal *refusal)
 {
-    if (draft.payload.size == 0)
+    const struct topic_config *config = draft.topic->config;
+    if (draft.payload.size == 0 && !draft.is_tombstone)
         return refusal_set(refusal, 400, "a message has at least one byte", "message required");
+    if (draft.key.size == 0 &&
+        (config->is_encrypted || topic_is_compacted(config) || draft.is_tombstone))
+        return refusal_set(refusal, 400,
+                           config->is_encrypted
+                               ? "an encrypted topic seals each message under its key's data key"
+                               : "a compacted topic keeps the latest message of each key",
+                           "invalid argument: key required");
     uint64_t bytes_max = draft.topic->config->settings[TOPIC_MAX_MESSAGE_BYTES];
     if (draft.payload.size > bytes_max || draft.key.size > KEY_BYTES_MAX) {
         error_set(&refusal->words,
@@ -99,13 +108,29 @@ bool drafts_add(struct drafts *drafts, struct draft draft, struct slice headers,
     return true;
 }
 
-static uint32_t partition_of(const struct draft *draft, const struct record *record)
+bool drafts_prepare(const struct drafts *drafts)
+{
+    bool has_all = true;
+    for (const struct draft *draft = drafts->items; draft < drafts->items + drafts->count;
+         draft++) {
+        if (draft->topic->config->is_encrypted)
+            has_all &= sealing_prepare(draft->topic->broker, draft->topic->config,
+                                       &(struct record){.key = drafts_bytes(drafts, draft->key),
+                                                        .is_tombstone = draft->is_tombstone});
+    }
+    return has_all;
+}
+
+static uint32_t partition_of(const struct drafts *drafts, const struct draft *draft,
+                             const struct record *record)
 {
     if (draft->partition != ANY_PARTITION)
         return draft->partition;
     uint32_t count = (uint32_t)draft->topic->config->settings[TOPIC_PARTITIONS];
     /* A repeat must meet its original. */
     struct slice key = record->key.size ? record->key : record->id;
+    if (key.size == 0 && drafts->stream)
+        return (uint32_t)((drafts->stream + (draft->number * 0x9e3779b97f4a7c15 >> 32)) % count);
     return key.size ? topic_partition_of_key(key, count) : topic_take_turn(draft->topic);
 }
 
@@ -118,10 +143,14 @@ struct buffer *drafts_encode(struct drafts *drafts, struct receipt *receipts)
                                 .headers = drafts_bytes(drafts, draft->headers),
                                 .subject = drafts_bytes(drafts, draft->subject),
                                 .id = drafts_bytes(drafts, draft->id),
-                                .due_ms = draft->due_ms};
-        struct partition_id partition = {draft->topic->id, partition_of(draft, &record)};
+                                .due_ms = draft->due_ms,
+                                .is_tombstone = draft->is_tombstone};
+        if (draft->topic->config->is_encrypted)
+            sealing_close(draft->topic->broker, draft->topic->config, &record);
+        struct partition_id partition = {draft->topic->id, partition_of(drafts, draft, &record)};
         packer_add(&drafts->packer, partition, &record);
     }
     packer_pack(&drafts->packer, NULL, receipts);
+    sealing_release(&drafts->items[0].topic->broker->sealing);
     return &drafts->packer.batches;
 }

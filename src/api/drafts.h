@@ -25,12 +25,15 @@ struct draft {
     struct draft_bytes id;
     uint64_t due_ms;
     uint32_t partition; /* Or ANY_PARTITION. */
+    bool is_tombstone;
+    uint64_t number; /* In the request's stream, if it has one. */
 };
 
 struct drafts {
     size_t count;
     struct draft items[PRODUCE_MESSAGES_MAX];
     struct buffer text;
+    uint64_t stream; /* See mirror.h; or 0. */
     struct headers request_headers;
     struct headers message_headers;
 
@@ -52,6 +55,8 @@ bool draft_check_id(struct draft_bytes id, const char *field, struct refusal *re
 /* Checks a message and adds it. `headers` is a JSON object, or empty; `partition` may be NULL. */
 bool drafts_add(struct drafts *drafts, struct draft draft, struct slice headers,
                 const uint64_t *partition, struct buffer *scratch, struct refusal *refusal);
+/* Whether the data keys are there that they need. Those that are not are then wanted. */
+bool drafts_prepare(const struct drafts *drafts);
 /* Places the messages, and packs them for a produce command. `receipts` may be NULL. */
 struct buffer *drafts_encode(struct drafts *drafts, struct receipt *receipts);
 

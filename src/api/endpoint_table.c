@@ -14,6 +14,11 @@
 #define MESSAGE (API | ENDPOINT_TAKES_MESSAGE)
 #define BATCH (API | ENDPOINT_TAKES_BATCH)
 #define SMALL (API | ENDPOINT_LARGE_IS_INVALID)
+#define STUB (API | ENDPOINT_TAKES_STUB)
+#define REMOTE "/v1/remotes/{name}"
+#define FAR (API | ENDPOINT_ABOUT_REMOTES)
+#define RESTORING (API | ENDPOINT_RESTORES)
+#define PLACE "topic", "partition"
 #define METRICS (ENDPOINT_ON_METRICS_PORT | ENDPOINT_IGNORES_QUERY)
 #define PROBE (API | METRICS | ENDPOINT_PROBE)
 
@@ -38,15 +43,33 @@ const struct endpoint endpoints[] = {
      {"key", PRODUCING, SCHEDULING}},
     {"POST", "/v1/publish", ACCESS_PUBLISH, handle_produce_batch, BATCH, NULL, {PRODUCING}},
 
-    {"DELETE", TOPIC, ACCESS_DELETE, handle_delete_topic, API, "topic.delete", {"force"}},
-    {"GET", TOPIC, ACCESS_DESCRIBE, handle_get_topic, API, NULL, {"partition", "view"}},
+    {"DELETE", TOPIC, ACCESS_DELETE, handle_delete_topic, STUB, "topic.delete", {"force"}},
+    {"GET", TOPIC, ACCESS_DESCRIBE, handle_get_topic, STUB, NULL, {"partition", "view"}},
     {"PATCH", TOPIC, ACCESS_ALTER, handle_update_topic, API, "topic.update", {NULL}},
-    {"GET", TOPIC "/schema", ACCESS_DESCRIBE, handle_get_schemas, API, NULL, {NULL}},
+    {"GET", TOPIC "/schema", ACCESS_DESCRIBE, handle_get_schemas, STUB, NULL, {NULL}},
     {"GET", "/v1/topics", ACCESS_USER, handle_list_topics, API, NULL, {"limit", "page_token"}},
     {"POST", "/v1/topics", ACCESS_CREATE, handle_create_topic, API, "topic.create", {NULL}},
-    {"GET", CHILDREN, ACCESS_DESCRIBE, handle_list_children, API, NULL, {"partitions"}},
+    {"DELETE", TOPIC "/keys/{key}", ACCESS_PRODUCE, handle_delete_key, API, NULL, {PRODUCING}},
+    {"POST", TOPIC "/erase", ACCESS_DELETE, handle_erase, API, "topic.erase", {NULL}},
+    {"GET", CHILDREN, ACCESS_DESCRIBE, handle_list_children, STUB, NULL, {"partitions"}},
     {"POST", CHILDREN, ACCESS_ALTER, handle_attach, SMALL, "topic.attach", {NULL}},
     {"DELETE", CHILDREN "/{child}", ACCESS_DETACH, handle_detach, API, "topic.detach", {"force"}},
+
+    {"POST", CHILDREN "/{child}/pause", ACCESS_ADMIN, handle_pause_remote_child, FAR,
+     "remote_child.pause", {NULL}},
+    {"POST", CHILDREN "/{child}/resume", ACCESS_ADMIN, handle_resume_remote_child, FAR,
+     "remote_child.resume", {NULL}},
+    {"POST", CHILDREN "/{child}/skip", ACCESS_ADMIN, handle_skip_remote_child, FAR,
+     "remote_child.skip", {NULL}},
+
+    {"GET", "/v1/remotes", ACCESS_ADMIN, handle_list_remotes, FAR, "remote.list", {"nodes"}},
+    {"POST", "/v1/remotes", ACCESS_ADMIN, handle_create_remote, FAR, "remote.create", {NULL}},
+    {"DELETE", REMOTE, ACCESS_ADMIN, handle_delete_remote, FAR, "remote.delete", {"force"}},
+    {"GET", REMOTE, ACCESS_ADMIN, handle_get_remote, FAR, "remote.get", {"nodes"}},
+    {"PATCH", REMOTE, ACCESS_ADMIN, handle_update_remote, FAR, "remote.update", {NULL}},
+    {"POST", REMOTE "/test", ACCESS_ADMIN, handle_test_remote, FAR, "remote.test", {NULL}},
+    {"POST", "/v1/cluster/reencrypt-remotes", ACCESS_ADMIN, handle_reencrypt_remotes, FAR,
+     "remote.reencrypt", {NULL}},
 
     {"GET", TOPIC "/groups", ACCESS_DESCRIBE, handle_list_groups, API, NULL, {NULL}},
     {"DELETE", GROUP, ACCESS_ALTER, handle_delete_group, API, "group.delete", {NULL}},
@@ -111,6 +134,23 @@ const struct endpoint endpoints[] = {
     {"POST", "/v1/cluster/version", ACCESS_ADMIN, handle_set_version, API, "cluster.version",
      {NULL}},
 
+    {"GET", "/v1/backup/metadata", ACCESS_ADMIN, handle_backup_metadata, API, "backup.read",
+     {NULL}},
+    {"GET", "/v1/backup/positions", ACCESS_ADMIN, handle_backup_positions, API, NULL, {PLACE}},
+    {"GET", "/v1/backup/records", ACCESS_ADMIN, handle_backup_records, API, NULL,
+     {PLACE, "offset"}},
+    {"POST", "/v1/restore/begin", ACCESS_ADMIN, handle_restore_begin, RESTORING, "restore.begin",
+     {"backup", "master"}},
+    {"POST", "/v1/restore/metadata", ACCESS_ADMIN, handle_restore_metadata, RESTORING, NULL,
+     {"backup", "step"}},
+    {"POST", "/v1/restore/records", ACCESS_ADMIN, handle_restore_records, RESTORING, NULL,
+     {"backup", PLACE}},
+    {"POST", "/v1/restore/state", ACCESS_ADMIN, handle_restore_state, RESTORING, NULL,
+     {"backup", PLACE, "offset", "end"}},
+    {"POST", "/v1/restore/end", ACCESS_ADMIN, handle_restore_end, RESTORING, "restore.end",
+     {"backup"}},
+
+    {"GET", "/v1/settings", ACCESS_ADMIN, handle_get_settings, API, NULL, {NULL}},
     {"GET", "/healthz", ACCESS_ANYONE, handle_health, PROBE, NULL, {NULL}},
     {"GET", "/readyz", ACCESS_ANYONE, handle_readiness, PROBE, NULL, {NULL}},
     {"GET", "/metrics", ACCESS_METRICS, handle_metrics, METRICS, NULL, {NULL}},

@@ -1,6 +1,7 @@
 #include "api/endpoints.h"
 
 #include "api/guard/quota.h"
+#include "meta/remotes.h"
 
 static bool has_topic(const struct endpoint *endpoint)
 {
@@ -74,6 +75,10 @@ static size_t body_limit(const struct endpoint *endpoint, const struct topic_con
 {
     if (endpoint->flags & ENDPOINT_TAKES_MESSAGE)
         return topic ? topic->settings[TOPIC_MAX_MESSAGE_BYTES] : TOPIC_MESSAGE_BYTES_MAX;
+    if (endpoint->flags & ENDPOINT_RESTORES)
+        return RESTORE_BODY_BYTES_MAX;
+    if (endpoint->flags & ENDPOINT_ABOUT_REMOTES)
+        return REMOTE_BODY_BYTES_MAX;
     return endpoint->flags & ENDPOINT_TAKES_BATCH ? BATCH_BODY_BYTES_MAX : BODY_BYTES_MAX;
 }
 
@@ -108,6 +113,22 @@ static bool is_dry_run(const struct request *request)
     return false;
 }
 
+static bool is_open(struct call *call, const struct topic_config *topic)
+{
+    const struct endpoint *endpoint = call->endpoint;
+    struct meta_refusal refusal;
+    if (topic && !(endpoint->flags & ENDPOINT_TAKES_STUB) &&
+        !remotes_check_local(topic_entry_of(topic), &refusal))
+        return call_refuse(call, 409, refusal.error.text, "%s", refusal.advice);
+    if (!call->api->recovered || !call->api->catalogue->restoration.backup_id)
+        return true;
+    bool only_reads = strcmp(endpoint->method, "GET") == 0 && endpoint->access != ACCESS_CONSUME;
+    bool keeps_cluster = slice_starts_with(slice_of(endpoint->pattern), SLICE("/v1/cluster/"));
+    return only_reads || keeps_cluster || endpoint->flags & ENDPOINT_RESTORES ||
+           call_refuse(call, 503, "a backup is being restored; retry later",
+                       "nothing was changed; if leat restore was interrupted, run it again");
+}
+
 void endpoint_serve(struct call *call)
 {
     const struct endpoint *endpoint = call->endpoint;
@@ -118,7 +139,7 @@ void endpoint_serve(struct call *call)
     if (!access_check_endpoint(call, topic) ||
         (!(endpoint->flags & ENDPOINT_IGNORES_QUERY) &&
          !query_parse(call, endpoint->parameters, &request.query)) ||
-        !has_body(call, topic))
+        !is_open(call, topic) || !has_body(call, topic))
         return;
     if (endpoint->event && !is_dry_run(&request))
         audit_change(call, endpoint_resource(call));

@@ -10,6 +10,8 @@
 
 #define BODY_BYTES_MAX MIB
 #define BATCH_BODY_BYTES_MAX (16 * MIB)
+#define RESTORE_BODY_BYTES_MAX (128 * MIB)
+#define REMOTE_BODY_BYTES_MAX (128 * KIB)
 
 enum endpoint_flags {
     ENDPOINT_ON_API_PORT = 1 << 0,
@@ -19,6 +21,9 @@ enum endpoint_flags {
     ENDPOINT_TAKES_BATCH = 1 << 4,
     ENDPOINT_TAKES_MESSAGE = 1 << 5,
     ENDPOINT_LARGE_IS_INVALID = 1 << 6, /* The contract has 400 for its 413. */
+    ENDPOINT_TAKES_STUB = 1 << 7,       /* Its topic may be a remote child. */
+    ENDPOINT_RESTORES = 1 << 8,
+    ENDPOINT_ABOUT_REMOTES = 1 << 9,
 };
 
 /* What a handler gets beside its call. Valid only until the handler returns. */

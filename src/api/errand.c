@@ -60,7 +60,7 @@ struct errand *errand_take(struct call *call)
 
 void errand_free(struct errand *errand)
 {
-    if (errand)
+    if (errand && errand->release)
         errand->release(errand);
     free(errand);
 }

@@ -10,7 +10,7 @@ struct errand {
     /* On the core thread, if the caller is still logged in. What the call pointed to may be gone,
      * so this is often endpoint_serve, whose handler then finds the errand done. */
     void (*then)(struct call *call);
-    void (*release)(struct errand *errand); /* Frees what the struct points to. */
+    void (*release)(struct errand *errand); /* Frees what the struct points to; or NULL. */
 
     struct call *call;
     struct queued_job job;

@@ -10,6 +10,8 @@ handler handle_consume;
 handler handle_ack;
 handler handle_produce_batch;
 handler handle_publish;
+handler handle_delete_key;
+handler handle_erase;
 
 handler handle_delete_topic;
 handler handle_get_topic;
@@ -20,6 +22,28 @@ handler handle_create_topic;
 handler handle_list_children;
 handler handle_attach;
 handler handle_detach;
+
+handler handle_list_remotes;
+handler handle_create_remote;
+handler handle_get_remote;
+handler handle_update_remote;
+handler handle_delete_remote;
+handler handle_test_remote;
+handler handle_reencrypt_remotes;
+handler handle_pause_remote_child;
+handler handle_resume_remote_child;
+handler handle_skip_remote_child;
+
+handler handle_get_settings;
+
+handler handle_backup_metadata;
+handler handle_backup_positions;
+handler handle_backup_records;
+handler handle_restore_begin;
+handler handle_restore_metadata;
+handler handle_restore_records;
+handler handle_restore_state;
+handler handle_restore_end;
 
 handler handle_list_groups;
 handler handle_delete_group;

@@ -25,7 +25,8 @@ static bool copy_in(struct headers *headers, struct slice text, struct slice *co
 {
     if (!utf8_is_valid(text))
         return refusal_set(refusal, 400, NULL, "invalid headers: a name or value is not UTF-8");
-    if (text.size > sizeof headers->text - headers->size)
+    if (headers->size + text.size >
+        (headers->takes_reserved ? sizeof headers->text : HEADERS_BYTES_MAX))
         return refusal_set(refusal, 400, "names and values count together",
                            "invalid headers: more than %zu bytes", HEADERS_BYTES_MAX);
     *copy = (struct slice){headers->text + headers->size, text.size};
@@ -47,7 +48,7 @@ static bool add_name(struct headers *headers, struct slice name, struct refusal 
     if (has_name(headers, name))
         return refusal_set(refusal, 400, "letter case does not tell names apart",
                            "invalid headers: \"%.*s\" is given twice", EXCERPT(name));
-    if (headers->count == HEADERS_MAX)
+    if (headers->count >= (headers->takes_reserved ? COUNT_OF(headers->items) : HEADERS_MAX))
         return refusal_set(refusal, 400, NULL, "invalid headers: more than %d", HEADERS_MAX);
 
     char *stored = headers->text + headers->size;

@@ -5,6 +5,9 @@
 
 #define HEADERS_MAX 32
 #define HEADERS_BYTES_MAX (8 * KIB)
+/* A copier gets this much more, for what the servers have added to a message that was full. */
+#define RESERVED_HEADERS_MAX 16
+#define RESERVED_BYTES_MAX (4 * KIB)
 
 /* Start with headers_clear. It holds copies. */
 struct headers {
@@ -14,8 +17,8 @@ struct headers {
     struct {
         struct slice name;
         struct slice value;
-    } items[HEADERS_MAX];
-    char text[HEADERS_BYTES_MAX];
+    } items[HEADERS_MAX + RESERVED_HEADERS_MAX];
+    char text[HEADERS_BYTES_MAX + RESERVED_BYTES_MAX];
 };
 
 void headers_clear(struct headers *headers);

@@ -42,13 +42,19 @@ static void label_child(const struct link_writer *writer)
 
 static void put_child_totals(const struct link_writer *writer)
 {
-    struct account account =
-        census_port(&writer->census, link_current(writer->link)->ports->id)->account;
+    const struct link_version *version = link_current(writer->link);
+    uint64_t fates[FATE_COUNT] = {0};
+    for (size_t i = 0; i < version->port_count; i++) {
+        const uint64_t *own = census_port(&writer->census, version->ports[i].id)->account.fates;
+        fates[FATE_SENT] += own[FATE_SENT];
+        fates[FATE_SKIPPED] += own[FATE_SKIPPED];
+        /* A remote child's lanes each count all that has expired. */
+        fates[FATE_EXPIRED] = MAX(fates[FATE_EXPIRED], own[FATE_EXPIRED]);
+    }
     label_child(writer);
-    exposition_sample(writer->exposition,
-                      writer->metric == CHILD_SENT
-                          ? account.fates[FATE_SENT]
-                          : account.fates[FATE_EXPIRED] + account.fates[FATE_SKIPPED]);
+    exposition_sample(writer->exposition, writer->metric == CHILD_SENT
+                                              ? fates[FATE_SENT]
+                                              : fates[FATE_EXPIRED] + fates[FATE_SKIPPED]);
 }
 
 static void put_child_partitions(const struct link_writer *writer)
@@ -57,7 +63,11 @@ static void put_child_partitions(const struct link_writer *writer)
     ARRAY_EACH (partition, &writer->source->partitions) {
         if (!partition_is_owned(*partition))
             continue;
-        struct account account = accounts_of_cursor(cursor_find(*partition, port->id));
+        struct account account = {0};
+        for (size_t i = 0; i < link_current(writer->link)->port_count; i++) {
+            struct account lane = accounts_of_cursor(cursor_find(*partition, port[i].id));
+            account = lane.lag_messages > account.lag_messages ? lane : account;
+        }
         label_child(writer);
         exposition_label_number(writer->exposition, "partition", (*partition)->log.id.index);
         if (writer->metric == CHILD_LAG)

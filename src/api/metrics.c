@@ -1,4 +1,5 @@
 /* metrics.c: GET /metrics, and the metrics of the node as a whole. */
+#include "api/remotes/metrics.h"
 #include "api/access_metrics.h"
 #include "api/cluster_metrics.h"
 #include "api/group_metrics.h"
@@ -47,6 +48,8 @@ static void put_errors(struct exposition *exposition, const struct api *api)
         {"metadata", "damage", stats->damaged_metadata},
         {"storage", "read", stats->failed_reads},
         {"storage", "retry", stats->retries},
+        {"storage", "rewrite", api->store->rewriter.failures},
+        {"offload", "request", api->store->offloader.failures},
         {"produce", "after_answer", api->detached_failures},
     };
     exposition_family(exposition, "errors_total", "counter", "Faults that the node has met.");
@@ -84,6 +87,34 @@ static void put_storage(struct exposition *exposition, const struct store *store
     exposition_histogram(exposition, &store->stats.journal_sync_time);
 }
 
+static void put_upkeep(struct exposition *exposition, const struct store *store)
+{
+    const struct broker *broker = store->broker;
+    const struct {
+        const char *name;
+        const char *help;
+        uint64_t count;
+    } counters[] = {
+        {"packs_total", "Segments that were compacted, compressed or mended.",
+         store->rewriter.packs},
+        {"compacted_messages_total", "Messages that compaction has removed.",
+         broker->upkeep.compacted_messages},
+        {"offload_uploaded_bytes_total", "Bytes put into the object store.",
+         store->offloader.uploaded_bytes},
+        {"scrub_passes_total", "Times that all replicated segments were checked.",
+         broker->scrub.passes},
+    };
+    for (size_t i = 0; i < COUNT_OF(counters); i++) {
+        exposition_family(exposition, counters[i].name, "counter", counters[i].help);
+        exposition_sample(exposition, counters[i].count);
+    }
+    exposition_gauge(exposition, "offload_failing",
+                     "Whether the last request to the object store failed.",
+                     store->offloader.is_failing);
+    exposition_gauge(exposition, "data_keys", "Data keys of encrypted topics.",
+                     broker->catalogue ? broker->catalogue->keyring.keys.count : 0);
+}
+
 void handle_metrics(struct call *call, UNUSED const struct request *request)
 {
     struct api *api = call->api;
@@ -96,10 +127,12 @@ void handle_metrics(struct call *call, UNUSED const struct request *request)
     access_metrics_put(&exposition, api, &viewer);
     cluster_metrics_put(&exposition, api);
     put_storage(&exposition, api->store);
+    put_upkeep(&exposition, api->store);
     put_errors(&exposition, api);
     topic_metrics_put(&exposition, api->broker);
     group_metrics_put(&exposition, api->broker, &viewer);
     link_metrics_put(&exposition, api->catalogue, api->broker, &viewer);
+    remote_metrics_put(&exposition, api);
     buffer_free(&exposition.labels);
     call_reply_typed(call, 200, "text/plain; version=0.0.4; charset=utf-8");
 }

@@ -79,7 +79,7 @@ static bool payload_at(const struct drafts *drafts, size_t index, struct payload
 {
     const struct draft *draft = &drafts->items[index];
     const struct schema_history *history = &topic_entry_of(draft->topic->config)->schemas;
-    if (history->versions.count == 0)
+    if (history->versions.count == 0 || draft->is_tombstone)
         return false;
     *payload = (struct payload){index, draft->topic->id, history->versions.count,
                                 schema_history_current(history),

@@ -4,6 +4,8 @@
 #include "api/drafts.h"
 #include "api/guard/quota.h"
 #include "api/handlers.h"
+#include "api/key_wait.h"
+#include "api/mirror.h"
 #include "api/payload_check.h"
 #include "api/publish.h"
 #include "api/receipts.h"
@@ -11,6 +13,7 @@
 #include "api/schedule.h"
 #include "base/duration.h"
 #include "base/memory.h"
+#include "meta/remotes.h"
 
 /* The part of the answer that the drafts tell. It leaves the object open, if it starts one. */
 static void start_answer(struct buffer *out, const struct call *call)
@@ -27,13 +30,13 @@ static void end_answer(struct buffer *out, struct call *call)
     if (command->duplicates.count == call->produce.count)
         http_add_header(call->exchange, "X-Leat-Duplicate", SLICE("true"));
     receipts_prepare(command);
-    if (call->produce.receipts && call->produce.is_batch) {
+    if (call->produce.wants_receipts && call->produce.is_batch) {
         buffer_put_text(out, ",\"receipts\":[{");
         for (size_t i = 0; i < call->produce.count; i++) {
             receipt_render(out, command, &call->produce.receipts[i]);
             buffer_put_text(out, i + 1 < call->produce.count ? "},{" : "}]");
         }
-    } else if (call->produce.receipts) {
+    } else if (call->produce.wants_receipts) {
         buffer_put_char(out, out->size ? ',' : '{');
         receipt_render(out, command, call->produce.receipts);
     }
@@ -70,6 +73,10 @@ static void on_produced(struct produce_command *command, enum broker_result resu
         call_refuse(call, 503, "the disk is not keeping up; retry later", "nothing was stored");
     else if (result == BROKER_IDS_FULL)
         refuse_ids_full(call);
+    else if (result == BROKER_FULL)
+        call_refuse(call, 507, "topic is full",
+                    "nothing was stored; a partition has its share of retention_bytes in messages "
+                    "that a group has not acked, and when_full is refuse");
     else if (result == BROKER_MOVED)
         call_refuse(call, 503, "the partition has just moved; retry", "nothing was stored");
     else if (result == BROKER_TOO_FEW)
@@ -97,8 +104,16 @@ static void on_produced(struct produce_command *command, enum broker_result resu
                     "the disk failed, and the node is stopping; this may or may not be stored");
 }
 
-static bool takes_produces(struct topic *topic, struct refusal *refusal)
+static bool takes_produces(const struct call *call, struct topic *topic, struct refusal *refusal)
 {
+    struct meta_refusal remote;
+    if (!remotes_check_local(topic_entry_of(topic->config), &remote))
+        return refusal_set(refusal, 409, remote.advice, "%s", remote.error.text);
+    if (topic_is_read_only(topic->config) && !mirror_is_copier(&call->caller, topic->config))
+        return refusal_set(refusal, 409,
+                           "it takes messages only from a user with the right replicate; PATCH "
+                           "read_only to false to switch to this site",
+                           "topic is read-only");
     if (topic_entry_delay_ms(topic_entry_of(topic->config)) == 0)
         return true;
     topic_count_refusal(topic);
@@ -110,12 +125,13 @@ bool produce_check_topic(struct call *call, struct topic *topic, struct refusal 
 {
     const struct topic_config *config = topic->config;
     return access_judge(call, ACTION_PRODUCE, slice_of(config->name), config, refusal) &&
-           takes_produces(topic, refusal);
+           takes_produces(call, topic, refusal);
 }
 
 static void on_end(struct call *call)
 {
     free(call->produce.receipts);
+    free(call->produce.numbers);
     free(call->produce.command.base_offsets);
     ARRAY_FREE(&call->produce.command.duplicates);
     buffer_free(&call->produce.batches);
@@ -150,7 +166,7 @@ bool produce_begin(struct call *call, const struct request *request, bool is_bat
     call->produce.is_batch = is_batch;
     call->on_end = on_end;
     struct refusal refusal;
-    if (request->topic && !takes_produces(request->topic, &refusal))
+    if (request->topic && !takes_produces(call, request->topic, &refusal))
         return call_refuse_as(call, &refusal);
     return query_flag(call, &request->query, "receipt", &call->produce.wants_receipts) &&
            read_level(call, query_get(&request->query, "acks")) &&
@@ -173,7 +189,11 @@ static bool may_still_store(struct call *call)
 static void store(struct call *call)
 {
     struct produce_command *command = &call->produce.command;
-    if (command->level == ACKS_NONE && detached_has_room(call->api))
+    if (call->produce.stream)
+        gateway_produce_numbered(call->api->gateway, command, call->produce.stream,
+                                 call->produce.numbers, call->produce.receipts,
+                                 call->produce.count);
+    else if (command->level == ACKS_NONE && detached_has_room(call->api))
         on_produced(command, detached_produce(call->api, command));
     else
         gateway_produce(call->api->gateway, command);
@@ -212,12 +232,17 @@ void produce_submit(struct call *call)
     struct drafts *drafts = call->api->drafts;
     struct produce_command *command = &call->produce.command;
     struct errand *unchecked;
+    if (!drafts_prepare(drafts)) {
+        key_wait_start(call);
+        return;
+    }
     if (!admit(call, drafts) || !payload_check_quickly(call, &unchecked))
         return;
     call->produce.count = drafts->count;
     if (asks_for_no_wait(drafts, command->level))
         command->level = ACKS_NONE;
-    if (call->produce.wants_receipts)
+    mirror_keep_numbers(call, drafts);
+    if (call->produce.wants_receipts || drafts->stream)
         call->produce.receipts = memory_zeroed(drafts->count, sizeof(struct receipt));
     if (call->produce.wants_receipts && command->level != ACKS_NONE)
         command->base_offsets = memory_zeroed(drafts->count, sizeof(uint64_t));
@@ -278,4 +303,23 @@ void handle_publish(struct call *call, const struct request *request)
     struct slice subject;
     if (produce_begin(call, request, false) && endpoint_operand(call, &subject))
         produce_one(call, request, subject, NULL);
+}
+
+void handle_delete_key(struct call *call, const struct request *request)
+{
+    struct slice key;
+    struct refusal refusal;
+    if (!topic_is_compacted(request->topic->config)) {
+        call_refuse(call, 409, "topic is not compacted",
+                    "a tombstone needs \"cleanup\":\"compact\"");
+        return;
+    }
+    if (!produce_begin(call, request, false) || !endpoint_operand(call, &key))
+        return;
+    struct draft draft = {request->topic, .key = draft_borrow(key), .is_tombstone = true};
+    if (drafts_begin(call, request->topic, &refusal) &&
+        drafts_add(call->api->drafts, draft, SLICE(""), NULL, &call->api->text, &refusal))
+        produce_submit(call);
+    else
+        call_refuse_as(call, &refusal);
 }

@@ -72,7 +72,9 @@ void render_message(struct buffer *out, const char *topic_name, const struct mes
         render_bytes(out, record->key, "key_encoding");
     }
     buffer_put_text(out, ",\"payload\":");
-    if (json_scan_is_valid(record->payload, EMBEDDED_DEPTH_MAX))
+    if (record->is_tombstone)
+        buffer_put_text(out, "null,\"tombstone\":true");
+    else if (json_scan_is_valid(record->payload, EMBEDDED_DEPTH_MAX))
         buffer_put(out, record->payload);
     else
         render_bytes(out, record->payload, "payload_encoding");

@@ -1,6 +1,7 @@
 #include "api/render_topic.h"
 
 #include "api/policy_json.h"
+#include "api/remotes/remote_json.h"
 #include "api/render.h"
 
 static void render_child(struct buffer *out, const struct catalogue *catalogue,
@@ -37,9 +38,10 @@ void render_topic_setting(struct buffer *out, enum topic_setting setting, uint64
     topic_setting_put(out, setting, value);
 }
 
-void render_topic_fields(struct buffer *out, const struct catalogue *catalogue,
-                         const struct topic_config *topic, bool with_role)
+void render_topic_fields(struct call *call, const struct topic_config *topic, bool with_role)
 {
+    struct buffer *out = &call->exchange->answer;
+    const struct catalogue *catalogue = call->api->catalogue;
     buffer_printf(out, "{\"name\":\"%s\",\"id\":\"%s\"", topic->name,
                   topic_id_format(topic->id).digits);
     for (int setting = 0; setting < TOPIC_SETTING_COUNT; setting++) {
@@ -61,6 +63,9 @@ void render_topic_fields(struct buffer *out, const struct catalogue *catalogue,
         render_parent(out, catalogue, entry);
     else if (with_role)
         buffer_put_text(out, ",\"role\":\"standalone\"");
+    if (entry->stub)
+        remote_put_members(
+            out, json_pack("{s:o}", "remote", stub_json(entry, caller_is_admin(&call->caller))));
     if (topic->subjects.size)
         render_words(out, ",\"subjects\":", topic->subjects, ' ');
 }
@@ -69,7 +74,7 @@ void render_topic_reply(struct call *call, unsigned status, const struct topic_c
                         bool with_role)
 {
     struct buffer *out = &call->exchange->answer;
-    render_topic_fields(out, call->api->catalogue, topic, with_role);
+    render_topic_fields(call, topic, with_role);
     if (topic_floor_is_brittle(topic_replicas(topic),
                                topic_setting_in_force(topic, TOPIC_MIN_IN_SYNC)))
         buffer_put_text(out, ",\"warnings\":[\"min_in_sync equals replicas, so produce stops "

@@ -6,8 +6,7 @@
 /* Appends it as a member. */
 void render_topic_setting(struct buffer *out, enum topic_setting setting, uint64_t value);
 /* Leaves the object open, for more fields. */
-void render_topic_fields(struct buffer *out, const struct catalogue *catalogue,
-                         const struct topic_config *topic, bool with_role);
+void render_topic_fields(struct call *call, const struct topic_config *topic, bool with_role);
 /* Answers a change, with any warning that the topic now deserves. */
 void render_topic_reply(struct call *call, unsigned status, const struct topic_config *topic,
                         bool with_role);

@@ -3,7 +3,9 @@
 
 #include "api/guard/audit.h"
 #include "api/handlers.h"
+#include "api/key_wait.h"
 #include "api/link_draft.h"
+#include "api/remotes/stubs.h"
 #include "api/render_topic.h"
 #include "api/schema_draft.h"
 #include "api/topic_body.h"
@@ -34,6 +36,13 @@ static bool has_nodes_for(struct call *call, struct slice name, const struct met
            call_refuse(call, 409, "not enough nodes: this node is alone",
                        "replicas is %" PRIu32 ", and each copy needs a node of its own",
                        topic_replicas(&topic));
+}
+
+static bool has_store_for(struct call *call, const struct meta_command *command)
+{
+    return command->topic.settings[TOPIC_OFFLOAD] < OFFLOAD_ON || call->api->store->objects ||
+           call_refuse(call, 412, "offload needs an object store",
+                       "start every node with LEAT_OFFLOAD_URL, and the AWS_* variables");
 }
 
 static bool add_first_schema(struct call *call, const struct topic_body *fields,
@@ -96,7 +105,8 @@ void handle_create_topic(struct call *call, UNUSED const struct request *request
     if (access_check(call, ACTION_CREATE, name) &&
         topic_body_resolve(call, &fields, &subjects, &command.topic) &&
         policy_resolve(call, &fields.policy, &command.topic, &command.topic.failure) &&
-        has_nodes_for(call, name, &command))
+        has_nodes_for(call, name, &command) && has_store_for(call, &command) &&
+        (!fields.is_encrypted || key_wait_check_master(call)))
         create(call, &fields, &command);
     buffer_free(&subjects);
 }
@@ -121,6 +131,7 @@ static void update(struct call *call, const struct topic_body *fields, const str
          !link_draft_check_retention(call, topic, command->topic.settings[TOPIC_RETENTION_MS])) ||
         !policy_resolve(call, &fields->policy, topic->config, &command->topic.failure) ||
         !has_nodes_for(call, slice_of(topic->config->name), command) ||
+        !has_store_for(call, command) ||
         !add_next_schema(call, fields, topic_entry_of(topic->config), command))
         return;
     if (command->mask || command->schema.text.size)
@@ -160,6 +171,7 @@ void handle_delete_topic(struct call *call, const struct request *request)
 {
     struct meta_command command = {.kind = META_DELETE_TOPIC, .topic.id = request->topic->id};
     bool force;
-    if (query_flag(call, &request->query, "force", &force))
+    if (query_flag(call, &request->query, "force", &force) &&
+        stubs_allow_deletion(call, topic_entry_of(request->topic->config), force))
         change_propose(call, &command, change_reply_empty);
 }

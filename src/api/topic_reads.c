@@ -1,10 +1,12 @@
 /* topic_reads.c: lists topics, and shows one or its schemas. */
 #include "api/handlers.h"
 #include "api/inquest.h"
+#include "api/mirror.h"
 #include "api/page.h"
 #include "api/render.h"
 #include "api/render_copies.h"
 #include "api/render_topic.h"
+#include "base/json_put.h"
 
 void handle_list_topics(struct call *call, const struct request *request)
 {
@@ -22,7 +24,7 @@ void handle_list_topics(struct call *call, const struct request *request)
         if (!caller_may(&call->caller, ACTION_DESCRIBE, topics[i]))
             continue;
         buffer_put_text(out, separator);
-        render_topic_fields(out, catalogue, topics[i], true);
+        render_topic_fields(call, topics[i], true);
         buffer_put_char(out, '}');
         separator = ",";
     }
@@ -47,6 +49,13 @@ static void render_partition(struct call *call, struct partition_id id,
     render_number(out, ",\"next_offset\":", figures->next_offset);
     render_number(out, ",\"high_watermark\":", figures->high_watermark);
     render_number(out, ",\"size_bytes\":", figures->size_bytes);
+    if (figures->offloaded_bytes ||
+        topic_is_offloaded(broker_topic(call->api->broker, id.topic_id)->config))
+        render_number(out, ",\"offloaded_bytes\":", figures->offloaded_bytes);
+    if (*figures->offload_fault) {
+        buffer_put_text(out, ",\"offload_error\":");
+        json_put_string(out, slice_of(figures->offload_fault));
+    }
     if (figures->segments)
         render_number(out, ",\"oldest_segment_at\":", figures->oldest_ms / 1000);
     render_copies(out, call->api, id);
@@ -125,7 +134,7 @@ void handle_get_topic(struct call *call, const struct request *request)
 
     const struct schema_history *history = &topic_entry_of(topic->config)->schemas;
     struct buffer *out = &call->exchange->answer;
-    render_topic_fields(out, call->api->catalogue, topic->config, true);
+    render_topic_fields(call, topic->config, true);
     if (view)
         render_sources(out, topic->config);
     render_version(out, ",\"schema_version\":", history, history->versions.count);
@@ -135,8 +144,9 @@ void handle_get_topic(struct call *call, const struct request *request)
         render_partition(call, (struct partition_id){topic->id, (uint32_t)i},
                          census_partition(census, i));
         is_partial |= !census_partition(census, i)->is_known;
-        buffer_put_char(out, i + 1 < end ? ',' : ']');
+        buffer_put_text(out, i + 1 < end ? "," : "");
     }
-    buffer_put_text(out, is_partial ? ",\"partial\":true}" : "}");
+    buffer_put_text(out, is_partial ? "],\"partial\":true}" : "]}");
+    mirror_advertise(call, topic->config);
     call_reply_json(call, 200);
 }

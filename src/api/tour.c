@@ -98,7 +98,8 @@ bool tour_refuse(struct call *call, const struct stop *stop)
     if (result == BROKER_BUSY)
         return call_refuse(call, 503, "the partition is busy; retry later",
                            "partition %" PRIu32 " could not read its messages in time", index);
-    if (order->kind >= TASK_ACK && (result == BROKER_NO_ANSWER || result == BROKER_IN_DOUBT))
+    if (order->kind >= TASK_ACK && order->kind < TASK_POSITIONS &&
+        (result == BROKER_NO_ANSWER || result == BROKER_IN_DOUBT))
         return call_refuse(call, 503, "the change was not confirmed, and may or may not last",
                            "the owner of partition %" PRIu32 ", or its copies, did not answer",
                            index);

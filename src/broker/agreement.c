@@ -3,6 +3,7 @@
 #include "broker/broker.h"
 #include "broker/dedup.h"
 #include "broker/marks.h"
+#include "broker/repair.h"
 
 void agreement_restore(struct partition *partition, uint64_t offset)
 {
@@ -40,6 +41,7 @@ void agreement_truncate(struct partition *partition, struct tip tip)
 {
     struct broker *broker = partition->topic->broker;
     struct log *log = &partition->log;
+    repair_cancel(partition);
     flush_cut_tail(partition, tip.offset);
     while (log->segments.count) {
         struct segment *last = ARRAY_LAST(&log->segments);
@@ -49,8 +51,7 @@ void agreement_truncate(struct partition *partition, struct tip tip)
             last->summary.end_offset = MIN(last->summary.end_offset, tip.offset);
             break;
         }
-        flush_dispose(broker, DISPOSE_SEGMENT,
-                      (struct segment_id){log->id, last->summary.base_offset});
+        flush_dispose_files(broker, log->id, &last->summary);
         log->segments.count--;
     }
     while (log->epochs.count && ARRAY_LAST(&log->epochs)->epoch > tip.epoch)

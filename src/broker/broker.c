@@ -11,12 +11,14 @@
 #include "broker/offer.h"
 #include "broker/plans.h"
 #include "broker/produce.h"
+#include "broker/repair.h"
 #include "broker/replay.h"
 #include "broker/retention.h"
 #include "broker/share.h"
 #include "broker/shipment.h"
 #include "broker/task.h"
 #include "broker/tenure.h"
+#include "broker/triage.h"
 
 #define HOUSEKEEPING_MS 1000
 
@@ -37,6 +39,7 @@ void broker_init(struct broker *broker, struct host *host, struct executor *exec
     };
     journal_buffer_init(&broker->journal, limits->block_bytes);
     cold_init(&broker->cold, host, limits->cache_bytes, limits->read_bytes);
+    upkeep_init(&broker->upkeep);
     links_init(&broker->links, executor, limits->check_steps);
     schema_cache_init(&broker->schemas, limits->schema_bytes);
     list_init(&broker->held_produces);
@@ -65,6 +68,7 @@ void broker_free(struct broker *broker)
         topic_free(*topic);
     sorted_set_free(&broker->topics);
     shipments_free(broker);
+    sealing_free(&broker->sealing);
     contacts_free(broker);
     for (int slot = 0; slot < CHECKPOINT_SLOTS; slot++)
         ARRAY_FREE(&broker->dropped_topics[slot]);
@@ -176,7 +180,7 @@ static void on_topic_change(void *context, uint64_t id, const struct topic_confi
     groups_follow(topic);
     tenure_follow(topic);
     ARRAY_EACH (partition, &topic->partitions) {
-        retention_schedule(*partition);
+        upkeep_schedule(*partition);
         groups_resume(*partition);
     }
     plans_follow(topic);
@@ -230,6 +234,8 @@ static void let_go(struct topic *topic)
         list_remove(&(*partition)->stray);
         list_remove(&(*partition)->succession.unreported);
         lead_follow(*partition, NULL);
+        repair_cancel(*partition);
+        upkeep_forget(*partition);
     }
     plans_follow(topic);
 }
@@ -278,6 +284,22 @@ void broker_follow(struct broker *broker, struct catalogue *catalogue, uint32_t 
     match_catalogue(broker);
     broker->housekeeping.fire = keep_house;
     keep_house(&broker->housekeeping);
+    scrub_start(broker);
+}
+
+/* A message that is gone cannot say whose turn it had. */
+static void notice_erasures(struct broker *broker)
+{
+    if (!broker->catalogue || broker->sealing.seen_erasures == broker->catalogue->keyring.erasures)
+        return;
+    broker->sealing.seen_erasures = broker->catalogue->keyring.erasures;
+    ARRAY_EACH (member, &broker->topics.members) {
+        const struct topic *topic = *member;
+        ARRAY_EACH (partition, &topic->partitions) {
+            PARTITION_SHARES_EACH (share, *partition)
+                triage_forget_keys(share);
+        }
+    }
 }
 
 uint64_t broker_poll(struct broker *broker)
@@ -285,6 +307,8 @@ uint64_t broker_poll(struct broker *broker)
     produce_answer_synced(broker);
     timers_fire(&broker->timers, host_steady_ms(broker->host));
     tenure_sweep(broker);
+    upkeep_poll(broker);
+    notice_erasures(broker);
     /* Before the producers that wait for room, who would take all of it. */
     bool has_more = links_run(broker);
     has_more |= dedup_poll(broker);
@@ -302,6 +326,7 @@ uint64_t broker_poll(struct broker *broker)
     has_more |= !list_is_empty(&broker->tired) || !list_is_empty(&broker->woken);
     /* Only now, so that whoever asked for a span has had its use. */
     cold_evict(&broker->cold);
+    sealing_release(&broker->sealing);
     uint64_t timers_ms = timers_next_ms(&broker->timers);
     return has_more ? 0 : MIN(timers_ms, tasks_ms);
 }
@@ -340,8 +365,10 @@ void broker_read_done(struct broker *broker, struct cold_read *read)
     if (partition && read->span && read->time_ms)
         retention_found(partition, read->time_ms, read->span->first_offset);
     cold_finish_read(&broker->cold, read);
-    if (partition)
-        broker_wake_readers(partition);
+    if (!partition)
+        return;
+    scrub_read_done(partition);
+    broker_wake_readers(partition);
 }
 
 void broker_wake_readers(struct partition *partition)

@@ -10,6 +10,9 @@
 #include "broker/journal_buffer.h"
 #include "broker/links.h"
 #include "broker/packer.h"
+#include "broker/scrub.h"
+#include "broker/sealing.h"
+#include "broker/upkeep.h"
 #include "meta/catalogue.h"
 #include "schema/cache.h"
 
@@ -18,9 +21,14 @@ struct broker_limits {
     size_t buffer_bytes;    /* Journal bytes in memory, from which on producers wait. */
     size_t cache_bytes;     /* Cold batches in memory. */
     size_t read_bytes;      /* One cold read. */
-    uint64_t segment_bytes; /* From which on a segment is closed. */
+    size_t fetch_bytes;     /* One read from the object store. */
+    uint64_t segment_bytes; /* From which on a segment is closed, where its topic does not say. */
+    uint64_t object_bytes;  /* The same for one upload. */
+    size_t compaction_keys; /* That one pass remembers. */
+    int compression;        /* A zstd level for closed segments, or 0. */
     size_t copy_bytes;      /* A link reads no more in one step, unless one record is larger. */
     size_t copy_records;
+    size_t export_bytes;  /* Held for remotes, from which on their links wait. */
     uint64_t check_steps; /* A link leaves a longer schema check to a job. */
     size_t schema_bytes;  /* Compiled schemas in memory. */
     /* Where a topic has this many links or more, each rests between steps, for up to this long. */
@@ -43,6 +51,9 @@ struct broker {
     struct journal_buffer journal;
     struct cold cold;
     struct links links;
+    struct upkeep upkeep;
+    struct scrub scrub;
+    struct sealing sealing;
     struct schema_cache schemas;
     struct timers timers;
     /* On the wall clock. That may jump, so nobody sleeps on them: housekeeping looks. */

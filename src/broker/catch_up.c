@@ -2,6 +2,7 @@
 #include "broker/broker.h"
 #include "broker/checkpoint.h"
 #include "broker/follower.h"
+#include "broker/offload.h"
 #include "broker/repair.h"
 
 static struct partition *partition_of(const struct follower *follower)
@@ -38,6 +39,20 @@ static enum lookup look_up_batch(struct partition *partition, uint64_t offset, s
                : LOOKUP_FOUND;
 }
 
+/* Compaction may have ended the follower's last batch within this one. */
+static void put_batch(struct follower *follower, const char *batch)
+{
+    struct partition_id id = partition_of(follower)->log.id;
+    struct batch_header header = batch_header_of(batch);
+    struct buffer part = {0};
+    if (header.base_offset >= follower->staged_end)
+        relay_put_batch(&follower->outbox, id, (struct slice){batch, header.size});
+    else if (batch_put_part(&part, batch, follower->staged_end, NEVER))
+        relay_put_batch(&follower->outbox, id, buffer_slice(&part));
+    buffer_free(&part);
+    follower->staged_end = follower->staged.offset = header.base_offset + header.count;
+}
+
 static void put_state(struct follower *follower)
 {
     const struct partition *partition = partition_of(follower);
@@ -65,14 +80,21 @@ enum staging catch_up(struct follower *follower, size_t bytes_wanted)
         relay_put_change(outbox, &(struct change){CHANGE_TRIM, log->id,
                                                   .bounds.start_offset = log->start_offset});
     follower->staged.offset = MAX(follower->staged.offset, log->start_offset);
+    for (struct change change;
+         offload_next_change(partition, &follower->staged_objects_end, &change);) {
+        follower->staged.offset = MAX(follower->staged.offset, change.segment.end_offset);
+        follower->staged_end = MAX(follower->staged_end, change.segment.end_offset);
+        put_epochs(follower);
+        relay_put_change(outbox, &change);
+        if (outbox->size >= bytes_wanted && follower->staged.offset < log->high_watermark)
+            return STAGING_READY;
+    }
 
     for (put_epochs(follower); follower->staged.offset < log->next_offset; put_epochs(follower)) {
         struct found found;
         enum lookup lookup = look_up_batch(partition, follower->staged.offset, &found);
         if (lookup == LOOKUP_FOUND) {
-            struct batch_header header = batch_header_of(found.batch);
-            relay_put_batch(outbox, log->id, (struct slice){found.batch, header.size});
-            follower->staged.offset = header.base_offset + header.count;
+            put_batch(follower, found.batch);
         } else if (lookup == LOOKUP_LOST &&
                    !repair_awaits_copy(partition, follower->staged.offset)) {
             follower->staged.offset = MIN(found.lost_end, log->next_offset);

@@ -1,5 +1,8 @@
 #include "broker/census.h"
 
+#include <stdio.h>
+
+#include "broker/group.h"
 #include "format/codec.h"
 
 static void code_partition(struct codec *codec, uint32_t *index, struct partition_census *partition,
@@ -12,6 +15,13 @@ static void code_partition(struct codec *codec, uint32_t *index, struct partitio
     codec_number(codec, &partition->high_watermark);
     codec_number(codec, &partition->size_bytes);
     codec_number(codec, &partition->oldest_ms);
+    codec_number(codec, &partition->ack_frontier);
+    codec_number(codec, &partition->offloaded_bytes);
+    struct slice fault = slice_of(partition->offload_fault);
+    codec_bytes(codec, &fault);
+    if (!codec->out)
+        (void)snprintf(partition->offload_fault, sizeof partition->offload_fault, "%.*s",
+                       SLICE_PRINT(fault));
     codec_number(codec, port_count);
 }
 
@@ -50,6 +60,16 @@ static void put_port(struct codec *codec, struct cursor *cursor)
     }
 }
 
+uint64_t census_ack_frontier(const struct partition *partition)
+{
+    uint64_t offset = partition->log.high_watermark;
+    PARTITION_SHARES_EACH (share, partition) {
+        if (share->group->entry)
+            offset = MIN(offset, leases_frontier(&share->leases));
+    }
+    return MAX(offset, partition->log.start_offset);
+}
+
 void census_put(struct buffer *out, const struct topic *topic, bool with_ports)
 {
     struct codec codec = {.out = out};
@@ -67,7 +87,11 @@ void census_put(struct buffer *out, const struct topic *topic, bool with_ports)
             log->next_offset,
             log->high_watermark,
             log_size_bytes(log),
-            log->segments.count ? log->segments.items[0].summary.first_time_ms : 0};
+            log->segments.count ? log->segments.items[0].summary.first_time_ms : 0,
+            .ack_frontier = census_ack_frontier(partition),
+            .offloaded_bytes = log_offloaded_bytes(log)};
+        (void)snprintf(figures.offload_fault, sizeof figures.offload_fault, "%.*s",
+                       SLICE_PRINT(partition->chores.offload_fault));
         code_partition(&codec, &index, &figures, &port_count);
         for (size_t i = 0; i < port_count; i++)
             put_port(&codec, partition->linked_cursors.items[i]);

@@ -12,6 +12,9 @@ struct partition_census {
     uint64_t high_watermark;
     uint64_t size_bytes;
     uint64_t oldest_ms;
+    uint64_t ack_frontier; /* The lowest of its groups'. */
+    uint64_t offloaded_bytes;
+    char offload_fault[160]; /* Empty unless its last upload failed. */
 };
 
 struct version_use {
@@ -36,6 +39,7 @@ struct census {
     ARRAY(struct port_census) ports; /* By id. */
 };
 
+uint64_t census_ack_frontier(const struct partition *partition);
 /* Describes the partitions that this node owns. */
 void census_put(struct buffer *out, const struct topic *topic, bool with_ports);
 /* Takes in such a description. False if it cannot be read. */

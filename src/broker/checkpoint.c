@@ -46,7 +46,9 @@ static void describe_partition(struct checkpoint_plan *plan, struct partition *p
                                                            log->last_time_ms}});
     ARRAY_EACH (segment, &log->segments) {
         change_put(&plan->changes,
-                   &(struct change){CHANGE_SEGMENT, log->id, .segment = segment->summary});
+                   &(struct change){segment->summary.form == SEGMENT_OFFLOADED ? CHANGE_OFFLOADED
+                                                                               : CHANGE_SEGMENT,
+                                    log->id, .segment = segment->summary});
         if (segment->unsynced)
             *ARRAY_PUSH(&plan->segments) = (struct unsynced_segment){
                 {log->id, segment->summary.base_offset}, segment->name_unsynced};

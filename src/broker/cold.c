@@ -2,18 +2,21 @@
 
 #include "base/invariant.h"
 #include "base/memory.h"
+#include "broker/broker.h"
 #include "broker/repair.h"
 
 /* Tiny spans are charged as if they were larger, which bounds their number. */
 #define SPANS_MAX 512
 /* A read that does not follow the last one takes this fraction of the usual size. */
 #define FIRST_READ_DIVISOR 8
+#define FAR_RETRY_MS 1000
 
 void cold_init(struct cold *cold, struct host *host, size_t budget_bytes, size_t read_bytes)
 {
     *cold = (struct cold){.host = host, .budget_bytes = budget_bytes, .read_bytes = read_bytes};
     list_init(&cold->spans);
     list_init(&cold->queue);
+    list_init(&cold->far_queue);
 }
 
 /* `batch` is the first one known to end above `offset`. */
@@ -23,6 +26,10 @@ static enum lookup look_in_batch(const char *batch, uint64_t offset, struct foun
     found->batch = offset >= header.base_offset ? batch : NULL;
     found->time_ms = header.time_ms;
     found->lost_end = MAX(header.base_offset, offset + 1);
+    if (found->batch && batch_is_void(batch)) {
+        found->lost_end = header.base_offset + header.count;
+        return LOOKUP_GONE;
+    }
     return offset >= header.base_offset &&
                    batch_record(batch, (uint32_t)(offset - header.base_offset), &found->record)
                ? LOOKUP_FOUND
@@ -74,10 +81,16 @@ enum lookup cold_look_up_own(struct cold *cold, struct partition *partition, uin
     found->lacks_file = false;
     found->batch = NULL;
     const struct tail_batch *batch = log_tail_from(log, offset);
-    if (batch && (batch != log->tail.items || offset >= batch_header_of(batch->bytes).base_offset))
+    if (batch && (offset >= batch_header_of(batch->bytes).base_offset ||
+                  (batch != log->tail.items && offset >= log_offloaded_end(log))))
         return look_in_batch(batch->bytes, offset, found);
 
     struct span *span = span_with(partition, offset);
+    if (span && span->is_followed) {
+        span->is_followed = false;
+        if (span->end_offset < log_offloaded_end(log) && !span_with(partition, span->end_offset))
+            cold_request(cold, partition, span->end_offset);
+    }
     if (span)
         return look_in_span(cold, span, offset, found);
 
@@ -86,8 +99,9 @@ enum lookup cold_look_up_own(struct cold *cold, struct partition *partition, uin
         found->lost_end = segment ? segment->summary.base_offset : log->next_offset;
         return LOOKUP_LOST;
     }
-    return host_steady_ms(cold->host) < partition->unreadable_until_ms ? LOOKUP_UNREADABLE
-                                                                       : LOOKUP_ON_DISK;
+    uint64_t until_ms = segment->summary.form == SEGMENT_OFFLOADED ? partition->unreachable_until_ms
+                                                                   : partition->unreadable_until_ms;
+    return host_steady_ms(cold->host) < until_ms ? LOOKUP_UNREADABLE : LOOKUP_ON_DISK;
 }
 
 enum lookup cold_look_up(struct cold *cold, struct partition *partition, uint64_t offset,
@@ -96,6 +110,15 @@ enum lookup cold_look_up(struct cold *cold, struct partition *partition, uint64_
     enum lookup lookup = cold_look_up_own(cold, partition, offset, found);
     return lookup == LOOKUP_LOST && partition->lead ? repair_intercept(partition, offset, found)
                                                     : lookup;
+}
+
+enum lookup cold_open(struct cold *cold, struct partition *partition, uint64_t offset,
+                      struct found *found)
+{
+    enum lookup lookup = cold_look_up(cold, partition, offset, found);
+    return lookup == LOOKUP_FOUND && found->record.is_sealed
+               ? sealing_open(partition->topic->broker, &found->record)
+               : lookup;
 }
 
 static void request(struct cold *cold, struct partition *partition, uint64_t offset,
@@ -115,24 +138,25 @@ static void request(struct cold *cold, struct partition *partition, uint64_t off
     if (offset >= flushed.end_offset)
         return;
 
-    bool follows = offset == partition->offset_after_last_read && !time_ms &&
+    bool is_far = flushed.form == SEGMENT_OFFLOADED;
+    bool goes_on = offset == partition->offset_after_last_read && !time_ms;
+    bool follows = goes_on && flushed.form == partition->form_of_last_read &&
                    flushed.base_offset == partition->after_last_read.segment.base_offset;
     /* Large reads pay only if the span lasts until it is used up. */
-    bool streaming = follows && !list_is_empty(&partition->spans);
-
+    bool streaming = (is_far ? goes_on : follows) && !list_is_empty(&partition->spans);
+    size_t usual = is_far ? partition->topic->broker->limits.fetch_bytes : cold->read_bytes;
     struct cold_read *read = NEW(struct cold_read);
     *read = (struct cold_read){
         .segment = {partition->log.id, flushed.base_offset},
-        .segment_size = flushed.size,
-        .segment_end_offset = flushed.end_offset,
+        .flushed = flushed,
         .offset = offset,
         .time_ms = time_ms,
         .position = follows ? partition->after_last_read.position : 0,
-        .size_wanted = MAX(size, cold->read_bytes / (streaming ? 1 : FIRST_READ_DIVISOR)),
+        .size_wanted = MAX(size, usual / (streaming ? 1 : FIRST_READ_DIVISOR)),
         .partition = partition,
     };
     list_append(&partition->reads, &read->in_partition);
-    list_append(&cold->queue, &read->in_queue);
+    list_append(is_far ? &cold->far_queue : &cold->queue, &read->in_queue);
 }
 
 void cold_request(struct cold *cold, struct partition *partition, uint64_t offset)
@@ -145,14 +169,21 @@ void cold_request_bulk(struct cold *cold, struct partition *partition, uint64_t 
     request(cold, partition, offset, 0, size);
 }
 
+void cold_read_ahead(struct cold *cold, struct partition *partition, uint64_t offset)
+{
+    if (cold_look_up_own(cold, partition, offset, &(struct found){0}) == LOOKUP_ON_DISK)
+        request(cold, partition, offset, 0, cold->read_bytes);
+}
+
 void cold_request_time(struct cold *cold, struct partition *partition, uint64_t time_ms)
 {
     request(cold, partition, partition->log.start_offset, time_ms, 0);
 }
 
-struct cold_read *cold_take_read(struct cold *cold)
+struct cold_read *cold_take_read(struct cold *cold, bool is_far)
 {
-    struct cold_read *read = LIST_FIRST_OF(&cold->queue, struct cold_read, in_queue);
+    struct list *queue = is_far ? &cold->far_queue : &cold->queue;
+    struct cold_read *read = LIST_FIRST_OF(queue, struct cold_read, in_queue);
     if (read)
         list_remove(&read->in_queue);
     return read;
@@ -174,8 +205,12 @@ void cold_finish_read(struct cold *cold, struct cold_read *read)
 {
     struct partition *partition = read->partition;
     struct span *span = read->span;
+    bool is_far = read->flushed.form == SEGMENT_OFFLOADED;
     if (partition && span) {
         span->used = true;
+        span->is_followed =
+            is_far && read->size_wanted >= partition->topic->broker->limits.fetch_bytes;
+        partition->form_of_last_read = read->flushed.form;
         span->is_awaited = partition->topic->is_ingress;
         list_append(&partition->spans, &span->in_partition);
         list_append(&cold->spans, &span->in_cache);
@@ -183,7 +218,8 @@ void cold_finish_read(struct cold *cold, struct cold_read *read)
         partition->after_last_read = (struct batch_place){read->segment, read->next_position};
         partition->offset_after_last_read = span->end_offset;
     } else if (partition) {
-        partition->unreadable_until_ms = host_steady_ms(cold->host) + COLD_RETRY_MS;
+        *(is_far ? &partition->unreachable_until_ms : &partition->unreadable_until_ms) =
+            host_steady_ms(cold->host) + (is_far ? FAR_RETRY_MS : COLD_RETRY_MS);
     } else if (span) {
         free_span(span);
     }
@@ -227,6 +263,11 @@ void cold_forget(struct cold *cold, struct partition *partition)
     partition->after_last_read = (struct batch_place){0};
     LIST_EACH (link, &partition->spans)
         drop_span(cold, CONTAINER_OF(link, struct span, in_partition));
+    cold_forget_reads(partition);
+}
+
+void cold_forget_reads(struct partition *partition)
+{
     LIST_EACH (link, &partition->reads) {
         struct cold_read *read = CONTAINER_OF(link, struct cold_read, in_partition);
         list_remove(link);

@@ -26,16 +26,16 @@ struct span {
     /* The cache's own. */
     struct list in_partition;
     struct list in_cache;
-    bool used;       /* Since the last sweep. */
-    bool is_awaited; /* By a reader that looks only later, so it is not evicted before. */
+    bool used;        /* Since the last sweep. */
+    bool is_followed; /* The next one is fetched once this is in use. */
+    bool is_awaited;  /* By a reader that looks only later, so it is not evicted before. */
 };
 
 struct cold_read {
     /* The request. The store reads whole batches, from the first that ends above `offset` and is no
      * older than `time_ms`. */
     struct segment_id segment;
-    uint64_t segment_size;
-    uint64_t segment_end_offset;
+    struct segment_summary flushed;
     uint64_t offset;
     uint64_t time_ms;
     uint64_t position; /* Where that batch is, if known; else 0. */
@@ -57,11 +57,14 @@ struct cold {
     size_t read_bytes;
     struct list spans; /* Least recently used first. */
     size_t held_bytes;
-    struct list queue; /* Reads that the store has not taken yet. */
+    /* Reads that the store has not taken yet. Those of objects must hold up no others. */
+    struct list queue;
+    struct list far_queue;
 };
 
 enum lookup {
     LOOKUP_FOUND,
+    LOOKUP_GONE, /* Compacted, or erased. */
     LOOKUP_ON_DISK,
     LOOKUP_LOST,       /* Damaged, or in no file. */
     LOOKUP_UNREADABLE, /* For now: reading just failed. */
@@ -72,7 +75,7 @@ struct found {
     const char *batch;    /* That holds it, damaged or not; or NULL. */
     uint64_t position;    /* Of that batch, if it was read from its segment. */
     uint64_t time_ms;
-    uint64_t lost_end; /* With LOOKUP_LOST: the offsets up to here are lost too. */
+    uint64_t lost_end; /* With LOOKUP_LOST or LOOKUP_GONE: so are the offsets up to here. */
     bool lacks_file;   /* With LOOKUP_LOST. */
 };
 
@@ -83,16 +86,21 @@ enum lookup cold_look_up(struct cold *cold, struct partition *partition, uint64_
 /* Without that. */
 enum lookup cold_look_up_own(struct cold *cold, struct partition *partition, uint64_t offset,
                              struct found *found);
+/* As cold_look_up, for one who reads the message: a sealed record is opened. */
+enum lookup cold_open(struct cold *cold, struct partition *partition, uint64_t offset,
+                      struct found *found);
 /* Asks for an offset that was LOOKUP_ON_DISK, unless that is under way. */
 void cold_request(struct cold *cold, struct partition *partition, uint64_t offset);
 /* The same, for one who reads on to the end. */
 void cold_request_bulk(struct cold *cold, struct partition *partition, uint64_t offset,
                        size_t size);
+/* Asks for an offset that a reader will want next, unless it is in memory. */
+void cold_read_ahead(struct cold *cold, struct partition *partition, uint64_t offset);
 /* Asks for the first batch of the oldest segment that is no older than `time_ms`. */
 void cold_request_time(struct cold *cold, struct partition *partition, uint64_t time_ms);
 
 /* The next read to do, or NULL. It comes back through broker_read_done. */
-struct cold_read *cold_take_read(struct cold *cold);
+struct cold_read *cold_take_read(struct cold *cold, bool is_far);
 /* Takes in the result, and frees the read. */
 void cold_finish_read(struct cold *cold, struct cold_read *read);
 
@@ -102,4 +110,6 @@ void cold_evict(struct cold *cold);
 void cold_sweep(struct cold *cold);
 /* Drops all that belongs to a partition whose files change or go. */
 void cold_forget(struct cold *cold, struct partition *partition);
+/* The same, but what is in memory stays. Its readers must be woken. */
+void cold_forget_reads(struct partition *partition);
 #endif

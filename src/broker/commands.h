@@ -26,9 +26,11 @@ enum broker_result {
     BROKER_BUSY,     /* Too much is held already, and nothing was stored or leased. */
     BROKER_AGED_OUT, /* Retention removed that offset. */
     BROKER_LOST,     /* That offset is damaged or missing. */
+    BROKER_GONE,     /* Compaction removed that message, or its key was erased. */
     BROKER_NO_GROUP, /* It was deleted meanwhile. */
     BROKER_REFUSED,  /* The message's state or the group's settings stand against it. */
     BROKER_IDS_FULL, /* The partition remembers all the ids that it may, and nothing was stored. */
+    BROKER_FULL,     /* It has reached its ceiling with unacked messages, and nothing was stored. */
     BROKER_MOVED,    /* The partition is not on this node, or is leaving it. Nothing was done. */
     BROKER_TOO_FEW,  /* Fewer copies are in sync than the floor, and nothing was stored. */
     /* These four come only from the gateway. */

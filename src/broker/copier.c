@@ -5,6 +5,7 @@
 #include "broker/decision.h"
 #include "broker/packer.h"
 #include "broker/produce.h"
+#include "broker/retention.h"
 #include "broker/shipment.h"
 
 /* What a link skips is gone for its destination, so it gives a missing file time to come back. */
@@ -15,6 +16,11 @@
 #define STEP_WORK 512
 /* A step of a schema check takes as long as reading this many bytes. */
 #define WORK_PER_CHECK_STEP 2
+/* A step to a remote fills about one request, however little of the log its lane takes. */
+#define EXPORT_RECORDS 1000
+#define EXPORT_BYTES (640 * KIB)
+#define EXPORT_WORK (4 * MIB)
+#define EXPORT_RETRY_MS 50
 
 struct copier {
     struct window window;
@@ -29,6 +35,8 @@ struct step {
     struct cursor *cursor;
     struct decider decider;
     struct progress progress;
+    size_t bytes; /* Of its copies. */
+    bool has_met_void;
     struct slice block_reason; /* Empty unless it has met a block. */
 };
 
@@ -78,6 +86,8 @@ static uint32_t spread_over(const struct topic *target, const struct partition *
 static struct partition_id destination(const struct step *step, const struct decision *decision)
 {
     const struct partition *source = step->cursor->source;
+    if (step->decider.stub)
+        return (struct partition_id){decision->target->id, 0};
     uint32_t spread = decision->target == step->decider.target
                           ? step->cursor->spread
                           : spread_over(decision->target, source);
@@ -102,6 +112,10 @@ static void carry_out(struct step *step, struct decision *decision, const struct
         keep_if_made(step->copier, &decision->copy.payload, original->payload);
         keep_if_made(step->copier, &decision->copy.headers, original->headers);
         step->copier->offsets[step->copier->packer.record_count] = step->progress.offset;
+        step->bytes +=
+            decision->copy.payload.size + decision->copy.key.size + decision->copy.headers.size;
+        sealing_close(step->cursor->source->topic->broker, decision->target->config,
+                      &decision->copy);
         packer_add(&step->copier->packer, destination(step, decision), &decision->copy);
     }
     pass_to(&step->progress, step->progress.offset + 1, decision->fate);
@@ -141,11 +155,42 @@ static uint64_t meet_loss(struct step *step, const struct found *found, uint64_t
     return 0;
 }
 
+/* Returns what it cost. */
+static size_t pass_gone(struct step *step, const struct found *found, uint64_t end)
+{
+    uint64_t gone_end = MIN(found->lost_end, end);
+    bool is_compacted = batch_is_void(found->batch);
+    if (is_compacted && !step->has_met_void)
+        report(step, LOG_LEVEL_WARN, "compaction removed messages before a link had read them",
+               gone_end);
+    step->has_met_void |= is_compacted;
+    pass_to(&step->progress, gone_end, is_compacted ? FATE_EXPIRED : FATE_SKIPPED);
+    return BATCH_HEADER_SIZE;
+}
+
+/* One proposal then makes the keys for all that is in the window. */
+static uint64_t await_keys(struct step *step, const struct topic *target, size_t index,
+                           uint64_t end)
+{
+    struct window *window = &step->copier->window;
+    while (++index < WINDOW_RECORDS_MAX && window->first + index < end &&
+           window_load(window, index) == LOOKUP_FOUND)
+        (void)sealing_prepare(target->broker, target->config, &window->items[index].found.record);
+    return SEALING_RETRY_MS;
+}
+
+static bool has_room(const struct step *step, size_t count, size_t work)
+{
+    const struct broker_limits *limits = &step->cursor->source->topic->broker->limits;
+    return step->decider.stub ? step->copier->packer.record_count < EXPORT_RECORDS &&
+                                    step->bytes < EXPORT_BYTES && work < EXPORT_WORK
+                              : count < limits->copy_records && work < limits->copy_bytes;
+}
+
 /* Decides on records below `end`. Returns as copier_step does. */
 static uint64_t gather(struct step *step, uint64_t end, const struct moment *now)
 {
     struct partition *source = step->cursor->source;
-    const struct broker_limits *limits = &source->topic->broker->limits;
     struct window *window = &step->copier->window;
     const struct decider *decider = &step->decider;
     const struct inquiries *inquiries = &source->topic->broker->links.inquiries;
@@ -153,12 +198,19 @@ static uint64_t gather(struct step *step, uint64_t end, const struct moment *now
     uint64_t delay_ms = decider->target ? decider->version->ports[decider->port].delay_ms : 0;
     window_move(window, source, step->progress.offset);
 
-    for (size_t index = 0, work = 0;
-         step->progress.offset < end && index < limits->copy_records && work < limits->copy_bytes &&
-         inquiries->spent_steps < steps_end;
-         index++) {
+    for (size_t count = 0, work = 0; step->progress.offset < end && has_room(step, count, work) &&
+                                     inquiries->spent_steps < steps_end;
+         count++) {
+        if (step->progress.offset - window->first == WINDOW_RECORDS_MAX)
+            window_move(window, source, step->progress.offset);
+        size_t index = step->progress.offset - window->first;
         const struct window_item *item = &window->items[index];
         enum lookup lookup = window_load(window, index);
+        if (lookup == LOOKUP_GONE) {
+            work += pass_gone(step, &item->found, end);
+            window_move(window, source, step->progress.offset);
+            continue;
+        }
         if (lookup == LOOKUP_ON_DISK) {
             cold_request(&source->topic->broker->cold, source, step->progress.offset);
             return NEVER;
@@ -180,6 +232,9 @@ static uint64_t gather(struct step *step, uint64_t end, const struct moment *now
             step->block_reason = decision.reason;
             return NEVER;
         }
+        if (decision.target &&
+            !sealing_prepare(source->topic->broker, decision.target->config, &decision.copy))
+            return await_keys(step, decision.target, index, end);
         carry_out(step, &decision, &item->found.record);
         work += MAX(item->size, route_cost(decider->version->route, item->size));
     }
@@ -194,7 +249,7 @@ static bool must_ship(const struct cursor *cursor, const struct packer *packer)
         const struct partition *target =
             broker_partition(cursor->source->topic->broker, packer->chains[i].partition);
         if (cursor->reach > cursor->written.offset || !partition_takes_writes(target) ||
-            target->lead || cursor->source->lead)
+            target->lead || cursor->source->lead || partition_is_at_ceiling(target))
             return true;
     }
     return false;
@@ -207,7 +262,9 @@ static void commit(struct step *step, const struct moment *now)
     struct packer *packer = &step->copier->packer;
     struct batch_origin origin = {cursor->port_id + cursor_origin_salt(cursor->source),
                                   cursor->source->log.id, step->progress.offset};
-    if (must_ship(cursor, packer))
+    if (step->decider.stub && packer->record_count)
+        shipment_begin_export(cursor, &step->progress, packer, step->copier->offsets);
+    else if (must_ship(cursor, packer))
         shipment_begin(cursor, &step->progress, packer, step->copier->offsets);
     else
         packer_pack(packer, &origin, NULL);
@@ -239,6 +296,9 @@ uint64_t copier_step(struct copier *copier, struct cursor *cursor, const struct 
     uint64_t steps_before = inquiries->spent_steps;
     struct step step = {.copier = copier, .cursor = cursor, .progress = cursor->written};
     decider_init(&step.decider, cursor, &copier->window, &copier->scratch);
+    const struct broker *broker = cursor->source->topic->broker;
+    if (step.decider.stub && broker->links.exported_bytes > broker->limits.export_bytes)
+        return EXPORT_RETRY_MS;
     const struct plan *plan = step.decider.plan;
 
     uint64_t end = MIN(plan->end, log->high_watermark);
@@ -253,7 +313,9 @@ uint64_t copier_step(struct copier *copier, struct cursor *cursor, const struct 
         report(&step, LOG_LEVEL_WARN, "retention removed messages before a link had read them",
                expired_end);
     pass_to(&step.progress, expired_end, FATE_EXPIRED);
-    uint64_t wait_ms = gather(&step, end, now);
+    /* A remote that is down would have the loss counted and logged at each try. */
+    bool has_lost = step.decider.stub && step.progress.offset > cursor->written.offset;
+    uint64_t wait_ms = has_lost ? 0 : gather(&step, end, now);
     if (step.progress.offset > cursor->written.offset)
         commit(&step, now);
     if (step.block_reason.size && !cursor->shipment)

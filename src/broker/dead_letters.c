@@ -134,7 +134,7 @@ struct convoy {
 };
 
 static void add(struct convoy *convoy, const struct share *share, const struct lease *lease,
-                const struct record *record)
+                const struct record *record, const struct topic_config *target)
 {
     const struct parting *parting = &lease->note->parting;
     struct dead_origin origin = {slice_of(share->group->topic->config->name),
@@ -150,7 +150,10 @@ static void add(struct convoy *convoy, const struct share *share, const struct l
                           *ARRAY_PUSH(&convoy->headers) = buffer_slice(&headers),
                           record->subject,
                           .group = parting->kind == PARTING_BACK ? parting->group + 1 : 0,
-                          .no_copy = parting->kind == PARTING_BACK};
+                          .no_copy = parting->kind == PARTING_BACK,
+                          .is_tombstone = record->is_tombstone,
+                          .seals = record->seals};
+    sealing_close(broker_of(share), target, &copy);
     if (parting->kind == PARTING_BACK)
         origin = dead_headers_read(record->headers);
     uint32_t index = record->key.size ? topic_partition_of_key(record->key, parting->spread)
@@ -165,15 +168,22 @@ static bool board(struct convoy *convoy, struct share *share, struct lease *leas
 {
     struct broker *broker = broker_of(share);
     struct found found;
-    enum lookup lookup = cold_look_up(&broker->cold, share->partition, lease->offset, &found);
+    enum lookup lookup = cold_open(&broker->cold, share->partition, lease->offset, &found);
     if (lookup == LOOKUP_ON_DISK)
         cold_request(&broker->cold, share->partition, lease->offset);
     if (lookup == LOOKUP_UNREADABLE)
         share_look_by(share, host_steady_ms(broker->host) + COLD_RETRY_MS);
     if (lookup == LOOKUP_ON_DISK || lookup == LOOKUP_UNREADABLE)
         return false;
-    if (lookup == LOOKUP_FOUND && broker_topic(broker, lease->note->parting.topic_id)) {
-        add(convoy, share, lease, &found.record);
+    const struct topic *target = broker_topic(broker, lease->note->parting.topic_id);
+    if (lookup == LOOKUP_GONE) {
+        share_pass_gone(share, lease->offset, found.lost_end, host_steady_ms(broker->host));
+    } else if (lookup == LOOKUP_FOUND && target) {
+        if (!sealing_prepare(broker, target->config, &found.record)) {
+            share_look_by(share, host_steady_ms(broker->host) + SEALING_RETRY_MS);
+            return false;
+        }
+        add(convoy, share, lease, &found.record, target->config);
     } else {
         share_release(share, lease, host_steady_ms(broker->host));
         consume_wake(share->group);
@@ -207,6 +217,8 @@ static void ship(struct share *share)
 
 void dead_letters_poll(struct broker *broker)
 {
+    if (!broker->catalogue || broker->catalogue->restoration.backup_id)
+        return;
     for (struct list *link; broker->links.shipped_bytes < broker->limits.buffer_bytes / 4 &&
                             (link = list_take_first(&broker->parting_shares));) {
         struct share *share = CONTAINER_OF(link, struct share, parting);

@@ -6,6 +6,7 @@
 #include "base/utf8.h"
 #include "broker/broker.h"
 #include "broker/plans.h"
+#include "meta/remotes.h"
 
 #define INVALID_HEADER "leat-invalid"
 #define NOTE_BYTES_MAX 512
@@ -41,6 +42,7 @@ void decider_init(struct decider *decider, struct cursor *cursor, struct window 
     }
     INVARIANT(decider->version);
     decider->target = target_of(cursor, decider->version, decider->port);
+    decider->stub = decider->target ? topic_entry_of(decider->target->config)->stub : NULL;
 }
 
 void decision_scratch_free(struct decision_scratch *scratch)
@@ -86,7 +88,7 @@ static void write_note(struct decision_scratch *scratch, const struct topic *top
 static enum schema_verdict check(const struct matter *matter, struct schema *schema,
                                  const struct topic *topic, bool is_signal)
 {
-    if (!schema)
+    if (!schema || (matter->item->found.record.is_tombstone && !is_signal))
         return SCHEMA_VALID;
     struct decision_scratch *scratch = matter->decider->scratch;
     struct cursor *cursor = matter->decider->cursor;
@@ -156,7 +158,9 @@ static enum schema_verdict offer(const struct matter *matter, const struct link_
                                                  .key = record->key,
                                                  .headers = headers,
                                                  .subject = record->subject,
-                                                 .due_ms = record->due_ms};
+                                                 .due_ms = record->due_ms,
+                                                 .is_tombstone = record->is_tombstone && !is_signal,
+                                                 .seals = record->seals};
     }
     return verdict;
 }
@@ -234,6 +238,24 @@ static void decide_route(const struct matter *matter, size_t index)
         send(matter, true, false);
 }
 
+/* The remote gets plain text, and erases by itself. */
+static void decide_lane(const struct matter *matter, const struct stub_config *stub)
+{
+    const struct decider *decider = matter->decider;
+    struct slice key = matter->item->found.record.key;
+    uint32_t lanes = (uint32_t)decider->version->port_count;
+    /* By other bits than chose its partition, or some lanes would get no key. */
+    uint64_t turn = key.size ? topic_partition_of_key(key, UINT32_MAX) >> 16 : matter->offset;
+    if (turn % lanes != (uint64_t)decider->port)
+        return;
+    if (stub_skips(stub, decider->cursor->source->log.id.index, matter->offset)) {
+        matter->decision->fate = FATE_SKIPPED;
+        return;
+    }
+    send(matter, false, true);
+    matter->decision->copy.seals = (struct slice){0};
+}
+
 void decide(const struct decider *decider, size_t index, struct decision *decision)
 {
     struct window *window = decider->window;
@@ -245,6 +267,8 @@ void decide(const struct decider *decider, size_t index, struct decision *decisi
         decision->fate = FATE_FILTERED;
     else if (decider->version->route)
         decide_route(&matter, index);
+    else if (decider->stub)
+        decide_lane(&matter, decider->stub);
     else /* A child has its parent's schema. */
         send(&matter, false, true);
 }

@@ -10,7 +10,8 @@ struct decider {
     const struct plan *plan;
     const struct link_version *version;
     int port;
-    const struct topic *target; /* NULL if it was deleted, which only an old version allows. */
+    const struct topic *target;     /* NULL if it was deleted, which only an old version allows. */
+    const struct stub_config *stub; /* The target's, if it is a remote child. */
     struct window *window;
     struct decision_scratch *scratch;
 };

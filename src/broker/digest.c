@@ -7,7 +7,7 @@
 _Static_assert(sizeof(struct hash128) == crypto_shorthash_siphashx24_BYTES, "SipHash's result");
 _Static_assert(sizeof(struct hash128) == crypto_shorthash_siphashx24_KEYBYTES, "SipHash's key");
 
-static const struct hash128 *secret_of(struct broker *broker)
+const struct hash128 *digest_secret(struct broker *broker)
 {
     if (!broker->secret.low) {
         broker->secret.low = broker->host->random(broker->host) | 1;
@@ -16,7 +16,7 @@ static const struct hash128 *secret_of(struct broker *broker)
     return &broker->secret;
 }
 
-static struct hash128 hash(const struct hash128 *secret, struct slice bytes)
+struct hash128 digest_under(const struct hash128 *secret, struct slice bytes)
 {
     struct hash128 digest;
     crypto_shorthash_siphashx24((unsigned char *)&digest, (const unsigned char *)bytes.data,
@@ -27,11 +27,11 @@ static struct hash128 hash(const struct hash128 *secret, struct slice bytes)
 
 uint64_t digest_of_key(struct broker *broker, struct slice key)
 {
-    return hash(secret_of(broker), key).low;
+    return digest_under(digest_secret(broker), key).low;
 }
 
 struct hash128 digest_of_id(struct broker *broker, const struct record *record)
 {
-    struct hash128 of_id = hash(secret_of(broker), record->id);
-    return record->key.size ? hash(&of_id, record->key) : of_id;
+    struct hash128 of_id = digest_under(digest_secret(broker), record->id);
+    return record->key.size ? digest_under(&of_id, record->key) : of_id;
 }

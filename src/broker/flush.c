@@ -52,9 +52,37 @@ void flush_cut_tail(struct partition *partition, uint64_t offset)
 void flush_dispose(struct broker *broker, enum disposal_kind kind, struct segment_id segment)
 {
     /* A topic's fate is in the metadata, so a stuck journal cannot keep it from freeing space. */
-    uint64_t sequence = kind == DISPOSE_SEGMENT ? broker->journal.last_sequence : 0;
-    *ARRAY_PUSH(&broker->disposals) = (struct disposal){kind, segment, sequence};
+    uint64_t sequence = kind <= DISPOSE_PACK ? broker->journal.last_sequence : 0;
+    *ARRAY_PUSH(&broker->disposals) = (struct disposal){kind, segment, .sequence = sequence};
     broker->disposal_sequence = MIN(broker->disposal_sequence, sequence);
+}
+
+void flush_dispose_files(struct broker *broker, struct partition_id id,
+                         const struct segment_summary *segment)
+{
+    if (segment->form == SEGMENT_OFFLOADED)
+        return;
+    flush_dispose(broker, segment->form == SEGMENT_PACKED ? DISPOSE_PACK : DISPOSE_SEGMENT,
+                  (struct segment_id){id, segment->base_offset});
+    ARRAY_LAST(&broker->disposals)->serial = segment->serial;
+}
+
+void flush_drop_segments(struct partition *partition, size_t index, size_t count)
+{
+    struct broker *broker = partition->topic->broker;
+    struct log *log = &partition->log;
+    for (size_t at = index; at < index + count; at++) {
+        const struct segment_summary *segment = &log->segments.items[at].summary;
+        size_t i;
+        ARRAY_SEARCH(i, &log->tail, log->tail.items[i].segment_base < segment->base_offset);
+        for (; segment->form == SEGMENT_PLAIN && i < log->tail.count &&
+               log->tail.items[i].segment_base == segment->base_offset;
+             i++)
+            log->tail.items[i].trim_sequence = broker->journal.last_sequence;
+        flush_dispose_files(broker, log->id, segment);
+    }
+    ARRAY_REMOVE(&log->segments, index, count);
+    broker_mark_changed(broker, partition);
 }
 
 bool flush_is_setting_aside(const struct broker *broker, struct partition_id id)

@@ -3,12 +3,19 @@
 #define LEAT_BROKER_FLUSH_H
 #include "broker/topic.h"
 
-enum disposal_kind { DISPOSE_SEGMENT, DISPOSE_TOPIC, SET_TOPIC_ASIDE, SET_PARTITION_ASIDE };
+enum disposal_kind {
+    DISPOSE_SEGMENT,
+    DISPOSE_PACK,
+    DISPOSE_TOPIC,
+    SET_TOPIC_ASIDE,
+    SET_PARTITION_ASIDE
+};
 
 struct disposal {
     enum disposal_kind kind;
     struct segment_id segment; /* As much of it as the kind names. */
     uint64_t sequence;         /* The journal unit that must be durable first. */
+    uint64_t serial;           /* Of a pack. */
 };
 
 /* Batches that lie end to end in one segment. */
@@ -36,6 +43,11 @@ void flush_drop_tail(struct partition *partition, size_t count);
 void flush_cut_tail(struct partition *partition, uint64_t offset);
 /* Queues files for removal, once all that is in the journal buffer now is durable. */
 void flush_dispose(struct broker *broker, enum disposal_kind kind, struct segment_id segment);
+/* The same for a segment's own, in whichever form it has any. */
+void flush_dispose_files(struct broker *broker, struct partition_id id,
+                         const struct segment_summary *segment);
+/* Takes segments out of the log, with their files and with what the tail has for them. */
+void flush_drop_segments(struct partition *partition, size_t index, size_t count);
 bool flush_is_setting_aside(const struct broker *broker, struct partition_id id);
 
 /* Whether there is so much to write, or anything to remove, that a flush should not wait. */

@@ -213,6 +213,8 @@ static void begin_copying(struct follower *follower, struct tip tip)
     const struct log *log = &follower->lead->partition->log;
     follower->phase = SESSION_COPYING;
     follower->staged = tip;
+    follower->staged_end = tip.offset;
+    follower->staged_objects_end = 0;
     repair_try_again(follower->lead->partition);
     if (follower->copy.standing >= STANDING_ELIGIBLE && tip.offset < log->high_watermark) {
         follower->is_lacking = true;

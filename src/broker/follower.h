@@ -28,7 +28,9 @@ struct follower {
     struct oldest unsent;
     bool has_news;
     bool is_urgent;
-    struct tip staged; /* While it is copying: how far the outbox reaches. */
+    struct tip staged;   /* While it is copying: how far the outbox reaches. */
+    uint64_t staged_end; /* The same, but for what was passed over. */
+    uint64_t staged_objects_end;
     struct list queued;
 
     bool is_out;

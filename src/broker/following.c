@@ -27,6 +27,17 @@ static void truncate_to(struct partition *partition, struct tip tip)
     install(broker, &(struct change){CHANGE_TRUNCATE, partition->log.id, .tip = tip});
 }
 
+/* The leader may have dropped a tombstone that it never got, and it would keep what that hid. */
+static bool has_slept_too_long(const struct partition *partition, const struct placement *placement)
+{
+    const struct broker *broker = partition->topic->broker;
+    const struct topic_config *config = partition->topic->config;
+    uint64_t retention_ms = config->settings[TOPIC_RETENTION_MS];
+    return topic_is_compacted(config) && retention_ms && partition->log.segments.count &&
+           partition->log.last_time_ms + retention_ms < broker->housekeeping_wall_ms &&
+           copies_find(&placement->copies, broker->self)->standing < STANDING_ELIGIBLE;
+}
+
 /* Leaves the log a prefix of the leader's. */
 static enum relay_verdict probe(struct partition *partition, const struct placement *placement,
                                 struct slice epochs)
@@ -42,7 +53,8 @@ static enum relay_verdict probe(struct partition *partition, const struct placem
     bool is_ahead = fork.common.offset > fork.other_end ||
                     MAX(fork.common.offset, fork.other_start) < log->high_watermark;
     bool must_go = is_ahead || partition->is_damaged || partition->is_being_set_aside ||
-                   partition->lineage != placement->lineage;
+                   partition->lineage != placement->lineage ||
+                   (log->next_offset < fork.other_end && has_slept_too_long(partition, placement));
     if (must_go && !partition_is_blank(partition) &&
         copies_find(&placement->copies, broker->self)->standing >= STANDING_ELIGIBLE)
         return RELAY_LACKING;
@@ -83,6 +95,8 @@ static bool vet(const struct log *log, struct slice body, size_t *count, bool *h
     for (struct change change; relay_take_change(&body, &change); ++*count) {
         if (!partition_id_equal(change.partition, log->id) || !may_be_relayed(change.kind))
             return false;
+        if (change.kind == CHANGE_OFFLOADED)
+            next_offset = MAX(next_offset, change.segment.end_offset);
         if (change.kind != CHANGE_APPEND)
             continue;
         struct batch_header header = batch_header_of(change.append.batch.data);

@@ -275,8 +275,11 @@ void leads_watch_disk(struct broker *broker)
         list_is_empty(&broker->leads) ? NEVER : journal_buffer_lingering_ms(&broker->journal);
     if (oldest_ms == NEVER || host_steady_ms(broker->host) <= oldest_ms + LEASE_WINDOW_MS)
         return;
-    LIST_EACH (link, &broker->leads)
-        groups_wake(CONTAINER_OF(link, struct lead, link)->partition->topic);
+    LIST_EACH (link, &broker->leads) {
+        const struct lead *lead = CONTAINER_OF(link, struct lead, link);
+        if (copies_count(&lead->copies, STANDING_IN_SYNC) == 1)
+            groups_wake(lead->partition->topic);
+    }
 }
 
 enum service lead_service(const struct partition *partition)

@@ -63,7 +63,7 @@ bool lead_knows_uncommitted(const struct partition *partition, uint64_t offset);
 
 enum service {
     SERVICE_ON,
-    SERVICE_SOON, /* A copy that could succeed is later than that. */
+    SERVICE_SOON, /* A copy that could succeed, or a lone leader's own disk, is later than that. */
     SERVICE_OFF,  /* Another node could be leasing, or could begin to. */
 };
 /* Whether it may lease and settle. */

@@ -24,6 +24,7 @@ void links_init(struct links *links, struct executor *executor, uint64_t check_s
     list_init(&links->ready);
     list_init(&links->unsynced);
     list_init(&links->shipments);
+    list_init(&links->exports);
 }
 
 void links_forget_origins(struct links *links)
@@ -44,8 +45,9 @@ static bool is_held(const struct cursor *cursor)
 {
     bool is_blocked = cursor->block && !cursor->block->is_doubtful &&
                       cursor->written.offset >= cursor->source->log.start_offset;
-    return is_blocked || cursor->link->paused || cursor->gate.place || cursor->wall_gate.place ||
-           inquiry_is_pending(cursor->inquiry) || cursor->shipment ||
+    return is_blocked || cursor->link->paused ||
+           cursor->source->topic->broker->catalogue->restoration.backup_id || cursor->gate.place ||
+           cursor->wall_gate.place || inquiry_is_pending(cursor->inquiry) || cursor->shipment ||
            !partition_takes_writes(cursor->source) || lead_is_below_floor(cursor->source);
 }
 

@@ -11,6 +11,8 @@ struct links {
     struct list unsynced;  /* Cursors whose last step is not durable yet. */
     struct list shipments; /* That wait for their cursor's reach to be durable. */
     size_t shipped_bytes;  /* Of all that have not ended. */
+    struct list exports;   /* The same two for remotes, which must hold up no other link. */
+    size_t exported_bytes;
     struct copier *copier;
     struct inquiries inquiries;
 

@@ -9,6 +9,15 @@ static const struct segment_summary *active_segment(const struct log *log)
     return log->segments.count ? &ARRAY_LAST(&log->segments)->summary : NULL;
 }
 
+bool log_must_roll(const struct log *log, uint64_t time_ms, struct roll_limits limits)
+{
+    const struct segment_summary *active = active_segment(log);
+    return !active || ARRAY_LAST(&log->segments)->may_be_replaced || active->is_cut ||
+           active->form != SEGMENT_PLAIN || active->end_offset != log->next_offset ||
+           active->size >= limits.size ||
+           MAX(time_ms, log->last_time_ms) - active->first_time_ms >= limits.age_ms;
+}
+
 struct change log_prepare(const struct log *log, char *batch, uint64_t wall_ms,
                           struct roll_limits limits)
 {
@@ -23,10 +32,8 @@ struct change log_prepare(const struct log *log, char *batch, uint64_t wall_ms,
         .partition = log->id,
         .append = {log->next_offset, FILE_HEADER_SIZE, {batch, header.size}},
     };
-    const struct segment_summary *active = active_segment(log);
-    if (active && !ARRAY_LAST(&log->segments)->may_be_replaced && !active->is_cut &&
-        active->end_offset == log->next_offset && active->size < limits.size &&
-        header.time_ms - active->first_time_ms < limits.age_ms) {
+    if (!log_must_roll(log, header.time_ms, limits)) {
+        const struct segment_summary *active = active_segment(log);
         change.append.segment_base = active->base_offset;
         change.append.position = active->size;
     }
@@ -41,7 +48,7 @@ bool log_can_append(const struct log *log, const struct change *change)
     if (batch_header_of(change->append.batch.data).base_offset < log->next_offset)
         return false;
     if (active && change->append.segment_base == active->base_offset)
-        return change->append.position >= active->size;
+        return active->form == SEGMENT_PLAIN && change->append.position >= active->size;
     return !active || change->append.segment_base >= active->end_offset;
 }
 
@@ -64,6 +71,7 @@ void log_append(struct log *log, const struct change *change, const char *bytes,
     segment->summary.size = change->append.position + header.size;
     segment->summary.last_time_ms = header.time_ms;
     segment->summary.has_ids |= batch_has_ids(bytes);
+    segment->summary.has_parts |= batch_is_part(bytes);
     segment->unsynced = true;
     *ARRAY_PUSH(&log->tail) = (struct tail_batch){
         bytes, log->next_offset, sequence, change->append.segment_base, change->append.position,
@@ -96,11 +104,38 @@ void log_drop_tail(struct log *log, size_t count)
         ARRAY_FREE(&log->tail);
 }
 
-void log_add_segment(struct log *log, const struct segment_summary *summary)
+static size_t local_index_from(const struct log *log, uint64_t base_offset)
 {
     size_t index;
     ARRAY_SEARCH(index, &log->segments,
-                 log->segments.items[index].summary.base_offset < summary->base_offset);
+                 log->segments.items[index].summary.form == SEGMENT_OFFLOADED ||
+                     log->segments.items[index].summary.base_offset < base_offset);
+    return index;
+}
+
+size_t log_first_local(const struct log *log)
+{
+    return local_index_from(log, 0);
+}
+
+struct segment *log_local_segment(const struct log *log, uint64_t base_offset)
+{
+    size_t index = local_index_from(log, base_offset);
+    return index < log->segments.count &&
+                   log->segments.items[index].summary.base_offset == base_offset
+               ? &log->segments.items[index]
+               : NULL;
+}
+
+uint64_t log_offloaded_end(const struct log *log)
+{
+    size_t count = log_first_local(log);
+    return count ? log->segments.items[count - 1].summary.end_offset : 0;
+}
+
+void log_add_segment(struct log *log, const struct segment_summary *summary)
+{
+    size_t index = local_index_from(log, summary->base_offset);
     if (index == log->segments.count ||
         log->segments.items[index].summary.base_offset != summary->base_offset) {
         ARRAY_OPEN(&log->segments, index);
@@ -109,6 +144,7 @@ void log_add_segment(struct log *log, const struct segment_summary *summary)
     struct segment_summary *known = &log->segments.items[index].summary;
     known->end_offset = MAX(known->end_offset, summary->end_offset);
     known->has_ids |= summary->has_ids;
+    known->has_parts |= summary->has_parts;
     known->is_cut |= summary->is_cut;
     known->size = MAX(known->size, summary->size);
     known->last_time_ms = MAX(known->last_time_ms, summary->last_time_ms);
@@ -134,19 +170,29 @@ struct segment_summary log_flushed_part(const struct log *log, const struct segm
 {
     struct segment_summary part = segment->summary;
     const struct tail_batch *unflushed = log_tail_from(log, part.base_offset);
-    if (unflushed && unflushed->segment_base == part.base_offset) {
+    if (unflushed && unflushed->segment_base == part.base_offset && part.form == SEGMENT_PLAIN) {
         part.end_offset = batch_header_of(unflushed->bytes).base_offset;
         part.size = unflushed->position;
     }
     return part;
 }
 
-uint64_t log_size_bytes(const struct log *log)
+static uint64_t sum_sizes(const struct log *log, size_t first, size_t end)
 {
     uint64_t size = 0;
-    ARRAY_EACH (segment, &log->segments)
-        size += segment->summary.size;
+    for (size_t i = first; i < end; i++)
+        size += log->segments.items[i].summary.size;
     return size;
+}
+
+uint64_t log_size_bytes(const struct log *log)
+{
+    return sum_sizes(log, log_first_local(log), log->segments.count);
+}
+
+uint64_t log_offloaded_bytes(const struct log *log)
+{
+    return sum_sizes(log, 0, log_first_local(log));
 }
 
 void log_free(struct log *log)

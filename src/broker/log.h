@@ -11,6 +11,7 @@ struct segment {
     bool name_unsynced;             /* Made since the last checkpoint. */
     bool may_be_replaced;           /* By a better copy of its file, so it takes no more. */
     bool awaits_copy;               /* One that was out of reach may have what it lacks. */
+    bool is_beyond_repair;          /* All copies were asked for what it lacks. */
     bool lacks_file;                /* As far as recovery has looked. */
     uint64_t unmendable_until_ms;   /* On the steady clock. */
 };
@@ -32,11 +33,13 @@ struct log {
     uint64_t high_watermark; /* Offsets below it are durable, and may be read. */
     uint64_t next_offset;
     uint64_t last_time_ms;
-    ARRAY(struct segment) segments; /* By base offset. */
-    ARRAY(struct tail_batch) tail;  /* By offset. */
-    size_t committed_count;         /* Of `tail`: those that are synced. */
-    bool is_shared;                 /* See agreement.h. */
-    ARRAY(struct tip) epochs;       /* See epochs.h. */
+    /* By end offset. Those that are offloaded come first, and may overlap each other and the next.
+     */
+    ARRAY(struct segment) segments;
+    ARRAY(struct tail_batch) tail; /* By offset. */
+    size_t committed_count;        /* Of `tail`: those that are synced. */
+    bool is_shared;                /* See agreement.h. */
+    ARRAY(struct tip) epochs;      /* See epochs.h. */
 };
 
 /* When a segment is closed, and the next batch starts a new one. */
@@ -67,7 +70,17 @@ const struct tail_batch *log_tail_from(const struct log *log, uint64_t offset);
 struct segment_summary log_flushed_part(const struct log *log, const struct segment *segment);
 /* Offsets below it are on this node's disk. */
 uint64_t log_synced_end(const struct log *log);
+/* The index of the first segment that is on this node's disk, or the count. */
+size_t log_first_local(const struct log *log);
+/* The one on this node's disk that has this base, or NULL. */
+struct segment *log_local_segment(const struct log *log, uint64_t base_offset);
+/* No copy needs a file for the offsets below it. */
+uint64_t log_offloaded_end(const struct log *log);
+/* On this node's disk, and in the object store. */
 uint64_t log_size_bytes(const struct log *log);
+uint64_t log_offloaded_bytes(const struct log *log);
+/* Whether the next batch, if it came at that time, would start a segment. */
+bool log_must_roll(const struct log *log, uint64_t time_ms, struct roll_limits limits);
 void log_free(struct log *log);
 static inline uint32_t log_epoch(const struct log *log)
 {

@@ -33,7 +33,12 @@ static enum finding consider(struct offer *offer, struct share *share, uint64_t 
     struct partition *partition = share->partition;
     struct cold *cold = &partition->topic->broker->cold;
     struct found found;
-    enum lookup lookup = cold_look_up(cold, partition, offset, &found);
+    enum lookup lookup = cold_open(cold, partition, offset, &found);
+    if (lookup == LOOKUP_GONE) {
+        triage_pass_gone(&offer->triage, share, offset, &found);
+        offer->is_tired |= offer->triage.work >= TRIAGE_WORK_PER_POLL;
+        return offer->is_tired ? FINDING_ENDS : FINDING_GOES_ON;
+    }
     if (lookup == LOOKUP_LOST) {
         share_skip_damaged(share, offset, MIN(found.lost_end, partition->log.high_watermark));
         return FINDING_UPSETS;
@@ -110,6 +115,7 @@ static bool gather_from(struct offer *offer, struct share *share)
 void offer_gather(struct offer *offer, struct group *group, uint32_t partition, size_t max)
 {
     offer->max = max;
+    sealing_release(&group->topic->broker->sealing);
     offer->count = offer->bytes = offer->on_disk = 0;
     offer->unreadable = offer->is_tired = offer->is_held_up = false;
     if (group->entry->config.is_paused)

@@ -36,23 +36,14 @@ void produce_append(struct partition *partition, const struct change *change, co
     broker_mark_changed(broker, partition);
 }
 
-static struct roll_limits roll_limits_of(const struct topic *topic)
-{
-    /* Retention removes whole segments, so a message outlives it by at most a segment's span. */
-    uint64_t retention_ms = topic->config ? topic->config->settings[TOPIC_RETENTION_MS] : 0;
-    return (struct roll_limits){topic->broker->limits.segment_bytes,
-                                retention_ms ? retention_ms / 2 : NEVER};
-}
-
 void produce_add_batch(struct partition *partition, char *batch, uint64_t wall_ms)
 {
     struct broker *broker = partition->topic->broker;
     struct change change =
-        log_prepare(&partition->log, batch, wall_ms, roll_limits_of(partition->topic));
+        log_prepare(&partition->log, batch, wall_ms, upkeep_roll_limits(partition->topic));
     produce_append(partition, &change, journal_buffer_add(&broker->journal, &change));
     lead_tell(partition, &change);
-    if (!partition->retention.place)
-        retention_schedule(partition);
+    upkeep_note_append(partition, &change);
     list_append_once(&broker->uncommitted, &partition->uncommitted);
 }
 
@@ -63,6 +54,22 @@ void produce_add_copy(struct partition *partition, char *batch)
     partition->log.last_time_ms = header.time_ms;
     produce_add_batch(partition, batch, header.time_ms);
     dedup_note_batch(partition, batch);
+}
+
+void produce_add_copies(struct partition *partition, struct slice batches)
+{
+    while (batches.size) {
+        struct batch_header header = batch_header_of(batches.data);
+        uint64_t next_offset = partition->log.next_offset;
+        struct buffer part = {0};
+        if (header.base_offset >= next_offset)
+            produce_add_copy(partition, (char *)batches.data);
+        else if (header.base_offset + header.count > next_offset &&
+                 batch_put_part(&part, batches.data, next_offset, NEVER))
+            produce_add_copy(partition, part.data);
+        buffer_free(&part);
+        batches = slice_after(batches, header.size);
+    }
 }
 
 void produce_count(struct partition *partition, uint64_t count)
@@ -155,6 +162,8 @@ static enum broker_result check_partition(struct partition *partition,
     if (!partition_takes_writes(partition) ||
         (partition->fence_ms && host_steady_ms(host) >= partition->fence_ms))
         return BROKER_MOVED;
+    if (retention_refuses(partition))
+        return BROKER_FULL;
     /* Only a parcel can be sent again after a failover. */
     if (partition->lead)
         return command->numbering.stream ? lead_admit(partition->lead, command->level)

@@ -10,7 +10,9 @@ void produce_append(struct partition *partition, const struct change *change, co
 void produce_add_batch(struct partition *partition, char *batch, uint64_t wall_ms);
 /* The same for one that keeps the offsets and the time which its owner gave it. */
 void produce_add_copy(struct partition *partition, char *batch);
-/* The same for packed batches. `command` is NULL only if none of them has ids. */
+/* The same for several, end to end, but for the offsets that the log has. It may change them. */
+void produce_add_copies(struct partition *partition, struct slice batches);
+/* As produce_add_batch, for packed batches. `command` is NULL only if none of them has ids. */
 void produce_add_batches(struct broker *broker, struct buffer *batches, uint64_t wall_ms,
                          struct produce_command *command);
 /* So many have been committed. */

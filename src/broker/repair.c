@@ -19,13 +19,9 @@ static struct repair *first_of(const struct broker *broker)
     return LIST_FIRST_OF(&broker->repairs, struct repair, link);
 }
 
-/* NULL once retention has taken it. */
-static struct segment *segment_of(const struct repair *repair)
+struct segment *repair_segment(const struct repair *repair)
 {
-    uint64_t base_offset = repair->next.segment.base_offset;
-    const struct segment *segment = log_segment_from(&repair->partition->log, base_offset);
-    return segment && segment->summary.base_offset == base_offset ? (struct segment *)segment
-                                                                  : NULL;
+    return log_local_segment(&repair->partition->log, repair->next.segment.base_offset);
 }
 
 static void drift_to(struct repair *repair, uint64_t offset)
@@ -36,29 +32,42 @@ static void drift_to(struct repair *repair, uint64_t offset)
     repair->measured_bytes = 0;
 }
 
-enum lookup repair_intercept(struct partition *partition, uint64_t offset, struct found *found)
+bool repair_begin(struct partition *partition, const struct segment *segment)
 {
     struct broker *broker = partition->topic->broker;
     const struct log *log = &partition->log;
+    uint64_t base_offset = segment->summary.base_offset;
+    if (host_steady_ms(broker->host) < segment->unmendable_until_ms)
+        return false;
+    if (partition->repair)
+        return true;
+    partition->repair = NEW(struct repair);
+    *partition->repair = (struct repair){partition,
+                                         .id = ++broker->last_chunk_id,
+                                         .next = {{log->id, base_offset}, FILE_HEADER_SIZE},
+                                         .offset = base_offset,
+                                         .resume_offset = NEVER,
+                                         .is_loose = segment->summary.form != SEGMENT_PLAIN ||
+                                                     segment->summary.has_parts ||
+                                                     base_offset < log_offloaded_end(log)};
+    if (base_offset < log->start_offset && !partition->repair->is_loose)
+        drift_to(partition->repair, log->start_offset);
+    list_append(&broker->repairs, &partition->repair->link);
+    return true;
+}
+
+enum lookup repair_intercept(struct partition *partition, uint64_t offset, struct found *found)
+{
+    const struct log *log = &partition->log;
     const struct segment *segment = log_segment_from(log, offset);
     if (!segment || offset < segment->summary.base_offset ||
+        segment->summary.form == SEGMENT_OFFLOADED ||
         offset >= log_flushed_part(log, segment).end_offset)
         return LOOKUP_LOST;
-    if (host_steady_ms(broker->host) < segment->unmendable_until_ms) {
-        found->lacks_file |= segment->awaits_copy;
-        return LOOKUP_LOST;
-    }
-    if (!partition->repair) {
-        uint64_t base_offset = segment->summary.base_offset;
-        partition->repair = NEW(struct repair);
-        *partition->repair = (struct repair){partition, .id = ++broker->last_chunk_id,
-                                             .next = {{log->id, base_offset}, FILE_HEADER_SIZE},
-                                             .offset = base_offset, .resume_offset = NEVER};
-        if (base_offset < log->start_offset)
-            drift_to(partition->repair, log->start_offset);
-        list_append(&broker->repairs, &partition->repair->link);
-    }
-    return LOOKUP_ON_DISK;
+    if (repair_begin(partition, segment))
+        return LOOKUP_ON_DISK;
+    found->lacks_file |= segment->awaits_copy;
+    return LOOKUP_LOST;
 }
 
 bool repair_awaits_copy(const struct partition *partition, uint64_t offset)
@@ -99,10 +108,12 @@ static void end(struct repair *repair)
 {
     struct partition *partition = repair->partition;
     struct broker *broker = broker_of(repair);
-    struct segment *segment = segment_of(repair);
+    struct segment *segment = repair_segment(repair);
     repair->has_failed |= repair->mended_count == 0;
     if (segment && (repair->has_failed || repair->is_guess))
         segment->unmendable_until_ms = host_steady_ms(broker->host) + RETRY_MS;
+    if (segment)
+        segment->is_beyond_repair = repair->has_failed && !repair->has_missed_a_copy;
     const struct log_field fields[] = {
         LOG_TEXT("topic", partition->topic->config->name),
         LOG_NUMBER("partition", partition->log.id.index),
@@ -144,21 +155,31 @@ static bool take_bearing(struct repair *repair, uint64_t offset, uint64_t positi
     return goes_back;
 }
 
-static bool is_sound(const char *batch)
+static enum repair_need loosen(struct repair *repair)
 {
-    return batch_first_damage(batch) == batch_header_of(batch).count;
+    repair->is_loose = true;
+    repair->offset = repair->next.segment.base_offset;
+    return REPAIR_YIELDS;
 }
 
 enum repair_need repair_walk(struct repair *repair)
 {
     struct partition *partition = repair->partition;
     struct broker *broker = broker_of(repair);
-    const struct segment *segment = segment_of(repair);
+    struct segment *segment = repair_segment(repair);
+    if (repair->is_loose) {
+        enum repair_need need = segment ? repair_walk_loose(repair, segment) : REPAIR_ENDED;
+        if (need == REPAIR_ENDED)
+            end(repair);
+        return need;
+    }
     if (segment && repair->patch.size)
         return REPAIR_WAITS;
     struct segment_summary flushed =
         segment ? log_flushed_part(&partition->log, segment) : (struct segment_summary){0};
     for (size_t walked = 0; repair->offset < flushed.end_offset;) {
+        if (repair->offset < log_offloaded_end(&partition->log))
+            return loosen(repair);
         struct found found;
         enum lookup lookup = cold_look_up_own(&broker->cold, partition, repair->offset, &found);
         if (lookup == LOOKUP_ON_DISK) {
@@ -170,7 +191,7 @@ enum repair_need repair_walk(struct repair *repair)
             return REPAIR_NEEDS;
         if (take_bearing(repair, batch_header_of(found.batch).base_offset, found.position))
             return REPAIR_YIELDS;
-        if (!is_sound(found.batch))
+        if (!batch_is_sound(found.batch))
             return REPAIR_NEEDS;
         pass(repair, found.batch);
         walked += batch_header_of(found.batch).size;
@@ -195,15 +216,21 @@ static bool comes_next(const struct repair *repair, struct batch_header header)
 
 bool repair_take(struct repair *repair, struct slice batches)
 {
-    const struct segment *segment = segment_of(repair);
+    const struct segment *segment = repair_segment(repair);
     if (!segment)
         return true;
+    if (repair->is_loose)
+        return repair_take_loose(repair, batches);
+    if (batch_is_whole(batches) && batch_is_part(batches.data)) {
+        loosen(repair);
+        return true;
+    }
     struct segment_summary flushed = log_flushed_part(&repair->partition->log, segment);
     uint64_t first_offset = repair->offset;
-    while (batch_is_whole(batches)) {
+    while (batch_is_whole(batches) && !batch_is_part(batches.data)) {
         struct batch_header header = batch_header_of(batches.data);
         uint64_t end_offset = header.base_offset + header.count;
-        if (!comes_next(repair, header) || !is_sound(batches.data)) {
+        if (!comes_next(repair, header) || !batch_is_sound(batches.data)) {
             uint64_t later = header.base_offset > repair->offset ? header.base_offset : end_offset;
             repair->resume_offset = MIN(repair->resume_offset, MAX(later, repair->offset + 1));
             break;
@@ -228,13 +255,19 @@ bool repair_take(struct repair *repair, struct slice batches)
 void repair_give_up(struct repair *repair, bool have_all_answered)
 {
     struct partition *partition = repair->partition;
-    struct segment *segment = segment_of(repair);
+    struct segment *segment = repair_segment(repair);
     struct found found = {0};
     repair->has_failed |= repair->offset >= partition->log.start_offset;
     repair->has_missed_a_copy |= !have_all_answered;
     if (segment) {
         segment->awaits_copy = repair->has_missed_a_copy;
         cold_look_up_own(&broker_of(repair)->cold, partition, repair->offset, &found);
+    }
+
+    if (repair->is_loose) {
+        repair->offset = MIN(repair->resume_offset, repair->lost_end);
+        repair->resume_offset = NEVER;
+        return;
     }
     /* What lies between two holes goes to the first free place, and so ends before its true end. */
     if (found.batch)
@@ -248,7 +281,7 @@ void repair_give_up(struct repair *repair, bool have_all_answered)
 bool repair_awaits_flush(const struct broker *broker)
 {
     const struct repair *repair = first_of(broker);
-    return repair && repair->patch.size && segment_of(repair);
+    return repair && !repair->is_loose && repair->patch.size && repair_segment(repair);
 }
 
 void repair_plan(struct broker *broker, struct flush_plan *plan)
@@ -273,9 +306,9 @@ void repair_plan(struct broker *broker, struct flush_plan *plan)
 void repair_flushed(struct broker *broker)
 {
     struct repair *repair = first_of(broker);
-    if (!repair || !repair->is_planned)
+    if (!repair || repair->is_loose || !repair->is_planned)
         return;
-    struct segment *segment = segment_of(repair);
+    struct segment *segment = repair_segment(repair);
     if (segment)
         segment->unsynced = segment->name_unsynced = true;
     broker_mark_changed(broker, repair->partition);

@@ -1,10 +1,13 @@
-/* repair.h: mends a leader's damaged or missing segment with batches from another copy.
+/* repair.h: mends a damaged or missing segment with batches from another copy.
  *
  * All copies have the same batches, and a segment's lie end to end. So a walk tells where each
  * belongs, and writing one there changes no byte that was right. Readers wait meanwhile.
  *
  * After batches that no copy has, as when retention took them, the walk is adrift. It then only
- * measures, up to a batch that is in the file or the segment's end, and counts back from there. */
+ * measures, up to a batch that is in the file or the segment's end, and counts back from there.
+ *
+ * None of that holds for a pack, or where compaction has cut batches. Then the repair is loose: it
+ * gathers what is lost, and has the segment packed anew with that (repair_loose.c). */
 #ifndef LEAT_BROKER_REPAIR_H
 #define LEAT_BROKER_REPAIR_H
 #include "broker/cold.h"
@@ -26,8 +29,13 @@ struct repair {
     bool has_missed_a_copy;
     bool is_planned;
     bool has_failed;
+    bool is_loose;
+    uint64_t rewrite_by_ms; /* Of a loose one whose patch waits for that; else 0. */
     uint64_t mended_count;
 };
+
+/* False if one has just failed there. Otherwise the partition has a repair, of that or another. */
+bool repair_begin(struct partition *partition, const struct segment *segment);
 
 /* What readers see of a lost offset: LOOKUP_ON_DISK while another copy may have it. */
 enum lookup repair_intercept(struct partition *partition, uint64_t offset, struct found *found);
@@ -55,5 +63,15 @@ void repair_give_up(struct repair *repair, bool have_all_answered);
 void repair_plan(struct broker *broker, struct flush_plan *plan);
 void repair_flushed(struct broker *broker);
 bool repair_awaits_flush(const struct broker *broker);
+
+/* For upkeep.c. */
+struct rewrite *repair_plan_rewrite(struct broker *broker);
+void repair_rewritten(struct partition *partition, bool is_mended);
+
+/* For the two files of repairs. NULL once the segment has gone. */
+struct segment *repair_segment(const struct repair *repair);
+/* REPAIR_ENDED here leaves the ending to the caller. */
+enum repair_need repair_walk_loose(struct repair *repair, struct segment *segment);
+bool repair_take_loose(struct repair *repair, struct slice batches);
 
 #endif

@@ -35,14 +35,18 @@ static bool try_replay(struct partition *partition, struct replay_command *comma
     }
     struct found found;
     enum lookup lookup =
-        cold_look_up(&partition->topic->broker->cold, partition, command->offset, &found);
+        cold_open(&partition->topic->broker->cold, partition, command->offset, &found);
     if (lookup == LOOKUP_FOUND) {
         struct message message = {.handle = {command->partition, command->offset, 0},
                                   .time_ms = found.time_ms,
                                   .record = found.record};
         finish(command, BROKER_OK, &message);
     } else if (lookup != LOOKUP_ON_DISK) {
-        finish(command, lookup == LOOKUP_LOST ? BROKER_LOST : BROKER_FAILED, NULL);
+        finish(command,
+               lookup == LOOKUP_GONE   ? BROKER_GONE
+               : lookup == LOOKUP_LOST ? BROKER_LOST
+                                       : BROKER_FAILED,
+               NULL);
     }
     return lookup != LOOKUP_ON_DISK;
 }

@@ -2,6 +2,7 @@
 
 #include "broker/broker.h"
 #include "broker/checkpoint.h"
+#include "broker/offload.h"
 #include "broker/produce.h"
 #include "broker/restore.h"
 #include "broker/retention.h"
@@ -18,7 +19,7 @@ enum replica_read replica_read(struct partition *partition, uint64_t *offset, ui
     *offset = MAX(*offset, log->start_offset);
     while (*offset < log->high_watermark) {
         struct found found;
-        enum lookup lookup = cold_look_up(&broker->cold, partition, *offset, &found);
+        enum lookup lookup = cold_look_up_own(&broker->cold, partition, *offset, &found);
         if (lookup == LOOKUP_ON_DISK)
             cold_request_bulk(&broker->cold, partition, *offset, broker->limits.block_bytes);
         if (out->size - size_before > MIN(bytes_wanted, broker->limits.block_bytes / 4 * 3))
@@ -38,6 +39,14 @@ enum replica_read replica_read(struct partition *partition, uint64_t *offset, ui
     return REPLICA_READ;
 }
 
+void replica_list_objects(const struct partition *partition, uint64_t *offset, uint64_t *known_end,
+                          struct buffer *out)
+{
+    for (struct change change; offload_next_change(partition, known_end, &change);)
+        change_put(out, &change);
+    *offset = MAX(*offset, *known_end);
+}
+
 void replica_describe(const struct partition *partition, bool is_final, struct buffer *out)
 {
     checkpoint_describe_readers(partition, !is_final, out);
@@ -51,31 +60,17 @@ bool replica_has_room(const struct broker *broker)
            produce_has_disk_room(broker, broker->limits.block_bytes);
 }
 
+/* Only the first may start before the log's end: compaction can have joined it to what is here. */
 static bool are_sound(struct slice batches, uint64_t next_offset)
 {
-    while (batches.size) {
-        if (!batch_is_whole(batches))
+    for (bool is_first = true; batches.size; is_first = false) {
+        if (!batch_is_whole(batches) || !batch_is_sound(batches.data))
             return false;
         struct batch_header header = batch_header_of(batches.data);
-        if (header.base_offset < next_offset || batch_first_damage(batches.data) < header.count)
+        if (is_first ? batch_end_offset(batches.data) <= next_offset
+                     : header.base_offset < next_offset)
             return false;
         next_offset = header.base_offset + header.count;
-        batches = slice_after(batches, header.size);
-    }
-    return true;
-}
-
-bool replica_append(struct partition *partition, uint64_t start_offset, struct slice batches)
-{
-    struct log *log = &partition->log;
-    if (!are_sound(batches, log->next_offset))
-        return false;
-    bool is_durable = log->committed_count == log->tail.count;
-    retention_advance(partition,
-                      is_durable ? start_offset : MIN(start_offset, log->high_watermark));
-    while (batches.size) {
-        struct batch_header header = batch_header_of(batches.data);
-        produce_add_copy(partition, (char *)batches.data);
         batches = slice_after(batches, header.size);
     }
     return true;
@@ -87,12 +82,24 @@ static void install(struct broker *broker, const struct change *change)
     restore_change(broker, change);
 }
 
-static bool is_state(const struct change *change, struct partition_id id)
+bool replica_append(struct partition *partition, uint64_t start_offset, struct slice objects,
+                    struct slice batches)
 {
-    enum change_kind kind = change->kind;
-    return partition_id_equal(change->partition, id) &&
-           (change_is_about_leases(kind) || kind == CHANGE_CURSOR || kind == CHANGE_PLAN ||
-            kind == CHANGE_MARK);
+    struct log *log = &partition->log;
+    struct change change;
+    while (objects.size) {
+        if (!change_take(&objects, &change) || change.kind != CHANGE_OFFLOADED ||
+            !partition_id_equal(change.partition, log->id))
+            return false;
+        install(partition->topic->broker, &change);
+    }
+    if (!are_sound(batches, log->next_offset))
+        return false;
+    bool is_durable = log->committed_count == log->tail.count;
+    retention_advance(partition,
+                      is_durable ? start_offset : MIN(start_offset, log->high_watermark));
+    produce_add_copies(partition, batches);
+    return true;
 }
 
 bool replica_install(struct partition *partition, uint64_t end_offset, struct slice state)
@@ -100,10 +107,8 @@ bool replica_install(struct partition *partition, uint64_t end_offset, struct sl
     struct broker *broker = partition->topic->broker;
     struct partition_id id = partition->log.id;
     struct change change;
-    for (struct slice rest = state; rest.size;) {
-        if (!change_take(&rest, &change) || !is_state(&change, id))
-            return false;
-    }
+    if (!change_list_is_state(state, id))
+        return false;
     if (end_offset > partition->log.next_offset)
         install(broker, &(struct change){CHANGE_COMMITTED, id,
                                          .range = {.first = end_offset - 1, .count = 1}});

@@ -14,13 +14,17 @@ enum replica_read {
  */
 enum replica_read replica_read(struct partition *partition, uint64_t *offset, uint64_t bytes_wanted,
                                struct buffer *out);
+/* On the owner: the objects that end above `*known_end`, as changes. It moves both past them. */
+void replica_list_objects(const struct partition *partition, uint64_t *offset, uint64_t *known_end,
+                          struct buffer *out);
 /* On the owner: leases, cursors and, if it `is_final`, marks, as changes. */
 void replica_describe(const struct partition *partition, bool is_final, struct buffer *out);
 
 /* The rest is for a node that does not own it. */
 bool replica_has_room(const struct broker *broker);
 /* False, and nothing is taken, if a batch or a record is damaged or out of order. */
-bool replica_append(struct partition *partition, uint64_t start_offset, struct slice batches);
+bool replica_append(struct partition *partition, uint64_t start_offset, struct slice objects,
+                    struct slice batches);
 /* Takes the place of any earlier state. `end_offset` is the owner's. False if it is unreadable. */
 bool replica_install(struct partition *partition, uint64_t end_offset, struct slice state);
 #endif

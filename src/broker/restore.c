@@ -9,6 +9,7 @@
 #include "broker/flush.h"
 #include "broker/group.h"
 #include "broker/marks.h"
+#include "broker/offload.h"
 #include "broker/produce.h"
 #include "broker/retention.h"
 #include "broker/share.h"
@@ -98,6 +99,9 @@ void restore_change(struct broker *broker, const struct change *change)
         ARRAY_LAST(&partition->log.segments)->may_be_replaced = true;
         ARRAY_LAST(&partition->log.segments)->lacks_file = true;
         break;
+    case CHANGE_OFFLOADED:
+        offload_restore(partition, &change->segment);
+        break;
     case CHANGE_PLAN:
     case CHANGE_CURSOR:
         cursor_restore(cursor_ensure(partition, change->cursor.port_id), change);
@@ -110,6 +114,7 @@ void restore_change(struct broker *broker, const struct change *change)
         break;
     case CHANGE_CLEAR:
         tenure_clear(partition);
+        partition->was_cleared = true;
         partition->lineage = change->lineage;
         break;
     case CHANGE_LINEAGE:
@@ -140,8 +145,43 @@ const struct segment_summary *restore_known_segment(struct broker *broker,
                                                     const struct segment_id *id)
 {
     const struct segment *segment =
-        log_segment_from(&partition_of(broker, id->partition)->log, id->base_offset);
-    return segment && segment->summary.base_offset == id->base_offset ? &segment->summary : NULL;
+        log_local_segment(&partition_of(broker, id->partition)->log, id->base_offset);
+    return segment && segment->summary.form == SEGMENT_PLAIN ? &segment->summary : NULL;
+}
+
+bool restore_drop_replaced(struct broker *broker, const struct segment_id *id)
+{
+    const struct log *log = &partition_of(broker, id->partition)->log;
+    const struct segment *other = log_segment_from(log, id->base_offset);
+    if (restore_known_segment(broker, id) || !other ||
+        other->summary.base_offset > id->base_offset || other->summary.form != SEGMENT_PACKED)
+        return false;
+    flush_dispose(broker, DISPOSE_SEGMENT, *id);
+    return true;
+}
+
+bool restore_knows_pack(struct broker *broker, const struct segment_id *id, uint64_t serial)
+{
+    struct segment *segment =
+        log_local_segment(&partition_of(broker, id->partition)->log, id->base_offset);
+    if (!segment || segment->summary.form != SEGMENT_PACKED || segment->summary.serial != serial)
+        return false;
+    segment->lacks_file = false;
+    return true;
+}
+
+bool restore_found_pack(struct broker *broker, struct partition_id id,
+                        const struct segment_summary *pack)
+{
+    struct partition *partition = partition_of(broker, id);
+    const struct segment *first = log_segment_from(&partition->log, pack->base_offset);
+    bool is_news = pack->end_offset > partition->log.next_offset || !first ||
+                   first->summary.base_offset >= pack->end_offset;
+    bool is_stale = is_news ? partition->was_cleared : pack->lineage != partition->lineage;
+    if (!is_stale && upkeep_adopt(partition, pack))
+        return is_news;
+    flush_dispose_files(broker, id, pack);
+    return false;
 }
 
 void restore_note_file(struct broker *broker, const struct segment_id *id)
@@ -154,8 +194,7 @@ void restore_note_file(struct broker *broker, const struct segment_id *id)
 bool restore_segment_is_complete(struct broker *broker, const struct segment_id *id)
 {
     const struct segment_summary *known = restore_known_segment(broker, id);
-    return known &&
-           restore_known_segment(broker, &(struct segment_id){id->partition, known->end_offset});
+    return known && log_local_segment(&partition_of(broker, id->partition)->log, known->end_offset);
 }
 
 bool restore_segment_was_replayed(struct broker *broker, const struct segment_id *id)
@@ -169,7 +208,7 @@ void restore_file_size(struct broker *broker, const struct segment_id *id, uint6
     struct log *log = &partition_of(broker, id->partition)->log;
     struct segment *last = log->segments.count ? ARRAY_LAST(&log->segments) : NULL;
     /* Once the journal was replayed into it, its size no longer shows whether it was there. */
-    if (last && last->summary.base_offset == id->base_offset)
+    if (last && last->summary.base_offset == id->base_offset && last->summary.form == SEGMENT_PLAIN)
         last->may_be_replaced = last->unsynced || size < last->summary.size;
 }
 
@@ -177,7 +216,8 @@ bool restore_found_segment(struct broker *broker, struct partition_id id,
                            const struct segment_summary *summary)
 {
     struct partition *partition = partition_of(broker, id);
-    if (summary->end_offset <= partition->log.start_offset) {
+    if (summary->end_offset <=
+        MAX(partition->log.start_offset, log_offloaded_end(&partition->log))) {
         flush_dispose(broker, DISPOSE_SEGMENT, (struct segment_id){id, summary->base_offset});
         return false;
     }
@@ -192,7 +232,7 @@ static void finish_segments(struct partition *partition)
     ARRAY_EACH (segment, &log->segments) {
         partition->is_damaged |= segment->lacks_file && log->is_shared;
         /* A search of the disk also finds the batches that were truncated. */
-        if (segment != ARRAY_LAST(&log->segments))
+        if (segment != ARRAY_LAST(&log->segments) && segment->summary.form == SEGMENT_PLAIN)
             segment->summary.end_offset =
                 MIN(segment->summary.end_offset, segment[1].summary.base_offset);
     }
@@ -210,8 +250,10 @@ static void finish_partition(struct partition *partition)
     log->next_offset = MAX(log->next_offset, seen);
     log->high_watermark = log->is_shared ? MAX(log->high_watermark, seen) : log->next_offset;
     finish_segments(partition);
-    if (log->segments.count)
-        log->start_offset = MAX(log->start_offset, log->segments.items[0].summary.base_offset);
+    uint64_t lowest = log->segments.count ? NEVER : 0;
+    ARRAY_EACH (segment, &log->segments)
+        lowest = MIN(lowest, segment->summary.base_offset);
+    log->start_offset = MAX(log->start_offset, lowest);
     PARTITION_SHARES_EACH (share, partition)
         share_trim(share, log->start_offset);
     dedup_recall(partition);

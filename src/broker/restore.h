@@ -7,9 +7,17 @@
 /* Applies a change from a checkpoint or the journal. One that cannot follow the state so far, which
  * takes damage, is left out. */
 void restore_change(struct broker *broker, const struct change *change);
-/* The known segment with that id, or NULL. */
+/* The known plain segment with that id, or NULL. */
 const struct segment_summary *restore_known_segment(struct broker *broker,
                                                     const struct segment_id *id);
+/* Whether a pack has taken that plain segment's place. Its file is then removed. */
+bool restore_drop_replaced(struct broker *broker, const struct segment_id *id);
+/* If so, it has a file. */
+bool restore_knows_pack(struct broker *broker, const struct segment_id *id, uint64_t serial);
+/* Takes in a pack that no checkpoint names, or has it removed. True if it held offsets that nothing
+ * else knew of. */
+bool restore_found_pack(struct broker *broker, struct partition_id id,
+                        const struct segment_summary *pack);
 /* The segment has a file. */
 void restore_note_file(struct broker *broker, const struct segment_id *id);
 /* Whether a known segment starts where this one ends, so that its file can hold nothing more. */

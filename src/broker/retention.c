@@ -1,34 +1,23 @@
 #include "broker/retention.h"
 
 #include "broker/broker.h"
+#include "broker/cursor.h"
 #include "broker/flush.h"
 #include "broker/group.h"
 #include "broker/share.h"
 
 void retention_trim(struct partition *partition, uint64_t start_offset)
 {
-    struct broker *broker = partition->topic->broker;
     struct log *log = &partition->log;
     if (start_offset <= log->start_offset)
         return;
     log->start_offset = start_offset;
 
-    size_t gone = 0;
-    for (; gone < log->segments.count; gone++) {
-        const struct segment_summary *segment = &log->segments.items[gone].summary;
-        if (segment->end_offset > start_offset)
-            break;
-        size_t i;
-        ARRAY_SEARCH(i, &log->tail, log->tail.items[i].segment_base < segment->base_offset);
-        for (; i < log->tail.count && log->tail.items[i].segment_base == segment->base_offset; i++)
-            log->tail.items[i].trim_sequence = broker->journal.last_sequence;
-        flush_dispose(broker, DISPOSE_SEGMENT, (struct segment_id){log->id, segment->base_offset});
-    }
-    ARRAY_REMOVE(&log->segments, 0, gone);
-
+    const struct segment *kept = log_segment_from(log, start_offset);
+    flush_drop_segments(partition, 0,
+                        kept ? (size_t)(kept - log->segments.items) : log->segments.count);
     PARTITION_SHARES_EACH (share, partition)
         share_trim(share, start_offset);
-    broker_mark_changed(broker, partition);
 }
 
 void retention_advance(struct partition *partition, uint64_t start_offset)
@@ -42,10 +31,15 @@ void retention_advance(struct partition *partition, uint64_t start_offset)
     links_wake(partition); /* The message that blocked a port may be gone. */
 }
 
+static bool applies(const struct partition *partition)
+{
+    return partition_is_owned(partition) && !topic_is_compacted(partition->topic->config) &&
+           !partition->topic->broker->catalogue->restoration.backup_id;
+}
+
 static uint64_t retention_ms_of(const struct partition *partition)
 {
-    return partition_is_owned(partition) ? partition->topic->config->settings[TOPIC_RETENTION_MS]
-                                         : 0;
+    return applies(partition) ? partition->topic->config->settings[TOPIC_RETENTION_MS] : 0;
 }
 
 /* Messages from before this time may go; 0 if none may. */
@@ -64,7 +58,7 @@ static uint64_t overdue_ms(const struct partition *partition)
            retention_ms / 2 + 1;
 }
 
-static uint64_t due_ms(const struct partition *partition)
+uint64_t retention_due_ms(const struct partition *partition)
 {
     uint64_t retention_ms = retention_ms_of(partition);
     if (retention_ms == 0 || partition->log.segments.count == 0)
@@ -73,12 +67,9 @@ static uint64_t due_ms(const struct partition *partition)
     return MIN(expired_ms, overdue_ms(partition));
 }
 
-static void on_due(struct timer *timer)
+static void apply_age(struct partition *partition, uint64_t wall_ms)
 {
-    struct partition *partition = CONTAINER_OF(timer, struct partition, retention);
-    struct broker *broker = partition->topic->broker;
     const struct log *log = &partition->log;
-    uint64_t wall_ms = broker->housekeeping_wall_ms;
     uint64_t cutoff = cutoff_ms(partition, wall_ms);
     uint64_t start_offset = 0;
     ARRAY_EACH (segment, &log->segments) {
@@ -89,14 +80,96 @@ static void on_due(struct timer *timer)
     }
     retention_advance(partition, start_offset);
     if (cutoff && log->segments.count && wall_ms >= overdue_ms(partition))
-        cold_request_time(&broker->cold, partition, cutoff);
-    timers_set(&broker->wall_timers, timer, MAX(due_ms(partition), wall_ms + 1));
+        cold_request_time(&partition->topic->broker->cold, partition, cutoff);
 }
 
-void retention_schedule(struct partition *partition)
+/* The lowest offset that a group has not acked, or NEVER without a group. */
+static uint64_t owed_to_groups(const struct partition *partition)
 {
-    partition->retention.fire = on_due;
-    timers_set(&partition->topic->broker->wall_timers, &partition->retention, due_ms(partition));
+    uint64_t offset = NEVER;
+    PARTITION_SHARES_EACH (share, partition) {
+        struct run owed;
+        if (!share->group->entry)
+            continue;
+        bool has_open = leases_next_owed(&share->leases, &(struct owed_walk){0}, &owed);
+        offset = MIN(offset, has_open ? owed.first : share->leases.next);
+    }
+    return offset;
+}
+
+static uint64_t owed_to_links(const struct partition *partition)
+{
+    uint64_t offset = NEVER;
+    ARRAY_EACH (member, &partition->linked_cursors) {
+        const struct cursor *cursor = *member;
+        if (cursor->plans.count)
+            offset = MIN(offset, MAX(cursor->plans.items[0].first, cursor->durable.offset));
+    }
+    return offset;
+}
+
+static void apply_acks(struct partition *partition, uint64_t wall_ms)
+{
+    uint64_t for_groups = owed_to_groups(partition);
+    uint64_t for_links = owed_to_links(partition);
+    uint64_t owed = MIN(for_groups, for_links);
+    uint64_t start_offset = 0;
+    /* With no reader at all, they are kept for the first. */
+    if (owed == NEVER)
+        return;
+    ARRAY_EACH (segment, &partition->log.segments) {
+        if (segment->summary.end_offset > MIN(owed, partition->log.high_watermark) ||
+            !upkeep_is_closed(partition, segment, wall_ms))
+            break;
+        start_offset = segment->summary.end_offset;
+    }
+    retention_advance(partition, start_offset);
+}
+
+static void apply_ceiling(struct partition *partition, uint64_t wall_ms)
+{
+    const struct topic_config *config = partition->topic->config;
+    const struct log *log = &partition->log;
+    bool refuses = topic_refuses_when_full(config);
+    uint64_t owed = refuses ? owed_to_groups(partition) : NEVER;
+    uint64_t bytes = log_size_bytes(log) + log_offloaded_bytes(log);
+    uint64_t start_offset = 0;
+    ARRAY_EACH (segment, &log->segments) {
+        /* One that refuses must never be stuck behind a segment that cannot grow to its size. */
+        bool may_go = segment != ARRAY_LAST(&log->segments) || refuses ||
+                      wall_ms >= upkeep_closing_ms(partition);
+        if (bytes < topic_ceiling_bytes(config) || !may_go ||
+            segment->summary.end_offset > MIN(owed, log->high_watermark))
+            break;
+        start_offset = segment->summary.end_offset;
+        bytes -= segment->summary.size;
+    }
+    retention_advance(partition, start_offset);
+    partition->chores.held_bytes = bytes;
+}
+
+uint64_t retention_apply(struct partition *partition, uint64_t wall_ms)
+{
+    const struct topic_config *config = partition->topic->config;
+    partition->chores.held_bytes = 0;
+    if (!applies(partition))
+        return NEVER;
+    apply_age(partition, wall_ms);
+    bool awaits_readers = config->settings[TOPIC_CLEANUP] == CLEANUP_ACKED;
+    if (awaits_readers)
+        apply_acks(partition, wall_ms);
+    if (topic_ceiling_bytes(config)) {
+        apply_ceiling(partition, wall_ms);
+        awaits_readers |= partition->chores.held_bytes >= topic_ceiling_bytes(config);
+    }
+    return awaits_readers && partition->log.segments.count ? wall_ms : retention_due_ms(partition);
+}
+
+bool retention_refuses(struct partition *partition)
+{
+    if (partition_is_at_ceiling(partition))
+        apply_ceiling(partition, 0);
+    return partition_is_at_ceiling(partition);
 }
 
 void retention_found(struct partition *partition, uint64_t time_ms, uint64_t offset)
@@ -111,5 +184,5 @@ void retention_found(struct partition *partition, uint64_t time_ms, uint64_t off
         struct segment_summary *oldest = &log->segments.items[0].summary;
         oldest->first_time_ms = CLAMP(time_ms, oldest->first_time_ms, oldest->last_time_ms);
     }
-    retention_schedule(partition);
+    upkeep_schedule(partition);
 }

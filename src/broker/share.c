@@ -141,6 +141,26 @@ void share_trim(struct share *share, uint64_t start_offset)
     consume_wake(share->group);
 }
 
+void share_pass_gone(struct share *share, uint64_t offset, uint64_t end, uint64_t now_ms)
+{
+    struct leases *leases = &share->leases;
+    const struct lease *lease = leases_find(leases, offset);
+    if (lease) {
+        share_settle(share, offset, lease->key, now_ms);
+        return;
+    }
+    size_t next;
+    ARRAY_SEARCH(next, &leases->entries, leases->entries.items[next].offset <= offset);
+    end = MIN(end, share->partition->log.high_watermark);
+    if (next < leases->entries.count)
+        end = MIN(end, leases->entries.items[next].offset);
+    leases_settle(leases, offset, end);
+    share_record(share,
+                 &(struct change){CHANGE_SETTLED, share->partition->log.id,
+                                  .range = {share->group->id, offset, end - offset, 0}},
+                 now_ms);
+}
+
 void share_count(const struct share *share, uint64_t counts[static MESSAGE_STATES])
 {
     const struct leases *leases = &share->leases;
@@ -173,9 +193,9 @@ bool share_note_oldest(struct share *share)
         return true;
     struct found found;
     enum lookup lookup = cold_look_up(&broker_of(share)->cold, share->partition, frontier, &found);
-    if (lookup == LOOKUP_FOUND)
+    if (lookup <= LOOKUP_GONE)
         share->oldest_time_ms = found.time_ms;
-    if (lookup == LOOKUP_FOUND || lookup == LOOKUP_LOST)
+    if (lookup <= LOOKUP_GONE || lookup == LOOKUP_LOST)
         share->oldest_offset = frontier + 1;
     return lookup != LOOKUP_ON_DISK;
 }

@@ -31,6 +31,8 @@ void share_release(struct share *share, struct lease *lease, uint64_t now_ms);
 void share_settle(struct share *share, uint64_t offset, uint64_t key, uint64_t now_ms);
 /* Retention has removed all below it. */
 void share_trim(struct share *share, uint64_t start_offset);
+/* Settles an open offset whose message is gone, and those up to `end` that were never delivered. */
+void share_pass_gone(struct share *share, uint64_t offset, uint64_t end, uint64_t now_ms);
 /* Passes over offsets that cannot be read, until the next start. */
 void share_skip_damaged(struct share *share, uint64_t first, uint64_t end);
 

@@ -7,10 +7,14 @@
 #include "broker/lead.h"
 
 /* The reader's id is random, and an odd factor keeps the small numbers apart. */
+uint64_t shipment_stream(uint64_t reader_id, uint32_t lineage, uint32_t index)
+{
+    return reader_id + ((uint64_t)lineage << 32 | index) * 0x9e3779b97f4a7c15;
+}
+
 static uint64_t stream_of(const struct partition *source, uint64_t reader_id)
 {
-    return reader_id +
-           ((uint64_t)source->lineage << 32 | source->log.id.index) * 0x9e3779b97f4a7c15;
+    return shipment_stream(reader_id, source->lineage, source->log.id.index);
 }
 
 static void pack(struct shipment *shipment, struct packer *packer, const uint64_t *offsets)
@@ -69,12 +73,47 @@ void shipment_begin(struct cursor *cursor, const struct progress *progress, stru
 
 void shipment_begin_partings(struct share *share, struct packer *packer, const uint64_t *numbers)
 {
-    uint64_t stream = stream_of(share->partition, share->group->topic->id ^ share->group->id);
+    uint64_t stream = stream_of(share->partition,
+                                shipment_group_reader(share->group->topic->id, share->group->id));
     share->shipment = begin((struct shipment){stream,
                                               {.offset = numbers[packer->record_count - 1] + 1},
                                               .source = share->partition,
                                               .share = share},
                             packer, numbers);
+}
+
+void shipment_begin_export(struct cursor *cursor, const struct progress *progress,
+                           struct packer *packer, const uint64_t *offsets)
+{
+    struct broker *broker = cursor->source->topic->broker;
+    struct shipment *shipment = cursor->shipment = NEW(struct shipment);
+    *shipment = (struct shipment){stream_of(cursor->source, cursor->port_id),
+                                  *progress,
+                                  .broker = broker,
+                                  .source = cursor->source,
+                                  .cursor = cursor,
+                                  .is_export = true};
+    pack(shipment, packer, offsets);
+    broker->links.exported_bytes += shipment->bytes;
+    list_append(&broker->links.exports, &shipment->link);
+}
+
+struct shipment *shipment_take_export(struct broker *broker)
+{
+    struct list *link = list_take_first(&broker->links.exports);
+    return link ? CONTAINER_OF(link, struct shipment, link) : NULL;
+}
+
+void shipment_advance(struct shipment *shipment, uint64_t offset, uint64_t count)
+{
+    if (!shipment->source || !partition_takes_writes(shipment->source) ||
+        offset <= shipment->cursor->written.offset)
+        return;
+    struct progress progress = shipment->cursor->written;
+    progress.fates[FATE_SENT] += count;
+    progress.fates[FATE_ELSEWHERE] += offset - progress.offset - count;
+    progress.offset = offset;
+    cursor_write(shipment->cursor, &progress, host_steady_ms(shipment->broker->host));
 }
 
 void shipment_disown(struct shipment *shipment)
@@ -138,7 +177,8 @@ void shipment_unload(struct shipment *shipment)
         buffer_free(&consignment->distances);
     }
     ARRAY_FREE(&shipment->consignments);
-    shipment->broker->links.shipped_bytes -= shipment->bytes;
+    struct links *links = &shipment->broker->links;
+    *(shipment->is_export ? &links->exported_bytes : &links->shipped_bytes) -= shipment->bytes;
     shipment->bytes = 0;
 }
 
@@ -164,5 +204,7 @@ void shipment_end(struct shipment *shipment, bool is_stored)
 void shipments_free(struct broker *broker)
 {
     LIST_EACH (link, &broker->links.shipments)
+        shipment_end(CONTAINER_OF(link, struct shipment, link), false);
+    LIST_EACH (link, &broker->links.exports)
         shipment_end(CONTAINER_OF(link, struct shipment, link), false);
 }

@@ -30,13 +30,29 @@ struct shipment {
     struct list link;
     uint64_t sequence;
     size_t bytes;
+    bool is_export;
 };
+
+/* Of a port, or of a group's dead letters, in one partition of their source. */
+uint64_t shipment_stream(uint64_t reader_id, uint32_t lineage, uint32_t index);
+static inline uint64_t shipment_group_reader(uint64_t topic_id, uint64_t group_id)
+{
+    return topic_id ^ group_id;
+}
 
 /* Takes what the packer holds. `offsets` has each record's offset in the source. */
 void shipment_begin(struct cursor *cursor, const struct progress *progress, struct packer *packer,
                     const uint64_t *offsets);
 /* The same for a share, with the numbers of its partings. */
 void shipment_begin_partings(struct share *share, struct packer *packer, const uint64_t *numbers);
+/* The same for a remote child's lane. It has one consignment, and needs no reach: what is sent
+ * twice is the target's to drop. */
+void shipment_begin_export(struct cursor *cursor, const struct progress *progress,
+                           struct packer *packer, const uint64_t *offsets);
+/* The next of those, or NULL. */
+struct shipment *shipment_take_export(struct broker *broker);
+/* Its next `count` records have arrived, which are all of it below that offset. */
+void shipment_advance(struct shipment *shipment, uint64_t offset, uint64_t count);
 /* It goes on if it has left, but its end changes nothing. Takes NULL too. */
 void shipment_disown(struct shipment *shipment);
 /* Whether shipment_take has anything to do. */

@@ -24,10 +24,13 @@ enum step task_fetch(struct task *task, uint64_t offset, struct found *found, bo
     struct cold *cold = &task->partition->topic->broker->cold;
     if (task->triage->work >= TRIAGE_WORK_PER_POLL)
         return STEP_YIELDS;
-    enum lookup lookup = cold_look_up(cold, task->partition, offset, found);
+    enum lookup lookup = cold_open(cold, task->partition, offset, found);
     if (lookup == LOOKUP_ON_DISK)
         cold_request(cold, task->partition, offset);
-    *is_lost = lookup == LOOKUP_LOST;
+    if (lookup == LOOKUP_GONE && task->order->kind == TASK_REDRIVE &&
+        !leases_find(&task->share->leases, offset))
+        triage_pass_gone(task->triage, task->share, offset, found);
+    *is_lost = lookup == LOOKUP_LOST || lookup == LOOKUP_GONE;
     task->triage->work +=
         WORK_PER_FETCH + (lookup == LOOKUP_FOUND ? found->record.payload.size : 0);
     return lookup == LOOKUP_FOUND || *is_lost ? STEP_DONE : STEP_WAITS;
@@ -68,14 +71,15 @@ static enum broker_result find_share(struct broker *broker, struct task *task)
         return BROKER_OWNER_DOWN;
     struct group *group = group_find(task->partition->topic, order->group_id);
     task->share = group ? group->shares.items[order->partition.index] : NULL;
-    return group || order->kind == TASK_LOCATE ? BROKER_OK : BROKER_NO_GROUP;
+    return group || order->kind == TASK_LOCATE || order->kind >= TASK_POSITIONS ? BROKER_OK
+                                                                                : BROKER_NO_GROUP;
 }
 
 static enum step step(struct broker *broker, struct task *task)
 {
     static enum step (*const steps[TASK_KINDS])(struct task *) = {
-        step_lag,  step_locate, step_browse, step_mend,
-        step_mend, step_mend,   step_mend,   step_redrive};
+        step_lag,  step_locate,  step_browse,    step_mend,   step_mend,   step_mend,
+        step_mend, step_redrive, step_positions, step_export, step_import, step_install};
     task->result = find_share(broker, task);
     /* What a redrive has sent off will go all the same, so its count must not be lost. */
     if (task->result != BROKER_OK && task->has_changed) {

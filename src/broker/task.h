@@ -28,6 +28,12 @@ enum task_kind {
     /* offset, end_offset, limit, bytes_max, to_id → count, bytes, refused, and offset and
      * end_offset to go on with, unless is_done. Start with end_offset at OFFSET_LATEST. */
     TASK_REDRIVE,
+    /* The rest are for backups, and need no group. These two give an excerpt as their messages: of
+     * the readers' state, or of the records from an offset on. */
+    TASK_POSITIONS,
+    TASK_EXPORT,
+    TASK_IMPORT,  /* key, which has batches → offset, the log's end. */
+    TASK_INSTALL, /* key, which has the state; offset and end_offset, the log's bounds. */
     TASK_KINDS,
 };
 

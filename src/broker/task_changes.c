@@ -102,7 +102,7 @@ enum step step_mend(struct task *task)
             state = task_fetch(task, offset, &found, &is_lost);
         if (state != STEP_DONE)
             return state;
-        enum schema_verdict verdict = task->order->kind == TASK_SEND_BACK && found.batch
+        enum schema_verdict verdict = task->order->kind == TASK_SEND_BACK && found.batch && !is_lost
                                           ? vet(task, offset, found.record.payload)
                                           : SCHEMA_VALID;
         if (verdict == SCHEMA_UNDECIDED)

@@ -20,7 +20,7 @@ struct task {
     /* For one step. */
     const struct task_order *order;
     struct partition *partition;
-    struct share *share; /* NULL only for TASK_LOCATE. */
+    struct share *share; /* NULL only for a kind that needs no group. */
     struct triage *triage;
     bool is_late; /* This step is its last. */
 };
@@ -36,5 +36,9 @@ enum step step_locate(struct task *task);
 enum step step_browse(struct task *task);
 enum step step_mend(struct task *task);
 enum step step_redrive(struct task *task);
+enum step step_positions(struct task *task);
+enum step step_export(struct task *task);
+enum step step_import(struct task *task);
+enum step step_install(struct task *task);
 
 #endif

@@ -7,6 +7,7 @@
 #include "broker/epochs.h"
 #include "broker/group.h"
 #include "broker/lead.h"
+#include "broker/repair.h"
 #include "broker/replay.h"
 #include "broker/share.h"
 #include "broker/succession.h"
@@ -116,8 +117,9 @@ void tenure_clear(struct partition *partition)
     log_commit(log, NEVER);
     flush_drop_tail(partition, log->tail.count);
     ARRAY_EACH (segment, &log->segments)
-        flush_dispose(broker, DISPOSE_SEGMENT,
-                      (struct segment_id){log->id, segment->summary.base_offset});
+        flush_dispose_files(broker, log->id, &segment->summary);
+    repair_cancel(partition);
+    upkeep_forget(partition);
     log_free(log);
     *log = (struct log){.id = log->id};
     cold_forget(&broker->cold, partition);

@@ -7,6 +7,7 @@
 #include "broker/dedup.h"
 #include "broker/group.h"
 #include "broker/lead.h"
+#include "broker/repair.h"
 #include "broker/share.h"
 
 struct topic *topic_new(struct broker *broker, uint64_t id)
@@ -21,6 +22,8 @@ struct topic *topic_new(struct broker *broker, uint64_t id)
 static void free_partition(struct partition *partition)
 {
     INVARIANT(list_is_empty(&partition->replays));
+    repair_cancel(partition);
+    upkeep_forget(partition);
     dedup_free(partition);
     list_remove(&partition->succession.unreported);
     slice_free(partition->succession.leases);

@@ -34,6 +34,24 @@ struct succession {
     uint64_t tip_sequence;  /* The journal unit that must be durable before it reports. */
 };
 
+/* See upkeep.h. */
+struct chores {
+    uint64_t held_bytes;  /* Under a ceiling: no less than its segments have. */
+    struct list untended; /* Links in the upkeep's lists. */
+    struct list untidy;
+    struct list outgrown;
+    struct rewrite *rewrite; /* Under way, or NULL. */
+    uint64_t rest_ms;        /* After one has failed. */
+    struct slice offload_fault;
+    bool has_offloaded;
+    uint64_t swept_offset; /* No object ends at or below it. */
+    struct {
+        uint64_t offset; /* 0 if none is planned. */
+        uint64_t sequence;
+        uint64_t due_ms;
+    } sweep;
+};
+
 struct partition {
     struct topic *topic;
     enum tenure tenure;
@@ -48,8 +66,10 @@ struct partition {
     struct succession succession;
     uint64_t chunk_id; /* The last that it took from this epoch's leader. */
     bool is_damaged;   /* Recovery could not account for all of it. */
+    bool was_cleared;  /* As far as recovery has read. */
     struct log log;
-    struct timer retention;    /* On the wall clock. */
+    struct timer retention; /* On the wall clock. */
+    struct chores chores;
     struct sorted_set cursors; /* Of the ports that read it, by port id. */
     /* Those that have a link, one link after another: neighbours share a route's decisions. */
     ARRAY(struct cursor *) linked_cursors;
@@ -59,8 +79,10 @@ struct partition {
     struct list replays; /* Waiting for those. */
     struct batch_place after_last_read;
     uint64_t offset_after_last_read;
+    enum segment_form form_of_last_read;
     uint64_t unreadable_until_ms;
-    uint64_t patient_until_ms; /* An ingress log waits so long for a missing segment; or 0. */
+    uint64_t unreachable_until_ms; /* The same for the object store. */
+    uint64_t patient_until_ms;     /* An ingress log waits so long for a missing segment; or 0. */
 
     /* Links in the broker's lists. */
     struct list stray;

@@ -123,14 +123,26 @@ enum triage_verdict triage_judge(struct triage *triage, struct share *share, uin
                                             : TRIAGE_READY;
 }
 
-/* TRIAGE_READY if it was found, and TRIAGE_ASIDE if it is lost. */
+void triage_pass_gone(struct triage *triage, struct share *share, uint64_t offset,
+                      const struct found *found)
+{
+    triage->work += WORK_PER_RECORD;
+    share_pass_gone(share, offset, found->lost_end, triage->now_ms);
+}
+
+/* TRIAGE_READY if it was found, and TRIAGE_ASIDE if it is lost or gone. */
 static enum triage_verdict fetch(struct triage *triage, struct share *share, uint64_t offset,
                                  struct found *found)
 {
     struct cold *cold = &broker_of(share)->cold;
     if (triage->work >= TRIAGE_WORK_PER_POLL)
         return TRIAGE_TIRED;
-    enum lookup lookup = cold_look_up(cold, share->partition, offset, found);
+    enum lookup lookup = cold_open(cold, share->partition, offset, found);
+    if (lookup == LOOKUP_GONE) {
+        if (!leases_find(&share->leases, offset))
+            triage_pass_gone(triage, share, offset, found);
+        return TRIAGE_ASIDE;
+    }
     if (lookup == LOOKUP_ON_DISK)
         cold_request(cold, share->partition, offset);
     triage->work += WORK_PER_RECORD;

@@ -3,6 +3,7 @@
  * changed. None of this is stored: the records say it all, and the next owner reads them again. */
 #ifndef LEAT_BROKER_TRIAGE_H
 #define LEAT_BROKER_TRIAGE_H
+#include "broker/cold.h"
 #include "broker/topic.h"
 
 /* In one share. At each limit it looks no further, so later messages wait too. */
@@ -35,6 +36,9 @@ enum triage_verdict triage_judge(struct triage *triage, struct share *share, uin
 /* For any open offset, out of its turn. Settles it if it is not the group's, and says so. */
 bool triage_drop_unwanted(struct triage *triage, struct share *share, uint64_t offset,
                           const struct record *record);
+/* For an open offset that was LOOKUP_GONE. */
+void triage_pass_gone(struct triage *triage, struct share *share, uint64_t offset,
+                      const struct found *found);
 /* For any open offset that is dealt with out of its turn. Returns its key, or 0. */
 uint64_t triage_withdraw(struct share *share, uint64_t offset, const struct record *record);
 /* Judges all below `end`, and leases nothing. TRIAGE_READY when it has. */

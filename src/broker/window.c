@@ -18,8 +18,8 @@ enum lookup window_load(struct window *window, size_t index)
     if (index < window->count)
         return LOOKUP_FOUND;
     struct window_item *item = &window->items[index];
-    enum lookup lookup = cold_look_up(&window->partition->topic->broker->cold, window->partition,
-                                      window->first + index, &item->found);
+    enum lookup lookup = cold_open(&window->partition->topic->broker->cold, window->partition,
+                                   window->first + index, &item->found);
     if (lookup != LOOKUP_FOUND)
         return lookup;
     const struct record *record = &item->found.record;

@@ -63,6 +63,8 @@ const struct command *const command_table[] = {
     &command_plan,
     &command_apply,
     &command_export,
+    &command_backup,
+    &command_restore,
     &command_bench,
     &command_whoami,
     &command_user_add,

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "base/bytes.h"
 #include "cluster/controller.h"
 #include "cluster/joining.h"
 
@@ -64,9 +65,14 @@ static bool on_raft(void *context, const struct rpc_request *request)
     return consensus_receive(cluster->consensus, address, request->body);
 }
 
+/* The answer says up to where this node's disk has done with erased keys. */
 static bool on_sync(void *context, const struct rpc_request *request)
 {
-    rpc_answer(context, request->origin, SLICE(""));
+    struct cluster *cluster = context;
+    char bytes[VARINT_SIZE_MAX];
+    uint64_t purged =
+        consensus_has_purged(cluster->consensus) ? *consensus_applied(cluster->consensus) : 0;
+    rpc_answer(&cluster->peers, request->origin, (struct slice){bytes, put_varint(bytes, purged)});
     return true;
 }
 
@@ -156,7 +162,7 @@ void cluster_start(struct cluster *cluster, const struct cluster_options *option
     peers->self.name = slice_of(options->name);
     peers->self.address = slice_of(options->address);
     peers->handlers[WIRE_RAFT] = (struct rpc_handler){on_raft, cluster};
-    peers->handlers[WIRE_SYNC] = (struct rpc_handler){on_sync, peers};
+    peers->handlers[WIRE_SYNC] = (struct rpc_handler){on_sync, cluster};
     joining_start(cluster);
     consensus_set_post(cluster->consensus, (struct consensus_post){post, cluster});
     if (network)

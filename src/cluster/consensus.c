@@ -142,6 +142,7 @@ static bool start_raft(struct consensus *consensus, struct error *error)
         snapshots_note_servers(consensus, &snapshot.configuration, snapshot.configuration_index);
     consensus->applied = snapshot.index;
     consensus->applied_term = snapshot.term;
+    consensus->purged_erasures = consensus->catalogue->keyring.erasures;
     struct raft_event event = {
         .type = RAFT_START,
         .start = {.term = log->term,

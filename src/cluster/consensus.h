@@ -42,6 +42,7 @@ struct proposal {
 struct consensus_write {
     struct buffer records;
     bool replaces_all; /* They take the place of the whole log, rather than follow it. */
+    bool purges;       /* No older copy of it may stay, as that has keys which were erased. */
 };
 
 struct consensus_post {
@@ -87,6 +88,9 @@ struct consensus_status consensus_status(const struct consensus *consensus);
 /* These two stay up to date. */
 const uint64_t *consensus_applied(const struct consensus *consensus);
 const struct identity *consensus_identity(const struct consensus *consensus);
+
+/* Whether its disk holds none of the data keys whose erasure it has applied. */
+bool consensus_has_purged(const struct consensus *consensus);
 
 /* One write at a time. The caller owns its records. */
 bool consensus_take_write(struct consensus *consensus, struct consensus_write *write);

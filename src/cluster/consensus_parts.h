@@ -49,6 +49,8 @@ struct consensus {
     uint64_t snapshot_check_ms;
     size_t snapshot_bytes;
     size_t bytes_since_snapshot;
+    uint64_t purged_erasures; /* The keyring's count, as the last snapshot has it. */
+    uint64_t purge_write;
     bool short_of_space;
     bool abandoned;
 };

@@ -32,8 +32,8 @@ static bool gets_last_room(const struct meta_command *command)
     enum meta_command_kind kind = command->kind;
     return kind == META_DELETE_TOPIC || kind == META_DETACH || kind == META_DELETE_ROUTE ||
            kind == META_DELETE_NAMESPACE || kind == META_UPDATE_USER || kind == META_DELETE_USER ||
-           kind == META_REVOKE_TOKEN || meta_command_is_about_member(command) ||
-           meta_command_is_about_move(command);
+           kind == META_REVOKE_TOKEN || kind == META_ERASE_KEYS || kind == META_DELETE_REMOTE ||
+           meta_command_is_about_member(command) || meta_command_is_about_move(command);
 }
 
 static bool send_to_leader(struct consensus *consensus, struct proposal *proposal,

@@ -13,6 +13,16 @@ void snapshots_note_servers(struct consensus *consensus, const struct raft_confi
     raft_free(encoded.base);
 }
 
+static bool must_purge(const struct consensus *consensus)
+{
+    return consensus->purged_erasures != consensus->catalogue->keyring.erasures;
+}
+
+bool consensus_has_purged(const struct consensus *consensus)
+{
+    return !must_purge(consensus) && consensus->writes_done >= consensus->purge_write;
+}
+
 void snapshots_set(struct consensus *consensus)
 {
     struct raft_log *log = &consensus->log;
@@ -27,6 +37,11 @@ void snapshots_set(struct consensus *consensus)
     raft_log_write_all(log, consensus->catalogue, &consensus->unwritten.records);
     consensus->snapshot_bytes = consensus->unwritten.records.size;
     consensus->bytes_since_snapshot = 0;
+    if (!must_purge(consensus))
+        return;
+    consensus->purged_erasures = consensus->catalogue->keyring.erasures;
+    consensus->purge_write = consensus->writes_taken + 1;
+    consensus->unwritten.purges = true;
 }
 
 bool snapshots_describe(const struct raft_log *log, struct raft_snapshot_metadata *metadata)
@@ -56,7 +71,8 @@ static void take(struct consensus *consensus)
 {
     struct raft_log *log = &consensus->log;
     uint64_t covered = consensus->applied - log->first_index + 1;
-    uint64_t trailing = count_trailing(consensus, covered);
+    /* The entry that added a key has it too. */
+    uint64_t trailing = must_purge(consensus) ? 0 : count_trailing(consensus, covered);
     raft_log_drop_first(log, covered - trailing);
     snapshots_set(consensus);
 
@@ -68,6 +84,7 @@ static void take(struct consensus *consensus)
 void snapshots_poll(struct consensus *consensus, uint64_t now_ms)
 {
     bool is_due =
+        (must_purge(consensus) && consensus->writes_done >= consensus->purge_write) ||
         consensus->bytes_since_snapshot > MAX(SNAPSHOT_AFTER_BYTES, consensus->snapshot_bytes);
     if (now_ms >= consensus->snapshot_check_ms) {
         consensus->snapshot_check_ms = now_ms + consensus->options.snapshot_interval_ms;

@@ -18,6 +18,8 @@ enum {
 #define COUNT_MASK 0xffffU
 #define HAS_ORIGIN 0x10000U
 #define HAS_IDS 0x20000U
+#define IS_PART 0x40000U
+#define IS_VOID 0x80000U /* Its count takes the place of the salt. */
 
 static size_t records_start(bool has_origin)
 {
@@ -114,8 +116,11 @@ static bool header_makes_sense(struct slice bytes)
     if (bytes.size < BATCH_HEADER_SIZE)
         return false;
     struct batch_header header = batch_header_of(bytes.data);
+    if (get_u32(bytes.data + AT_COUNT) == (IS_VOID | IS_PART))
+        return header.count > 0 && header.size == BATCH_HEADER_SIZE &&
+               header.base_offset <= INT64_MAX;
     return header.count > 0 && header.count <= BATCH_RECORDS_MAX &&
-           (get_u32(bytes.data + AT_COUNT) & ~(COUNT_MASK | HAS_ORIGIN | HAS_IDS)) == 0 &&
+           (get_u32(bytes.data + AT_COUNT) & ~(COUNT_MASK | HAS_ORIGIN | HAS_IDS | IS_PART)) == 0 &&
            header.size > records_start(has_origin(bytes.data)) + header.count * TABLE_ENTRY_SIZE &&
            header.size <= BATCH_SIZE_MAX && header.base_offset <= INT64_MAX;
 }
@@ -134,7 +139,8 @@ struct batch_header batch_header_of(const char *batch)
 {
     return (struct batch_header){
         .size = get_u32(batch + AT_SIZE),
-        .count = get_u32(batch + AT_COUNT) & COUNT_MASK,
+        .count = batch_is_void(batch) ? get_u32(batch + AT_SALT)
+                                      : get_u32(batch + AT_COUNT) & COUNT_MASK,
         .base_offset = get_u64(batch + AT_OFFSET),
         .time_ms = get_u64(batch + AT_TIME),
         .leader_epoch = get_u32(batch + AT_EPOCH),
@@ -163,6 +169,8 @@ bool batch_record(const char *batch, uint32_t index, struct record *record)
 {
     struct batch_header header = batch_header_of(batch);
     INVARIANT(index < header.count);
+    if (batch_is_void(batch))
+        return false;
     size_t table = header.size - header.count * TABLE_ENTRY_SIZE;
     const char *entry = batch + table + index * TABLE_ENTRY_SIZE;
     size_t start = index ? get_u32(entry - TABLE_ENTRY_SIZE) : records_start(has_origin(batch));
@@ -178,8 +186,65 @@ bool batch_record(const char *batch, uint32_t index, struct record *record)
 uint32_t batch_first_damage(const char *batch)
 {
     uint32_t count = batch_header_of(batch).count;
-    uint32_t index = 0;
+    uint32_t index = batch_is_void(batch) ? count : 0;
     for (struct record record; index < count && batch_record(batch, index, &record);)
         index++;
     return index;
+}
+
+bool batch_is_void(const char *batch)
+{
+    return get_u32(batch + AT_COUNT) & IS_VOID;
+}
+
+bool batch_is_part(const char *batch)
+{
+    return get_u32(batch + AT_COUNT) & IS_PART;
+}
+
+void batch_put_void(struct buffer *out, struct batch_header header)
+{
+    char *batch = buffer_extend(out, BATCH_HEADER_SIZE);
+    put_u32(batch + AT_SIZE, BATCH_HEADER_SIZE);
+    put_u32(batch + AT_COUNT, IS_VOID | IS_PART);
+    put_u32(batch + AT_SALT, header.count);
+    batch_stamp(batch, &header, &(struct batch_place){0});
+}
+
+static bool put_records(struct buffer *out, const char *batch, const struct batch_header *part)
+{
+    uint32_t first = (uint32_t)(part->base_offset - batch_header_of(batch).base_offset);
+    struct batch_builder builder;
+    struct batch_origin origin;
+    batch_begin(&builder, out, get_u32(batch + AT_SALT) + first);
+    if (batch_origin(batch, &origin))
+        batch_set_origin(&builder, &origin);
+    for (uint32_t i = first; i < first + part->count; i++) {
+        struct record record;
+        if (!batch_record(batch, i, &record) || batch_is_full(&builder)) {
+            out->size = builder.start;
+            return false;
+        }
+        batch_add(&builder, &record);
+    }
+    batch_end(&builder);
+    char *made = out->data + builder.start;
+    put_u32(made + AT_COUNT, get_u32(made + AT_COUNT) | IS_PART);
+    batch_stamp(made, part, &(struct batch_place){0});
+    return true;
+}
+
+bool batch_put_part(struct buffer *out, const char *batch, uint64_t first, uint64_t end)
+{
+    struct batch_header whole = batch_header_of(batch);
+    struct batch_header part = whole;
+    part.base_offset = MAX(first, whole.base_offset);
+    part.count = (uint32_t)(MIN(end, whole.base_offset + whole.count) - part.base_offset);
+    if (part.count == whole.count)
+        buffer_put(out, (struct slice){batch, whole.size});
+    else if (batch_is_void(batch))
+        batch_put_void(out, part);
+    else
+        return put_records(out, batch, &part);
+    return true;
 }

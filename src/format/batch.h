@@ -7,7 +7,10 @@
  * The table has (end, checksum), four bytes each, for every record. So any record is found at once,
  * and damage costs only the records that it touches. The front computes the records' checksums,
  * from the salt and their index. The core then stamps offset, time and epoch, and checksums the
- * header together with the batch's place: bytes that land elsewhere are never valid there. */
+ * header together with the batch's place: bytes that land elsewhere are never valid there.
+ *
+ * Compaction cuts batches into parts, and puts a void between them: a header alone, which stands
+ * for offsets without records. So a gap that no batch explains is always damage. */
 #ifndef LEAT_FORMAT_BATCH_H
 #define LEAT_FORMAT_BATCH_H
 #include "format/record.h"
@@ -88,10 +91,29 @@ struct batch_header batch_header_of(const char *batch);
 bool batch_has_ids(const char *batch);
 /* False if it has none, or that is damaged. */
 bool batch_origin(const char *batch, struct batch_origin *origin);
-/* False if that record is damaged. It points into the batch. */
-bool batch_record(
-    const char *batch, uint32_t index,
-    struct record *record); /* The index of the first record that is damaged, or the count. */
+/* False if that record is damaged, or the batch is a void. It points into the batch. */
+bool batch_record(const char *batch, uint32_t index, struct record *record);
+/* The index of the first record that is damaged, or the count. */
 uint32_t batch_first_damage(const char *batch);
+bool batch_is_void(const char *batch);
+/* A void, or what was cut from a batch. Other copies of the log may not have the same. */
+bool batch_is_part(const char *batch);
+
+/* These two append a batch that is stamped, but for no place. This takes all but the size. */
+void batch_put_void(struct buffer *out, struct batch_header header);
+/* The batch's offsets from `first` up to `end`, of which it has some. Appends nothing, and returns
+ * false, if it would have to cut out a damaged record. */
+bool batch_put_part(struct buffer *out, const char *batch, uint64_t first, uint64_t end);
+
+static inline uint64_t batch_end_offset(const char *batch)
+{
+    struct batch_header header = batch_header_of(batch);
+    return header.base_offset + header.count;
+}
+
+static inline bool batch_is_sound(const char *batch)
+{
+    return batch_first_damage(batch) == batch_header_of(batch).count;
+}
 
 #endif

@@ -72,6 +72,24 @@ static void code_cursor(struct codec *codec, struct change *change)
         codec_below(codec, change->cursor.spread, 2 * (TOPIC_PARTITIONS_MAX + 1));
 }
 
+static void code_segment(struct codec *codec, struct segment_summary *segment)
+{
+    code_quantity(codec, &segment->base_offset);
+    code_quantity(codec, &segment->end_offset);
+    code_quantity(codec, &segment->size);
+    code_quantity(codec, &segment->first_time_ms);
+    code_quantity(codec, &segment->last_time_ms);
+    codec_flag(codec, &segment->is_cut);
+    codec_flag(codec, &segment->has_ids);
+    codec_flag(codec, &segment->has_parts);
+    segment->form = codec_below(codec, segment->form, SEGMENT_FORMS);
+    if (segment->form == SEGMENT_PLAIN)
+        return;
+    codec_small(codec, &segment->lineage);
+    code_quantity(codec, &segment->serial);
+    code_quantity(codec, &segment->clean_end);
+}
+
 static void code_change(struct codec *codec, struct change *change)
 {
     change->kind = codec_below(codec, change->kind, CHANGE_KIND_COUNT);
@@ -102,13 +120,8 @@ static void code_change(struct codec *codec, struct change *change)
         code_quantity(codec, &change->bounds.last_time_ms);
         break;
     case CHANGE_SEGMENT:
-        code_quantity(codec, &change->segment.base_offset);
-        code_quantity(codec, &change->segment.end_offset);
-        code_quantity(codec, &change->segment.size);
-        code_quantity(codec, &change->segment.first_time_ms);
-        code_quantity(codec, &change->segment.last_time_ms);
-        codec_flag(codec, &change->segment.is_cut);
-        codec_flag(codec, &change->segment.has_ids);
+    case CHANGE_OFFLOADED:
+        code_segment(codec, &change->segment);
         break;
     case CHANGE_PLAN:
         codec_id(codec, &change->cursor.port_id);
@@ -177,6 +190,17 @@ bool change_is_about_leases(enum change_kind kind)
 {
     return kind == CHANGE_DELIVERED || kind == CHANGE_SETTLED || kind == CHANGE_HELD ||
            kind == CHANGE_LEAVING || kind == CHANGE_POSITION || kind == CHANGE_STRIPES;
+}
+
+bool change_list_is_state(struct slice changes, struct partition_id id)
+{
+    for (struct change change; changes.size;) {
+        if (!change_take(&changes, &change) || !partition_id_equal(change.partition, id) ||
+            !(change_is_about_leases(change.kind) || change.kind == CHANGE_CURSOR ||
+              change.kind == CHANGE_PLAN || change.kind == CHANGE_MARK))
+            return false;
+    }
+    return true;
 }
 
 bool change_extends(const struct change *run, const struct change *change)

@@ -32,6 +32,7 @@ enum change_kind {
     CHANGE_LEAVING,   /* It is on its way to another topic. */
     CHANGE_POSITION,  /* The group starts afresh at this offset. */
     CHANGE_STRIPES,   /* A group is done with every other one of these ranges. */
+    CHANGE_OFFLOADED, /* The object store has this segment, and no copy needs its offsets. */
     CHANGE_KIND_COUNT,
 };
 
@@ -47,8 +48,8 @@ enum fate {
     FATE_SENT,
     FATE_FILTERED,
     FATE_ELSEWHERE, /* The dispatch gave it to other ports. */
-    FATE_SKIPPED,   /* It was damaged, or its destination was gone. */
-    FATE_EXPIRED,   /* Retention came first. */
+    FATE_SKIPPED,   /* It was damaged or erased, or its destination was gone. */
+    FATE_EXPIRED,   /* Retention or compaction came first. */
     FATE_COUNT,
 };
 
@@ -66,6 +67,14 @@ struct planned_range {
     struct slice schemas;
 };
 
+/* Stored by number. */
+enum segment_form {
+    SEGMENT_PLAIN,     /* The journal's batches, end to end. */
+    SEGMENT_PACKED,    /* See pack.h. */
+    SEGMENT_OFFLOADED, /* A pack in the object store. */
+    SEGMENT_FORMS,
+};
+
 struct segment_summary {
     uint64_t base_offset;
     uint64_t end_offset; /* Its last offset plus 1. */
@@ -74,6 +83,12 @@ struct segment_summary {
     uint64_t last_time_ms;
     bool is_cut; /* Its file goes on with batches that were truncated. */
     bool has_ids;
+    bool has_parts;
+    enum segment_form form;
+    /* The rest is for packs. */
+    uint32_t lineage;
+    uint64_t serial;    /* Above that of any pack which it replaced. */
+    uint64_t clean_end; /* It has no message that one below this offset supersedes. */
 };
 
 struct mark {
@@ -157,6 +172,8 @@ void change_put(struct buffer *out, const struct change *change);
 bool change_take(struct slice *in, struct change *change);
 /* Whether it is about one group's leases. */
 bool change_is_about_leases(enum change_kind kind);
+/* Whether all of the list can be read, and is about that partition's leases, cursors and marks. */
+bool change_list_is_state(struct slice changes, struct partition_id id);
 /* Whether a change to a range of offsets carries on where `run`, if that has any, ends. */
 bool change_extends(const struct change *run, const struct change *change);
 /* Takes the next settled range off a CHANGE_STRIPES. It ends at the new `stripes.first`. */

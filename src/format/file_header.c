@@ -8,6 +8,7 @@ enum { MAGIC_SIZE = 8, AT_VERSION = 8, AT_CHECKSUM = 12 };
 static const char *const magics[] = {
     [FILE_NODE] = "LEATNODE",     [FILE_JOURNAL] = "LEATJRNL", [FILE_CHECKPOINT] = "LEATCKPT",
     [FILE_METADATA] = "LEATMETA", [FILE_SEGMENT] = "LEATSEGM", [FILE_INDEX] = "LEATINDX",
+    [FILE_PACK] = "LEATPACK",     [FILE_BACKUP] = "LEATBKUP",
 };
 
 static uint32_t checksum_of(const char *header)

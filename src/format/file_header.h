@@ -17,6 +17,8 @@ enum file_kind {
     FILE_METADATA,
     FILE_SEGMENT,
     FILE_INDEX,
+    FILE_PACK,
+    FILE_BACKUP,
 };
 
 enum file_header_result { FILE_HEADER_OK, FILE_HEADER_DAMAGED, FILE_HEADER_NEWER };

@@ -33,19 +33,27 @@ void frame_put(struct buffer *out, struct slice payload, uint32_t seed, uint64_t
     frame_seal(out->data + start, payload.size, seed, out_position + start);
 }
 
+size_t frame_size(struct slice bytes, uint32_t seed, uint64_t position)
+{
+    size_t size = bytes.size < FRAME_HEADER_SIZE ? 0 : get_u32(bytes.data);
+    return size >= FRAME_HEADER_SIZE && size <= FRAME_HEADER_SIZE + FRAME_PAYLOAD_MAX &&
+                   size_check(seed, position, size - FRAME_HEADER_SIZE) ==
+                       get_u32(bytes.data + AT_SIZE_CHECK)
+               ? size
+               : 0;
+}
+
 enum frame_result frame_open(struct slice bytes, uint32_t seed, uint64_t position,
                              struct slice *payload)
 {
-    if (bytes.size < FRAME_HEADER_SIZE)
-        return FRAME_NONE;
-    size_t size = get_u32(bytes.data);
-    if (size < FRAME_HEADER_SIZE || size > MIN(bytes.size, FRAME_HEADER_SIZE + FRAME_PAYLOAD_MAX))
-        return FRAME_NONE;
-    uint32_t check = size_check(seed, position, size - FRAME_HEADER_SIZE);
-    if (check != get_u32(bytes.data + AT_SIZE_CHECK))
+    size_t size = frame_size(bytes, seed, position);
+    if (size == 0 || size > bytes.size)
         return FRAME_NONE;
     *payload = (struct slice){bytes.data + FRAME_HEADER_SIZE, size - FRAME_HEADER_SIZE};
-    return crc32c(check, *payload) == get_u32(bytes.data + AT_CHECKSUM) ? FRAME_OK : FRAME_DAMAGED;
+    return crc32c(get_u32(bytes.data + AT_SIZE_CHECK), *payload) ==
+                   get_u32(bytes.data + AT_CHECKSUM)
+               ? FRAME_OK
+               : FRAME_DAMAGED;
 }
 
 enum frame_result frame_walk_next(struct frame_walk *walk, struct slice *payload)

@@ -22,6 +22,8 @@ enum frame_result {
 void frame_seal(char *frame, size_t payload_size, uint32_t seed, uint64_t position);
 /* Appends a whole frame. `out` will be stored at `out_position`. */
 void frame_put(struct buffer *out, struct slice payload, uint32_t seed, uint64_t out_position);
+/* The size of the frame whose header starts `bytes`, or 0 if that is none. */
+size_t frame_size(struct slice bytes, uint32_t seed, uint64_t position);
 /* Reads the frame at the start of `bytes`, which were found at `position`. */
 enum frame_result frame_open(struct slice bytes, uint32_t seed, uint64_t position,
                              struct slice *payload);

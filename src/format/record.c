@@ -10,7 +10,9 @@ enum {
     HAS_DUE = 1 << 4,
     HAS_GROUP = 1 << 5,
     NO_COPY = 1 << 6,
-    FLAGS_BOUND = 1 << 7,
+    IS_SEALED = 1 << 7,
+    IS_TOMBSTONE = 1 << 8,
+    FLAGS_BOUND = 1 << 9,
 };
 
 static uint32_t flags_of(const struct record *record)
@@ -18,7 +20,8 @@ static uint32_t flags_of(const struct record *record)
     return (record->key.size ? HAS_KEY : 0) | (record->headers.size ? HAS_HEADERS : 0) |
            (record->subject.size ? HAS_SUBJECT : 0) | (record->id.size ? HAS_ID : 0) |
            (record->due_ms ? HAS_DUE : 0) | (record->group ? HAS_GROUP : 0) |
-           (record->no_copy ? NO_COPY : 0);
+           (record->no_copy ? NO_COPY : 0) | (record->is_sealed ? IS_SEALED : 0) |
+           (record->is_tombstone ? IS_TOMBSTONE : 0);
 }
 
 static void code_fields(struct codec *codec, struct record *record)
@@ -36,7 +39,11 @@ static void code_fields(struct codec *codec, struct record *record)
         codec_number(codec, &record->due_ms);
     if (flags & HAS_GROUP)
         codec_number(codec, &record->group);
+    if (flags & IS_SEALED)
+        codec_bytes(codec, &record->seals);
     record->no_copy = flags & NO_COPY;
+    record->is_sealed = flags & IS_SEALED;
+    record->is_tombstone = flags & IS_TOMBSTONE;
 }
 
 void record_put(struct buffer *out, const struct record *record)

@@ -1,6 +1,6 @@
 /* record.h: one message, the same in the journal, in segments and between nodes.
  *
- *     | flags | key? | headers? | subject? | id? | due time? | group? | payload ...
+ *     | flags | key? | headers? | subject? | id? | due time? | group? | seals? | payload ...
  *
  * A flag bit says that its field is there. Texts are a varint size and bytes; numbers are varints.
  * The payload runs to the record's end, which its batch knows. */
@@ -18,6 +18,10 @@ struct record {
     uint64_t due_ms;
     uint64_t group; /* The only group that gets it, plus 1. */
     bool no_copy;   /* Links pass over it. */
+    bool is_tombstone;
+    /* Names the data keys that it may only be stored under: see sealing.h. */
+    struct slice seals;
+    bool is_sealed; /* The payload is ciphertext, and holds the headers too. */
 };
 
 void record_put(struct buffer *out, const struct record *record);

@@ -31,6 +31,7 @@ enum wire_kind {
     WIRE_SKIP,
     WIRE_RELAY,
     WIRE_TASK,
+    WIRE_REMOTES,
     WIRE_FETCH,
     WIRE_CONFIRM,
     WIRE_BULK_RELAY,

@@ -65,6 +65,7 @@ void gateway_init(struct gateway *gateway, struct broker *broker, struct cluster
     list_init(&gateway->ready_seekers);
     list_init(&gateway->voyages);
     list_init(&gateway->stranded_voyages);
+    key_maker_init(&gateway->key_maker);
 
     struct rpc_handler *handlers = cluster->peers.handlers;
     handlers[WIRE_BACKLOG] = (struct rpc_handler){serve_backlog, gateway};
@@ -86,6 +87,7 @@ void gateway_poll(struct gateway *gateway)
         follow_catalogue(gateway);
     if (gateway->timers.heap.count)
         timers_fire(&gateway->timers, host_steady_ms(gateway->host));
+    key_maker_poll(gateway);
     seekers_poll(gateway);
     feeds_poll(gateway);
     voyages_poll(gateway);
@@ -94,12 +96,15 @@ void gateway_poll(struct gateway *gateway)
 uint64_t gateway_next_ms(const struct gateway *gateway)
 {
     bool is_idle = list_is_empty(&gateway->ready_seekers) && list_is_empty(&gateway->ready_feeds) &&
-                   list_is_empty(&gateway->voyages) && !shipment_is_due(gateway->broker);
+                   list_is_empty(&gateway->voyages) && !shipment_is_due(gateway->broker) &&
+                   !key_maker_is_due(gateway);
     return is_idle ? timers_next_ms(&gateway->timers) : 0;
 }
 
 void gateway_free(struct gateway *gateway)
 {
+    while (key_maker_is_due(gateway))
+        key_maker_poll(gateway);
     seekers_poll(gateway);
     demands_free(gateway);
     claim_lines_free(gateway);

@@ -5,6 +5,7 @@
 #include "broker/broker.h"
 #include "broker/task.h"
 #include "cluster/cluster.h"
+#include "gateway/key_maker.h"
 
 /* While a replicated partition changes leaders, a request asks again this often, for this long. */
 #define FAILOVER_RETRY_MS 10
@@ -35,6 +36,7 @@ struct gateway {
     struct list voyages; /* Of links' shipments that have come back. */
     struct list stranded_voyages;
     struct timer voyage_timer;
+    struct key_maker key_maker;
 
     /* Scratch. */
     struct buffer bytes;
@@ -85,6 +87,11 @@ void gateway_free(struct gateway *gateway);
 /* BROKER_OK means that each record is synced on its owner, or in this node's ingress log; for a
  * replicated partition, that it has reached the command's level. */
 void gateway_produce(struct gateway *gateway, struct produce_command *command);
+/* For records that another cluster has numbered, with a receipt and a rising number for each. None
+ * goes to the ingress log, and after any result but BROKER_OK some may be stored. */
+void gateway_produce_numbered(struct gateway *gateway, struct produce_command *command,
+                              uint64_t stream, const uint64_t *numbers,
+                              const struct receipt *receipts, size_t count);
 void gateway_consume(struct gateway *gateway, struct consume_command *command);
 void gateway_cancel_consume(struct consume_command *command);
 void gateway_replay(struct gateway *gateway, struct replay_command *command);

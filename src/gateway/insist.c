@@ -10,7 +10,8 @@
 
 bool insist_is_needed(const struct topic_config *topic, const char *batch)
 {
-    return topic_replicas(topic) > 1 || topic->is_ordered || batch_has_ids(batch);
+    return topic_replicas(topic) > 1 || topic->is_ordered || batch_has_ids(batch) ||
+           topic_is_compacted(topic) || topic_refuses_when_full(topic);
 }
 
 enum broker_result insist_check(const struct gateway *gateway, const struct packed_batch *packed,
@@ -41,7 +42,8 @@ void insist_take_refusal(struct feed *feed, uint64_t now_ms)
         now_ms + (now_ms < feed->failing_since_ms + EAGER_MS ? SOON_MS : FAILOVER_RETRY_MS);
     if (feed->is_doubtful)
         return;
-    if (feed->result == BROKER_TOO_FEW || feed->result == BROKER_NO_SPACE) {
+    if (feed->result == BROKER_TOO_FEW || feed->result == BROKER_NO_SPACE ||
+        feed->result == BROKER_FULL) {
         load_end(feed->gateway, &feed->direct, feed->result, NULL);
     } else if (feed->result == BROKER_IDS_FULL) {
         load_drop_ids(feed->gateway, &feed->direct);

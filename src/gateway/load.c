@@ -47,7 +47,8 @@ static enum broker_result result_of(const struct produce_command *command)
     if (!command->has_stored_part)
         return result;
     return result == BROKER_NO_SPACE ? BROKER_NO_ANSWER
-           : result == BROKER_TOO_FEW || result == BROKER_IDS_FULL || result == BROKER_NO_LEADER
+           : result == BROKER_TOO_FEW || result == BROKER_IDS_FULL || result == BROKER_FULL ||
+                   result == BROKER_NO_LEADER
                ? BROKER_IN_DOUBT
                : result;
 }

@@ -2,9 +2,9 @@
 #include "manifest/plan.h"
 
 #include "manifest/keys.h"
+#include "model/remote_config.h"
 
 /* A server keeps this much for a remote child, to outlast an outage of the other cluster. */
-#define PARENT_RETENTION_MS_MIN ((uint64_t)24 * MS_PER_HOUR)
 
 static void check_name(const struct setup *goal, const struct setup_stub *stub,
                        struct diagnostics *all)
@@ -34,7 +34,7 @@ static void check_parent(const struct plan *plan, const struct setup_stub *stub,
         return;
     }
     uint64_t retention_ms = next->settings[TOPIC_RETENTION_MS];
-    if (retention_ms && retention_ms < PARENT_RETENTION_MS_MIN &&
+    if (retention_ms && retention_ms < REMOTE_RETENTION_MS_MIN &&
         retention_ms != old->settings[TOPIC_RETENTION_MS]) {
         diagnostics_fault(all, keys_find(next->source, "retention_ms"),
                           "is too short for the remote child \"%s\"", stub->name);

@@ -8,6 +8,8 @@
 #include "meta/members.h"
 #include "meta/namespaces.h"
 #include "meta/placement.h"
+#include "meta/remotes.h"
+#include "meta/restoration.h"
 #include "meta/schemas.h"
 
 static struct slice name_of(const void *topic)
@@ -63,6 +65,8 @@ static void free_entry(struct topic_entry *entry)
 
 void catalogue_free(struct catalogue *catalogue)
 {
+    remotes_free(catalogue);
+    keyring_free(&catalogue->keyring);
     ARRAY_EACH (entry, &catalogue->by_id.members)
         free_entry(*entry);
     sorted_set_free(&catalogue->by_name);
@@ -140,7 +144,9 @@ static void create_topic(struct catalogue *catalogue, const struct meta_command 
     entry->config.owner_id = command->topic.owner_id;
     entry->config.is_ordered = command->topic.is_ordered;
     entry->config.is_encrypted = command->topic.is_encrypted;
-    entry->replica_of = command->link.source_id;
+    entry->replica_of = command->stub.remote.size ? 0 : command->link.source_id;
+    if (command->stub.remote.size)
+        remotes_set_stub(catalogue, entry, &command->stub);
     groups_init(catalogue, entry);
     memcpy(entry->config.name, command->topic.name, sizeof entry->config.name);
     struct slice name = name_of(entry);
@@ -160,7 +166,7 @@ static void add_tombstone(struct catalogue *catalogue, uint64_t id)
     *ARRAY_PUSH(&catalogue->tombstones) = id;
 }
 
-static void delete_topic(struct catalogue *catalogue, struct topic_entry *entry)
+static void remove_topic(struct catalogue *catalogue, struct topic_entry *entry)
 {
     if (entry->parent)
         graph_remove(catalogue, entry->parent);
@@ -179,7 +185,19 @@ static void delete_topic(struct catalogue *catalogue, struct topic_entry *entry)
     notify(catalogue, entry->config.id, NULL);
     groups_forget(catalogue, entry);
     graph_lose_target(catalogue, entry->config.id);
+    remotes_set_stub(catalogue, entry, NULL);
     free_entry(entry);
+}
+
+/* A stub is nothing without its parent. */
+static void delete_topic(struct catalogue *catalogue, struct topic_entry *entry)
+{
+    for (size_t i = catalogue->stubs.count; i > 0; i--) {
+        struct topic_entry *stub = catalogue->stubs.items[i - 1];
+        if (stub->parent && stub->parent->source_id == entry->config.id)
+            remove_topic(catalogue, stub);
+    }
+    remove_topic(catalogue, entry);
 }
 
 static void set_mappings(struct catalogue *catalogue, struct slice rules)
@@ -293,6 +311,18 @@ static void change(struct catalogue *catalogue, const struct meta_command *comma
         break;
     case META_SET_VERSION:
         catalogue->version = command->version;
+        break;
+    case META_ADD_KEYS:
+    case META_ERASE_KEYS:
+        keyring_apply(&catalogue->keyring, command);
+        break;
+    case META_PUT_REMOTE:
+    case META_DELETE_REMOTE:
+    case META_PUT_STUB:
+        remotes_apply(catalogue, command);
+        break;
+    case META_RESTORE:
+        restoration_apply(catalogue, &command->restore);
         break;
     case META_COMMAND_KIND_COUNT:
         break;

@@ -3,6 +3,7 @@
 #ifndef LEAT_META_CATALOGUE_H
 #define LEAT_META_CATALOGUE_H
 #include "base/list.h"
+#include "meta/keyring.h"
 #include "meta/link.h"
 #include "meta/schema_history.h"
 #include "meta/users.h"
@@ -31,7 +32,9 @@ struct topic_entry {
     uint64_t replica_of;                /* The parent that it was made with, while it has it. */
     ARRAY(struct group_entry *) groups; /* By name. */
     size_t dead_letter_uses;            /* By other topics and their groups. */
+    struct stub_config *stub;           /* NULL unless it is a remote child. */
     size_t child_count;
+    size_t stub_count; /* Among those. */
     size_t port_count; /* Of the current versions in `outgoing`. */
 };
 
@@ -50,6 +53,12 @@ struct principal_observer {
     void *context;
 };
 
+/* While a backup is restored, nothing is produced, consumed, copied or removed. */
+struct restoration {
+    uint64_t backup_id; /* 0 while none is. */
+    uint64_t step;      /* The next. */
+};
+
 struct catalogue {
     struct sorted_set by_name; /* Of struct topic_config, in byte order. The key is a slice. */
     struct sorted_set by_folded_name;
@@ -59,6 +68,10 @@ struct catalogue {
     struct mappings *mappings;    /* NULL for none. */
     struct sorted_set namespaces; /* Of struct namespace_entry. The key is a slice. */
     struct users users;
+    struct keyring keyring;
+    ARRAY(struct remote_config *) remotes; /* By name. */
+    ARRAY(struct topic_entry *) stubs;
+    struct restoration restoration;
     uint64_t cluster_id;          /* 0 until there is a member. */
     uint32_t version;             /* Of the formats that may be used. */
     ARRAY(struct member) members; /* By name. */

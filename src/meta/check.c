@@ -6,7 +6,9 @@
 #include "meta/members.h"
 #include "meta/namespaces.h"
 #include "meta/placement.h"
+#include "meta/remotes.h"
 #include "meta/replicas.h"
+#include "meta/restoration.h"
 #include "meta/schemas.h"
 
 bool check_no_topic(struct meta_refusal *refusal)
@@ -100,6 +102,7 @@ static bool check_create(const struct catalogue *catalogue, const struct meta_co
                              refusal) &&
            groups_check_dead_letter(catalogue, topic->id, topic->failure.dead_letter, refusal) &&
            check_subjects(catalogue, &command, refusal) &&
+           (!command.stub.remote.size || remotes_check_stub(catalogue, &command, refusal)) &&
            (!command.link.source_id || check_attach(catalogue, &command, NULL, refusal)) &&
            schemas_check(catalogue, &command, NULL, refusal);
 }
@@ -113,7 +116,8 @@ bool check_retention(const struct topic_entry *entry, uint64_t retention_ms,
         for (size_t i = 0; i < version->port_count; i++)
             longest_ms = MAX(longest_ms, version->ports[i].delay_ms);
     }
-    return check_delay(&entry->config, retention_ms, longest_ms, refusal);
+    return check_delay(&entry->config, retention_ms, longest_ms, refusal) &&
+           remotes_check_retention(entry, retention_ms, refusal);
 }
 
 static bool check_growth(const struct catalogue *catalogue, const struct topic_entry *entry,
@@ -181,6 +185,11 @@ static bool check_topic_change(const struct catalogue *catalogue,
     const struct topic_entry *entry = catalogue_entry(catalogue, command->topic.id);
     if (!entry)
         return check_no_topic(refusal);
+    bool is_others = command->kind == META_DETACH &&
+                     (!entry->parent || entry->parent->source_id != command->link.source_id);
+    if (command->kind != META_DELETE_TOPIC && !command->link.restores && !is_others &&
+        !remotes_check_local(entry, refusal))
+        return false;
     if (meta_command_is_about_group(command))
         return groups_check(catalogue, entry, command, refusal);
     switch (command->kind) {
@@ -222,6 +231,12 @@ static bool passes(const struct catalogue *catalogue, const struct meta_command 
         return placement_check(catalogue, command, refusal);
     if (meta_command_is_about_user(command))
         return users_check(&catalogue->users, command, refusal);
+    if (meta_command_is_about_keys(command))
+        return keyring_check(&catalogue->keyring, command, refusal);
+    if (meta_command_is_about_remote(command))
+        return remotes_check(catalogue, command, refusal);
+    if (command->kind == META_RESTORE)
+        return restoration_check(catalogue, &command->restore, refusal);
     if (meta_command_is_about_namespace(command))
         return check_namespace(catalogue, command, refusal);
     if (!check_route_base(catalogue, &command->link, refusal))

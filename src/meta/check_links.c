@@ -4,6 +4,7 @@
 #include "meta/check.h"
 #include "meta/graph.h"
 #include "meta/groups.h"
+#include "meta/remotes.h"
 #include "model/link_rules.h"
 
 #define ROLE_ADVICE "a child has one parent and no children; routes can be chained"
@@ -99,7 +100,8 @@ bool check_attach(const struct catalogue *catalogue, const struct meta_command *
     struct slice ports = command->link.ports;
     struct link_port port;
     if (!parent || command->link.name.size || !link_command_take_port(&ports, &port) ||
-        port.target_id != command->topic.id)
+        port.target_id != command->topic.id ||
+        (ports.size && !command->stub.remote.size && !(child && child->stub)))
         return check_no_topic(refusal);
     if (parent->parent)
         return meta_refuse(refusal, META_CONFLICT, ROLE_ADVICE,
@@ -120,6 +122,8 @@ static bool check_targets(const struct catalogue *catalogue, struct slice ports,
         const struct topic_entry *target = catalogue_entry(catalogue, port.target_id);
         if (!target)
             return check_no_topic(refusal);
+        if (!remotes_check_local(target, refusal))
+            return false;
         if (topic_entry_delay_ms(target))
             return meta_refuse(refusal, META_CONFLICT,
                                "lead it to an ordinary topic, and give the port a delay_ms",
@@ -162,7 +166,8 @@ bool check_route(const struct catalogue *catalogue, const struct meta_command *c
     const struct link *replaced = catalogue_route(catalogue, link->name);
     if (!source || link->name.size == 0 || memchr(link->name.data, '\0', link->name.size))
         return check_no_topic(refusal);
-    return link->restores || (check_targets(catalogue, link->ports, refusal) &&
+    return link->restores || (remotes_check_local(source, refusal) &&
+                              check_targets(catalogue, link->ports, refusal) &&
                               check_ports(catalogue, source, link, replaced, refusal) &&
                               check_route_room(catalogue, command, replaced, refusal));
 }

@@ -207,36 +207,97 @@ static void code_move(struct codec *codec, struct move_command *move)
     codec_bytes(codec, &move->changes);
 }
 
+void remote_config_code(struct codec *codec, struct remote_config *remote)
+{
+    struct slice *texts[] = {&remote->name,        &remote->url,        &remote->username,
+                             &remote->ca_pem,      &remote->created_by, &remote->sealed_password,
+                             &remote->fingerprint, &remote->set_by};
+    uint64_t *numbers[] = {&remote->id,          &remote->revision,     &remote->created_at_ms,
+                           &remote->key_version, &remote->sealed_at_ms, &remote->credential_version,
+                           &remote->set_at_ms};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        codec_bytes(codec, texts[i]);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        codec_number(codec, numbers[i]);
+    code_numbers(codec, remote->limits, REMOTE_LIMIT_COUNT);
+    codec->failed |= remote->name.size > REMOTE_NAME_MAX;
+}
+
+void stub_config_code(struct codec *codec, struct stub_config *stub)
+{
+    struct slice *texts[] = {&stub->topic,        &stub->target_id, &stub->created_by,
+                             &stub->pause_reason, &stub->paused_by, &stub->skips};
+    codec_bytes(codec, &stub->remote);
+    if (stub->remote.size == 0)
+        return;
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        codec_bytes(codec, texts[i]);
+    codec_number(codec, &stub->revision);
+    stub->from = codec_below(codec, stub->from, STUB_STARTS);
+    codec_flag(codec, &stub->is_paused);
+    codec_number(codec, &stub->paused_at_ms);
+}
+
+static void code_keys(struct codec *codec, struct keys_command *keys)
+{
+    codec_id(codec, &keys->master_id);
+    codec_bytes(codec, &keys->list);
+    codec_number(codec, &keys->serial);
+    codec_number(codec, &keys->erasures);
+    codec_id(codec, &keys->ring);
+    codec_id(codec, &keys->name);
+}
+
+static void code_restore(struct codec *codec, struct restore_command *restore)
+{
+    restore->stage = codec_below(codec, restore->stage, RESTORE_STAGES);
+    codec_id(codec, &restore->backup_id);
+    codec_number(codec, &restore->step);
+    codec_bytes(codec, &restore->inner);
+}
+
+/* False for the kinds that have a topic's fields. */
+static bool code_own_form(struct codec *codec, struct meta_command *command)
+{
+    if (meta_command_is_about_member(command)) {
+        command->mask = codec_below(codec, command->mask, 2 * META_REMOVED);
+        code_member(codec, &command->member);
+        codec_number(codec, &command->cluster_id);
+    } else if (meta_command_is_about_move(command)) {
+        code_move(codec, &command->move);
+    } else if (meta_command_is_about_group(command)) {
+        codec_id(codec, &command->topic.id);
+        code_group(codec, &command->group);
+    } else if (command->kind == META_SET_VERSION) {
+        codec_small(codec, &command->version);
+    } else if (meta_command_is_about_user(command)) {
+        command->mask = codec_below(codec, command->mask, 2 * META_QUOTA);
+        code_user(codec, &command->user);
+        code_token(codec, &command->token);
+    } else if (meta_command_is_about_keys(command)) {
+        code_keys(codec, &command->keys);
+    } else if (command->kind == META_PUT_STUB) {
+        codec_id(codec, &command->topic.id);
+        stub_config_code(codec, &command->stub);
+        codec->failed |= command->stub.remote.size == 0;
+    } else if (meta_command_is_about_remote(command)) {
+        command->mask = codec_below(codec, command->mask, 2 * META_FORCED);
+        remote_config_code(codec, &command->remote);
+    } else if (command->kind == META_RESTORE) {
+        code_restore(codec, &command->restore);
+    } else {
+        return false;
+    }
+    return true;
+}
+
 static void code_command(struct codec *codec, struct meta_command *command, struct slice *name)
 {
     codec_below(codec, FORMAT_VERSION, FORMAT_VERSION + 1);
     command->kind = codec_below(codec, command->kind, META_COMMAND_KIND_COUNT);
     codec_number(codec, &command->ticket);
-    if (meta_command_is_about_member(command)) {
-        command->mask = codec_below(codec, command->mask, 2 * META_REMOVED);
-        code_member(codec, &command->member);
-        codec_number(codec, &command->cluster_id);
+    if (code_own_form(codec, command))
         return;
-    }
-    if (meta_command_is_about_move(command)) {
-        code_move(codec, &command->move);
-        return;
-    }
-    if (meta_command_is_about_group(command)) {
-        codec_id(codec, &command->topic.id);
-        code_group(codec, &command->group);
-        return;
-    }
-    if (command->kind == META_SET_VERSION) {
-        codec_small(codec, &command->version);
-        return;
-    }
-    if (meta_command_is_about_user(command)) {
-        command->mask = codec_below(codec, command->mask, 2 * META_QUOTA);
-        code_user(codec, &command->user);
-        code_token(codec, &command->token);
-        return;
-    }
     code_topic(codec, command, name);
     if (meta_command_is_about_namespace(command)) {
         code_namespace(codec, &command->space);
@@ -245,6 +306,7 @@ static void code_command(struct codec *codec, struct meta_command *command, stru
     code_link(codec, &command->link);
     codec_bytes(codec, &command->rules);
     code_schema(codec, &command->schema);
+    stub_config_code(codec, &command->stub);
 }
 
 void meta_command_put(struct buffer *out, const struct meta_command *command)
@@ -262,7 +324,8 @@ bool meta_command_parse(struct slice bytes, struct meta_command *command)
     code_command(&codec, command, &name);
     uint64_t partitions = command->topic.settings[TOPIC_PARTITIONS];
     if (codec.failed || name.size > TOPIC_NAME_MAX || command->link.name.size > TOPIC_NAME_MAX ||
-        (command->kind == META_CREATE_TOPIC && (partitions == 0 || command->topic.id == 0)))
+        (command->kind == META_CREATE_TOPIC &&
+         ((partitions == 0) != (command->stub.remote.size > 0) || command->topic.id == 0)))
         return false;
     if (name.size)
         memcpy(command->topic.name, name.data, name.size);

@@ -3,8 +3,10 @@
 #ifndef LEAT_META_COMMAND_H
 #define LEAT_META_COMMAND_H
 #include "format/batch.h"
+#include "format/codec.h"
 #include "model/member_config.h"
 #include "model/namespace_config.h"
+#include "model/remote_config.h"
 #include "model/user_config.h"
 #include "schema/compatibility.h"
 
@@ -24,6 +26,10 @@
 #define META_DRAINING (1U << 1)
 #define META_HINDRANCES (1U << 2)
 #define META_REMOVED (1U << 3)
+
+/* The mask of META_PUT_REMOTE and META_DELETE_REMOTE. */
+#define META_NEW (1U << 0)
+#define META_FORCED (1U << 1)
 
 #define SCHEMA_BASE_ANY UINT64_MAX
 #define ROUTE_BASE_NONE UINT64_MAX
@@ -60,6 +66,12 @@ enum meta_command_kind {
     META_DELETE_GROUP,
     META_PAUSE_GROUP,
     META_SEEK_GROUP,
+    META_ADD_KEYS,
+    META_ERASE_KEYS,
+    META_PUT_REMOTE,
+    META_DELETE_REMOTE,
+    META_PUT_STUB, /* `topic` has only its id. */
+    META_RESTORE,
     META_COMMAND_KIND_COUNT,
 };
 
@@ -135,6 +147,26 @@ struct move_command {
     struct slice changes; /* For META_CHANGE_COPIES. Made with move_command_put_change. */
 };
 
+/* See keyring.h. */
+struct keys_command {
+    uint64_t master_id;
+    struct slice list; /* To add. Made with keyring_put_key. */
+    uint64_t serial;   /* These two are 0 but in a snapshot. */
+    uint64_t erasures;
+    uint64_t ring; /* To erase: the key with that name, or with 0 the whole ring. */
+    uint64_t name;
+};
+
+/* Stored by number. The last is for snapshots. */
+enum restore_stage { RESTORE_BEGIN, RESTORE_STEP, RESTORE_END, RESTORE_RESUME, RESTORE_STAGES };
+
+struct restore_command {
+    enum restore_stage stage;
+    uint64_t backup_id;
+    uint64_t step;
+    struct slice inner; /* A command, or empty for one that is left out. */
+};
+
 /* What is read points into the bytes. All but a create name a topic or a user by its id. */
 struct meta_command {
     enum meta_command_kind kind;
@@ -150,6 +182,10 @@ struct meta_command {
     uint64_t cluster_id; /* With a member: the first that is applied stays. */
     struct move_command move;
     struct group_command group;
+    struct keys_command keys;
+    struct remote_config remote;
+    struct stub_config stub;
+    struct restore_command restore;
     uint32_t version; /* For META_SET_VERSION. */
     uint64_t ticket;  /* By which its proposer knows it in the log. */
 };
@@ -179,6 +215,18 @@ static inline bool meta_command_is_about_user(const struct meta_command *command
     return command->kind >= META_CREATE_USER && command->kind <= META_REVOKE_TOKEN;
 }
 
+static inline bool meta_command_is_about_keys(const struct meta_command *command)
+{
+    return command->kind == META_ADD_KEYS || command->kind == META_ERASE_KEYS;
+}
+
+static inline bool meta_command_is_about_remote(const struct meta_command *command)
+{
+    return command->kind >= META_PUT_REMOTE && command->kind <= META_PUT_STUB;
+}
+
+void remote_config_code(struct codec *codec, struct remote_config *remote);
+void stub_config_code(struct codec *codec, struct stub_config *stub);
 void meta_command_put(struct buffer *out, const struct meta_command *command);
 bool meta_command_parse(struct slice bytes, struct meta_command *command);
 

@@ -1,6 +1,7 @@
 #include "meta/graph.h"
 
 #include "base/memory.h"
+#include "meta/remotes.h"
 
 static void list_drop(link_list *list, const struct link *link)
 {
@@ -33,6 +34,7 @@ static void account(struct catalogue *catalogue, struct link *link, bool enterin
     struct topic_entry *source = catalogue_entry(catalogue, link->source_id);
     uint64_t sign = entering ? 1 : UINT64_MAX;
     source->child_count += sign * !link_is_route(link);
+    source->stub_count += sign * (remotes_stub_of(catalogue, link) != NULL);
     source->port_count += sign * version->port_count;
     catalogue->cursor_count +=
         sign * version->port_count * source->config.settings[TOPIC_PARTITIONS];

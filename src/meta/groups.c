@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "meta/remotes.h"
 #include "model/name.h"
 
 static size_t index_from(const struct topic_entry *entry, struct slice name)
@@ -59,6 +60,8 @@ bool groups_check_dead_letter(const struct catalogue *catalogue, uint64_t source
     if (!target)
         return meta_refuse(refusal, META_ABSENT, "it was deleted meanwhile",
                            "dead-letter topic not found");
+    if (!remotes_check_local(target, refusal))
+        return false;
     return topic_entry_delay_ms(target) == 0 ||
            meta_refuse(refusal, META_CONFLICT, "name an ordinary topic",
                        "a delay child cannot take dead letters: \"%s\" is one",

@@ -1,5 +1,6 @@
 /* link.h: a link reads one topic, and copies to others through its ports. A child is a link with
- * one port that takes everything; a route has rules, and a new version each time they change. */
+ * one port that takes everything, or a port for each lane to a remote; a route has rules, and a new
+ * version each time they change. */
 #ifndef LEAT_META_LINK_H
 #define LEAT_META_LINK_H
 #include "base/array.h"

@@ -59,6 +59,8 @@ static void emit_topic(const struct topic_entry *entry, snapshot_emit *emit, voi
                                   .mask = META_ALL_SETTINGS | META_SUBJECTS | META_RETRY,
                                   .link.restores = true};
     create.topic.failure.dead_letter = (struct dead_letter_policy){0};
+    if (entry->stub)
+        create.stub = *entry->stub;
     emit(context, &create);
     /* At once, or all of them together could pass the limit on groups. */
     const struct group_entry *own = groups_get(entry, DEFAULT_GROUP_ID);
@@ -148,6 +150,15 @@ void snapshot_catalogue(const struct catalogue *catalogue, snapshot_emit *emit, 
         emit_mappings(catalogue->mappings, emit, context);
     ARRAY_EACH (user, &catalogue->users.by_name.members)
         emit_user(*user, emit, context);
+    ARRAY_EACH (remote, &catalogue->remotes)
+        emit(context,
+             &(struct meta_command){META_PUT_REMOTE, .mask = META_NEW, .remote = **remote});
+    keyring_snapshot(&catalogue->keyring, emit, context);
+    if (catalogue->restoration.backup_id)
+        emit(context,
+             &(struct meta_command){META_RESTORE,
+                                    .restore = {RESTORE_RESUME, catalogue->restoration.backup_id,
+                                                .step = catalogue->restoration.step}});
     if (catalogue->version > 1)
         emit(context, &(struct meta_command){META_SET_VERSION, .version = catalogue->version});
     /* After the topics, which so start with the founder whatever state the members are in. */

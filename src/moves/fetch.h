@@ -9,6 +9,7 @@ struct fetch {
     uint64_t move_id;
     uint32_t attempt;
     uint64_t offset;
+    uint64_t objects_end; /* It knows the offloaded segments up to here. */
     uint64_t bytes_wanted;
     uint64_t seal;
     bool has_rejected; /* The last chunk. The source then keeps serving. */
@@ -27,6 +28,8 @@ struct chunk {
     bool has_state;
     uint64_t seal; /* Not 0 if the partition is sealed, and this is the last of it. */
     struct slice state;
+    struct slice objects;
+    uint64_t objects_end;
 };
 
 void fetch_code(struct codec *codec, struct fetch *fetch);

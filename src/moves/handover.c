@@ -131,9 +131,12 @@ static void try_to_answer(struct handover *handover, uint64_t now_ms)
     struct partition *partition = partition_of(handover);
     const struct log *log = &partition->log;
     struct chunk chunk = {CHUNK_DATA, log->start_offset, handover->fetch.offset,
-                          .high_watermark = log->high_watermark};
+                          .high_watermark = log->high_watermark,
+                          .objects_end = handover->fetch.objects_end};
     struct buffer *batches = &moves->batches;
-    batches->size = 0;
+    batches->size = moves->objects.size = 0;
+    replica_list_objects(partition, &chunk.next_offset, &chunk.objects_end, &moves->objects);
+    chunk.objects = buffer_slice(&moves->objects);
     enum replica_read read =
         replica_read(partition, &chunk.next_offset, handover->fetch.bytes_wanted, batches);
     if (read == REPLICA_UNREADABLE)

@@ -42,12 +42,13 @@ static void take_chunk(struct intake *intake, const struct chunk *chunk, struct 
         return;
     intake->has_begun = true;
     intake->source_end = chunk->high_watermark;
-    if (!replica_append(partition, chunk->start_offset, batches) ||
+    if (!replica_append(partition, chunk->start_offset, chunk->objects, batches) ||
         (chunk->has_state && !replica_install(partition, chunk->high_watermark, chunk->state))) {
         reject(intake, "the source has a damaged record");
         return;
     }
     intake->offset = chunk->next_offset;
+    intake->objects_end = chunk->objects_end;
     intake->has_state |= chunk->has_state;
     intake->is_closing = chunk->is_closing;
     intake->seal = chunk->seal;
@@ -102,9 +103,9 @@ static bool ask(struct intake *intake)
 {
     const struct move_end *end = &intake->end;
     uint64_t cap = cluster_copying_bytes(end->moves->cluster);
-    struct fetch fetch = {
-        end->id,    end->placement.move_id, end->placement.attempt, intake->offset,
-        UINT64_MAX, intake->seal,           intake->bad_copies > 0};
+    struct fetch fetch = {end->id,        end->placement.move_id, end->placement.attempt,
+                          intake->offset, intake->objects_end,    UINT64_MAX,
+                          intake->seal,   intake->bad_copies > 0};
     if (cap && !intake->is_closing)
         fetch.bytes_wanted = cap;
     struct buffer body = {0};

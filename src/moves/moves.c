@@ -17,6 +17,7 @@ void fetch_code(struct codec *codec, struct fetch *fetch)
     codec_id(codec, &fetch->move_id);
     codec_small(codec, &fetch->attempt);
     codec_number(codec, &fetch->offset);
+    codec_number(codec, &fetch->objects_end);
     codec_number(codec, &fetch->bytes_wanted);
     codec_number(codec, &fetch->seal);
     codec_flag(codec, &fetch->has_rejected);
@@ -28,6 +29,8 @@ void chunk_code(struct codec *codec, struct chunk *chunk)
     codec_number(codec, &chunk->start_offset);
     codec_number(codec, &chunk->next_offset);
     codec_number(codec, &chunk->high_watermark);
+    codec_bytes(codec, &chunk->objects);
+    codec_number(codec, &chunk->objects_end);
     codec_flag(codec, &chunk->is_closing);
     codec_flag(codec, &chunk->has_state);
     codec_number(codec, &chunk->seal);
@@ -124,6 +127,7 @@ uint64_t moves_poll(struct mover *moves)
 void moves_free(struct mover *moves)
 {
     buffer_free(&moves->batches);
+    buffer_free(&moves->objects);
     LIST_EACH (link, &moves->handovers)
         free(CONTAINER_OF(link, struct move_end, link));
     LIST_EACH (link, &moves->intakes)

@@ -28,6 +28,7 @@ struct intake {
     uint64_t retry_ms;
     bool has_begun; /* Any earlier copy is gone. */
     uint64_t offset;
+    uint64_t objects_end;
     uint64_t source_end; /* The last high watermark that the source told of. */
     bool has_state;
     bool is_closing;
@@ -48,6 +49,7 @@ struct mover {
     struct cluster *cluster;
     struct list handovers;
     struct list intakes;
+    struct buffer objects; /* Scratch. */
     struct buffer batches; /* Scratch. */
     uint64_t completed;
     uint64_t forced;

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "broker/repair.h"
 #include "broker/replica.h"
+#include "meta/placement.h"
 #include "replication/parts.h"
 
 #define PATIENCE_MS 5000
@@ -81,7 +82,7 @@ static void on_answer(struct rpc *rpc, const struct slice *answer)
         replicator->mender.repair_id = 0;
 }
 
-/* False if no follower is left to ask. */
+/* False if no copy is left to ask. */
 static bool ask_next(struct replicator *replicator, const struct repair *repair)
 {
     struct mender *mender = &replicator->mender;
@@ -98,12 +99,18 @@ static bool ask_next(struct replicator *replicator, const struct repair *repair)
     code_request(&codec, &(struct mend_request){partition->log.id, partition->lineage,
                                                 .offset = repair->offset});
     mender->rpc.done = on_answer;
-    while (mender->turn < partition->lead->followers.count) {
-        const struct follower *follower = partition->lead->followers.items[mender->turn++];
-        mender->is_early |=
-            follower->phase == SESSION_STREAMING && follower->sent_watermark <= repair->offset;
-        if (rpc_call(&mender->rpc, cluster_peer(replicator->cluster, follower->copy.member),
-                     WIRE_MEND, buffer_slice(codec.out), PATIENCE_MS))
+    const struct placement *placement =
+        placement_of(replicator->broker->catalogue, partition->log.id);
+    while (placement && mender->turn < placement->copies.count) {
+        uint32_t member = placement->copies.items[mender->turn++].member;
+        if (member == replicator->broker->self)
+            continue;
+        const struct follower *follower =
+            partition->lead ? follower_find(partition->lead, member) : NULL;
+        mender->is_early |= follower && follower->phase == SESSION_STREAMING &&
+                            follower->sent_watermark <= repair->offset;
+        if (rpc_call(&mender->rpc, cluster_peer(replicator->cluster, member), WIRE_MEND,
+                     buffer_slice(codec.out), PATIENCE_MS))
             return true;
         mender->has_missed_one = true;
     }

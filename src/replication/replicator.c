@@ -37,7 +37,8 @@ uint64_t replicator_poll(struct replicator *replicator)
 {
     struct broker *broker = replicator->broker;
     if (broker->contacts.count == 0 && list_is_empty(&broker->unreported) &&
-        list_is_empty(&replicator->receipts) && list_is_empty(&replicator->mender.requests))
+        list_is_empty(&replicator->receipts) && list_is_empty(&replicator->mender.requests) &&
+        list_is_empty(&broker->repairs))
         return NEVER;
     if (broker->failed)
         return NEVER;

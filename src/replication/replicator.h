@@ -35,7 +35,7 @@ struct mender {
     struct rpc rpc;
     uint64_t repair_id;
     uint64_t offset;
-    size_t turn;       /* Among the lead's followers. */
+    size_t turn;       /* Among the partition's copies. */
     uint64_t asked_ms; /* For that offset, first. */
     uint64_t rest_ms;
     bool has_missed_one;

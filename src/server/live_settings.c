@@ -1,33 +1,87 @@
 #include "server/live_settings.h"
 
+#include "server/settings_table.h"
+#include "server/settings_value.h"
+
+static bool is_pending(const struct live_settings *live, const struct setting *setting)
+{
+    return live->has_latest && !settings_value_equal(&live->running, &live->latest, setting);
+}
+
+static void put(const struct settings_view *view, struct buffer *out)
+{
+    static const char *const layers[] = {"default", "file", "environment", "flag"};
+    const struct live_settings *live = CONTAINER_OF(view, struct live_settings, view);
+    SETTINGS_EACH (setting) {
+        buffer_printf(out, "%c{\"name\":\"%s\",\"value\":", setting == settings_table ? '[' : ',',
+                      setting->key);
+        settings_value_put(out, &live->running, setting);
+        buffer_printf(out, ",\"source\":\"%s\",\"applies\":\"%s\"",
+                      layers[live->running.given[setting - settings_table]],
+                      setting->is_live ? "live" : "restart");
+        if (is_pending(live, setting)) {
+            buffer_put_text(out, ",\"pending\":");
+            settings_value_put(out, &live->latest, setting);
+        }
+        buffer_put_char(out, '}');
+    }
+    buffer_put_char(out, ']');
+}
+
+void live_settings_init(struct live_settings *live, const struct settings *settings,
+                        const struct settings_source *source, struct executor *executor,
+                        struct logger *logger)
+{
+    *live = (struct live_settings){{put}, source, executor, logger, .running = *settings};
+}
+
+void live_settings_free(struct live_settings *live)
+{
+    if (live->has_latest)
+        settings_free(&live->latest);
+    live->has_latest = false;
+}
+
 static void read_anew(struct job *job)
 {
     struct live_settings *live = CONTAINER_OF(job, struct live_settings, job);
-    settings_init(&live->settings);
-    live->is_valid = live->source->read(live->source, &live->settings, &live->error);
+    settings_init(&live->fresh);
+    live->is_valid = live->source->read(live->source, &live->fresh, &live->error);
 }
 
-static void apply(struct cluster *cluster, const struct settings *settings)
+static void take_fresh(struct live_settings *live)
 {
-    uint64_t rate = (uint64_t)settings->cluster.move_bytes_per_second;
-    /* A debt does not outlive the rate that it was run up under. */
-    if (rate != cluster->options.move_bytes_per_second)
-        cluster->copying = (struct bucket){0};
-    cluster->options.move_bytes_per_second = rate;
-    LOG(cluster->host->logger, INFO, "settings reloaded",
-        LOG_NUMBER("move_bytes_per_second", rate));
+    struct buffer keys[2] = {0}; /* Pending, and applied. */
+    live_settings_free(live);
+    live->latest = live->fresh;
+    live->has_latest = live->has_news = true;
+    SETTINGS_EACH (setting) {
+        struct buffer *list = &keys[setting->is_live];
+        if (is_pending(live, setting))
+            buffer_printf(list, "%s%s", list->size ? " " : "", setting->key);
+        if (!setting->is_live)
+            continue;
+        settings_value_copy(&live->running, &live->latest, setting);
+        live->running.given[setting - settings_table] =
+            live->latest.given[setting - settings_table];
+    }
+    LOG(live->logger, INFO, "settings reloaded", LOG_TEXT("applied", buffer_text(&keys[true])),
+        LOG_TEXT("pending", buffer_text(&keys[false])));
+    buffer_free(&keys[true]);
+    buffer_free(&keys[false]);
 }
 
 static void on_read(struct job *job)
 {
     struct live_settings *live = CONTAINER_OF(job, struct live_settings, job);
-    if (live->is_valid)
-        apply(live->cluster, &live->settings);
-    else
-        LOG(live->cluster->host->logger, ERROR, "cannot reload the settings; keeping the old ones",
-            LOG_TEXT("error", live->error.text));
-    settings_free(&live->settings);
     live->is_reading = false;
+    if (live->is_valid) {
+        take_fresh(live);
+        return;
+    }
+    LOG(live->logger, ERROR, "cannot reload the settings; keeping the old ones",
+        LOG_TEXT("error", live->error.text));
+    settings_free(&live->fresh);
 }
 
 void live_settings_poll(struct live_settings *live)

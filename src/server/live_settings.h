@@ -1,27 +1,35 @@
-/* live_settings.h: reads the settings anew, off the core thread, and applies those that can change
- * while a node runs. */
+/* live_settings.h: reads the settings anew, off the core thread. Those that can change while a node
+ * runs then do, and the others show as pending. */
 #ifndef LEAT_SERVER_LIVE_SETTINGS_H
 #define LEAT_SERVER_LIVE_SETTINGS_H
-#include "base/job.h"
-#include "cluster/cluster.h"
+#include "api/api.h"
 #include "server/settings.h"
 
 #define LIVE_SETTINGS_JOBS 1
 
-/* Start with the first three fields. */
 struct live_settings {
+    struct settings_view view;
     const struct settings_source *source; /* NULL if they cannot change. */
     struct executor *executor;
-    struct cluster *cluster;
+    struct logger *logger;
+    struct settings running; /* It borrows its texts from those of the start. */
+    struct settings latest;
+    bool has_latest;
 
     bool is_wanted;
+    bool has_news;   /* For the caller to apply, and to clear. */
     bool is_reading; /* Then the job has the rest. */
     struct job job;
-    struct settings settings;
+    struct settings fresh;
     bool is_valid;
     struct error error;
 };
 
-/* Starts a reading if one is wanted and none runs. The cluster must have its options. */
+void live_settings_init(struct live_settings *live, const struct settings *settings,
+                        const struct settings_source *source, struct executor *executor,
+                        struct logger *logger);
+/* Starts a reading if one is wanted and none runs. */
 void live_settings_poll(struct live_settings *live);
+void live_settings_free(struct live_settings *live);
+
 #endif

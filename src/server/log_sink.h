@@ -5,7 +5,7 @@
 
 struct log_sink {
     struct logger logger;
-    enum log_level least;
+    _Atomic enum log_level least;
     enum settings_log_format format;
 };
 

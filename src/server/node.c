@@ -9,6 +9,7 @@ void node_init(struct node *node, const struct node_parts *parts)
     node->consensus = consensus_new(parts->host, &node->catalogue, &parts->consensus);
     cluster_init(&node->cluster, parts->host, &node->catalogue, node->consensus);
     broker_init(&node->broker, parts->host, parts->executor, &parts->limits.broker);
+    node->broker.sealing.master = parts->master;
     gateway_init(&node->gateway, &node->broker, &node->cluster);
     moves_init(&node->moves, &node->broker, &node->cluster);
     replicator_init(&node->replicator, &node->broker, &node->cluster);
@@ -18,6 +19,7 @@ void node_init(struct node *node, const struct node_parts *parts)
         .broker = &node->broker,
         .consensus = node->consensus,
         .limits = parts->limits,
+        .objects = parts->objects,
         .disk = {.fs = parts->fs, .logger = parts->host->logger},
     };
     store_init(&node->store);

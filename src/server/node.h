@@ -14,6 +14,8 @@ struct node_parts {
     struct executor *executor;
     struct store_limits limits;
     struct consensus_options consensus;
+    struct objects *objects; /* Or NULL. */
+    struct master_key master;
 };
 
 /* It must not move after node_init. */

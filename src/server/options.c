@@ -1,5 +1,6 @@
 #include "server/options.h"
 
+#include "net/s3.h"
 #include <sys/resource.h>
 
 #define METRICS_CONNECTIONS_MAX ((size_t)16)
@@ -75,6 +76,10 @@ struct store_limits options_for_store(const struct settings *settings, uint64_t 
     limits.broker.copy_bytes =
         MIN(limits.broker.copy_bytes, (size_t)settings->fanout.max_batch_bytes);
     limits.broker.linger_ms = settings->fanout.linger_ms;
+    static const int levels[] = {1, 3, 7, 11};
+    if (settings->storage.codec == SETTINGS_CODEC_ZSTD)
+        limits.broker.compression = levels[settings->storage.compression_level];
+    limits.broker.export_bytes = settings->remotes.max_held_bytes;
     return limits;
 }
 
@@ -137,4 +142,33 @@ struct http_server_options options_for_api_port(const struct settings *settings,
     size_t wanted = settings->http.max_connections;
     options.connections_max = wanted ? MIN(wanted, possible) : possible;
     return options;
+}
+
+bool options_open_objects(const struct settings *settings, struct objects **objects,
+                          struct error *error)
+{
+    struct s3_options options = {settings->offload.url,
+                                 settings->offload.endpoint,
+                                 settings->offload.region,
+                                 settings->offload.access_key_id,
+                                 settings->offload.secret_access_key,
+                                 settings->offload.session_token,
+                                 settings->offload.ca_file};
+    *objects = *options.url ? s3_open(&options, error) : NULL;
+    return *objects || !*options.url;
+}
+
+static struct text_list list_of(const settings_list *list)
+{
+    return (struct text_list){list->items, list->count};
+}
+
+struct remotes_options options_for_remotes(const struct settings *settings)
+{
+    return (struct remotes_options){{list_of(&settings->remotes.allowed_hosts),
+                                     list_of(&settings->remotes.allowed_ports),
+                                     list_of(&settings->remotes.allow_addresses)},
+                                    settings->security.enabled,
+                                    settings->security.allow_legacy_cluster_auth,
+                                    settings->remotes.api_hop_encrypted};
 }

@@ -2,6 +2,7 @@
 #ifndef LEAT_SERVER_OPTIONS_H
 #define LEAT_SERVER_OPTIONS_H
 #include "api/api.h"
+#include "remotes/remotes.h"
 #include "server/settings.h"
 
 /* The results borrow from `settings`. */
@@ -14,4 +15,9 @@ struct http_server_options options_for_api_port(const struct settings *settings,
                                                 struct logger *logger);
 struct http_server_options options_for_metrics_port(const struct settings *settings,
                                                     struct logger *logger);
+struct remotes_options options_for_remotes(const struct settings *settings);
+/* Gives NULL where none is set. Close it with s3_close. */
+bool options_open_objects(const struct settings *settings, struct objects **objects,
+                          struct error *error);
+
 #endif

@@ -5,6 +5,7 @@
 #include <uv.h>
 
 #include "auth/secrets.h"
+#include "net/s3.h"
 #include "server/options.h"
 
 static void list_own_hosts(struct buffer *hosts, const struct settings *settings)
@@ -69,10 +70,12 @@ static bool open_tls(const struct settings *settings, struct tls_identity **tls,
 bool security_check(const struct settings *settings, struct error *error)
 {
     struct tls_identity *tls = NULL;
+    struct objects *objects = NULL;
     secrets_init();
     bool ok = (!*settings->jwt.jwks || jwks_source_check(settings->jwt.jwks, error)) &&
-              open_tls(settings, &tls, error);
+              open_tls(settings, &tls, error) && options_open_objects(settings, &objects, error);
     tls_identity_free(tls);
+    s3_close(objects);
     return ok;
 }
 

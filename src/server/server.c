@@ -5,6 +5,7 @@
 
 #include "base/invariant.h"
 #include "base/memory.h"
+#include "net/s3.h"
 #include "server/cluster_port.h"
 #include "server/live_settings.h"
 #include "server/log_sink.h"
@@ -33,10 +34,12 @@ struct server {
     uv_loop_t loop;
     struct workers workers;
     struct fs *fs;
+    struct objects *objects; /* Or NULL. */
     struct node node;
     struct cluster_port cluster;
     struct security security;
     struct root_admin root_admin;
+    struct remotes remotes;
     struct api api;
     struct http_server *api_port; /* Each is NULL once it has closed. */
     struct http_server *metrics_port;
@@ -53,6 +56,7 @@ struct server {
     bool recovering;
     bool recovered;
     bool has_announced;
+    bool has_named_master;
     uint64_t stop_ms;
     bool finished;
     bool ok;
@@ -78,6 +82,7 @@ static void begin_stop(struct server *server, uint64_t grace_ms)
         return;
     api_stop(&server->api);
     server->stop_ms = host_steady_ms(&server->system.host);
+    (void)remotes_stop(&server->remotes);
     if (server->recovered) {
         node_leave(&server->node);
         store_expect_stop(&server->node.store, grace_ms);
@@ -106,6 +111,7 @@ static void finish(struct server *server)
     if (server->metrics_port)
         http_server_close(server->metrics_port, 0, forget_port, &server->metrics_port);
     workers_close(&server->workers);
+    remotes_close(&server->remotes);
     uv_close((uv_handle_t *)&server->before_waiting, NULL);
     uv_close((uv_handle_t *)&server->alarm, NULL);
     for (size_t i = 0; i < COUNT_OF(server->signals); i++)
@@ -162,6 +168,19 @@ static bool can_serve(const struct server *server)
             host_steady_ms(cluster->host) >= cluster->started_ms + CHECK_IN_PATIENCE_MS);
 }
 
+static bool can_hold_remotes(struct server *server)
+{
+    const struct settings *settings = server->settings;
+    if (server->node.catalogue.remotes.count == 0 ||
+        (settings->security.enabled && *settings->security.cluster_secret))
+        return true;
+    server->ok =
+        error_set(&server->error,
+                  "this node holds remotes, which need security.enabled and LEAT_CLUSTER_SECRET");
+    begin_stop(server, FAILURE_GRACE_MS);
+    return false;
+}
+
 /* Root is made first, so that whoever waits for readiness can log in. */
 static void poll_start(struct server *server)
 {
@@ -169,9 +188,10 @@ static void poll_start(struct server *server)
         return;
     if (node_is_serving(&server->node))
         wake_at(server, root_admin_poll(&server->root_admin));
-    if (can_serve(server))
+    if (can_serve(server) && can_hold_remotes(server))
         api_start(&server->api);
-    if (!server->has_announced && (server->api.recovered || server->api.awaits_cluster))
+    if (server->ok && !server->has_announced &&
+        (server->api.recovered || server->api.awaits_cluster))
         announce(server);
 }
 
@@ -192,6 +212,38 @@ static bool awaits_detached(struct server *server)
     return true;
 }
 
+static void apply_live_settings(struct server *server)
+{
+    const struct settings *settings = &server->live.running;
+    struct cluster *cluster = &server->node.cluster;
+    uint64_t rate = (uint64_t)settings->cluster.move_bytes_per_second;
+    if (!server->live.has_news)
+        return;
+    server->live.has_news = false;
+    /* A debt does not outlive the rate that it was run up under. */
+    if (rate != cluster->options.move_bytes_per_second)
+        cluster->copying = (struct bucket){0};
+    cluster->options.move_bytes_per_second = rate;
+    struct api_options options = options_for_api(settings);
+    options.own_hosts = server->api.options.own_hosts;
+    server->api.options = options;
+    server->node.broker.limits.linger_ms = (uint64_t)settings->fanout.linger_ms;
+    server->log.least = settings->log.level;
+}
+
+/* It goes on, or the first key that another node makes could stop most of a cluster. */
+static void watch_master_key(struct server *server)
+{
+    const struct keyring *keyring = &server->node.catalogue.keyring;
+    uint64_t own_id = server->node.broker.sealing.master.id;
+    if (server->has_named_master || keyring->keys.count == 0 || keyring->master_id == own_id)
+        return;
+    server->has_named_master = true;
+    LOG(&server->log.logger, ERROR,
+        "this node cannot serve encrypted topics, and will not start again as it is",
+        LOG_TEXT("error", master_key_fault(own_id)));
+}
+
 /* Runs once for each pass of the loop, after all its inputs: so what arrived together shares one
  * journal write. */
 static void before_waiting(uv_prepare_t *handle)
@@ -202,8 +254,11 @@ static void before_waiting(uv_prepare_t *handle)
     if (server->recovering)
         return;
     poll_start(server);
-    if (server->recovered && server->api.phase != API_STOPPING)
+    if (server->recovered && server->api.phase != API_STOPPING) {
+        apply_live_settings(server);
         live_settings_poll(&server->live);
+        watch_master_key(server);
+    }
     if (server->recovered && store->failed && server->ok) {
         server->ok = error_set(&server->error, "the disk failed: %s", store->failure.text);
         begin_stop(server, FAILURE_GRACE_MS);
@@ -211,13 +266,16 @@ static void before_waiting(uv_prepare_t *handle)
     bool drained = server->api.phase == API_STOPPING && !server->api_port &&
                    !awaits_detached(server) && !server->root_admin.is_busy &&
                    !server->live.is_reading && security_stop(&server->security) &&
-                   has_handed_over(server);
+                   has_handed_over(server) && remotes_stop(&server->remotes);
+    if (drained && server->objects)
+        s3_abort(server->objects);
     if (drained)
         cluster_port_close(&server->cluster, &server->node);
     if (server->recovered) {
         if (drained)
             store_stop(store);
         wake_at(server, node_poll(&server->node));
+        wake_at(server, remotes_poll(&server->remotes));
         /* An answer in there may have been held back, or have let root's first try end. */
         wake_at(server, timers_next_ms(&server->api.timers));
         if (can_serve(server))
@@ -288,10 +346,14 @@ static bool open_node(struct server *server)
     /* If this fails, so does recovery, which says why. */
     struct fs_space space = {0};
     (void)server->fs->space(server->fs, &space);
-    node_init(&server->node,
-              &(struct node_parts){&server->system.host, server->fs, &server->workers.executor,
-                                   options_for_store(server->settings, space.total_bytes),
-                                   options_for_consensus(server->settings)});
+    struct node_parts parts = {&server->system.host,
+                               server->fs,
+                               &server->workers.executor,
+                               options_for_store(server->settings, space.total_bytes),
+                               options_for_consensus(server->settings),
+                               .objects = server->objects};
+    (void)master_key_parse(slice_of(server->settings->security.master_key), &parts.master);
+    node_init(&server->node, &parts);
     server->api.consensus = server->node.consensus;
 
     /* As a job, so that the probes answer meanwhile. */
@@ -335,11 +397,16 @@ static void run(struct server *server)
     struct api_options options = options_for_api(settings);
     workers_init(&server->workers, &server->loop,
                  STORE_LANES + INQUIRY_JOBS + SECURITY_JOBS + LIVE_SETTINGS_JOBS + API_DECODERS +
-                     options.checks_at_once + options_for_logins(settings).hashes_at_once);
+                     API_RESOLVERS + options.checks_at_once +
+                     options_for_logins(settings).hashes_at_once);
     server->ok = security_open(&server->security, settings, host, executor,
                                &server->node.catalogue.users, &server->error);
     options.own_hosts = buffer_slice(&server->security.own_hosts);
     server->root_admin = (struct root_admin){settings, host, executor, .node = &server->node};
+    server->remotes = (struct remotes){&server->loop, &server->node.broker, &server->node.cluster,
+                                       .options = options_for_remotes(settings)};
+    vault_init(&server->remotes.vault, settings->security.cluster_secret,
+               settings->security.cluster_secret_previous);
     server->api = (struct api){
         .host = host,
         .executor = executor,
@@ -348,15 +415,18 @@ static void run(struct server *server)
         .broker = &server->node.broker,
         .gateway = &server->node.gateway,
         .moves = &server->node.moves,
+        .remotes = &server->remotes,
         .node_port = &server->cluster.port,
         .store = &server->node.store,
         .logins = &server->security.logins,
+        .settings = &server->live.view,
         .options = options,
     };
     api_init(&server->api);
     start_handles(server);
 
-    server->ok = server->ok && choose_journal_io(server) && open_ports(server) &&
+    server->ok = server->ok && options_open_objects(settings, &server->objects, &server->error) &&
+                 choose_journal_io(server) && open_ports(server) &&
                  cluster_port_open(&server->cluster, &server->loop, settings, host->logger,
                                    &server->error) &&
                  open_node(server);
@@ -372,6 +442,8 @@ static void run(struct server *server)
         fs_posix_close(server->fs);
     }
     cluster_port_free(&server->cluster);
+    s3_close(server->objects);
+    live_settings_free(&server->live);
 }
 
 bool server_run(const struct settings *settings, const struct settings_source *source,
@@ -380,8 +452,8 @@ bool server_run(const struct settings *settings, const struct settings_source *s
     prepare_process();
     struct server *server = NEW(struct server);
     server->settings = settings;
-    server->live =
-        (struct live_settings){source, &server->workers.executor, .cluster = &server->node.cluster};
+    live_settings_init(&server->live, settings, source, &server->workers.executor,
+                       &server->log.logger);
     log_sink_init(&server->log, settings->log.level, settings->log.format);
     system_host_init(&server->system, &server->log.logger);
     settings_log_unused(settings, &server->log.logger);

@@ -23,12 +23,12 @@ void settings_free(struct settings *settings)
 }
 
 static bool give(struct settings *settings, const struct setting *setting, const char *text,
-                 struct slice origin, struct error *error)
+                 struct slice origin, enum settings_layer layer, struct error *error)
 {
     struct error fault;
     if (!settings_value_parse(settings, setting, slice_of(text), &fault))
         return error_set(error, "%.*s: %s", SLICE_PRINT(origin), fault.text);
-    settings->given[setting - settings_table] = true;
+    settings->given[setting - settings_table] = layer;
     return true;
 }
 
@@ -37,25 +37,29 @@ bool settings_set(struct settings *settings, const char *key, const char *text, 
 {
     const struct setting *setting = settings_table_find(slice_of(key));
     INVARIANT(setting);
-    return give(settings, setting, text, slice_of(origin), error);
+    return give(settings, setting, text, slice_of(origin), LAYER_FLAG, error);
+}
+
+static const char *find_variable(char *const *environment, struct slice prefix, struct slice name,
+                                 struct slice *variable)
+{
+    for (char *const *entry = environment; *entry; entry++) {
+        struct slice value = slice_of(*entry);
+        struct slice found = slice_cut(&value, '=');
+        if (value.size == 0 || !slice_starts_with(found, prefix) ||
+            !slice_equal(slice_after(found, prefix.size), name))
+            continue;
+        if (variable)
+            *variable = found;
+        return value.data;
+    }
+    return NULL;
 }
 
 const char *settings_variable(char *const *environment, const char *name, struct slice *variable)
 {
-    const struct slice prefixes[] = {SLICE("LEAT_"), SLICE("NARAD_")};
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
-        for (char *const *entry = environment; *entry; entry++) {
-            struct slice value = slice_of(*entry);
-            struct slice found = slice_cut(&value, '=');
-            if (value.size == 0 || !slice_starts_with(found, prefixes[i]) ||
-                !slice_is(slice_after(found, prefixes[i].size), name))
-                continue;
-            if (variable)
-                *variable = found;
-            return value.data;
-        }
-    }
-    return NULL;
+    const char *text = find_variable(environment, SLICE("LEAT_"), slice_of(name), variable);
+    return text ? text : find_variable(environment, SLICE("NARAD_"), slice_of(name), variable);
 }
 
 static const char *variable_name(const struct setting *setting, struct buffer *scratch)
@@ -76,8 +80,10 @@ bool settings_read_environment(struct settings *settings, char *const *environme
     SETTINGS_EACH (setting) {
         struct slice variable;
         const char *text = settings_variable(environment, variable_name(setting, &name), &variable);
+        for (struct slice rest = slice_of(setting->aws ? setting->aws : ""); !text && rest.size;)
+            text = find_variable(environment, SLICE("AWS_"), slice_cut(&rest, ' '), &variable);
         if (ok && text && !setting->file_only)
-            ok = give(settings, setting, text, variable, error);
+            ok = give(settings, setting, text, variable, LAYER_ENVIRONMENT, error);
     }
     buffer_free(&name);
     return ok;

@@ -24,6 +24,8 @@ enum settings_compression {
     SETTINGS_COMPRESSION_BEST,
 };
 
+enum settings_layer { LAYER_DEFAULT, LAYER_FILE, LAYER_ENVIRONMENT, LAYER_FLAG };
+
 typedef ARRAY(char *) settings_list;
 
 /* Owns its text, which is empty, never NULL, when unset. Only SETTINGS_AUTO is negative. */
@@ -115,7 +117,17 @@ struct settings {
         char *admin_password;
         char *cluster_secret;
         char *cluster_secret_previous;
+        char *master_key;
     } security;
+    struct {
+        char *url;
+        char *endpoint;
+        char *region;
+        char *ca_file;
+        char *access_key_id;
+        char *secret_access_key;
+        char *session_token;
+    } offload;
     struct {
         settings_list allowed_hosts;
         settings_list allowed_ports;
@@ -124,7 +136,7 @@ struct settings {
         int64_t max_held_bytes;
     } remotes;
 
-    bool given[SETTINGS_KEYS_MAX]; /* For each row of the table: did a layer set it? */
+    enum settings_layer given[SETTINGS_KEYS_MAX]; /* For each row of the table: which set it? */
 };
 
 /* Applies every layer to settings that have their defaults. It may block, and run on any thread. */

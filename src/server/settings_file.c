@@ -212,7 +212,7 @@ static bool read_setting(struct reader *reader)
     const char *wanted = wanted_instead(setting, kind);
     if (wanted)
         return error_set(&reader->fault, "%s must be %s", setting->key, wanted);
-    reader->settings->given[row] = true;
+    reader->settings->given[row] = LAYER_FILE;
     if (setting->kind == SETTING_LIST)
         return read_list(reader, setting);
     struct slice text = kind == JSON_KIND_NUMBER ? take_number(reader) : take_text(reader);

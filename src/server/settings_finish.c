@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/duration.h"
+#include "model/master_key.h"
 #include "model/user_config.h"
 #include "server/settings_cluster.h"
 #include "server/settings_syntax.h"
@@ -70,6 +71,12 @@ static bool check_security(const struct settings *settings, struct error *error)
         return error_set(error, "remotes.allowed_ports needs at least one port");
     if (strlen(settings->security.admin_password) > PASSWORD_BYTES_MAX)
         return error_set(error, "LEAT_ADMIN_PASSWORD is longer than %d bytes", PASSWORD_BYTES_MAX);
+    if (*settings->security.master_key &&
+        !master_key_parse(slice_of(settings->security.master_key), &(struct master_key){0}))
+        return error_set(error,
+                         "LEAT_MASTER_KEY must be %d or more random bytes, in base64 or hex; make "
+                         "one with: openssl rand -base64 32",
+                         SECRET_BYTES_MIN);
     if (!*settings->tls.cert != !*settings->tls.key)
         return error_set(error, "set both or neither of tls.cert and tls.key");
     if (*settings->tls.client_ca && !*settings->tls.cert)

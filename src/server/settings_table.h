@@ -18,6 +18,7 @@ struct setting {
     enum setting_kind kind;
     const char *initial;  /* The default, as a variable would hold it. */
     const char *variable; /* What follows LEAT_, where the key does not give it. */
+    const char *aws; /* What follows AWS_ in those that are read next, with spaces between them. */
     int64_t min;
     int64_t max;
     const char *const *choices; /* In the enum's order, then NULL. */
@@ -27,8 +28,9 @@ struct setting {
     bool takes_auto;  /* "auto" gives SETTINGS_AUTO. */
     bool takes_empty; /* Although `vet` refuses it. */
     bool file_only;
-    bool secret; /* From the environment only. */
-    bool unused; /* Validated, but nothing reads it. */
+    bool is_live; /* SIGHUP applies it. Only for a kind that owns no memory. */
+    bool secret;  /* From the environment only. */
+    bool unused;  /* Validated, but nothing reads it. */
 };
 
 extern const struct setting settings_table[];

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/duration.h"
+#include "base/json_put.h"
 
 /* How much of a refused value an error repeats. */
 #define ECHO_SIZE_MAX 100
@@ -202,4 +203,55 @@ bool settings_value_equal(const struct settings *a, const struct settings *b,
         break;
     }
     return *(const int64_t *)left == *(const int64_t *)right;
+}
+
+void settings_value_copy(struct settings *to, const struct settings *from,
+                         const struct setting *setting)
+{
+    size_t size = setting->kind == SETTING_BOOLEAN  ? sizeof(bool)
+                  : setting->kind == SETTING_CHOICE ? sizeof(unsigned)
+                                                    : sizeof(int64_t);
+    memcpy(field_of(to, setting), (const char *)from + setting->offset, size);
+}
+
+static void put_list(struct buffer *out, const settings_list *list)
+{
+    buffer_put_char(out, '[');
+    ARRAY_EACH (item, list) {
+        buffer_put_text(out, item == list->items ? "" : ",");
+        json_put_string(out, slice_of(*item));
+    }
+    buffer_put_char(out, ']');
+}
+
+void settings_value_put(struct buffer *out, const struct settings *settings,
+                        const struct setting *setting)
+{
+    const void *field = (const char *)settings + setting->offset;
+    switch (setting->kind) {
+    case SETTING_TEXT: {
+        const char *text = *(char *const *)field;
+        json_put_string(out, slice_of(setting->secret && *text ? "(set)" : text));
+        break;
+    }
+    case SETTING_BOOLEAN:
+        buffer_put_text(out, *(const bool *)field ? "true" : "false");
+        break;
+    case SETTING_CHOICE:
+        json_put_string(out, slice_of(setting->choices[*(const unsigned *)field]));
+        break;
+    case SETTING_LIST:
+        put_list(out, field);
+        break;
+    case SETTING_DURATION:
+        buffer_put_char(out, '"');
+        duration_put(out, *(const int64_t *)field * NS_PER_MS);
+        buffer_put_char(out, '"');
+        break;
+    case SETTING_INTEGER:
+        if (*(const int64_t *)field == SETTINGS_AUTO)
+            buffer_put_text(out, "\"auto\"");
+        else
+            buffer_put_decimal(out, (uint64_t) * (const int64_t *)field);
+    }
 }

@@ -195,7 +195,7 @@ bool disk_write_synced(struct disk *disk, const char *path, uint64_t position, s
 
 bool disk_replace(struct disk *disk, const char *directory, const char *path, struct slice content)
 {
-    struct path draft = layout_path("%s/draft", directory);
+    struct path draft = layout_path("%s/" LAYOUT_DRAFT, directory);
     if (write_synced(disk, draft.text, FS_CREATE | FS_TRUNCATE, 0, content))
         return disk_rename(disk, draft.text, path) && disk_sync_directory(disk, directory);
     (void)disk->fs->remove(disk->fs, draft.text);

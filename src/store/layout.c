@@ -50,6 +50,32 @@ struct path layout_index(const struct segment_id *segment)
     return segment_file(segment, "index");
 }
 
+struct path layout_pack(const struct segment_id *segment, uint64_t serial)
+{
+    return segment_file(segment, layout_path("%" PRIu64 ".pack", serial).text);
+}
+
+struct path layout_stored(struct partition_id id, const struct segment_summary *segment)
+{
+    struct segment_id name = {id, segment->base_offset};
+    return segment->form == SEGMENT_PLAIN ? layout_segment(&name)
+                                          : layout_pack(&name, segment->serial);
+}
+
+struct path layout_object_folder(uint64_t cluster_id, struct partition_id id)
+{
+    return layout_path("%s/%s/%" PRIu32 "/", topic_id_format(cluster_id).digits,
+                       topic_id_format(id.topic_id).digits, id.index);
+}
+
+struct path layout_object(uint64_t cluster_id, struct partition_id id,
+                          const struct segment_summary *object)
+{
+    return layout_path("%s%019" PRIu64 "-%" PRIu64 "-%" PRIu32 ".pack",
+                       layout_object_folder(cluster_id, id).text, object->end_offset,
+                       object->base_offset, object->lineage);
+}
+
 static bool take_number(struct slice *rest, char end, uint64_t *number)
 {
     int64_t value;
@@ -73,14 +99,37 @@ bool layout_parse_journal_file(struct slice name, uint64_t *number)
     return is_last_part(name, &path);
 }
 
+static bool take_segment(struct slice *rest, uint64_t topic_id, struct segment_id *segment)
+{
+    uint64_t index;
+    if (!take_number(rest, '-', &index) || index >= TOPIC_PARTITIONS_MAX)
+        return false;
+    segment->partition = (struct partition_id){topic_id, (uint32_t)index};
+    return take_number(rest, '.', &segment->base_offset);
+}
+
 bool layout_parse_segment(struct slice name, uint64_t topic_id, struct segment_id *segment)
 {
     struct slice rest = name;
-    uint64_t index;
-    if (!take_number(&rest, '-', &index) || index >= TOPIC_PARTITIONS_MAX ||
-        !take_number(&rest, '.', &segment->base_offset))
+    if (!take_segment(&rest, topic_id, segment))
         return false;
-    segment->partition = (struct partition_id){topic_id, (uint32_t)index};
     struct path path = layout_segment(segment);
     return is_last_part(name, &path);
+}
+
+bool layout_parse_pack(struct slice name, uint64_t topic_id, struct segment_id *segment,
+                       uint64_t *serial)
+{
+    struct slice rest = name;
+    if (!take_segment(&rest, topic_id, segment) || !take_number(&rest, '.', serial))
+        return false;
+    struct path path = layout_pack(segment, *serial);
+    return is_last_part(name, &path);
+}
+
+bool layout_parse_object(struct slice name, uint64_t *end_offset)
+{
+    uint64_t other;
+    return take_number(&name, '-', end_offset) && take_number(&name, '-', &other) &&
+           take_number(&name, '.', &other) && slice_is(name, "pack");
 }

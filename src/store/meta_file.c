@@ -92,6 +92,8 @@ static bool append(struct disk *disk, struct meta_file *file, struct slice recor
 
 bool meta_file_write(struct disk *disk, struct meta_file *file, const struct consensus_write *write)
 {
+    if (write->purges && !disk_remove(disk, LAYOUT_METADATA_LOG ".damaged"))
+        return false;
     return (write->replaces_all ? replace : append)(disk, file, buffer_slice(&write->records));
 }
 

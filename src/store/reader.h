@@ -3,13 +3,16 @@
 #define LEAT_STORE_READER_H
 #include "broker/cold.h"
 #include "store/lane.h"
+#include "store/objects.h"
 
 struct reader {
     struct lane lane;
     struct cold_read *read;
+    bool is_far; /* It reads only objects. */
+    struct archive archive;
     bool failed;
 };
 
-void reader_init(struct reader *reader, struct store *store);
+void reader_init(struct reader *reader, struct store *store, bool is_far);
 void reader_poll(struct reader *reader);
 #endif

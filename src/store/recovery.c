@@ -1,6 +1,7 @@
 #include "store/recovery.h"
 
 #include "broker/restore.h"
+#include "format/meta_record.h"
 #include "store/directory.h"
 #include "store/salvage.h"
 
@@ -53,7 +54,21 @@ static void on_change(void *context, const struct change *change, bool intact)
     buffer_free(&copy);
 }
 
-/* Only reads, so that a file of a newer format is found before anything is touched. */
+static bool check_master_key(struct store *store, struct slice records)
+{
+    uint64_t own_id = store->broker->sealing.master.id;
+    struct meta_command command;
+    for (struct meta_record record; meta_record_take(&records, &record);) {
+        if ((record.kind == META_ENTRY || record.kind == META_STATE) &&
+            meta_command_parse(record.data, &command) && command.kind == META_ADD_KEYS &&
+            command.keys.list.size)
+            return command.keys.master_id == own_id ||
+                   error_set(&store->disk.error, "%s", master_key_fault(own_id));
+    }
+    return true;
+}
+
+/* Only reads, so that a newer format or a wrong master key is found before anything is touched. */
 static bool load(struct recovery *recovery)
 {
     struct store *store = recovery->store;
@@ -63,6 +78,7 @@ static bool load(struct recovery *recovery)
             return false;
     }
     return meta_file_load(&store->disk, &store->meta.file, &recovery->metadata) &&
+           check_master_key(store, buffer_slice(&recovery->metadata)) &&
            journal_list(&store->disk, &recovery->listing);
 }
 

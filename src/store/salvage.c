@@ -1,6 +1,7 @@
 #include "store/salvage.h"
 
 #include "broker/restore.h"
+#include "store/pack_cursor.h"
 #include "store/segment_cursor.h"
 #include "store/topic_folder.h"
 
@@ -53,14 +54,57 @@ static bool salvage_segment(struct disk *disk, struct broker *broker, const stru
     return !cursor.failed;
 }
 
+/* One whose head cannot be read is left alone: nothing tells what it holds. */
+static bool salvage_pack(struct disk *disk, struct broker *broker, const struct segment_id *id,
+                         uint64_t serial, bool *found)
+{
+    struct path path = layout_pack(id, serial);
+    struct pack_cursor cursor;
+    struct pack_head head;
+    if (restore_knows_pack(broker, id, serial))
+        return true;
+    if (!pack_cursor_open(&cursor, disk, NULL, &path, id, 0))
+        return false;
+    bool is_readable = pack_cursor_head(&cursor, &head) && head.summary.serial == serial;
+    pack_cursor_close(&cursor);
+    if (is_readable)
+        *found |= restore_found_pack(broker, id->partition, &head.summary);
+    else if (!cursor.failed)
+        LOG(disk->logger, ERROR, "a pack's head is damaged, and it is left out",
+            LOG_TEXT("file", path.text));
+    /* The process that renamed it may have died before this. */
+    return !cursor.failed && disk_sync_directory(disk, layout_topic(id->partition.topic_id).text) &&
+           disk_sync_directory(disk, LAYOUT_TOPICS);
+}
+
+/* Before the plain segments, whose places they may have taken. */
+static bool search_packs(struct disk *disk, struct broker *broker, uint64_t topic_id,
+                         struct slice names, bool *found)
+{
+    bool ok = true;
+    while (ok && names.size) {
+        struct slice name = slice_cut(&names, '\0');
+        struct segment_id id;
+        uint64_t serial;
+        if (layout_parse_pack(name, topic_id, &id, &serial))
+            ok = salvage_pack(disk, broker, &id, serial, found);
+        else if (slice_is(name, LAYOUT_DRAFT))
+            (void)disk_remove(disk,
+                              layout_path("%s/" LAYOUT_DRAFT, layout_topic(topic_id).text).text);
+    }
+    return ok;
+}
+
 static bool search_folder(struct disk *disk, struct broker *broker, uint64_t topic_id,
                           bool history_lost, bool *found)
 {
     struct buffer names = {0};
-    bool ok = disk_list(disk, layout_topic(topic_id).text, &names);
+    bool ok = disk_list(disk, layout_topic(topic_id).text, &names) &&
+              search_packs(disk, broker, topic_id, buffer_slice(&names), found);
     for (struct slice rest = buffer_slice(&names); ok && rest.size;) {
         struct segment_id segment;
-        if (!layout_parse_segment(slice_cut(&rest, '\0'), topic_id, &segment))
+        if (!layout_parse_segment(slice_cut(&rest, '\0'), topic_id, &segment) ||
+            restore_drop_replaced(broker, &segment))
             continue;
         restore_note_file(broker, &segment);
         bool may_have_gaps = history_lost && restore_segment_was_replayed(broker, &segment);
@@ -120,8 +164,5 @@ bool salvage_batch(struct disk *disk, const struct change *append, struct buffer
                   memcmp(copy->data, append->append.batch.data, BATCH_HEADER_SIZE) == 0;
     disk_close(disk, &file);
 
-    struct record record;
-    for (uint32_t i = 0; intact && i < batch_header_of(copy->data).count; i++)
-        intact = batch_record(copy->data, i, &record);
-    return intact;
+    return intact && batch_is_sound(copy->data);
 }

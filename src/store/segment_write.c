@@ -67,6 +67,9 @@ static bool dispose(struct disk *disk, const struct disposal *disposal)
         return set_aside_topic(disk, topic_id);
     if (disposal->kind == SET_PARTITION_ASIDE)
         return set_aside_partition(disk, disposal->segment.partition);
+    if (disposal->kind == DISPOSE_PACK)
+        return disk_remove(disk, layout_pack(&disposal->segment, disposal->serial).text) &&
+               disk_sync_directory(disk, layout_topic(topic_id).text);
     return disk_remove(disk, layout_segment(&disposal->segment).text) &&
            disk_remove(disk, layout_index(&disposal->segment).text) &&
            disk_sync_directory(disk, layout_topic(topic_id).text);

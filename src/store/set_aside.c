@@ -61,10 +61,12 @@ bool set_aside_partition(struct disk *disk, struct partition_id id)
     for (struct slice rest = buffer_slice(&names); ok && rest.size;) {
         struct slice name = slice_cut(&rest, '\0');
         struct segment_id segment;
-        if (layout_parse_segment(name, id.topic_id, &segment) &&
+        uint64_t serial;
+        if ((layout_parse_segment(name, id.topic_id, &segment) ||
+             layout_parse_pack(name, id.topic_id, &segment, &serial)) &&
             segment.partition.index == id.index)
             ok = (*folder.text || make_empty_folder(disk, id, &folder)) &&
-                 disk_rename(disk, layout_segment(&segment).text,
+                 disk_rename(disk, layout_path("%s/%s", source.text, name.data).text,
                              layout_path("%s/%s", folder.text, name.data).text);
     }
     buffer_free(&names);

@@ -13,7 +13,9 @@ void store_init(struct store *store)
     meta_writer_init(&store->meta, store);
     space_init(&store->space, store);
     for (int i = 0; i < STORE_READERS; i++)
-        reader_init(&store->readers[i], store);
+        reader_init(&store->readers[i], store, i >= STORE_NEAR_READERS);
+    rewriter_init(&store->rewriter, store);
+    offloader_init(&store->offloader, store);
 }
 
 void store_close(struct store *store)
@@ -23,6 +25,7 @@ void store_close(struct store *store)
     flush_plan_free(&store->flusher.plan);
     checkpoint_plan_free(&store->checkpointer.plan);
     buffer_free(&store->meta.write.records);
+    offloader_free(&store->offloader);
     if (store->locked)
         disk_close(&store->disk, &store->lock);
 }
@@ -38,6 +41,10 @@ uint64_t store_poll(struct store *store)
     flusher_poll(&store->flusher);
     meta_writer_poll(&store->meta);
     space_poll(&store->space);
+    if (!store->stopping && store->broker->catalogue) {
+        rewriter_poll(&store->rewriter);
+        offloader_poll(&store->offloader);
+    }
     for (int i = 0; i < STORE_READERS; i++)
         reader_poll(&store->readers[i]);
     return store->wake_ms;
@@ -48,6 +55,12 @@ bool store_is_due(struct store *store, uint64_t deadline_ms)
     if (deadline_ms > store->now_ms)
         store->wake_ms = MIN(store->wake_ms, deadline_ms);
     return deadline_ms <= store->now_ms;
+}
+
+struct archive store_archive(const struct store *store)
+{
+    const struct catalogue *catalogue = store->broker->catalogue;
+    return (struct archive){store->objects, catalogue ? catalogue->cluster_id : 0};
 }
 
 bool store_lacks_space(const struct store *store)

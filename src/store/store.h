@@ -7,11 +7,14 @@
 #include "store/journal_writer.h"
 #include "store/limits.h"
 #include "store/meta_writer.h"
+#include "store/offloader.h"
 #include "store/reader.h"
+#include "store/rewriter.h"
 #include "store/space.h"
 
-#define STORE_READERS 3
-#define STORE_LANES (5 + FLUSHER_LANES + STORE_READERS)
+#define STORE_NEAR_READERS 3
+#define STORE_READERS (STORE_NEAR_READERS + 4) /* The rest read objects. */
+#define STORE_LANES (7 + FLUSHER_LANES + STORE_READERS)
 /* The most that it has open at once: two for each lane, the journal's, and the lock. */
 #define STORE_FILES_MAX (2 * STORE_LANES + 8)
 
@@ -32,13 +35,16 @@ struct store {
     struct broker *broker;
     struct consensus *consensus;
     struct store_limits limits;
-    struct disk disk; /* For recovery. */
+    struct objects *objects; /* Or NULL. */
+    struct disk disk;        /* For recovery. */
 
     struct journal_writer journal;
     struct flusher flusher;
     struct checkpointer checkpointer;
     struct meta_writer meta;
     struct space space;
+    struct rewriter rewriter;
+    struct offloader offloader;
     struct reader readers[STORE_READERS];
     unsigned busy_count;
 
@@ -72,6 +78,7 @@ uint64_t store_overhead_bytes(const struct store *store);
 /* For the store's own files. */
 /* Whether that time has come. If not, the store will be polled then. */
 bool store_is_due(struct store *store, uint64_t deadline_ms);
+struct archive store_archive(const struct store *store);
 /* Whether accepted work is held up for lack of space. */
 bool store_lacks_space(const struct store *store);
 /* The disk cannot be trusted any more: ends every open command, and starts no more jobs. */

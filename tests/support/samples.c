@@ -92,8 +92,15 @@ struct change sample_change(struct prng *prng, enum change_kind kind, struct buf
         change = (struct change){kind, change.partition, .range = {n[0], n[1], n[2], n[3]}};
     } else if (kind == CHANGE_TRIM || kind == CHANGE_RESET) {
         change = (struct change){kind, change.partition, .bounds = {n[0], n[1], n[2]}};
-    } else if (kind == CHANGE_SEGMENT) {
-        change.segment = (struct segment_summary){n[0], n[1], n[2], n[3], n[4], n[0] % 2, n[1] % 2};
+    } else if (kind == CHANGE_SEGMENT || kind == CHANGE_OFFLOADED) {
+        change.segment = (struct segment_summary){n[0],     n[1],     n[2],
+                                                  n[3],     n[4],     n[0] % 2,
+                                                  n[1] % 2, n[2] % 2, .form = n[3] % SEGMENT_FORMS};
+        if (change.segment.form != SEGMENT_PLAIN) {
+            change.segment.lineage = (uint32_t)n[4];
+            change.segment.serial = n[0];
+            change.segment.clean_end = n[1];
+        }
     } else if (kind == CHANGE_PLAN) {
         change = (struct change){
             kind, change.partition,

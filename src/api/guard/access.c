@@ -127,6 +127,11 @@ static bool check_admin(struct call *call, const char *error, struct slice targe
     return refuse(call, target, &refusal);
 }
 
+bool access_check_admin(struct call *call)
+{
+    return check_admin(call, NOT_AN_ADMIN, endpoint_resource(call));
+}
+
 /* A token that is limited to some topics is no key to its user's account. */
 static bool check_account(struct call *call, const char *error, struct slice name)
 {

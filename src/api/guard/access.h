@@ -43,6 +43,7 @@ bool access_check_flow(struct call *call, enum action flow, const struct topic_c
 /* `alter` on both, and the flow out of `parent` and into `child`. */
 bool access_check_attach(struct call *call, const struct topic_config *parent,
                          const struct topic_config *child);
+bool access_check_admin(struct call *call);
 /* `consume` on its source, and `produce` on the topic of each port. */
 bool access_check_route(struct call *call, const struct route *route);
 #endif

@@ -6,7 +6,7 @@
 #include "base/list.h"
 
 /* The kinds of slow work in which users take turns. */
-enum line { LINE_DECODING, LINE_CHECKING, LINE_HASHING, LINE_COUNT };
+enum line { LINE_DECODING, LINE_CHECKING, LINE_HASHING, LINE_RESOLVING, LINE_COUNT };
 
 struct meter_use {
     const struct peer *peer;

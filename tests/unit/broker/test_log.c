@@ -86,13 +86,9 @@ static void commit_and_flush(struct world *world, struct prng *prng)
 static struct segment_summary summarise(const struct world *world, const struct stored *first,
                                         size_t count)
 {
-    struct segment_summary summary = {first->base_offset,
-                                      first->base_offset,
-                                      FILE_HEADER_SIZE,
-                                      first->time_ms,
-                                      first->time_ms,
-                                      false,
-                                      false};
+    struct segment_summary summary = {first->base_offset, first->base_offset, FILE_HEADER_SIZE,
+                                      first->time_ms,     first->time_ms,     false,
+                                      .has_ids = false};
     for (const struct stored *batch = first;
          batch < world->batches + count && batch->first == first; batch++) {
         summary.end_offset = batch->end_offset;
@@ -153,9 +149,9 @@ PROPERTY(it_follows_a_list_of_its_batches)
 TEST(found_segments_are_sorted_and_only_ever_widened)
 {
     struct log log = {0};
-    const struct segment_summary older = {0, 10, 500, 1, 2, false, false};
-    const struct segment_summary wide = {10, 30, 900, 3, 8, false, false};
-    const struct segment_summary narrow = {10, 20, 400, 3, 5, false, false};
+    const struct segment_summary older = {0, 10, 500, 1, 2, .is_cut = false};
+    const struct segment_summary wide = {10, 30, 900, 3, 8, .is_cut = false};
+    const struct segment_summary narrow = {10, 20, 400, 3, 5, .is_cut = false};
     log_add_segment(&log, &narrow);
     log_add_segment(&log, &wide);
     log_add_segment(&log, &narrow);

@@ -1,0 +1,20 @@
+/* round.h: a call's question about remotes, put to every member. It has at most one. */
+#ifndef LEAT_API_REMOTES_ROUND_H
+#define LEAT_API_REMOTES_ROUND_H
+#include "api/call.h"
+#include "remotes/reports.h"
+
+/* The answers by node name, with null for a member that gave none; borrowed until the call ends.
+ * Or NULL, and the call is served anew once they are there. It takes over `question`. */
+const json_t *round_of(struct call *call, json_t *question, bool asks_all);
+/* A count that outlasts the call's being served anew. It must have a round. */
+size_t *round_tally(struct call *call);
+void round_drop(struct call *call);
+/* Refuses unless every member has answered, with security on. */
+bool round_require_all(struct call *call, const json_t *answers);
+/* The names of those that have not answered. */
+json_t *round_silent(const json_t *answers);
+
+#define ANSWERS_EACH(node, answer, answers) json_object_foreach((json_t *)(answers), node, answer)
+
+#endif

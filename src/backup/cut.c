@@ -1,0 +1,183 @@
+#include "backup/cut.h"
+
+#include "base/memory.h"
+#include "broker/shipment.h"
+#include "meta/groups.h"
+
+static size_t index_of(const struct catalogue *catalogue, uint64_t id)
+{
+    return sorted_set_seek(&catalogue->by_id, &id);
+}
+
+struct visit {
+    const struct topic_entry *entry;
+    bool is_expanded;
+};
+
+typedef ARRAY(struct visit) visit_stack;
+
+static void push_targets(const struct catalogue *catalogue, const struct topic_entry *entry,
+                         visit_stack *stack)
+{
+    ARRAY_EACH (link, &entry->outgoing) {
+        ARRAY_EACH (version, &(*link)->versions) {
+            for (size_t i = 0; i < (*version)->port_count; i++) {
+                const struct topic_entry *target =
+                    catalogue_entry(catalogue, (*version)->ports[i].target_id);
+                if (target)
+                    *ARRAY_PUSH(stack) = (struct visit){target, false};
+            }
+        }
+    }
+}
+
+void cut_order(const struct catalogue *catalogue, topic_order *order)
+{
+    bool *is_seen = memory_zeroed(catalogue->by_id.members.count + 1, sizeof *is_seen);
+    visit_stack stack = {0};
+    order->count = 0;
+    ARRAY_EACH (entry, &catalogue->by_id.members)
+        *ARRAY_PUSH(&stack) = (struct visit){*entry, false};
+    while (stack.count) {
+        struct visit visit = stack.items[--stack.count];
+        bool *seen = &is_seen[index_of(catalogue, visit.entry->config.id)];
+        if (visit.is_expanded) {
+            *ARRAY_PUSH(order) = visit.entry;
+        } else if (!*seen) {
+            *seen = true;
+            *ARRAY_PUSH(&stack) = (struct visit){visit.entry, true};
+            push_targets(catalogue, visit.entry, &stack);
+        }
+    }
+    ARRAY_FREE(&stack);
+    free(is_seen);
+}
+
+static uint64_t digest_of_links(const link_list *links)
+{
+    uint64_t sum = 0;
+    ARRAY_EACH (link, links)
+        sum += link_current(*link)->id;
+    return sum;
+}
+
+/* Ids are random, so their sum tells one set from another. */
+static uint64_t digest_of_readers(const struct topic_entry *entry)
+{
+    uint64_t sum = digest_of_links(&entry->outgoing) + digest_of_links(&entry->incoming) +
+                   entry->config.failure.dead_letter.topic_id;
+    ARRAY_EACH (group, &entry->groups)
+        sum += 1 + (*group)->config.id + (*group)->config.failure.dead_letter.topic_id;
+    return sum;
+}
+
+static bool is_same(const struct topic_entry *before, const struct topic_entry *after)
+{
+    bool is_linked = before->outgoing.count || before->incoming.count;
+    if (digest_of_readers(before) != digest_of_readers(after) ||
+        before->placements.count != after->placements.count)
+        return false;
+    for (size_t i = 0; i < before->placements.count; i++) {
+        const struct placement *old = &before->placements.items[i];
+        const struct placement *now = &after->placements.items[i];
+        /* Only the node that made a copy without a mark can tell of it. */
+        if (old->lineage != now->lineage ||
+            (is_linked && (!old->copies.count || !now->copies.count) && old->owner != now->owner))
+            return false;
+    }
+    return true;
+}
+
+const char *cut_find_change(const struct catalogue *before, const struct catalogue *after)
+{
+    ARRAY_EACH (member, &before->by_id.members) {
+        const struct topic_entry *old = *member;
+        const struct topic_entry *now = catalogue_entry(after, old->config.id);
+        if (now && !is_same(old, now))
+            return old->config.name;
+    }
+    return NULL;
+}
+
+static struct cut_stream *find(const struct cut *cut, uint64_t stream)
+{
+    const uint64_t *index = stream ? number_map_find(&cut->indexes, stream) : NULL;
+    return index ? &cut->streams.items[*index] : NULL;
+}
+
+static void add(struct cut *cut, const struct saved_partition *saved, uint64_t reader_id,
+                uint64_t position)
+{
+    uint64_t stream = shipment_stream(reader_id, saved->lineage, saved->id.index);
+    if (!stream)
+        return;
+    number_map_ensure(&cut->indexes, stream, cut->streams.count);
+    *ARRAY_PUSH(&cut->streams) =
+        (struct cut_stream){shipment_stream(reader_id, 0, saved->id.index), position, 0};
+}
+
+void cut_take_positions(struct cut *cut, struct saved_partition *saved, struct slice positions)
+{
+    saved->state.size = 0;
+    for (struct change change; change_take(&positions, &change);) {
+        if (change.kind == CHANGE_CURSOR)
+            add(cut, saved, change.cursor.port_id, change.cursor.progress.offset);
+        else if (change.kind == CHANGE_POSITION)
+            add(cut, saved, shipment_group_reader(saved->id.topic_id, change.lease.group), 0);
+        if (change.kind != CHANGE_MARK)
+            change_put(&saved->state, &change);
+    }
+}
+
+static int compare_marks(const void *a, const void *b)
+{
+    const struct mark *one = a;
+    const struct mark *other = b;
+    return one->stream != other->stream ? COMPARE(one->stream, other->stream)
+                                        : COMPARE(other->end, one->end);
+}
+
+void cut_take_marks(struct cut *cut, struct saved_partition *saved, struct slice marks)
+{
+    ARRAY(struct mark) kept = {0};
+    for (struct change change; change_take(&marks, &change) && change.kind == CHANGE_MARK;) {
+        struct cut_stream *stream = find(cut, change.mark.stream);
+        if (stream && change.mark.end <= stream->position)
+            continue;
+        if (stream) {
+            stream->reach = MAX(stream->reach, change.mark.end);
+            change.mark.stream = stream->renamed;
+        }
+        *ARRAY_PUSH(&kept) = change.mark;
+    }
+    if (kept.count)
+        qsort(kept.items, kept.count, sizeof *kept.items, compare_marks);
+    ARRAY_EACH (mark, &kept) {
+        if (mark == kept.items || mark[-1].stream != mark->stream)
+            change_put(&saved->state, &(struct change){CHANGE_MARK, saved->id, .mark = *mark});
+    }
+    ARRAY_FREE(&kept);
+}
+
+void cut_finish(const struct cut *cut, struct saved_partition *saved)
+{
+    struct buffer state = {0};
+    struct change change;
+    for (struct slice rest = buffer_slice(&saved->state); change_take(&rest, &change);
+         change_put(&state, &change)) {
+        const struct cut_stream *stream =
+            change.kind == CHANGE_CURSOR
+                ? find(cut, shipment_stream(change.cursor.port_id, saved->lineage, saved->id.index))
+                : NULL;
+        if (stream)
+            change.cursor.reach = MAX(change.cursor.reach, stream->reach);
+    }
+    buffer_free(&saved->state);
+    saved->state = state;
+}
+
+void cut_free(struct cut *cut)
+{
+    number_map_free(&cut->indexes);
+    ARRAY_FREE(&cut->streams);
+}

@@ -1,0 +1,23 @@
+/* offload.h: moves a log's oldest segments to the object store.
+ *
+ * The owner uploads, and every copy then hears of the object through CHANGE_OFFLOADED. A copy has
+ * segments of its own sizes, so each drops its files only where objects cover all of them. */
+#ifndef LEAT_BROKER_OFFLOAD_H
+#define LEAT_BROKER_OFFLOAD_H
+#include "broker/upkeep.h"
+
+/* Queues the partition if it has something to upload or to sweep. True if a sweep is still to come.
+ */
+bool offload_review(struct partition *partition);
+/* The next upload or sweep, or NULL. One at a time; it comes back through offload_done. */
+struct rewrite *offload_take(struct broker *broker);
+/* `fault` says why it failed. With `is_stores`, the object store is to blame. */
+void offload_done(struct rewrite *rewrite, const char *fault, bool is_stores);
+
+/* Takes in an object, without telling the journal. */
+void offload_restore(struct partition *partition, const struct segment_summary *object);
+/* For a copy that knows the objects up to `*known_end`: gives the next, and moves that past it. */
+bool offload_next_change(const struct partition *partition, uint64_t *known_end,
+                         struct change *change);
+
+#endif
