@@ -43,6 +43,7 @@ cluster:
 test:
 	@$(INSTALL) build test
 	@$(MAKE) --no-print-directory all
+	sh scripts/fetch-minio.sh build/deps
 	$(CONFIGURE) -B build/check -DLEAT_TESTS=ON
 	cmake --build build/check --target test_programs
 	$(CTEST) --test-dir build/check
@@ -54,6 +55,7 @@ sanitize-address: SANITIZERS := address,undefined
 sanitize-thread: SANITIZERS := thread
 sanitize-address sanitize-thread: sanitize-%:
 	@$(INSTALL) build test
+	sh scripts/fetch-minio.sh build/deps
 	$(CONFIGURE) -B build/$* -DLEAT_TESTS=ON -DLEAT_SANITIZE=$(SANITIZERS)
 	cmake --build build/$*
 	$(FIXED_ADDRESSES) $(CTEST) --test-dir build/$*
@@ -102,6 +104,7 @@ bench-programs:
 	cmake --build build
 	mkdir -p build/deps/bin && ln -sf /usr/bin/redis-check-rdb build/deps/bin/redis-server
 	sh scripts/fetch-rabbitmq.sh build/deps
+	sh scripts/fetch-minio.sh build/deps
 
 bench bench-test: export PATH := $(PATH):$(CURDIR)/build/deps/bin
 

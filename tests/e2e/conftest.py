@@ -12,6 +12,7 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
+from harness.minio import Minio, require_minio  # noqa: E402
 from harness.scratch import scratch_folders  # noqa: E402
 from harness.server import SECURED, Server, assert_no_sanitizer_report  # noqa: E402
 from harness.users import new_user  # noqa: E402
@@ -119,3 +120,18 @@ def background():
     """Threads for the requests that wait while the test does something else."""
     with ThreadPoolExecutor(max_workers=64) as pool:
         yield pool
+
+
+@pytest.fixture(scope="session")
+def minio(tmp_path_factory):
+    """A running S3-compatible server that other tests use too."""
+    require_minio()
+    store = Minio(tmp_path_factory.mktemp("minio")).start()
+    yield store
+    store.stop()
+
+
+@pytest.fixture
+def bucket(minio):
+    """An empty bucket. Its `env()` makes a server offload there."""
+    return minio.new_bucket()

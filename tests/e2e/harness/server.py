@@ -26,7 +26,7 @@ _SANITIZER_REPORT = re.compile(r"(ERROR|WARNING|SUMMARY|FATAL): \w+Sanitizer|: r
 def clean_environment():
     """This process's environment, without anything that Leat would read as a setting."""
     kept = {name: value for name, value in os.environ.items()
-            if not name.startswith(("LEAT_", "NARAD_"))}
+            if not name.startswith(("LEAT_", "NARAD_", "AWS_"))}
     return {**kept, "XDG_CACHE_HOME": os.devnull}  # The client must not write to the real one.
 
 
