@@ -73,6 +73,8 @@ static void salvage(struct scan *scan, const struct unit_header *later)
         LOG_TEXT("file", layout_journal_file(scan->place.file_number).text),
         LOG_NUMBER("before_position", scan->place.position),
         LOG_NUMBER("units", later->sequence - sequence));
+    if (scan->visitor->on_damage)
+        scan->visitor->on_damage(scan->visitor->context, &scan->place);
     ARRAY_EACH (suspect, &scan->suspects) {
         struct slice bytes = buffer_slice(&suspect->bytes);
         uint64_t generation = suspect->generation ? suspect->generation : later->generation;

@@ -14,6 +14,8 @@ struct journal_visitor {
     void (*on_change)(void *context, const struct change *change, bool intact);
     /* All changes so far are known to be synced. Returning false ends the scan, as a failure. */
     bool (*on_synced)(void *context);
+    /* Units are damaged from the scan's end so far, up to the good one at `next`. May be NULL. */
+    void (*on_damage)(void *context, const struct unit_place *next);
 };
 
 struct journal_end {

@@ -70,6 +70,9 @@ static enum frame_result fetch_frame(struct pack_cursor *cursor, uint64_t positi
 
 static void meet_damage(struct pack_cursor *cursor, uint64_t position)
 {
+    if (!cursor->saw_damage)
+        cursor->damage_start = position;
+    cursor->damage_end = cursor->position;
     cursor->saw_damage = true;
     if (cursor->objects && !cursor->failed)
         cursor->failed =

@@ -21,6 +21,8 @@ struct pack_cursor {
     bool has_ended;
     bool failed;
     bool saw_damage;
+    uint64_t damage_start; /* These two span what it has met since `saw_damage` was last false. */
+    uint64_t damage_end;
 };
 
 /* Starts at the first batch. */

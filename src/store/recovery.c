@@ -147,7 +147,7 @@ static bool replay_journal(struct recovery *recovery)
         listing->salt = (uint32_t)store->host->random(store->host);
     }
 
-    struct journal_visitor visitor = {recovery, on_change, on_synced};
+    struct journal_visitor visitor = {recovery, on_change, on_synced, NULL};
     if (!journal_scan(&store->disk, listing, &mark, &visitor, &recovery->end) || !flush(recovery))
         return false;
     store->stats.damaged_journal_units += recovery->end.damaged_units;
