@@ -114,9 +114,11 @@ bool drafts_prepare(const struct drafts *drafts)
     for (const struct draft *draft = drafts->items; draft < drafts->items + drafts->count;
          draft++) {
         if (draft->topic->config->is_encrypted)
-            has_all &= sealing_prepare(draft->topic->broker, draft->topic->config,
-                                       &(struct record){.key = drafts_bytes(drafts, draft->key),
-                                                        .is_tombstone = draft->is_tombstone});
+            has_all &=
+                sealing_prepare(draft->topic->broker, draft->topic->config,
+                                &(struct record){.key = drafts_bytes(drafts, draft->key),
+                                                 .headers = drafts_bytes(drafts, draft->headers),
+                                                 .is_tombstone = draft->is_tombstone});
     }
     return has_all;
 }
