@@ -52,6 +52,15 @@ def test_a_record_that_is_damaged_under_its_leader(cluster, topic):
     assert_repaired(cluster, leader, topic)
 
 
+def test_a_record_that_rots_on_a_follower_is_mended_though_nobody_reads_it(cluster, topic):
+    follower = cluster["n1"]  # The first to stop led nothing at the end.
+    damage_marker(follower.data_dir, SEGMENTS, VICTIM)
+    cluster.start()
+    eventually(lambda: follower in holders(cluster, VICTIM), "the repair")
+    assert follower.metrics().total("leat_messages_consumed_total") == 0
+    assert_repaired(cluster, follower, topic)
+
+
 def remove_segment(node):
     [segment] = files_holding(node.data_dir, SEGMENTS, VICTIM)
     segment.unlink()

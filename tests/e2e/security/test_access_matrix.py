@@ -29,6 +29,9 @@ OUTSIDE = 403, "no grant in this namespace"
 NO_BLOCK = 409, "port is not blocked"  # The route's own answer, which comes after the rights.
 NO_MEMBER = 404, ANY  # Likewise: no member has the id of a token, or the name of a topic.
 NO_MOVE = 409, ANY
+NO_REMOTE = 404, ANY
+WRONG_KIND = 409, ANY  # The topic is not compacted, or not encrypted.
+BAD_REQUEST = 400, ANY
 
 # The stranger has no grant. The neighbour has every grant on another topic. The owner has none,
 # but owns the topics and the account in question. The holder has the row's `rights` on them.
@@ -43,8 +46,8 @@ class Row:
     query: Callable = lambda scene: {}
 
 
-def producing(body):
-    return Row((LOG_IN, NO_PRODUCE, NO_PRODUCE, NO_PRODUCE, 202, 202), ("produce",), body)
+def producing(body, ok=202):
+    return Row((LOG_IN, NO_PRODUCE, NO_PRODUCE, NO_PRODUCE, ok, ok), ("produce",), body)
 
 
 def consuming(ok, query=lambda scene: {}):
@@ -89,6 +92,7 @@ MATRIX = {
     "POST /v1/topics/{topic}/produce/batch": producing(lambda s: {"messages": [{"payload": 1}]}),
     "POST /v1/publish/{subject}": producing(lambda s: "m"),
     "POST /v1/publish": producing(lambda s: {"messages": [{"subject": s.subject, "payload": 1}]}),
+    "DELETE /v1/topics/{topic}/keys/{key}": producing(lambda s: None, WRONG_KIND),
     "GET /v1/topics/{topic}/consume": consuming(200, lambda s: {"partition": s.filled_partition}),
     "POST /v1/topics/{topic}/ack": consuming(204, lambda s: {"receipt_handle": s.lease}),
 
@@ -99,6 +103,7 @@ MATRIX = {
     "GET /v1/topics/{topic}/schema": reading(),
     "PATCH /v1/topics/{topic}": managing(200, "alter", body=lambda s: {"partitions": 2}),
     "DELETE /v1/topics/{topic}": managing(204, "delete"),
+    "POST /v1/topics/{topic}/erase": managing(WRONG_KIND, "delete", body=lambda s: {"key": "k"}),
     "GET /v1/topics/{parent}/children": reading(),
     "POST /v1/topics/{parent}/children": managing(200, "alter", "consume", "produce",
                                                   body=lambda s: {"child": s.sink}),
@@ -164,6 +169,25 @@ MATRIX = {
     "GET /v1/cluster/version": for_admins(200),
     "POST /v1/cluster/version": for_admins(200, body=lambda s: {"version": 1}),
 
+    "GET /v1/remotes": for_admins(200),
+    "POST /v1/remotes": for_admins(BAD_REQUEST, body=lambda s: {}),
+    "GET /v1/remotes/{name}": for_admins(NO_REMOTE),
+    "PATCH /v1/remotes/{name}": for_admins(NO_REMOTE, body=lambda s: {"password": "p" * 24}),
+    "DELETE /v1/remotes/{name}": for_admins(NO_REMOTE),
+    "POST /v1/remotes/{name}/test": for_admins(NO_REMOTE, body=lambda s: {"topic": s.topic}),
+    "POST /v1/cluster/reencrypt-remotes": for_admins(200),
+    "POST /v1/topics/{parent}/children/{child}/pause": for_admins(NO_REMOTE),
+    "POST /v1/topics/{parent}/children/{child}/resume": for_admins(NO_REMOTE),
+    "POST /v1/topics/{parent}/children/{child}/skip": for_admins(
+        NO_REMOTE, body=lambda s: {"partition": 0, "offset": 0}),
+
+    "GET /v1/backup/metadata": for_admins(200),
+    "GET /v1/backup/positions": for_admins(BAD_REQUEST),
+    "GET /v1/backup/records": for_admins(BAD_REQUEST),
+    **{f"POST /v1/restore/{step}": for_admins(BAD_REQUEST)
+       for step in ["begin", "metadata", "records", "state", "end"]},
+
+    "GET /v1/settings": for_admins(200),
     "GET /healthz": for_anyone(),
     "GET /readyz": for_anyone(),
     "GET /metrics": for_users(),
@@ -180,6 +204,7 @@ class Scene:
         self.prefix = fresh_name()
         self.partition = 0
         self.group = "default"
+        self.key = "k"
         self.unused_topic = f"{self.prefix}.new"
         self._watched = ["/v1/users", "/v1/mappings", f"{owner.path}/tokens",
                          f"/v1/topics/{self.unused_topic}"]
