@@ -13,6 +13,19 @@ void assert_same_record(const struct record *actual, const struct record *expect
     assert_int_equal(actual->due_ms, expected->due_ms);
     assert_int_equal(actual->group, expected->group);
     assert_int_equal(actual->no_copy, expected->no_copy);
+    assert_int_equal(actual->is_tombstone, expected->is_tombstone);
+    ASSERT_SLICE(actual->seals, expected->seals);
+    assert_int_equal(actual->is_sealed, expected->is_sealed);
+}
+
+void assert_same_segment(const struct segment_summary *actual,
+                         const struct segment_summary *expected)
+{
+    assert_memory_equal(actual, expected, offsetof(struct segment_summary, has_parts) + 1);
+    assert_int_equal(actual->form, expected->form);
+    assert_int_equal(actual->lineage, expected->lineage);
+    assert_int_equal(actual->serial, expected->serial);
+    assert_int_equal(actual->clean_end, expected->clean_end);
 }
 
 void assert_same_change(const struct change *actual, const struct change *expected)
@@ -29,11 +42,8 @@ void assert_same_change(const struct change *actual, const struct change *expect
         assert_memory_equal(&actual->range, &expected->range, sizeof actual->range);
     } else if (kind == CHANGE_TRIM || kind == CHANGE_RESET) {
         assert_memory_equal(&actual->bounds, &expected->bounds, sizeof actual->bounds);
-    } else if (kind == CHANGE_SEGMENT) {
-        assert_memory_equal(&actual->segment, &expected->segment,
-                            offsetof(struct segment_summary, is_cut));
-        assert_int_equal(actual->segment.is_cut, expected->segment.is_cut);
-        assert_int_equal(actual->segment.has_ids, expected->segment.has_ids);
+    } else if (kind == CHANGE_SEGMENT || kind == CHANGE_OFFLOADED) {
+        assert_same_segment(&actual->segment, &expected->segment);
     } else if (kind == CHANGE_EPOCH || kind == CHANGE_AGREED || kind == CHANGE_TRUNCATE) {
         assert_int_equal(actual->tip.epoch, expected->tip.epoch);
         assert_int_equal(actual->tip.offset, expected->tip.offset);

@@ -6,6 +6,8 @@
 #include "support/assert_slice.h"
 
 void assert_same_record(const struct record *actual, const struct record *expected);
+void assert_same_segment(const struct segment_summary *actual,
+                         const struct segment_summary *expected);
 void assert_same_change(const struct change *actual, const struct change *expected);
 /* Either may be NULL. */
 void assert_same_topic(const struct topic_config *actual, const struct topic_config *expected);

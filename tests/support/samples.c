@@ -32,6 +32,9 @@ struct record sample_record(struct prng *prng)
     record.due_ms = prng_one_in(prng, 2) ? sample_number(prng) : 0;
     record.group = prng_one_in(prng, 2) ? sample_number(prng) : 0;
     record.no_copy = prng_one_in(prng, 2);
+    record.is_tombstone = prng_one_in(prng, 2);
+    record.is_sealed = prng_one_in(prng, 2);
+    record.seals = sample_bytes(prng, record.is_sealed ? 20 : 0);
     return record;
 }
 
@@ -135,6 +138,14 @@ static uint64_t sample_setting(struct prng *prng, enum topic_setting setting)
         return prng_below(prng, 2);
     case TOPIC_ACKS:
         return prng_below(prng, ACKS_COUNT);
+    case TOPIC_WHEN_FULL:
+        return prng_below(prng, WHEN_FULL_REFUSE + 1);
+    case TOPIC_CLEANUP:
+        return prng_below(prng, CLEANUP_COMPACT + 1);
+    case TOPIC_READ_ONLY:
+        return prng_below(prng, SWITCH_ON + 1);
+    case TOPIC_OFFLOAD:
+        return sample_number(prng) % TOPIC_BYTES_MAX;
     default:
         return sample_number(prng);
     }

@@ -26,7 +26,13 @@ TEST(its_bytes_do_not_change)
     expect_bytes((struct change){CHANGE_RESET, .bounds = {1, 2, 3}},
                  "04 bc0a000000000000 02 01 02 03");
     expect_bytes((struct change){CHANGE_SEGMENT, .segment = {1, 2, 3, 4, 5, false, false}},
-                 "05 bc0a000000000000 02 01 02 03 04 05 00 00");
+                 "05 bc0a000000000000 02 01 02 03 04 05 00 00 00 00");
+    expect_bytes((struct change){CHANGE_SEGMENT, .segment = {1, 2, 3, 4, 5, false, false, true,
+                                                             SEGMENT_PACKED, 6, 7, 8}},
+                 "05 bc0a000000000000 02 01 02 03 04 05 00 00 01 01 06 07 08");
+    expect_bytes((struct change){CHANGE_OFFLOADED, .segment = {1, 2, 3, 4, 5, false, true, false,
+                                                               SEGMENT_OFFLOADED, 6, 0, 0}},
+                 "16 bc0a000000000000 02 01 02 03 04 05 00 01 00 02 06 00 00");
     expect_bytes((struct change){.kind = CHANGE_DROP}, "06 bc0a000000000000 02");
     expect_bytes((struct change){CHANGE_COMMITTED, .range = {0, 2, 3, 0}},
                  "07 bc0a000000000000 02 00 02 03 00");
@@ -48,8 +54,10 @@ TEST(its_fields_never_outgrow_their_bound)
             change.cursor.plan.schemas = SLICE("");
         if (kind == CHANGE_HELD || kind == CHANGE_LEAVING)
             change.lease.reason = SLICE("");
-        if (kind == CHANGE_SEGMENT)
-            change.segment.is_cut = change.segment.has_ids = true;
+        if (kind == CHANGE_SEGMENT || kind == CHANGE_OFFLOADED) {
+            change.segment.is_cut = change.segment.has_ids = change.segment.has_parts = true;
+            change.segment.form = SEGMENT_OFFLOADED;
+        }
         if (kind == CHANGE_MARK)
             change.mark.is_tentative = true;
         if (kind == CHANGE_STRIPES)

@@ -47,6 +47,8 @@ static enum meta_result model_apply(struct model *model, const struct meta_comma
     uint64_t partitions = command->topic.settings[TOPIC_PARTITIONS];
     if (partitions && partitions <= config->settings[TOPIC_PARTITIONS])
         return META_INVALID;
+    if (partitions && topic_is_compacted(config))
+        return META_CONFLICT;
     for (unsigned setting = 0; setting < TOPIC_SETTING_COUNT; setting++) {
         if (command->mask >> setting & 1)
             config->settings[setting] = command->topic.settings[setting];
