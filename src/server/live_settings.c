@@ -1,5 +1,6 @@
 #include "server/live_settings.h"
 
+#include "server/security.h"
 #include "server/settings_table.h"
 #include "server/settings_value.h"
 
@@ -30,9 +31,9 @@ static void put(const struct settings_view *view, struct buffer *out)
 
 void live_settings_init(struct live_settings *live, const struct settings *settings,
                         const struct settings_source *source, struct executor *executor,
-                        struct logger *logger)
+                        struct log_sink *log)
 {
-    *live = (struct live_settings){{put}, source, executor, logger, .running = *settings};
+    *live = (struct live_settings){{put}, source, executor, log, .running = *settings};
 }
 
 void live_settings_free(struct live_settings *live)
@@ -46,7 +47,8 @@ static void read_anew(struct job *job)
 {
     struct live_settings *live = CONTAINER_OF(job, struct live_settings, job);
     settings_init(&live->fresh);
-    live->is_valid = live->source->read(live->source, &live->fresh, &live->error);
+    live->is_valid = live->source->read(live->source, &live->fresh, &live->error) &&
+                     security_check(&live->fresh, &live->error);
 }
 
 static void take_fresh(struct live_settings *live)
@@ -65,8 +67,13 @@ static void take_fresh(struct live_settings *live)
         live->running.given[setting - settings_table] =
             live->latest.given[setting - settings_table];
     }
-    LOG(live->logger, INFO, "settings reloaded", LOG_TEXT("applied", buffer_text(&keys[true])),
+    /* The line shows if the old level or the new one has it. */
+    enum log_level old_level = live->log->least;
+    live->log->least = MIN(old_level, live->running.log.level);
+    LOG(&live->log->logger, INFO, "settings reloaded",
+        LOG_TEXT("applied", buffer_text(&keys[true])),
         LOG_TEXT("pending", buffer_text(&keys[false])));
+    live->log->least = live->running.log.level;
     buffer_free(&keys[true]);
     buffer_free(&keys[false]);
 }
@@ -79,7 +86,7 @@ static void on_read(struct job *job)
         take_fresh(live);
         return;
     }
-    LOG(live->logger, ERROR, "cannot reload the settings; keeping the old ones",
+    LOG(&live->log->logger, ERROR, "cannot reload the settings; keeping the old ones",
         LOG_TEXT("error", live->error.text));
     settings_free(&live->fresh);
 }

@@ -3,6 +3,7 @@
 #ifndef LEAT_SERVER_LIVE_SETTINGS_H
 #define LEAT_SERVER_LIVE_SETTINGS_H
 #include "api/api.h"
+#include "server/log_sink.h"
 #include "server/settings.h"
 
 #define LIVE_SETTINGS_JOBS 1
@@ -11,7 +12,7 @@ struct live_settings {
     struct settings_view view;
     const struct settings_source *source; /* NULL if they cannot change. */
     struct executor *executor;
-    struct logger *logger;
+    struct log_sink *log;
     struct settings running; /* It borrows its texts from those of the start. */
     struct settings latest;
     bool has_latest;
@@ -27,7 +28,7 @@ struct live_settings {
 
 void live_settings_init(struct live_settings *live, const struct settings *settings,
                         const struct settings_source *source, struct executor *executor,
-                        struct logger *logger);
+                        struct log_sink *log);
 /* Starts a reading if one is wanted and none runs. */
 void live_settings_poll(struct live_settings *live);
 void live_settings_free(struct live_settings *live);

@@ -1,7 +1,8 @@
 #include "server/options.h"
 
-#include "net/s3.h"
 #include <sys/resource.h>
+
+#include "net/s3.h"
 
 #define METRICS_CONNECTIONS_MAX ((size_t)16)
 /* Standard streams, the loop's own, listeners, the ring and the data directory. */

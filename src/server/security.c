@@ -5,6 +5,7 @@
 #include <uv.h>
 
 #include "auth/secrets.h"
+#include "net/node_trust.h"
 #include "net/s3.h"
 #include "server/options.h"
 
@@ -67,13 +68,28 @@ static bool open_tls(const struct settings *settings, struct tls_identity **tls,
     return *tls != NULL;
 }
 
+static bool check_cluster_files(const struct settings *settings, struct error *error)
+{
+    if (!settings_has_cluster_port(settings))
+        return true;
+    struct tls_files files = {settings->security.cluster_tls_cert_file,
+                              settings->security.cluster_tls_key_file,
+                              settings->security.cluster_tls_ca_file};
+    struct node_trust *trust = node_trust_open(settings->security.cluster_secret, &files, error);
+    if (!trust)
+        return false;
+    node_trust_free(trust);
+    return true;
+}
+
 bool security_check(const struct settings *settings, struct error *error)
 {
     struct tls_identity *tls = NULL;
     struct objects *objects = NULL;
     secrets_init();
     bool ok = (!*settings->jwt.jwks || jwks_source_check(settings->jwt.jwks, error)) &&
-              open_tls(settings, &tls, error) && options_open_objects(settings, &objects, error);
+              open_tls(settings, &tls, error) && check_cluster_files(settings, error) &&
+              options_open_objects(settings, &objects, error);
     tls_identity_free(tls);
     s3_close(objects);
     return ok;

@@ -228,7 +228,6 @@ static void apply_live_settings(struct server *server)
     options.own_hosts = server->api.options.own_hosts;
     server->api.options = options;
     server->node.broker.limits.linger_ms = (uint64_t)settings->fanout.linger_ms;
-    server->log.least = settings->log.level;
 }
 
 /* It goes on, or the first key that another node makes could stop most of a cluster. */
@@ -452,8 +451,7 @@ bool server_run(const struct settings *settings, const struct settings_source *s
     prepare_process();
     struct server *server = NEW(struct server);
     server->settings = settings;
-    live_settings_init(&server->live, settings, source, &server->workers.executor,
-                       &server->log.logger);
+    live_settings_init(&server->live, settings, source, &server->workers.executor, &server->log);
     log_sink_init(&server->log, settings->log.level, settings->log.format);
     system_host_init(&server->system, &server->log.logger);
     settings_log_unused(settings, &server->log.logger);

@@ -224,6 +224,19 @@ static void put_list(struct buffer *out, const settings_list *list)
     buffer_put_char(out, ']');
 }
 
+/* A URL may have a password before its host. */
+static void put_text(struct buffer *out, const char *text)
+{
+    const char *scheme_end = strstr(text, "://");
+    const char *login_end = scheme_end ? strrchr(scheme_end, '@') : NULL;
+    struct buffer shown = {0};
+    if (login_end)
+        buffer_printf(&shown, "%.*s://(hidden)", (int)(scheme_end - text), text);
+    buffer_put_text(&shown, login_end ? login_end : text);
+    json_put_string(out, buffer_slice(&shown));
+    buffer_free(&shown);
+}
+
 void settings_value_put(struct buffer *out, const struct settings *settings,
                         const struct setting *setting)
 {
@@ -231,7 +244,7 @@ void settings_value_put(struct buffer *out, const struct settings *settings,
     switch (setting->kind) {
     case SETTING_TEXT: {
         const char *text = *(char *const *)field;
-        json_put_string(out, slice_of(setting->secret && *text ? "(set)" : text));
+        put_text(out, setting->secret && *text ? "(set)" : text);
         break;
     }
     case SETTING_BOOLEAN:

@@ -30,7 +30,10 @@ static uint64_t next_random(struct host *host)
         INVARIANT(uv_random(NULL, NULL, system->randoms, sizeof system->randoms, 0, NULL) == 0);
         system->randoms_left = COUNT_OF(system->randoms);
     }
-    return system->randoms[--system->randoms_left];
+    /* Data keys are made of these, so none stays behind. */
+    uint64_t number = system->randoms[--system->randoms_left];
+    system->randoms[system->randoms_left] = 0;
+    return number;
 }
 
 void system_host_init(struct system_host *system, struct logger *logger)

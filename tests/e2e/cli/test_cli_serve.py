@@ -26,6 +26,17 @@ def test_bad_flags(offline, words, cause):
     offline("serve", "--check", *words).fails(cause)
 
 
+@pytest.mark.parametrize("env, cause", [
+    ({"LEAT_MASTER_KEY": "hush" * 4}, "LEAT_MASTER_KEY must be 32 or more random bytes"),
+    ({"LEAT_OFFLOAD_URL": "http://127.0.0.1:1/b"}, "needs AWS_ACCESS_KEY_ID"),
+    ({"LEAT_OFFLOAD_URL": "http://me:hush@127.0.0.1:1/b"}, "LEAT_OFFLOAD_URL must be"),
+    ({"LEAT_CLUSTER_SECRET": "hush", **{f"LEAT_CLUSTER_TLS_{part}_FILE": "missing.pem"
+                                        for part in ("CERT", "KEY", "CA")}}, "missing.pem"),
+])
+def test_check_finds_what_would_stop_a_start_and_repeats_no_secret(offline, env, cause):
+    assert "hush" not in offline("serve", "--check", env=env).fails(cause).stderr
+
+
 def test_a_fault_in_the_file_has_its_place(offline):
     (offline.folder / "leat.json").write_text('{\n  "http": {"adr": ":1"}\n}')
     offline("serve", "--check", "--config=leat.json").fails(
@@ -35,7 +46,7 @@ def test_a_fault_in_the_file_has_its_place(offline):
 def test_each_layer_overrides_the_one_before(new_server, tmp_path):
     file = tmp_path / "leat.json"
     file.write_text(json.dumps({
-        "cluster": {"node_id": "file"}, "storage": {"codec": "zstd"},
+        "cluster": {"node_id": "file"}, "storage": {"ingress_wal_prealloc": True},
         "topic": {"default_partitions": 5, "default_visibility_timeout_ms": 1000},
     }, indent=1) + "// saved on Windows", encoding="utf-8-sig", newline="\r\n")
     server = new_server(args=["--config", file, "--node-id", "flag"],
@@ -44,7 +55,7 @@ def test_each_layer_overrides_the_one_before(new_server, tmp_path):
     assert (topic.created["partitions"], topic.created["visibility_timeout_ms"]) == (2, 1000)
     assert topic.stats()[0]["owner_node"] == "flag"
     unused = [e["setting"] for e in server.events() if e["msg"] == "setting has no effect"]
-    assert unused == ["storage.codec"]
+    assert unused == ["storage.ingress_wal_prealloc"]
 
 
 @pytest.mark.parametrize("variable, folder", [

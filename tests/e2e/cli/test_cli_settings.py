@@ -24,3 +24,9 @@ def test_every_kind_of_value_is_shown(scripted):
 def test_another_answer_is_an_error(scripted):
     scripted.answers = [(200, {})]
     assert scripted.leat("server", "settings").fails("no list of settings").stdout == b""
+
+
+def test_a_real_server_s_settings_are_shown(leat):
+    rows = [line.split() for line in leat("server", "settings").ok().lines]
+    assert ["http.addr", "127.0.0.1:0", "flag", "restart", "-"] in rows
+    assert ["log.level", "info", "default", "live", "-"] in rows

@@ -264,12 +264,12 @@ TEST(unused_settings_are_logged_by_name_only)
 {
     struct settings settings =
         accepted(ENVIRONMENT(OPEN, "LEAT_HTTP_PPROF_ADDR=:6060", "NARAD_HTTP_PPROF_ADDR=:6061",
-                             "NARAD_CLUSTER_SECRET_PREVIOUS=hush", "LEAT_LOG_LEVEL=debug"));
+                             "NARAD_SECURITY_ALLOW_PLAINTEXT_RAFT=1", "LEAT_LOG_LEVEL=debug"));
     struct recorder recorder = {.logger.emit = record};
     settings_log_unused(&settings, &recorder.logger);
     assert_string_equal(buffer_text(&recorder.lines),
                         "setting has no effect http.pprof_addr;"
-                        "setting has no effect security.cluster_secret_previous;");
+                        "setting has no effect security.allow_plaintext_raft;");
     buffer_free(&recorder.lines);
     settings_free(&settings);
 }
@@ -280,7 +280,8 @@ TEST(the_manual_names_every_setting)
     struct error error;
     assert_true(input_read_file("docs/settings.md", MIB, &manual, &error));
     SETTINGS_EACH (setting)
-        if (!strstr(buffer_text(&manual), setting->secret ? setting->variable : setting->key))
+        if (!strstr(buffer_text(&manual),
+                    setting->secret && setting->variable ? setting->variable : setting->key))
             fail_msg("docs/settings.md lacks %s", setting->key);
     buffer_free(&manual);
 }
