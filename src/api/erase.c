@@ -1,6 +1,7 @@
 /* erase.c: destroys the data key of one message key, or all of a topic's. */
 #include "api/body.h"
 #include "api/change.h"
+#include "api/guard/audit.h"
 #include "api/handlers.h"
 #include "api/key_wait.h"
 #include "base/base64.h"
@@ -14,8 +15,10 @@ static bool read_key(struct call *call, struct buffer *key, bool *is_all)
     struct buffer text = {0};
     struct body body;
     bool is_encoded = false;
+    bool has_key = false;
     body_start(&body, call, call->exchange->request.body);
     for (int field; (field = body_next_field(&body, names)) >= 0;) {
+        has_key |= field == KEY;
         if (field == KEY)
             body_copy_text(&body, &text);
         else if (field == KEY_ENCODING)
@@ -28,7 +31,7 @@ static bool read_key(struct call *call, struct buffer *key, bool *is_all)
     else if (!base64_decode(key, buffer_slice(&text)))
         body_reject(&body, "key is not base64");
     buffer_free(&text);
-    return body_finish(&body) && ((key->size == 0) == *is_all ||
+    return body_finish(&body) && ((*is_all ? !has_key : key->size > 0) ||
                                   call_refuse(call, 400, "invalid argument: key required",
                                               "send {\"key\":\"...\"}, or {\"all\":true} alone"));
 }
@@ -36,6 +39,10 @@ static bool read_key(struct call *call, struct buffer *key, bool *is_all)
 static void on_erased(struct call *call, UNUSED const struct meta_command *command,
                       UNUSED const struct topic_config *topic)
 {
+    /* The message key may name a person, so the log does not get it. */
+    struct error detail;
+    error_set(&detail, "%zu data key(s)", call->api->catalogue->keyring.last_erased);
+    audit_set_detail(call, slice_of(detail.text));
     purge_await(call);
 }
 

@@ -1,12 +1,15 @@
 #include "api/purge.h"
 
+#include <stdio.h>
+
 #include "api/call.h"
 #include "api/render.h"
 #include "base/bytes.h"
 #include "meta/members.h"
-#include <stdio.h>
 
 #define PATIENCE_MS 5000
+/* A node that hangs must leave time to ask the others again. */
+#define ROUND_MS 1000
 #define ASK_EVERY_MS 10
 
 static bool has_confirmed(const struct call *call, const struct member *member)
@@ -60,7 +63,7 @@ static void ask(struct timer *timer)
     MEMBERS_EACH (member, call->api->catalogue) {
         if (now_ms < wait->until_ms && !has_confirmed(call, member))
             canvass_ask(&wait->canvass, cluster_peer(cluster, member->number), WIRE_SYNC, SLICE(""),
-                        wait->until_ms - now_ms);
+                        MIN(wait->until_ms - now_ms, ROUND_MS));
     }
     if (wait->canvass.open_count)
         return;

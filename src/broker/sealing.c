@@ -21,9 +21,11 @@ static struct hash128 hash_topic(const struct sealing *sealing, const struct top
     return digest_under(&secret, slice_of(topic->name));
 }
 
+/* It is stored, so it must be no part of the secret that names are hashed under. */
 uint64_t sealing_ring(const struct sealing *sealing, const struct topic_config *topic)
 {
-    return hash_topic(sealing, topic).low;
+    struct hash128 ring = hash_topic(sealing, topic);
+    return digest_under(&ring, SLICE("")).high;
 }
 
 uint64_t sealing_name(const struct sealing *sealing, const struct topic_config *topic,
@@ -63,21 +65,29 @@ void sealing_free(struct sealing *sealing)
     sodium_memzero(&sealing->master, sizeof sealing->master);
 }
 
-static void put_wrapping_nonce(char nonce[static NONCE_BYTES], const struct data_key *key)
+/* What a wrapped key is bound to, so that it cannot be filed where an erase would miss it. The
+ * start, with the random id, is also the nonce. */
+struct label {
+    unsigned char bytes[3 * sizeof(uint64_t)];
+};
+
+static struct label label_of(const struct data_key *key)
 {
-    put_u64(nonce, key->id);
-    put_u32(nonce + ID_BYTES, (uint32_t)key->name);
+    struct label label;
+    put_u64((char *)label.bytes, key->id);
+    put_u64((char *)label.bytes + ID_BYTES, key->name);
+    put_u64((char *)label.bytes + 2 * ID_BYTES, key->ring);
+    return label;
 }
 
 static bool unwrap(const struct sealing *sealing, struct data_key *key)
 {
-    char nonce[NONCE_BYTES];
     if (key->is_unwrapped)
         return true;
-    put_wrapping_nonce(nonce, key);
+    struct label label = label_of(key);
     key->is_unwrapped = crypto_aead_chacha20poly1305_ietf_decrypt(
-                            key->secret, NULL, NULL, key->wrapped, sizeof key->wrapped, NULL, 0,
-                            (unsigned char *)nonce, sealing->master.wrapping) == 0;
+                            key->secret, NULL, NULL, key->wrapped, sizeof key->wrapped, label.bytes,
+                            sizeof label.bytes, label.bytes, sealing->master.wrapping) == 0;
     return key->is_unwrapped;
 }
 
@@ -89,12 +99,11 @@ static void want(struct broker *broker, const struct topic_config *topic, uint64
         return;
     struct data_key key = {broker->host->random(broker->host) | 1, sealing_ring(sealing, topic),
                            .name = name};
-    char nonce[NONCE_BYTES];
+    struct label label = label_of(&key);
     for (size_t i = 0; i < sizeof key.secret; i += sizeof(uint64_t))
         put_u64((char *)key.secret + i, broker->host->random(broker->host));
-    put_wrapping_nonce(nonce, &key);
     crypto_aead_chacha20poly1305_ietf_encrypt(key.wrapped, NULL, key.secret, sizeof key.secret,
-                                              NULL, 0, NULL, (unsigned char *)nonce,
+                                              label.bytes, sizeof label.bytes, NULL, label.bytes,
                                               sealing->master.wrapping);
     keyring_put_key(&sealing->wanted, &key);
     number_map_ensure(&sealing->wanted_names, name, 0);
@@ -121,7 +130,9 @@ enum lookup sealing_open(struct broker *broker, struct record *record)
     struct slice sealed = record->payload;
     unsigned char secret[KEY_BYTES];
     uint64_t serial;
-    if (!take_varint(&sealed, &serial) || sealed.size < NONCE_BYTES + TAG_BYTES)
+    /* Without a seal, the key would be zeros. */
+    if (record->seals.size < ID_BYTES || !take_varint(&sealed, &serial) ||
+        sealed.size < NONCE_BYTES + TAG_BYTES)
         return LOOKUP_LOST;
     enum lookup lookup = combine(broker, record->seals, secret);
     if (lookup != LOOKUP_FOUND)
@@ -129,10 +140,12 @@ enum lookup sealing_open(struct broker *broker, struct record *record)
 
     struct slice cipher = slice_after(sealed, NONCE_BYTES);
     char *plain = allocate(&broker->sealing, cipher.size - TAG_BYTES);
-    if (crypto_aead_chacha20poly1305_ietf_decrypt(
-            (unsigned char *)plain, NULL, NULL, (const unsigned char *)cipher.data, cipher.size,
-            (const unsigned char *)record->key.data, record->key.size,
-            (const unsigned char *)sealed.data, secret) != 0)
+    int status = crypto_aead_chacha20poly1305_ietf_decrypt(
+        (unsigned char *)plain, NULL, NULL, (const unsigned char *)cipher.data, cipher.size,
+        (const unsigned char *)record->key.data, record->key.size,
+        (const unsigned char *)sealed.data, secret);
+    sodium_memzero(secret, sizeof secret);
+    if (status != 0)
         return LOOKUP_LOST;
     struct codec codec = {.in = {plain, cipher.size - TAG_BYTES}};
     codec_bytes(&codec, &record->headers);
@@ -141,9 +154,19 @@ enum lookup sealing_open(struct broker *broker, struct record *record)
     return codec.failed ? LOOKUP_LOST : LOOKUP_FOUND;
 }
 
+static bool has_users_header(struct slice headers)
+{
+    for (struct slice name, value; headers.size && record_take_header(&headers, &name, &value);) {
+        if (!slice_starts_with(name, SLICE("leat-")))
+            return true;
+    }
+    return false;
+}
+
+/* A bare tombstone hides nothing, and readers should still get it after its key's erase. */
 static bool needs_own_seal(const struct topic_config *topic, const struct record *record)
 {
-    return topic->is_encrypted && !record->is_tombstone;
+    return topic->is_encrypted && (!record->is_tombstone || has_users_header(record->headers));
 }
 
 bool sealing_prepare(struct broker *broker, const struct topic_config *topic,
@@ -215,6 +238,7 @@ void sealing_close(struct broker *broker, const struct topic_config *topic, stru
         (unsigned char *)text, NULL, (unsigned char *)text, (size_t)(end - text),
         (const unsigned char *)record->key.data, record->key.size, NULL, (unsigned char *)nonce,
         secret);
+    sodium_memzero(secret, sizeof secret);
     record->payload = (struct slice){start, (size_t)(end - start) + TAG_BYTES};
     record->headers = (struct slice){0};
     record->is_sealed = true;

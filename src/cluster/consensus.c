@@ -142,7 +142,6 @@ static bool start_raft(struct consensus *consensus, struct error *error)
         snapshots_note_servers(consensus, &snapshot.configuration, snapshot.configuration_index);
     consensus->applied = snapshot.index;
     consensus->applied_term = snapshot.term;
-    consensus->purged_erasures = consensus->catalogue->keyring.erasures;
     struct raft_event event = {
         .type = RAFT_START,
         .start = {.term = log->term,
@@ -190,7 +189,7 @@ void consensus_enter(struct consensus *consensus, uint32_t number, uint64_t clus
 
 /* A sole voter commits all that it stores, so all the commands that could be read count. Any other
  * node may have forgotten what it promised, and has to be admitted as a new one. */
-static void start_afresh(struct consensus *consensus)
+static void start_afresh(struct consensus *consensus, bool has_past)
 {
     struct raft_log *log = &consensus->log;
     for (size_t i = 0; i < log->entries.count; i++) {
@@ -208,7 +207,11 @@ static void start_afresh(struct consensus *consensus)
     if (identity.cluster_id || consensus->options.awaits_others) {
         consensus->unwritten.replaces_all = true;
         raft_log_write_identity(log, &consensus->unwritten.records);
+        snapshots_note_rewrite(consensus);
     } else {
+        if (has_past)
+            keyring_give_up_lost(&consensus->catalogue->keyring,
+                                 consensus->host->wall_ms(consensus->host));
         consensus_found(consensus, &consensus->options.node_id, 1, FOUNDER);
     }
 }
@@ -218,11 +221,12 @@ bool consensus_start(struct consensus *consensus, struct slice records, bool dam
 {
     struct raft_log *log = &consensus->log;
     raft_log_load(log, records, consensus->catalogue);
+    consensus->purged_erasures = consensus->catalogue->keyring.erasures;
     bool awaits_snapshot =
         log->identity.cluster_id && log->entries.count == 0 && log->snapshot.index == 0;
     if (!damaged && log->identity.number && (log->snapshot.configuration.size || awaits_snapshot))
         return start_raft(consensus, error);
-    start_afresh(consensus);
+    start_afresh(consensus, records.size > 0);
     return true;
 }
 

@@ -65,6 +65,9 @@ bool consensus_submit(struct consensus *consensus, enum raft_entry_type type, st
 /* consensus_snapshots.c */
 /* Makes what is applied the snapshot, and writes the log anew. */
 void snapshots_set(struct consensus *consensus);
+/* The next write replaces the log. If keys were erased since the last, it takes older copies too.
+ */
+void snapshots_note_rewrite(struct consensus *consensus);
 /* Raft takes over the configuration in what this gives. */
 bool snapshots_describe(const struct raft_log *log, struct raft_snapshot_metadata *metadata);
 void snapshots_note_servers(struct consensus *consensus, const struct raft_configuration *servers,

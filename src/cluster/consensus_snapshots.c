@@ -23,6 +23,15 @@ bool consensus_has_purged(const struct consensus *consensus)
     return !must_purge(consensus) && consensus->writes_done >= consensus->purge_write;
 }
 
+void snapshots_note_rewrite(struct consensus *consensus)
+{
+    if (!must_purge(consensus))
+        return;
+    consensus->purged_erasures = consensus->catalogue->keyring.erasures;
+    consensus->purge_write = consensus->writes_taken + 1;
+    consensus->unwritten.purges = true;
+}
+
 void snapshots_set(struct consensus *consensus)
 {
     struct raft_log *log = &consensus->log;
@@ -37,11 +46,7 @@ void snapshots_set(struct consensus *consensus)
     raft_log_write_all(log, consensus->catalogue, &consensus->unwritten.records);
     consensus->snapshot_bytes = consensus->unwritten.records.size;
     consensus->bytes_since_snapshot = 0;
-    if (!must_purge(consensus))
-        return;
-    consensus->purged_erasures = consensus->catalogue->keyring.erasures;
-    consensus->purge_write = consensus->writes_taken + 1;
-    consensus->unwritten.purges = true;
+    snapshots_note_rewrite(consensus);
 }
 
 bool snapshots_describe(const struct raft_log *log, struct raft_snapshot_metadata *metadata)

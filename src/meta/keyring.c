@@ -27,6 +27,12 @@ struct data_key *keyring_find(const struct keyring *keyring, uint64_t name)
     return look_up(keyring, &keyring->by_name, name);
 }
 
+/* Each addition takes a sync, so the serial that was lost has not outrun the clock. */
+void keyring_give_up_lost(struct keyring *keyring, uint64_t wall_ms)
+{
+    keyring->serial = MAX(keyring->serial, wall_ms);
+}
+
 void keyring_free(struct keyring *keyring)
 {
     ARRAY_EACH (key, &keyring->keys)

@@ -39,6 +39,8 @@ struct keyring {
 /* These two give NULL if there is none. */
 struct data_key *keyring_get(const struct keyring *keyring, uint64_t id);
 struct data_key *keyring_find(const struct keyring *keyring, uint64_t name);
+/* After damage that no other node can mend, so that no reader waits for a key that was lost. */
+void keyring_give_up_lost(struct keyring *keyring, uint64_t wall_ms);
 void keyring_free(struct keyring *keyring);
 
 /* For the list of a META_ADD_KEYS. */

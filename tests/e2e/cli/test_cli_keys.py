@@ -2,6 +2,9 @@
 
 import pytest
 
+from encryption.sealed import KEYED
+from harness.client import fresh_name
+
 ERASED = (200, {"erased": 1, "pending": []})
 NULL = {"partition": 0, "offset": 0, "timestamp_ms": 1, "key": "k", "payload": None,
         "receipt_handle": "h", "delivery_count": 1}
@@ -77,3 +80,18 @@ def test_a_worker_gets_a_variable_and_no_input(scripted):
     done = scripted.leat("work", "t", "--until-empty", "--visibility=1m", "--", "sh", "-c",
                          'echo "${LEAT_TOMBSTONE-unset} [$(cat)]"', env={"LEAT_TOMBSTONE": "true"})
     assert done.ok().lines == ["unset [null]", "true []"]
+
+
+@pytest.mark.parametrize("server_env", [KEYED])
+def test_against_a_real_server(leat, client):
+    topic = client.topic(fresh_name())
+    leat("topic", "add", topic.name, "--partitions=1", "--encrypted", "--cleanup=compact").ok()
+    for key in b"\xff", "a/b", "kept":
+        topic.put("m", key=key)
+    leat("topic", "delete-key", topic.name, "a/b").ok()
+    for key, count in (b"\xff", 1), ("a/b", 1), ("unknown", 0):
+        assert leat("topic", "erase", topic.name, "-k", key, "-f").ok().lines == [
+            f"erased {count} data key(s)"]
+    assert leat("replay", topic.name, "--partition=0", "--raw").ok().stdout == b"m\n\n"
+    assert leat("topic", "erase", topic.name, "--all", "-f", "--json").json() == ERASED[1]
+    leat("topic", "erase", client.create_topic().name, "--all", "-f").fails("is not encrypted")
