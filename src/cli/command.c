@@ -65,6 +65,7 @@ const struct command *const command_table[] = {
     &command_export,
     &command_backup,
     &command_restore,
+    &command_check,
     &command_bench,
     &command_whoami,
     &command_user_add,

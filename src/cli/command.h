@@ -118,7 +118,7 @@ extern const struct command command_group_add, command_group_ls, command_group_r
 extern const struct command command_group_pause, command_group_resume;
 extern const struct command command_message_ack, command_message_bury, command_message_release;
 extern const struct command command_message_redrive;
-extern const struct command command_backup, command_restore;
+extern const struct command command_backup, command_restore, command_check;
 extern const struct command command_version, command_help;
 
 /* The group that `word` names, also in the plural, or NULL. */

@@ -1,0 +1,121 @@
+#include "check/check.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "check/mend.h"
+#include "check/read_only_fs.h"
+#include "check/segments.h"
+#include "server/system_host.h"
+#include "store/directory.h"
+
+struct checking {
+    struct check_report *report;
+    struct system_host system;
+    struct read_only_fs view;
+    struct inventory inventory;
+    struct file lock;
+    bool is_locked;
+};
+
+/* Whatever recovery's readers would log is among the findings. */
+static void drop_event(UNUSED struct logger *logger, UNUSED enum log_level level,
+                       UNUSED const char *message, UNUSED const struct log_field *fields)
+{
+}
+
+static bool holds_anything(struct disk *disk, const char *folder)
+{
+    struct buffer names = {0};
+    bool holds = disk_list(disk, folder, &names) && names.size;
+    buffer_free(&names);
+    return holds;
+}
+
+static bool lock(struct checking *checking)
+{
+    struct inventory *inventory = &checking->inventory;
+    struct disk *disk = &inventory->disk;
+    checking->is_locked = directory_lock(disk, &checking->lock);
+    if (checking->is_locked || !disk_is_missing(disk))
+        return checking->is_locked;
+    if (!holds_anything(disk, LAYOUT_METASTORE) && !holds_anything(disk, LAYOUT_CHECKPOINTS))
+        return error_set(&disk->error,
+                         "it is not a node's data directory: it has no file " LAYOUT_NODE);
+    inventory_report(inventory, layout_path(LAYOUT_NODE), FAULT_MISSING, (struct extent){0});
+    return true;
+}
+
+static void unlock(struct checking *checking)
+{
+    if (checking->is_locked)
+        disk_close(&checking->inventory.disk, &checking->lock);
+    checking->is_locked = false;
+}
+
+/* Only their owner may read the files that are made. */
+static bool check_owner(const struct checking *checking, struct error *error)
+{
+    struct stat status;
+    return !checking->is_locked || fstat(checking->lock.handle, &status) != 0 ||
+           status.st_uid == geteuid() ||
+           error_set(error, "its files belong to the user %u, so repair it as that user",
+                     status.st_uid);
+}
+
+static bool repair(struct checking *checking, struct finding_counts before_segments)
+{
+    struct inventory *inventory = &checking->inventory;
+    struct mend mend = {inventory, &checking->system.host,
+                        .disk = {.fs = checking->view.real, .logger = inventory->disk.logger},
+                        &checking->report->originals};
+    bool ok = check_owner(checking, &mend.disk.error) && mend_state_files(&mend);
+    /* Recovery takes it at once, and fails if a node has started in between. */
+    unlock(checking);
+    findings_rewind(inventory->findings, before_segments);
+    checking->report->is_repaired = ok && mend_messages(&mend);
+    inventory->disk.error = mend.disk.error;
+    return checking->report->is_repaired;
+}
+
+static bool run(struct checking *checking, bool repairs)
+{
+    struct inventory *inventory = &checking->inventory;
+    if (!lock(checking) || !inventory_take(inventory))
+        return false;
+    struct finding_counts before_segments = inventory->findings->counts;
+    if (!segments_inspect(inventory, &inventory->disk, &inventory->broker, NULL, NULL))
+        return false;
+    checking->report->forbids_repair = inventory->forbids_repair;
+    return !repairs || inventory->forbids_repair || inventory->findings->counts.repairable == 0 ||
+           repair(checking, before_segments);
+}
+
+bool check_directory(const char *directory, bool repairs, struct check_report *report,
+                     struct error *error)
+{
+    *report = (struct check_report){0};
+    /* Else it would be made. */
+    if (access(directory, F_OK) != 0)
+        return error_set_system(error, errno, "cannot open the directory %s", directory);
+    struct fs *fs = fs_posix_open(directory, error);
+    if (!fs)
+        return false;
+    struct logger logger = {drop_event};
+    struct checking *checking = NEW(struct checking);
+    checking->report = report;
+    checking->view = read_only_fs_over(fs);
+    system_host_init(&checking->system, &logger);
+    inventory_init(&checking->inventory, &checking->view.fs, &checking->system.host,
+                   &report->findings);
+
+    bool ok = run(checking, repairs) ||
+              error_set(error, "%s: %s", directory, checking->inventory.disk.error.text);
+    unlock(checking);
+    inventory_free(&checking->inventory);
+    free(checking);
+    fs_posix_close(fs);
+    return ok;
+}

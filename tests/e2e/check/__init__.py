@@ -1,0 +1,1 @@
+"""`leat check`, on the directories of real nodes."""
