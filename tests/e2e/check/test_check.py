@@ -8,6 +8,7 @@ import pytest
 from check.checking import assert_sound, check, fill, flip, lost, run_check
 from harness.files import (JOURNALS, SEGMENTS, damage_marker, files_holding, fingerprint, overwrite,
                            set_format_version)
+from harness.waiting import eventually
 
 UNIT_BYTES = 4096
 
@@ -68,6 +69,17 @@ def test_a_kill_amid_deletions_and_retention_is_sound(node):
     assert_sound(node.data_dir)
 
 
+def test_offloaded_segments_are_not_missed(new_server, bucket):
+    server = new_server(env=bucket.env()).start()
+    topic = server.client().create_topic(partitions=1, segment_bytes=65536,
+                                         offload={"local_bytes": 0})
+    fill(topic, 400)
+    eventually(lambda: not files_holding(server.data_dir, SEGMENTS, "-0-0200") and
+               topic.stats()[0]["offloaded_bytes"], "an upload")
+    server.kill()
+    assert 0 < assert_sound(server.data_dir)["messages"] < 400
+
+
 def test_a_damaged_message_is_named(node):
     [path] = files_holding(node.data_dir, SEGMENTS, "orders-0-0345")
     position = path.read_bytes().index(b"orders-0-0345")
@@ -75,8 +87,8 @@ def test_a_damaged_message_is_named(node):
     done = run_check(node.data_dir)
     assert done.returncode == 1 and "1 fault(s)" in done.stderr and "--repair" in done.stderr
     name, first, last = re.match(
-        r"(\S+), bytes (\d+)-(\d+): messages are damaged \(topic orders, partition 0, offset 345\)\n",
-        done.stdout).groups()
+        r"(\S+), bytes (\d+)-(\d+): messages are damaged "
+        r"\(topic orders, partition 0, offset 345\)\n", done.stdout).groups()
     assert node.data_dir / name == path and int(first) < position < int(last) < int(first) + 5000
 
 
