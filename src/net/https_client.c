@@ -1,5 +1,6 @@
 #include "net/https_client.h"
 
+#include <assert.h>
 #include <curl/curl.h>
 #include <time.h>
 #include <zstd.h>
@@ -127,6 +128,8 @@ static void start(struct https_client *client, struct https_call *call)
     if (call->may_compress || call->must_compress)
         compress_body(client, call);
     set_up_connection(curl, call);
+    static_assert(sizeof call->failure >= CURL_ERROR_SIZE, "libcurl fills it");
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, call->failure);
     curl_easy_setopt(curl, CURLOPT_PRIVATE, call);
     curl_easy_setopt(curl, CURLOPT_URL, buffer_text(&call->url));
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, call->list);
@@ -156,15 +159,29 @@ static uint64_t certificate_end_ms(CURL *curl)
     return 0;
 }
 
+/* A server that dies in a handshake, or a balancer without a backend, is an outage. libcurl has
+ * one code for that and for a real disagreement. */
+static bool was_cut_off(const struct https_call *call)
+{
+    static const char *const signs[] = {"SSL_ERROR_SYSCALL", "reset by peer",
+                                        "Broken pipe",       "unexpected eof",
+                                        "reason(0)",         "non-properly terminated"};
+    for (size_t i = 0; i < COUNT_OF(signs); i++) {
+        if (strstr(call->failure, signs[i]))
+            return true;
+    }
+    return false;
+}
+
 static enum https_outcome outcome_of(const struct https_call *call, CURLcode code)
 {
     if (code == CURLE_OK || (code == CURLE_WRITE_ERROR && call->status))
         return HTTPS_ANSWERED;
     if (call->was_refused)
         return HTTPS_ADDRESS_REFUSED;
-    return code == CURLE_SSL_CONNECT_ERROR || code == CURLE_PEER_FAILED_VERIFICATION ||
-                   code == CURLE_SSL_CACERT_BADFILE || code == CURLE_SSL_CIPHER ||
-                   code == CURLE_SSL_CLIENTCERT
+    return (code == CURLE_SSL_CONNECT_ERROR && !was_cut_off(call)) ||
+                   code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE ||
+                   code == CURLE_SSL_CIPHER || code == CURLE_SSL_CLIENTCERT
                ? HTTPS_TLS_FAILED
                : HTTPS_UNREACHABLE;
 }

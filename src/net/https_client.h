@@ -43,6 +43,7 @@ struct https_call {
     struct curl_slist *list;
     atomic_bool is_cancelled;
     bool was_refused;
+    char failure[256]; /* In libcurl's words. */
 };
 
 /* Called on the client's thread, for each address that is about to be dialled. */

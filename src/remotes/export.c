@@ -195,6 +195,8 @@ static void follow(struct remotes *remotes, const struct topic_entry *entry)
             lane->condition = CONDITION_RUNNING;
         lane->backoff_ms = 0;
     }
+    /* What they hold may have been skipped, or be for a remote that is gone. */
+    let_lanes_go(export, false);
 }
 
 void exports_follow(struct remotes *remotes)

@@ -37,6 +37,7 @@ void probe_start(struct probe *probe, struct site *site, struct slice topic)
                             probe->parent_id,
                             probe->is_thorough,
                             .site = site,
+                            .revision = site->revision,
                             .step = probe->is_thorough ? ANONYMOUS : TOPIC,
                             .until_ms =
                                 host_steady_ms(site->remotes->cluster->host) + PROBE_PATIENCE_MS};
@@ -166,7 +167,9 @@ static void on_answer(struct https_call *call)
     probe->step++;
     bool is_over =
         probe->result != CONDITION_RUNNING || probe->step == (probe->is_thorough ? DONE : USERS);
-    if (!is_over && (site->fault != CONDITION_RUNNING || !site_config(site))) {
+    const struct remote_config *config = site_config(site);
+    /* The rest would go to another server, perhaps with the password that was meant for this. */
+    if (!is_over && (!config || config->revision != probe->revision)) {
         probe->result = CONDITION_STALE;
         is_over = true;
     }

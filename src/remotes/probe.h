@@ -27,6 +27,7 @@ struct probe {
     uint64_t certificate_end_ms;
 
     struct site *site;
+    uint64_t revision; /* Of its remote, at the start. */
     char topic[TOPIC_NAME_MAX + 1];
     unsigned step;
     uint64_t until_ms;

@@ -101,13 +101,14 @@ bool checks_require(struct call *call, const struct checked *checked)
     const char *name = condition_name(checked->result);
     if (checked->result == CONDITION_RUNNING)
         return true;
-    return remote_reply(
-        call, status_of(checked->result),
-        json_pack("{s:o,s:s,s:s,s:o,s:o*}", "error", json_sprintf("remote check failed: %s", name),
-                  "detail", condition_advice(checked->result), "class", name, "checks",
-                  checks_reports(checked), "members",
-                  checked->result == CONDITION_UNREACHABLE ? round_silent(checked->answers)
-                                                           : NULL));
+    bool blames_members =
+        checked->result == CONDITION_UNREACHABLE || checked->result == CONDITION_NODE_INSECURE;
+    return remote_reply(call, status_of(checked->result),
+                        json_pack("{s:o,s:s,s:s,s:o,s:o*}", "error",
+                                  json_sprintf("remote check failed: %s", name), "detail",
+                                  condition_advice(checked->result), "class", name, "checks",
+                                  checks_reports(checked), "members",
+                                  blames_members ? round_unfit(checked->answers) : NULL));
 }
 
 static bool read_test(struct call *call, char topic[static TOPIC_NAME_MAX + 1],

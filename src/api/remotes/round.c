@@ -107,7 +107,7 @@ json_t *round_silent(const json_t *answers)
     return names;
 }
 
-bool round_require_all(struct call *call, const json_t *answers)
+json_t *round_unfit(const json_t *answers)
 {
     json_t *names = json_array();
     const char *node;
@@ -118,6 +118,12 @@ bool round_require_all(struct call *call, const json_t *answers)
             json_is_true(json_object_get(posture, "legacy_cluster_auth")))
             json_array_append_new(names, json_string(node));
     }
+    return names;
+}
+
+bool round_require_all(struct call *call, const json_t *answers)
+{
+    json_t *names = round_unfit(answers);
     if (json_array_size(names))
         return remote_reply(call, 412,
                             json_pack("{s:s,s:s,s:o}", "error",

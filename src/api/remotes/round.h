@@ -14,6 +14,8 @@ void round_drop(struct call *call);
 bool round_require_all(struct call *call, const json_t *answers);
 /* The names of those that have not answered. */
 json_t *round_silent(const json_t *answers);
+/* Those, and the names of those that are not secure. */
+json_t *round_unfit(const json_t *answers);
 
 #define ANSWERS_EACH(node, answer, answers) json_object_foreach((json_t *)(answers), node, answer)
 

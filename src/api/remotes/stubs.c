@@ -160,7 +160,9 @@ static void reply_changed(struct call *call, UNUSED const struct meta_command *c
 static bool is_printable(struct slice text)
 {
     for (size_t i = 0; i < text.size; i++) {
-        if ((unsigned char)text.data[i] < ' ' || text.data[i] == '\x7f')
+        unsigned char byte = (unsigned char)text.data[i];
+        bool is_c1 = i && text.data[i - 1] == '\xc2' && byte < 0xa0;
+        if (byte < ' ' || byte == 0x7f || is_c1)
             return false;
     }
     return utf8_is_valid(text);

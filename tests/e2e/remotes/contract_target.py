@@ -60,7 +60,8 @@ class Handler(BaseHTTPRequestHandler):
         step, answer = self.step(body)
         self.server.steps.append(step)
         fault = self.server.faults.get(step)
-        answer = (fault(body) if callable(fault) else fault) or answer or self.store(body)
+        fault = fault(body) if callable(fault) else fault
+        answer = (answer or self.store(body)) if fault is None else fault
         if isinstance(answer, bytes):
             self.wfile.write(answer)
             self.close_connection = True
