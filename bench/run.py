@@ -10,7 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from harness import BenchError, machine, rabbitmq, report
+from harness import BenchError, machine, minio, rabbitmq, report
 from harness.rabbitmq import RabbitMQ
 from harness.rows import ROWS, trials_of
 from harness.servers import Redis
@@ -40,8 +40,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--data-dir", type=Path, metavar="DIR",
                         help="a folder on the disk to measure (default: the build folder)")
     parser.add_argument("--only", type=row_names, default=list(ROWS), metavar="ROW[,ROW]",
-                        help=f"any of {', '.join(ROWS)}; cluster, replicas and queues each "
-                             "name all rows that start so")
+                        help=f"any of {', '.join(ROWS)}; cluster, replicas, queues and data "
+                             "each name all rows that start so")
     parser.add_argument("--rounds", type=int, help=f"runs behind each rate (default: {ROUNDS})")
     parser.add_argument("--seconds", type=float, help=f"length of a run (default: {SECONDS:g})")
     parser.add_argument("--leat-only", action="store_true", help="leave Redis and RabbitMQ out")
@@ -62,6 +62,15 @@ def redis_version() -> str:
         raise BenchError("redis-server is not installed: install it, or pass --leat-only")
     banner = subprocess.run(["redis-server", "--version"], capture_output=True, text=True).stdout
     return banner.partition("v=")[2].partition(" ")[0]
+
+
+def runnable(trials: list[Trial], build: Path) -> list[Trial]:
+    if minio.program(build).exists():
+        return trials
+    for trial in trials:
+        if trial.needs_minio:
+            print(f"warning: skipping '{trial}'. {minio.MISSING}", file=sys.stderr)
+    return [trial for trial in trials if not trial.needs_minio]
 
 
 def run_rounds(trials: list[Trial], setup: Setup, rounds: int) -> report.Results:
@@ -101,7 +110,7 @@ def benchmark(arguments: argparse.Namespace) -> None:
 
     with tempfile.TemporaryDirectory(prefix="bench-data-", dir=parent) as folder:
         setup = Setup(build, Path(folder), arguments.seconds, QUICK_SCALE if arguments.quick else 1)
-        results = run_rounds(trials, setup, arguments.rounds)
+        results = run_rounds(runnable(trials, build), setup, arguments.rounds)
     print(f"\n{conditions}\n\n{report.tables(lines, results)}")
 
 

@@ -84,6 +84,18 @@ def await_none(remaining: Callable[[], int], what: str, patience_seconds: float 
         time.sleep(LOOK_SECONDS)
 
 
+def await_progress(is_done: Callable[[], bool], progress: Callable[[], int], what: str) -> None:
+    """Waits for as long as the count keeps rising. It looks often, since the wait is timed."""
+    reached, deadline = 0, time.monotonic() + PATIENCE_SECONDS
+    while not is_done():
+        if time.monotonic() > deadline:
+            before, reached = reached, progress()
+            if reached <= before:
+                raise BenchError(f"{what} made no progress for {PATIENCE_SECONDS} seconds")
+            deadline = time.monotonic() + PATIENCE_SECONDS
+        time.sleep(LOOK_SECONDS / 4)
+
+
 def await_count(server: Server, topic: int, expected: int) -> None:
     """Fails unless the topic comes to exactly that many messages."""
     await_none(lambda: expected - stored(server, topic), f"the shortfall of {topic_name(topic)}")

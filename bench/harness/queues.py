@@ -28,6 +28,14 @@ def fill_keys(server: Server, messages: int, keys: int, first: int = 0) -> int:
     return messages
 
 
+def renew_default_group(server: Server) -> None:
+    """It becomes a new group, at the first message."""
+    status, body = exchange(server, "DELETE", f"{TOPIC}/groups/default")
+    if status != 204:
+        raise BenchError(f"deleting a group was answered {status}: {body[:300]!r}")
+    links.call(server, "PUT", f"{TOPIC}/groups/default", {"from": "earliest"})
+
+
 def take(server: Server, query: str = "") -> Message | None:
     status, body = exchange(server, "GET", f"{TOPIC}/consume?{query}")
     if status not in (200, 204):

@@ -13,6 +13,7 @@ RATE_HELD_SHARE = 0.97
 
 FORMATS = {
     "rate": "{:,.0f}/s",
+    "read_rate": "{:,.0f}/s",
     "messages": "{:,.0f}",
     "resident_mib": "{:.1f} MiB",
     "peak_mib": "{:.1f} MiB",
@@ -24,6 +25,13 @@ FORMATS = {
     "disk_growth": "{:.2f}×",
     "restart_growth": "{:.2f}×",
     "failover_seconds": "{:.2f} s",
+    "catch_up_seconds": "{:.2f} s",
+    "backup_seconds": "{:.2f} s",
+    "restore_seconds": "{:.2f} s",
+    "compaction_seconds": "{:.2f} s",
+    "backup_mib": "{:.1f} MiB",
+    "restore_mib": "{:.1f} MiB",
+    "compaction_mib": "{:.1f} MiB",
     "cpu_percent": "{:.1f}%",
     "sync_us": "{:,.0f} µs",
     "p50_us": "{:,.0f} µs",

@@ -5,11 +5,14 @@ from typing import NamedTuple
 
 from .access import SecureLeat
 from .access_trials import Dribbler, GoodClient, GuardedProduce, Guesser, Overrunner
+from .chores import Backup, Chore, Compaction, Offload
 from .cluster_trials import AcrossNodes, IdleCluster, Move, SpreadProduce
+from .data_trials import ChoresAtRest, KeyedBatches, OffloadedRead, ProduceDuring, SealingLeat
 from .link_trials import (Copies, DelayedBacklog, Handover, ManyChildren, Publish, RestingBacklog,
                           Sorted)
 from .queue_trials import (AckInConsume, BatchConsume, DeduplicatedProduce, Nacked, OrderedConsume,
                            ScheduledBacklog)
+from .remote_trials import CatchUp, RemoteCopies
 from .replica_trials import Failover, QuorumProduce, ReplicatedProduce
 from .servers import Leat, Redis, Reference
 from .trials import (Backlog, BareSync, Consume, EmptyTopics, Idle, Produce, ProduceUnchecked,
@@ -55,6 +58,26 @@ MOVE = Move(mib=1024, rate=5000)
 ORDERED = OrderedConsume(LEAT, keys=10_000)
 SCHEDULED = ScheduledBacklog(5_000_000)
 NACKED = Nacked(LEAT, messages=10, each=1_000_000)
+ENCRYPTED = KeyedBatches(SealingLeat(), keys=10_000, encrypted=True)
+UNENCRYPTED = replace(ENCRYPTED, encrypted=False)
+
+
+def _produce_during(chore: type[Chore], messages: int) -> list[Line]:
+    trial = ProduceDuring(chore, messages)
+    return [
+        Line(str(trial), "rate", trial, baseline=Baseline("alone", "alone_rate"), ratio_min=0.7),
+        Line("its p99", "p99_us", trial, baseline=Baseline("alone", "alone_p99_us"), ratio_max=3),
+    ]
+
+
+def _tenfold(work: str) -> list[Line]:
+    large, small = ChoresAtRest(4_000_000), ChoresAtRest(400_000)
+    return [
+        Line(f"{work} of 4 million messages, beside a tenth", f"{work}_seconds", large, small,
+             ratio_max=12),
+        Line("its peak memory", f"{work}_mib", large, small, figure_max=128),
+    ]
+
 
 ROWS: dict[str, list[Line]] = {
     "produce": [
@@ -220,6 +243,26 @@ ROWS: dict[str, list[Line]] = {
         Line("ready after `kill -9`", "restart_ms", NACKED),
         Line("its peak, over the peak before", "restart_growth", NACKED, figure_max=1.5),
     ],
+    "data-compaction": _produce_during(Compaction, 4_000_000),
+    "data-offload": _produce_during(Offload, 2_000_000),
+    "data-backup": _produce_during(Backup, 4_000_000),
+    "data-read": [
+        Line("a new group reads offloaded data in batches of 1,000", "rate",
+             OffloadedRead(2_000_000), baseline=Baseline("local", "local_rate"), ratio_min=0.5),
+    ],
+    "data-encrypted": [
+        Line("10,000 encrypted keys: batches of 100, beside unencrypted", "rate",
+             ENCRYPTED, UNENCRYPTED, ratio_min=0.5),
+        Line("reading them in batches of 1,000", "read_rate",
+             ENCRYPTED, UNENCRYPTED, ratio_min=0.5),
+    ],
+    "data-remote": [
+        Line("copies to a remote child, beside batches of 100", "rate",
+             RemoteCopies(2_000_000), Produce(LEAT, batch=100), ratio_min=0.3),
+        Line("it catches up under 100,000 messages a second", "catch_up_seconds", CatchUp(100_000),
+             baseline=Baseline("the outage", "outage_seconds"), ratio_max=1),
+    ],
+    "data-tenfold": [*_tenfold("backup"), *_tenfold("restore"), *_tenfold("compaction")],
     "reference": [
         Line("reference: a server that only answers 202", "rate", ProduceUnchecked(Reference())),
         Line("reference: a bare 4 KiB write and sync", "sync_us", BareSync()),

@@ -38,6 +38,10 @@ class Trial(ABC):
     broker: Broker | None
     repeats = True  # Whether it runs in every round, or only in the first.
 
+    @property
+    def needs_minio(self) -> bool:
+        return False
+
     @abstractmethod
     def run(self, setup: Setup) -> Figures: ...
 

@@ -43,6 +43,7 @@ static const char usage[] =
     "  --first N        number of the first message; default 0\n"
     "  --step N         check expects only every Nth number; default 1\n"
     "  --read-topic N   the first topic to consume from; default 0\n"
+    "  --write-topic N  the first topic to produce to; default 0\n"
     "  --read-port N    relay's consumers connect there\n"
     "  --rate N         messages a second, on a fixed schedule from which latency counts\n"
     "  --delay-ms N     relay fails if a message comes sooner, and times only the excess\n"
@@ -127,6 +128,7 @@ static bool parse_option(const char *name, const char *text, struct command *com
         {"--first", 0, MESSAGE_COUNT_MAX, &plan->first_number},
         {"--step", 1, STEP_MAX, &plan->number_step},
         {"--read-topic", 0, REQUEST_TOPICS_MAX - 1, &plan->read_topic},
+        {"--write-topic", 0, REQUEST_TOPICS_MAX - 1, &plan->write_topic},
         {"--read-port", 1, UINT16_MAX, &command->read_port},
         {"--rate", 1, RATE_MAX, &plan->rate},
         {"--delay-ms", 0, SECONDS_MAX * INT64_C(1000), &plan->delay_ms},
@@ -202,6 +204,9 @@ static bool parse_command(int argc, char **argv, struct command *command, struct
             return false;
     if (command->plan.read_topic + command->plan.topic_count > REQUEST_TOPICS_MAX)
         return error_set(error, "--read-topic and --topics reach beyond topic %d",
+                         REQUEST_TOPICS_MAX - 1);
+    if (command->plan.write_topic + command->plan.topic_count > REQUEST_TOPICS_MAX)
+        return error_set(error, "--write-topic and --topics reach beyond topic %d",
                          REQUEST_TOPICS_MAX - 1);
     if (command->read_port && command->workload != workload_relay)
         return error_set(error, "only relay takes --read-port");

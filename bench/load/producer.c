@@ -48,6 +48,7 @@ bool producer_init(struct producer *producer, const struct plan *plan, const str
         plan->protocol->build_publish(&producer->request);
     else
         plan->protocol->build_produce(&producer->request, plan->batch_size);
+    request_set_topic(&producer->request, plan->write_topic);
     return true;
 }
 
@@ -78,7 +79,8 @@ void producer_take_turn(struct producer *producer, struct turn *turn)
         return;
     }
     if (producer->target_count > 1)
-        request_set_topic(&producer->request, *place / plan->batch_size % producer->target_count);
+        request_set_topic(&producer->request,
+                          plan->write_topic + *place / plan->batch_size % producer->target_count);
     request_set_numbers(&producer->request, plan->first_number, *place);
     turn->next = &producer->request;
 }

@@ -14,6 +14,7 @@ struct plan {
     uint64_t first_number;
     uint64_t number_step;
     uint64_t read_topic;
+    uint64_t write_topic;
 
     /* Each is 0 when not given. */
     uint64_t message_count;
