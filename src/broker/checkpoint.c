@@ -56,7 +56,8 @@ static void describe_partition(struct checkpoint_plan *plan, struct partition *p
     }
     if (partition->lineage)
         change_put(&plan->changes,
-                   &(struct change){CHANGE_LINEAGE, log->id, .lineage = partition->lineage});
+                   &(struct change){CHANGE_LINEAGE, log->id, .lineage = partition->lineage,
+                                    .first_lineage = partition->first_lineage});
     ARRAY_EACH (start, &log->epochs)
         change_put(&plan->changes, &(struct change){CHANGE_EPOCH, log->id, .tip = *start});
     if (log->is_shared)

@@ -266,15 +266,27 @@ void cold_forget(struct cold *cold, struct partition *partition)
     cold_forget_reads(partition);
 }
 
+static void forget_read(struct cold_read *read)
+{
+    list_remove(&read->in_partition);
+    read->partition = NULL;
+    if (list_is_linked(&read->in_queue)) {
+        list_remove(&read->in_queue);
+        free(read);
+    }
+}
+
 void cold_forget_reads(struct partition *partition)
+{
+    LIST_EACH (link, &partition->reads)
+        forget_read(CONTAINER_OF(link, struct cold_read, in_partition));
+}
+
+void cold_forget_local_reads(struct partition *partition)
 {
     LIST_EACH (link, &partition->reads) {
         struct cold_read *read = CONTAINER_OF(link, struct cold_read, in_partition);
-        list_remove(link);
-        read->partition = NULL;
-        if (list_is_linked(&read->in_queue)) {
-            list_remove(&read->in_queue);
-            free(read);
-        }
+        if (read->flushed.form != SEGMENT_OFFLOADED)
+            forget_read(read);
     }
 }

@@ -112,4 +112,6 @@ void cold_sweep(struct cold *cold);
 void cold_forget(struct cold *cold, struct partition *partition);
 /* The same, but what is in memory stays. Its readers must be woken. */
 void cold_forget_reads(struct partition *partition);
+/* Those from the object store go on. */
+void cold_forget_local_reads(struct partition *partition);
 #endif

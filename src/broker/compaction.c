@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "broker/broker.h"
 #include "broker/latest.h"
+#include "meta/placement.h"
 
 /* A pass rewrites all that is clean too. So it waits until there is half as much that is not,
  * unless that is cheap, or has waited long. */
@@ -16,7 +17,8 @@ struct compaction {
     uint64_t clean_end; /* Of what it has scanned. */
     bool has_scanned;
     uint64_t packed_end;
-    uint64_t tombstone_cutoff_ms; /* Older ones go. */
+    uint64_t tombstone_cutoff_ms; /* Older ones go, */
+    uint64_t tombstone_end;       /* if an earlier pass has removed what they hid. */
     uint64_t removed;
     struct buffer scratch;
 };
@@ -57,6 +59,15 @@ uint64_t compaction_due_ms(const struct partition *partition)
                : NEVER;
 }
 
+/* A copy in the making may have got a value already, and has yet to get its tombstone. */
+static bool is_being_copied(const struct partition *partition)
+{
+    const struct placement *placement =
+        placement_of(partition->topic->broker->catalogue, partition->log.id);
+    return placement && (placement->target || copies_count(&placement->copies, STANDING_ELIGIBLE) <
+                                                  placement->copies.count);
+}
+
 static struct compaction *begin(struct partition *partition)
 {
     struct broker *broker = partition->topic->broker;
@@ -66,10 +77,12 @@ static struct compaction *begin(struct partition *partition)
     struct dirt dirt = dirt_of(partition);
     uint64_t retention_ms = partition->topic->config->settings[TOPIC_RETENTION_MS];
     struct compaction *pass = NEW(struct compaction);
-    *pass = (struct compaction){.scan_end = dirt.end, .clean_end = dirt.first};
+    *pass = (struct compaction){
+        .scan_end = dirt.end, .clean_end = dirt.first, .tombstone_end = dirt.first};
     latest_init(&pass->latest, *digest_secret(broker), broker->limits.compaction_keys);
     /* What a tombstone hides in the object store stays there. */
-    if (retention_ms && wall_ms > retention_ms && log_first_local(&partition->log) == 0)
+    if (retention_ms && wall_ms > retention_ms && log_first_local(&partition->log) == 0 &&
+        !is_being_copied(partition))
         pass->tombstone_cutoff_ms = wall_ms - retention_ms;
     return pass;
 }
@@ -89,6 +102,7 @@ static void add_sources(struct rewrite *rewrite, const struct segment *segment, 
         room -= MIN(room, segment->summary.size);
         if (segment == ARRAY_LAST(&partition->log.segments) || segment->summary.end_offset >= end ||
             segment[1].summary.base_offset != segment->summary.end_offset ||
+            segment[1].is_beyond_repair != segment->is_beyond_repair ||
             segment[1].summary.size > room)
             return;
     }
@@ -167,7 +181,8 @@ static bool stays(const struct compaction *pass, const char *batch, uint32_t ind
     struct record record;
     return offset >= pass->clean_end || !batch_record(batch, index, &record) || !record.key.size ||
            (latest_get(&pass->latest, record.key) <= offset &&
-            (!record.is_tombstone || header.time_ms >= pass->tombstone_cutoff_ms));
+            (!record.is_tombstone || offset >= pass->tombstone_end ||
+             header.time_ms >= pass->tombstone_cutoff_ms));
 }
 
 static void put_run(struct compaction *pass, const char *batch, struct batch_header run,

@@ -44,11 +44,22 @@ void dedup_free(struct partition *partition)
     free(dedup);
 }
 
+static uint64_t window_ms(const struct partition *partition)
+{
+    uint64_t own_ms = partition->topic->config->settings[TOPIC_DEDUP_WINDOW_MS];
+    return own_ms ? own_ms : TOPIC_DEDUP_WINDOW_MS_DEFAULT;
+}
+
 /* Ids from before this time no longer count. */
 static uint64_t cutoff_ms(const struct partition *partition, uint64_t wall_ms)
 {
-    uint64_t window_ms = partition->topic->config->settings[TOPIC_DEDUP_WINDOW_MS];
-    return wall_ms - MIN(wall_ms, window_ms ? window_ms : TOPIC_DEDUP_WINDOW_MS_DEFAULT);
+    return wall_ms - MIN(wall_ms, window_ms(partition));
+}
+
+uint64_t dedup_needs_until_ms(const struct partition *partition,
+                              const struct segment_summary *segment)
+{
+    return segment->has_ids ? segment->last_time_ms + window_ms(partition) + 1 : 0;
 }
 
 static size_t count_of(const struct dedup *dedup)
@@ -231,8 +242,8 @@ static enum recall recall(struct partition *partition, uint64_t wall_ms)
     for (const struct segment *segment; (segment = log_segment_from(&partition->log, *offset));) {
         struct found found;
         *offset = MAX(*offset, segment->summary.base_offset);
-        if (!segment->summary.has_ids ||
-            segment->summary.last_time_ms < cutoff_ms(partition, wall_ms)) {
+        if (dedup_needs_until_ms(partition, &segment->summary) <= wall_ms ||
+            segment->summary.form == SEGMENT_OFFLOADED) {
             *offset = segment->summary.end_offset;
             continue;
         }

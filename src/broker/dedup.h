@@ -24,6 +24,9 @@ void dedup_note_batch(struct partition *partition, const char *batch);
 /* Forgets them, and reads them from the log again. */
 void dedup_recall(struct partition *partition);
 void dedup_free(struct partition *partition);
+/* From then on, none of the segment's ids counts. */
+uint64_t dedup_needs_until_ms(const struct partition *partition,
+                              const struct segment_summary *segment);
 /* True if it could go on at once. */
 bool dedup_poll(struct broker *broker);
 /* Frees those whose window has passed. */

@@ -34,7 +34,8 @@ static bool has_slept_too_long(const struct partition *partition, const struct p
     const struct topic_config *config = partition->topic->config;
     uint64_t retention_ms = config->settings[TOPIC_RETENTION_MS];
     return topic_is_compacted(config) && retention_ms && partition->log.segments.count &&
-           partition->log.last_time_ms + retention_ms < broker->housekeeping_wall_ms &&
+           MAX(partition->log.last_time_ms, partition->chores.vouched_ms) + retention_ms <
+               broker->housekeeping_wall_ms &&
            copies_find(&placement->copies, broker->self)->standing < STANDING_ELIGIBLE;
 }
 
@@ -71,6 +72,7 @@ static enum relay_verdict probe(struct partition *partition, const struct placem
     if (must_go && !(is_precious ? tenure_set_aside : tenure_discard)(partition))
         return RELAY_REFUSED;
     agreement_begin(partition);
+    partition->chores.vouched_ms = broker->housekeeping_wall_ms;
     if (!must_go && (fork.common.offset < log->next_offset || fork.common.epoch < log_epoch(log)))
         truncate_to(partition, fork.common);
     /* A full disk refuses every chunk that has records, so retention must reach it here. */

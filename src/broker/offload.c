@@ -1,11 +1,14 @@
 #include "broker/offload.h"
 
 #include "broker/broker.h"
+#include "broker/dedup.h"
+#include "broker/follower.h"
+#include "broker/lead.h"
 
-/* An object outlives its trim by this long, in which the followers hear of that. */
+/* An object outlives its trim by this long, in which reads that are under way end. */
 #define SWEEP_DELAY_MS 2000
 
-static const struct segment *next_upload(const struct partition *partition)
+static const struct segment *first_beyond_allowance(const struct partition *partition)
 {
     const struct topic_config *config = partition->topic->config;
     const struct log *log = &partition->log;
@@ -19,46 +22,78 @@ static const struct segment *next_upload(const struct partition *partition)
                                                                                      : NULL;
 }
 
-static bool sweep_is_due(const struct partition *partition)
+/* Ids are recalled from segments: a produce must not wait for the store, and a new copy gets no
+ * object's records. */
+static uint64_t upload_due_ms(const struct partition *partition)
 {
-    const struct broker *broker = partition->topic->broker;
-    const struct chores *chores = &partition->chores;
-    return chores->sweep.offset && chores->sweep.sequence <= broker->journal.durable_sequence &&
-           host_steady_ms(broker->host) >= chores->sweep.due_ms;
+    const struct segment *segment = first_beyond_allowance(partition);
+    return segment ? dedup_needs_until_ms(partition, &segment->summary) : NEVER;
 }
 
-bool offload_review(struct partition *partition)
+/* A copy that has not heard of the trim would need the objects, if it came to lead. */
+static bool all_know_of_trim(const struct partition *partition)
+{
+    uint64_t sequence = partition->chores.sweep.sequence;
+    if (sequence > partition->topic->broker->journal.durable_sequence ||
+        lead_is_below_floor(partition) || lead_service(partition) == SERVICE_OFF)
+        return false;
+    for (size_t i = 0; partition->lead && i < partition->lead->followers.count; i++) {
+        const struct follower *follower = partition->lead->followers.items[i];
+        if ((follower_counts(follower) || follower->copy.standing >= STANDING_ELIGIBLE) &&
+            (!follower->has_state || follower_oldest(follower).sequence <= sequence))
+            return false;
+    }
+    return true;
+}
+
+static bool sweep_is_due(const struct partition *partition)
+{
+    const struct chores *chores = &partition->chores;
+    return chores->sweep.offset &&
+           host_steady_ms(partition->topic->broker->host) >= chores->sweep.due_ms &&
+           all_know_of_trim(partition);
+}
+
+static void plan_sweep(struct partition *partition)
 {
     struct broker *broker = partition->topic->broker;
     struct chores *chores = &partition->chores;
+    chores->sweep.offset = partition->log.start_offset;
+    chores->sweep.sequence = broker->journal.last_sequence;
+    chores->sweep.due_ms = host_steady_ms(broker->host) + SWEEP_DELAY_MS;
+    for (size_t i = 0; partition->lead && i < partition->lead->followers.count; i++)
+        follower_hurry(partition->lead->followers.items[i]);
+}
+
+uint64_t offload_review(struct partition *partition, uint64_t wall_ms)
+{
+    struct chores *chores = &partition->chores;
     if (!partition_is_owned(partition))
-        return false;
+        return NEVER;
     chores->has_offloaded |= topic_is_offloaded(partition->topic->config);
     if (chores->has_offloaded && !chores->sweep.offset &&
-        partition->log.start_offset > chores->swept_offset) {
-        chores->sweep.offset = partition->log.start_offset;
-        chores->sweep.sequence = broker->journal.last_sequence;
-        chores->sweep.due_ms = host_steady_ms(broker->host) + SWEEP_DELAY_MS;
-    }
-    if (sweep_is_due(partition) || next_upload(partition))
-        list_append_once(&broker->upkeep.outgrown, &chores->outgrown);
+        partition->log.start_offset > chores->swept_offset)
+        plan_sweep(partition);
+    uint64_t upload_ms = upload_due_ms(partition);
+    if (sweep_is_due(partition) || upload_ms <= wall_ms)
+        list_append_once(&partition->topic->broker->upkeep.outgrown, &chores->outgrown);
     else if (!chores->rewrite)
         slice_replace(&chores->offload_fault, SLICE(""));
-    return chores->sweep.offset;
+    return chores->sweep.offset ? wall_ms : upload_ms;
 }
 
 static struct rewrite *plan(struct partition *partition)
 {
-    if (!partition_is_owned(partition) || partition->chores.rewrite || partition->repair)
+    if (!partition_takes_writes(partition) || partition->chores.rewrite || partition->repair)
         return NULL;
     if (sweep_is_due(partition)) {
         struct rewrite *rewrite = rewrite_new(partition, REWRITE_SWEEP);
         rewrite->result.end_offset = partition->chores.sweep.offset;
         return rewrite;
     }
-    const struct segment *segment = next_upload(partition);
-    if (!segment)
+    if (upload_due_ms(partition) > partition->topic->broker->housekeeping_wall_ms)
         return NULL;
+    const struct segment *segment = first_beyond_allowance(partition);
     struct rewrite *rewrite = rewrite_new(partition, REWRITE_UPLOAD);
     rewrite_add_source(rewrite, segment);
     rewrite->result =
@@ -98,7 +133,8 @@ void offload_restore(struct partition *partition, const struct segment_summary *
     }
     log->next_offset = MAX(log->next_offset, object->end_offset);
     log->last_time_ms = MAX(log->last_time_ms, object->last_time_ms);
-    cold_forget_reads(partition);
+    partition->chores.shed_sequence = partition->topic->broker->journal.last_sequence;
+    cold_forget_local_reads(partition);
 }
 
 bool offload_next_change(const struct partition *partition, uint64_t *known_end,

@@ -6,9 +6,8 @@
 #define LEAT_BROKER_OFFLOAD_H
 #include "broker/upkeep.h"
 
-/* Queues the partition if it has something to upload or to sweep. True if a sweep is still to come.
- */
-bool offload_review(struct partition *partition);
+/* Queues the partition if it has something to upload or to sweep. Returns when to look again. */
+uint64_t offload_review(struct partition *partition, uint64_t wall_ms);
 /* The next upload or sweep, or NULL. One at a time; it comes back through offload_done. */
 struct rewrite *offload_take(struct broker *broker);
 /* `fault` says why it failed. With `is_stores`, the object store is to blame. */

@@ -162,12 +162,14 @@ static enum broker_result check_partition(struct partition *partition,
     if (!partition_takes_writes(partition) ||
         (partition->fence_ms && host_steady_ms(host) >= partition->fence_ms))
         return BROKER_MOVED;
-    if (retention_refuses(partition))
+    const struct numbering *numbering = &command->numbering;
+    bool is_stored =
+        numbering->stream && marks_reached(partition, numbering->stream) >= numbering->end;
+    if (!is_stored && retention_refuses(partition))
         return BROKER_FULL;
     /* Only a parcel can be sent again after a failover. */
     if (partition->lead)
-        return command->numbering.stream ? lead_admit(partition->lead, command->level)
-                                         : BROKER_MOVED;
+        return numbering->stream ? lead_admit(partition->lead, command->level) : BROKER_MOVED;
     return BROKER_OK;
 }
 

@@ -116,9 +116,11 @@ void restore_change(struct broker *broker, const struct change *change)
         tenure_clear(partition);
         partition->was_cleared = true;
         partition->lineage = change->lineage;
+        partition->first_lineage = change->first_lineage;
         break;
     case CHANGE_LINEAGE:
         partition->lineage = change->lineage;
+        partition->first_lineage = change->first_lineage;
         break;
     case CHANGE_EPOCH:
         epochs_add(&partition->log, change->tip);
@@ -177,7 +179,7 @@ bool restore_found_pack(struct broker *broker, struct partition_id id,
     const struct segment *first = log_segment_from(&partition->log, pack->base_offset);
     bool is_news = pack->end_offset > partition->log.next_offset || !first ||
                    first->summary.base_offset >= pack->end_offset;
-    bool is_stale = is_news ? partition->was_cleared : pack->lineage != partition->lineage;
+    bool is_stale = is_news ? partition->was_cleared : pack->lineage < partition->first_lineage;
     if (!is_stale && upkeep_adopt(partition, pack))
         return is_news;
     flush_dispose_files(broker, id, pack);

@@ -12,6 +12,7 @@ void retention_trim(struct partition *partition, uint64_t start_offset)
     if (start_offset <= log->start_offset)
         return;
     log->start_offset = start_offset;
+    partition->chores.shed_sequence = partition->topic->broker->journal.last_sequence;
 
     const struct segment *kept = log_segment_from(log, start_offset);
     flush_drop_segments(partition, 0,
@@ -83,16 +84,14 @@ static void apply_age(struct partition *partition, uint64_t wall_ms)
         cold_request_time(&partition->topic->broker->cold, partition, cutoff);
 }
 
-/* The lowest offset that a group has not acked, or NEVER without a group. */
+/* The lowest offset that a group has yet to ack, or NEVER without a group. Nobody can ack one that
+ * was skipped as damaged. */
 static uint64_t owed_to_groups(const struct partition *partition)
 {
     uint64_t offset = NEVER;
     PARTITION_SHARES_EACH (share, partition) {
-        struct run owed;
-        if (!share->group->entry)
-            continue;
-        bool has_open = leases_next_owed(&share->leases, &(struct owed_walk){0}, &owed);
-        offset = MIN(offset, has_open ? owed.first : share->leases.next);
+        if (share->group->entry)
+            offset = MIN(offset, leases_frontier(&share->leases));
     }
     return offset;
 }
@@ -119,7 +118,7 @@ static void apply_acks(struct partition *partition, uint64_t wall_ms)
         return;
     ARRAY_EACH (segment, &partition->log.segments) {
         if (segment->summary.end_offset > MIN(owed, partition->log.high_watermark) ||
-            !upkeep_is_closed(partition, segment, wall_ms))
+            segment->awaits_copy || !upkeep_is_closed(partition, segment, wall_ms))
             break;
         start_offset = segment->summary.end_offset;
     }
@@ -138,7 +137,7 @@ static void apply_ceiling(struct partition *partition, uint64_t wall_ms)
         /* One that refuses must never be stuck behind a segment that cannot grow to its size. */
         bool may_go = segment != ARRAY_LAST(&log->segments) || refuses ||
                       wall_ms >= upkeep_closing_ms(partition);
-        if (bytes < topic_ceiling_bytes(config) || !may_go ||
+        if (bytes < topic_ceiling_bytes(config) || !may_go || (refuses && segment->awaits_copy) ||
             segment->summary.end_offset > MIN(owed, log->high_watermark))
             break;
         start_offset = segment->summary.end_offset;

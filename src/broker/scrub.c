@@ -26,7 +26,7 @@ static bool check(struct partition *partition, bool may_read)
         if (!segment)
             return true;
         scrub->offset = MAX(scrub->offset, segment->summary.base_offset);
-        if (scrub->offset >= MIN(log->high_watermark, log_flushed_part(log, segment).end_offset))
+        if (scrub->offset >= MIN(scrub->end_offset, log_flushed_part(log, segment).end_offset))
             return true;
         struct found found;
         enum lookup lookup = cold_look_up_own(&broker->cold, partition, scrub->offset, &found);
@@ -66,11 +66,14 @@ static uint64_t step(struct broker *broker)
         if (topic->id != scrub->at.topic_id) {
             scrub->at = (struct partition_id){topic->id, 0};
             scrub->offset = 0;
+            scrub->has_begun = false;
         }
         if (scrub->at.index < topic->partitions.count) {
             struct partition *partition = topic->partitions.items[scrub->at.index];
             if (!scrub->has_begun && scrub->retry_ms)
                 repair_try_again(partition);
+            if (!scrub->has_begun)
+                scrub->end_offset = partition->log.high_watermark;
             scrub->has_begun = true;
             if (!check(partition, true))
                 break;

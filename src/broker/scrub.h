@@ -9,6 +9,7 @@ struct scrub {
     struct partition_id at;
     bool has_begun; /* With that partition. */
     uint64_t offset;
+    uint64_t end_offset;    /* Its end when it began: a busy one would else never be done. */
     bool has_missed_a_copy; /* In this pass. */
     uint64_t retry_ms;      /* How long it waited after the last that did. */
     uint64_t passes;

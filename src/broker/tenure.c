@@ -22,8 +22,11 @@ static void write_lineage(struct partition *partition, enum change_kind kind, ui
 {
     struct broker *broker = partition->topic->broker;
     partition->lineage = lineage;
+    if (kind == CHANGE_CLEAR)
+        partition->first_lineage = lineage;
     journal_buffer_add(&broker->journal,
-                       &(struct change){kind, partition->log.id, .lineage = lineage});
+                       &(struct change){kind, partition->log.id, .lineage = lineage,
+                                        .first_lineage = partition->first_lineage});
     broker_mark_changed(broker, partition);
 }
 

@@ -44,7 +44,9 @@ struct chores {
     uint64_t rest_ms;        /* After one has failed. */
     struct slice offload_fault;
     bool has_offloaded;
-    uint64_t swept_offset; /* No object ends at or below it. */
+    uint64_t shed_sequence; /* The journal unit of its last trim or upload. */
+    uint64_t vouched_ms;    /* When a leader last began to copy here, on the wall clock. */
+    uint64_t swept_offset;  /* No object ends at or below it. */
     struct {
         uint64_t offset; /* 0 if none is planned. */
         uint64_t sequence;
@@ -55,8 +57,9 @@ struct chores {
 struct partition {
     struct topic *topic;
     enum tenure tenure;
-    uint64_t fence_ms; /* From then on it takes no produce, if that is not 0. */
-    uint32_t lineage;  /* Of this node's copy. */
+    uint64_t fence_ms;      /* From then on it takes no produce, if that is not 0. */
+    uint32_t lineage;       /* Of this node's copy. */
+    uint32_t first_lineage; /* In which that was last empty. */
     bool is_being_set_aside;
     ARRAY(struct mark) marks;           /* By stream. */
     ARRAY(struct mark) tentative_marks; /* By offset. */

@@ -85,6 +85,12 @@ static bool is_kept(const struct partition *partition)
            (partition_is_owned(partition) || partition->log.is_shared);
 }
 
+/* A pack leaves out what was trimmed or offloaded, so the journal must have that first. */
+static bool awaits_journal(const struct partition *partition)
+{
+    return partition->chores.shed_sequence > partition->topic->broker->journal.durable_sequence;
+}
+
 /* When a segment that is not ready for a rewrite may be. */
 static uint64_t readiness_ms(const struct partition *partition, uint64_t wall_ms)
 {
@@ -112,7 +118,10 @@ static void tend(struct partition *partition, uint64_t wall_ms)
     } else if (is_rewritten(partition->topic) || chores->has_offloaded) {
         uint64_t ready_ms = readiness_ms(partition, wall_ms);
         uint64_t compaction_ms = compaction_due_ms(partition);
-        due_ms = offload_review(partition) ? wall_ms : MIN(due_ms, MIN(ready_ms, compaction_ms));
+        uint64_t offload_ms = offload_review(partition, wall_ms);
+        due_ms = awaits_journal(partition)
+                     ? wall_ms
+                     : MIN(MIN(due_ms, offload_ms), MIN(ready_ms, compaction_ms));
         if (topic_is_compacted(partition->topic->config) || broker->limits.compression)
             list_append_once(&broker->upkeep.untidy, &chores->untidy);
     }
@@ -252,7 +261,7 @@ static struct rewrite *plan(struct partition *partition)
 {
     struct broker *broker = partition->topic->broker;
     if (!is_kept(partition) || partition->chores.rewrite || partition->repair ||
-        host_steady_ms(broker->host) < partition->chores.rest_ms)
+        awaits_journal(partition) || host_steady_ms(broker->host) < partition->chores.rest_ms)
         return NULL;
     struct rewrite *rewrite = topic_is_compacted(partition->topic->config)
                                   ? compaction_plan(partition, &broker->upkeep.compaction)
@@ -281,10 +290,10 @@ struct rewrite *upkeep_take(struct broker *broker)
             rewrite_end(rewrite);
             rewrite = NULL;
         }
-        if (!rewrite)
+        if (!rewrite || !rewrite->compaction) {
             drop_compaction(upkeep);
-        if (!rewrite || !rewrite->compaction)
             list_remove(&partition->chores.untidy);
+        }
     }
     return rewrite;
 }
@@ -325,7 +334,7 @@ static void take_pack(struct broker *broker, struct rewrite *rewrite)
     if (!rewrite->patch.size)
         repair_cancel(partition);
     PARTITION_SHARES_EACH (share, partition) {
-        if (rewrite->compaction)
+        if (rewrite->compaction || rewrite->patch.size)
             triage_forget_keys(share);
     }
     broker_wake_readers(partition);

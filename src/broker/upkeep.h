@@ -32,7 +32,8 @@ struct rewrite {
 
     struct segment_summary result; /* As pack_begin takes it, and then as it was made. */
     enum rewrite_outcome outcome;
-    uint64_t damaged_base; /* Of the source in which it met damage. */
+    uint64_t damaged_base;  /* Of the source in which it met damage. */
+    bool has_passed_damage; /* The disk's error says where. */
 };
 
 struct upkeep {

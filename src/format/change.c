@@ -156,6 +156,7 @@ static void code_change(struct codec *codec, struct change *change)
     case CHANGE_CLEAR:
     case CHANGE_LINEAGE:
         codec_small(codec, &change->lineage);
+        codec_small(codec, &change->first_lineage);
         break;
     case CHANGE_FORGET:
     case CHANGE_DAMAGED:

@@ -145,7 +145,10 @@ struct change {
         } stripes;
         struct segment_summary segment;
         struct mark mark;
-        uint32_t lineage;
+        struct {
+            uint32_t lineage;
+            uint32_t first_lineage; /* In which the copy was last empty. */
+        };
         struct tip tip;
         struct {
             uint64_t group;

@@ -6,12 +6,14 @@
 #include "format/file_header.h"
 #include "store/fs.h"
 #include "store/layout.h"
+#include <stdatomic.h>
 
 struct disk {
     struct fs *fs;
     struct logger *logger;
     struct error error;
-    bool sync_failed; /* Ever. */
+    bool sync_failed;         /* Ever. */
+    atomic_bool is_abandoned; /* A long job that promised nothing may give up. */
 };
 
 struct file {

@@ -27,10 +27,11 @@ static void meet_damage(struct reading *reading, const struct segment_summary *s
                         uint64_t offset)
 {
     struct rewrite *rewrite = reading->rewrite;
-    if (rewrite->keeps_damage)
-        return;
     error_set(&reading->disk->error, "%s is damaged at offset %" PRIu64,
               layout_stored(rewrite->id, source).text, offset);
+    rewrite->has_passed_damage = rewrite->keeps_damage;
+    if (rewrite->keeps_damage)
+        return;
     rewrite->outcome = REWRITE_MET_DAMAGE;
     rewrite->damaged_base = source->base_offset;
     reading->has_stopped = true;
@@ -54,10 +55,12 @@ static void read_source(struct reading *reading, const struct segment_summary *s
         fail(reading);
     for (const char *batch; !reading->has_stopped && (batch = segment_walk_next(&walk));
          offset = walk.offset) {
-        if (!rewrite->keeps_damage &&
-            (batch_header_of(batch).base_offset > offset || !batch_is_sound(batch)))
+        if (batch_header_of(batch).base_offset > offset ||
+            (!rewrite->keeps_damage && !batch_is_sound(batch)))
             meet_damage(reading, source, offset);
-        else if (!reading->visit(reading, batch))
+        if (atomic_load(&reading->disk->is_abandoned))
+            fail(reading);
+        if (!reading->has_stopped && !reading->visit(reading, batch))
             reading->has_stopped = true;
     }
     if (segment_walk_failed(&walk))

@@ -18,12 +18,16 @@ static void finished(struct lane *lane)
     struct rewrite *rewrite = rewriter->rewrite;
     rewriter->packs += rewrite->outcome == REWRITE_DONE && rewrite->kind == REWRITE_PACK;
     /* Otherwise retention or a deletion may have taken the files meanwhile. */
-    if (rewrite->outcome == REWRITE_FAILED && rewrite->partition &&
+    if (rewrite->outcome == REWRITE_FAILED && rewrite->partition && !lane->store->stopping &&
         log_local_segment(&rewrite->partition->log, rewrite->sources.items[0].base_offset)) {
         rewriter->failures++;
         LOG(lane->disk.logger, ERROR, "rewriting a segment failed, and will be tried again",
             LOG_TEXT("error", lane->disk.error.text));
     }
+    if (rewrite->outcome == REWRITE_DONE && rewrite->kind == REWRITE_PACK &&
+        rewrite->has_passed_damage && !rewrite->patch.size)
+        LOG(lane->disk.logger, ERROR, "a rewritten segment lacks messages that were damaged",
+            LOG_TEXT("error", lane->disk.error.text));
     upkeep_done(lane->store->broker, rewrite);
     if (lane->disk.sync_failed)
         store_fail(lane->store, &lane->disk.error);

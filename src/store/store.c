@@ -92,6 +92,7 @@ void store_stop(struct store *store)
 {
     store_expect_stop(store, 0);
     store->stopping = true;
+    atomic_store(&store->rewriter.lane.disk.is_abandoned, true);
 }
 
 bool store_has_ended(const struct store *store)

@@ -150,7 +150,7 @@ def test_a_bad_attach_links_nothing(client, topic, other):
     for delay_ms in [-1, YEAR_MS + 1, 1.5, "1h"]:
         attach(topic, other, delay_ms=delay_ms).expect(400, "...delay_ms...")
     attach(topic, other, fanout_delay_ms=1).expect(400, "...fanout_delay_ms...")
-    attach(topic, other, remote="far").expect(400, "...remote...")
+    attach(topic, other, remote="far").expect(403, "remotes require security")
     attach(topic, client.topic(fresh_name())).expect(404, "topic not found")
     attach(client.topic(fresh_name()), other).expect(404, "topic not found")
     assert_standalone(topic, other)

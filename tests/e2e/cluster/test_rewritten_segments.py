@@ -1,10 +1,13 @@
 """Compacted, compressed and offloaded partitions, through failovers, moves and new copies."""
 
+import time
+
 import pytest
 
 from harness.cluster import QUICK, until_not
+from harness.files import SEGMENTS
 from harness.replicas import await_in_sync, await_new_epoch, replicated_topic, stats
-from harness.storage import (KIB, SMALL_SEGMENTS, ZSTD, await_stats, body, bytes_on_disk,
+from harness.storage import (KIB, PACKS, SMALL_SEGMENTS, ZSTD, await_stats, body, bytes_on_disk,
                              numbered, put_numbers, read_afresh)
 from harness.waiting import eventually
 
@@ -16,7 +19,9 @@ def cluster_env(minio):
     return {**QUICK, **minio.new_bucket().env()}
 
 
-def await_small_disks(cluster):
+def await_small_disks(cluster, topic):
+    await_stats(cluster.running[0].topic(topic),
+                lambda figures: figures["size_bytes"] <= 192 * KIB, "the leader's rewrites")
     cluster.await_all(lambda node: bytes_on_disk(node) < 256 * KIB, "the old segments to go")
 
 
@@ -40,15 +45,15 @@ def lead_from(cluster, topic, node):
 def test_every_copy_frees_its_disk_and_a_new_leader_reads_the_objects(cluster):
     topic = replicated_topic(cluster, **OFFLOADED)
     put_numbers(topic, range(1000))
-    await_small_disks(cluster)
+    await_small_disks(cluster, topic)
     old_leader, routes = fail_over(cluster, topic)
     put_numbers(routes, range(1000, 2000))
-    await_small_disks(cluster)
+    await_small_disks(cluster, topic)
     assert read_afresh(routes, "second") == numbered(range(2000))
 
     cluster.start()  # What it has missed is in the store only.
     await_in_sync(cluster, topic, 3)
-    await_small_disks(cluster)
+    await_small_disks(cluster, topic)
     assert read_afresh(lead_from(cluster, topic, old_leader), "first") == numbered(range(2000))
 
 
@@ -57,10 +62,10 @@ def test_a_copy_that_was_away_catches_up_from_compacted_segments(cluster):
     topic.put(body(0), key="written-once")
     old_leader, routes = fail_over(cluster, topic)
     put_numbers(routes, range(1, 1500), key=lambda number: f"k{number % 30}")
-    await_small_disks(cluster)
+    await_small_disks(cluster, topic)
     cluster.start()
     await_in_sync(cluster, topic, 3)
-    await_small_disks(cluster)
+    await_small_disks(cluster, topic)
     found = read_afresh(lead_from(cluster, topic, old_leader), "late")
     assert numbered([0, *range(1470, 1500)]).items() <= found.items()
     assert found.items() <= numbered(range(1500)).items() and len(found) < 400
@@ -113,3 +118,46 @@ def test_a_pack_that_rots_is_mended_from_another_copy(new_cluster):
     await_in_sync(cluster, topic, 3)
     routes = lead_from(cluster, topic, node)
     assert read_afresh(routes, "late") == numbered(range(300))
+
+
+def test_objects_stay_until_every_copy_that_could_lead_knows_of_their_trim(new_cluster, bucket):
+    cluster = new_cluster(env={**QUICK, **bucket.env()}).start()
+    topic = replicated_topic(cluster, **OFFLOADED)
+    put_numbers(topic, range(600))
+    await_small_disks(cluster, topic)
+    [leader] = cluster.owners(topic)
+    objects = bucket.sizes()
+    follower = cluster.others(leader)[0]
+    follower.kill()
+    routes = leader.topic(topic)
+    routes.patch({"retention_bytes": 256 * KIB}).expect(200)
+    await_stats(routes, lambda figures: figures["oldest_offset"], "the trim")
+    time.sleep(3)  # A sweep waits 2 s in any case.
+    assert objects.keys() <= bucket.sizes().keys()
+    cluster.start()
+    eventually(lambda: min(objects) not in bucket.sizes(), "the sweep")
+
+
+def test_a_promoted_copy_keeps_its_packs_through_a_crash(new_cluster):
+    cluster = new_cluster(env=QUICK)
+    for node in cluster:
+        node.args = ZSTD
+    topic = replicated_topic(cluster.start(), replicas=2, min_in_sync=1, **SMALL_SEGMENTS)
+    [leader] = cluster.owners(topic)
+    [follower] = [cluster[name] for name in stats(leader, topic)[0]["replicas"]
+                  if name != leader.id]
+    put_numbers(topic, range(300))
+    eventually(lambda: len(list(follower.data_dir.glob(PACKS))) == 3
+               and len(list(follower.data_dir.glob(SEGMENTS))) == 1, "packs in place of segments")
+    follower.kill()
+    until_not(503, lambda: leader.topic(topic).produce("what the follower lacks")).expect(202)
+    leader.kill()
+    follower.start()
+    until_not(409, lambda: follower.client().post(
+        f"/v1/cluster/partitions/{topic.name}/0/promote",
+        {"node": follower.id, "accept_loss": True})).expect(200)
+    routes = follower.topic(topic)
+    until_not(503, lambda: routes.produce(body(300), receipt="true")).expect(202)
+    follower.crash_and_restart()
+    await_in_sync(cluster, topic, 1)
+    assert read_afresh(routes, "late") == numbered(range(301))

@@ -175,7 +175,7 @@ MATRIX = {
     "PATCH /v1/remotes/{name}": for_admins(NO_REMOTE, body=lambda s: {"password": "p" * 24}),
     "DELETE /v1/remotes/{name}": for_admins(NO_REMOTE),
     "POST /v1/remotes/{name}/test": for_admins(NO_REMOTE, body=lambda s: {"topic": s.topic}),
-    "POST /v1/cluster/reencrypt-remotes": for_admins(200),
+    "POST /v1/cluster/reencrypt-remotes": for_admins((412, ANY)),  # A lone node has no secret.
     "POST /v1/topics/{parent}/children/{child}/pause": for_admins(NO_REMOTE),
     "POST /v1/topics/{parent}/children/{child}/resume": for_admins(NO_REMOTE),
     "POST /v1/topics/{parent}/children/{child}/skip": for_admins(

@@ -2,6 +2,7 @@
 
 import pytest
 
+from harness.files import SEGMENTS, damage_marker
 from harness.links import new_route, to
 from harness.storage import (KIB, SEGMENT, SMALL_SEGMENTS, await_stats, body, bytes_on_disk,
                              numbered, put_numbers, read_afresh)
@@ -65,6 +66,17 @@ def test_refusing_loses_nothing_and_waits_for_the_slowest_group(own_server):
     messages = topic.take_many(count, group="slow")
     assert {m["offset"]: m["payload"] for m in messages} == numbered(range(count))
     topic.settle(messages, group="slow")
+    topic.produce("x").expect(202)
+
+
+def test_a_damaged_message_that_nobody_can_ack_does_not_keep_a_topic_full(own_server):
+    topic = own_server.client().create_topic(retention_bytes=CEILING, when_full="refuse",
+                                             **SMALL_SEGMENTS)
+    count = fill_until_refused(topic)
+    own_server.stop()
+    damage_marker(own_server.data_dir, SEGMENTS, body(3))
+    own_server.start()
+    topic.settle(topic.take_many(count - 1))
     topic.produce("x").expect(202)
 
 

@@ -97,15 +97,15 @@ def test_kills_while_it_compacts_lose_no_latest_message(new_server, args):
     keys = [f"k{rng.randrange(400)}" for _ in range(3000)]
     for start in range(0, 3000, 500):
         put_numbers(topic, range(start, start + 500), key=keys.__getitem__)
-        packs = server.metrics().total("leat_packs_total")
-        close = time.monotonic() + 2
-        while server.metrics().total("leat_packs_total") == packs and time.monotonic() < close:
-            pass
+        time.sleep(rng.uniform(0, 0.02))
+        server.kill()
+        server.launch()  # A pass begins as soon as it has recovered.
+        time.sleep(rng.uniform(0, 0.05))
         server.crash_and_restart()
+    await_gone(topic, 0)
     found = read_afresh(topic, "late")
     assert found.items() <= numbered(range(3000)).items()
     assert {key: number for number, key in enumerate(keys)}.values() - found.keys() == set()
-    assert len(found) < 3000
 
 
 def test_zstd_shrinks_closed_segments_and_they_read_without_it(new_server):
@@ -129,7 +129,8 @@ def test_damage_in_a_pack_costs_one_message(own_server):
     damage_marker(own_server.data_dir, "topics/*/*", body(30))
     own_server.start()
     assert read_afresh(topic, "late") == numbered(set(range(200)) - {30})
-    assert own_server.metrics().total("leat_consumer_corrupt_skipped_total") == 1
+    assert [(event["offset"], event["count"]) for event in own_server.events()
+            if event["msg"] == "skipped damaged messages"] == [(30, 1)]
 
 
 def test_damage_in_a_compressed_pack_costs_one_block(new_server):

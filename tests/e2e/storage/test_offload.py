@@ -2,6 +2,7 @@
 
 import pytest
 
+from harness.clock import WallClock
 from harness.faulty_store import FaultyStore
 from harness.links import new_route, to
 from harness.storage import (KIB, SEGMENT, SMALL_SEGMENTS, ZSTD, await_stats, body, bytes_on_disk,
@@ -157,3 +158,18 @@ def test_offload_needs_a_store(client):
 ], ids=str)
 def test_a_bad_setting_refuses_the_start(new_server, env, words):
     assert words in new_server(env=env).refusal()
+
+
+def test_a_segment_stays_on_disk_while_its_ids_count(new_server, bucket, tmp_path):
+    clock = WallClock(tmp_path / "clock")
+    server = new_server(env={**bucket.env(), **clock.environment()}).start()
+    topic = server.client().create_topic(dedup_window_ms=120_000, **OFFLOADED)
+    put_numbers(topic, range(200))
+    topic.produce(body(200), {"Idempotency-Key": "once"}).expect(202)
+    put_numbers(topic, range(201, 600))
+    await_stats(topic, lambda stats: stats.get("offloaded_bytes", 0) > 2 * SEGMENT, "two uploads")
+    server.restart()
+    topic.produce(body(200), {"Idempotency-Key": "once"}).expect(202)
+    assert topic.stored() == 600 and topic.stats()[0]["size_bytes"] > 3 * ALLOWANCE
+    clock.set(minutes=3)
+    await_offload(topic)
