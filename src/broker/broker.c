@@ -298,6 +298,7 @@ static void notice_erasures(struct broker *broker)
         ARRAY_EACH (partition, &topic->partitions) {
             PARTITION_SHARES_EACH (share, *partition)
                 triage_forget_keys(share);
+            links_doubt_blocks(*partition);
         }
     }
 }

@@ -64,6 +64,16 @@ void links_wake(struct partition *partition)
         wake(*cursor);
 }
 
+void links_doubt_blocks(struct partition *partition)
+{
+    ARRAY_EACH (cursor, &partition->linked_cursors) {
+        if (!(*cursor)->block)
+            continue;
+        (*cursor)->block->is_doubtful = true;
+        wake(*cursor);
+    }
+}
+
 void links_read_done(struct partition *partition)
 {
     ARRAY_EACH (cursor, &partition->linked_cursors)

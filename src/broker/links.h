@@ -31,6 +31,8 @@ void links_forget_origins(struct links *links);
 
 /* The partition may have something new for its cursors. */
 void links_wake(struct partition *partition);
+/* The messages that block its cursors may be gone. */
+void links_doubt_blocks(struct partition *partition);
 /* Its shipment has ended. */
 void links_resume(struct cursor *cursor);
 /* As links_wake, after a cold read. */
