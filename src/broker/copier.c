@@ -236,6 +236,9 @@ static uint64_t gather(struct step *step, uint64_t end, const struct moment *now
             !sealing_prepare(source->topic->broker, decision.target->config, &decision.copy))
             return await_keys(step, decision.target, index, end);
         carry_out(step, &decision, &item->found.record);
+        /* A skip counts at once, though the remote may refuse the next record too. */
+        if (decider->stub && decision.fate == FATE_SKIPPED && !step->copier->packer.record_count)
+            return 0;
         work += MAX(item->size, route_cost(decider->version->route, item->size));
     }
     return 0;
