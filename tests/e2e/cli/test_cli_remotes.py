@@ -4,6 +4,12 @@ import json
 
 import pytest
 
+from harness.certificates import Authority
+from harness.scratch import scratch_folders
+from harness.server import ADMIN_PASSWORD
+from harness.sites import PASSWORD as COPIER_PASSWORD
+from harness.sites import Site, site_certificate
+
 PASSWORD = "a-password-of-24-bytes-or-more"
 STDIN = f"{PASSWORD}\n".encode()
 PEM = "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n"
@@ -193,3 +199,48 @@ def test_wait_needs_a_remote_child(scripted):
     for child in ("other", "absent"):
         wait(scripted, [listing()], "--lag-zero", child=child).fails(f'no remote child "{child}"')
     assert wait(scripted, [(404, {"error": "topic not found"})], "--lag-zero").status == 1
+
+
+def test_the_commands_drive_a_real_link(offline, tmp_path_factory, request):
+    with scratch_folders(request, tmp_path_factory, "site") as folder:
+        authority = Authority(folder())
+        with Site(folder(), authority, site_certificate(authority)) as site:
+            site.allow_ports_of(site).start().add_copier()
+            offline.url = site.url
+            offline.env = {"LEAT_USER": "admin", "LEAT_PASS": ADMIN_PASSWORD,
+                           "LEAT_CA_FILE": authority.cert_file}
+            drive_link(offline, site, authority)
+
+
+def drive_link(leat, site, authority):
+    """The site is its own remote."""
+    parent, copy = site.create_topic("p"), site.create_topic("t", max_message_bytes=1024)
+    for name in "tested", "w":
+        leat("remote", "add", name, "--url", site.url, "--username=copier", "--ca-file",
+             authority.cert_file, "--remote-password-stdin", stdin=COPIER_PASSWORD.encode()).ok()
+    leat(*"remote test tested --topic p --source p".split()).fails("failed: target_is_source")
+    changed = leat(*"remote set w --compression zstd --check-interval 2m".split()).json()
+    assert changed["limits"].items() >= {"compression": "zstd", "check_interval_ms": 120000}.items()
+    assert leat("remote", "reencrypt").json()["already_current"] == 2
+
+    parent.put("1", "2" * 2000, "3")
+    leat(*"topic attach p c --remote w --remote-topic t --from earliest".split()).ok()
+    assert leat("remote", "ls").json()["remotes"][1]["links"] == ["p/c"]
+    wait = "topic wait p c --lag-zero --interval 50ms".split()
+    stalled = leat(*wait)
+    assert stalled.status == 2
+    assert "record_too_large, stuck at partition 0, offset 1" in stalled.stderr
+    assert "record_too_large" in leat(*"topic children p --partitions".split()).ok().stdout.decode()
+    leat(*"topic detach p c".split()).fails("unshipped records")
+    leat(*"remote rm w".split()).fails("remote is in use")
+
+    leat(*"topic skip p c --partition 0 --offset 1".split()).ok()
+    assert leat(*"topic pause p c --reason x".split()).json()["remote"]["pause_reason"] == "x"
+    assert leat(*wait).status == 2
+    site.node.restart()  # Or the resume's check would come too soon after the attach's.
+    leat(*"topic resume p c".split()).ok()
+    assert leat(*wait).ok().lines == ["c: reached (lag 0, state running)"]
+    assert [message["payload"] for message in copy.take_many(copy.stored())] == [1, 3]
+    for words in "lag", "server report", "topic ls", "topic info c", "export", "topic detach p c":
+        leat(*words.split()).ok()
+    assert leat(*"remote rm w".split()).ok().lines == ["deleted w"]

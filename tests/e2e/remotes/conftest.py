@@ -6,8 +6,8 @@ import pytest
 
 from harness.certificates import Authority
 from harness.scratch import scratch_folders
+from harness.sites import Site, site_certificate
 from remotes.contract_target import ContractTarget
-from remotes.sites import Site, site_certificate
 
 
 @pytest.fixture(scope="package")

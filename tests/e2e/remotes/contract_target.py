@@ -7,7 +7,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from harness.client import basic
-from remotes.sites import PASSWORD
+from harness.sites import PASSWORD
 
 CONTRACT_FIELDS = {"payload", "payload_encoding", "key", "key_encoding", "partition"}
 # No answer, log or metric of a sender may have it.

@@ -1,9 +1,9 @@
 """A remote child's stub, its listing, and the rules for attaching, pausing and deleting it."""
 
 from harness.client import fresh_name
+from harness.sites import WEEK_MS, Link
 from harness.users import allow, new_user
 from remotes.contract_target import refusal
-from remotes.sites import WEEK_MS, Link
 
 DAY_MS = WEEK_MS // 7
 

@@ -5,8 +5,8 @@ import json
 import random
 
 from harness.client import payload_of
+from harness.sites import Link
 from harness.waiting import eventually
-from remotes.sites import Link
 
 MIB = 1 << 20
 

@@ -6,8 +6,8 @@ import re
 import pytest
 
 from harness.client import basic
+from harness.sites import PASSWORD, SECRET
 from harness.users import allow, new_user
-from remotes.sites import PASSWORD, SECRET
 
 NEW_SECRET = hashlib.sha256(b"the second secret").hexdigest()
 TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ")
