@@ -86,6 +86,11 @@ static struct store_limits draw_limits(struct prng *prng)
     limits.broker.schema_bytes = (size_t)1 << (10 + prng_below(prng, 12));
     limits.broker.linger_links = 1 + prng_below(prng, 4);
     limits.broker.linger_ms = prng_below(prng, 3) * 20;
+    /* From a stream of their own, since the seeds that are kept rest on the draws of the other. */
+    struct prng aside = {~prng->state};
+    limits.broker.fetch_bytes = some_kib(&aside, 1, 5);
+    limits.broker.object_bytes = some_kib(&aside, 1, 4);
+    limits.broker.compaction_keys = (size_t)4 << prng_below(&aside, 5);
     return limits;
 }
 

@@ -3,6 +3,7 @@
 
 #include "sim/cluster/operator.h"
 #include "sim/cluster/queue.h"
+#include "sim/cluster/shelves.h"
 
 #define REQUESTS_AT_ONCE 64
 
@@ -53,8 +54,8 @@ void clients_act(struct world *world, struct site *site)
 {
     if (!site || site->is_stopping || world->open_requests >= REQUESTS_AT_ONCE)
         return;
-    if (world->queue) {
-        queue_act(site);
+    if (world->queue || world->shelves) {
+        (world->queue ? queue_act : shelves_act)(site);
         return;
     }
     operator_go_on(site);

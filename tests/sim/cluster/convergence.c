@@ -82,7 +82,7 @@ static const char *cluster_unrest(const struct node *leader, size_t site_count)
     }
     if (members_count(catalogue) != site_count || status.voters + status.nonvoters != site_count)
         return "the members are not the nodes that run";
-    if (status.is_reconfiguring || status.voters != (site_count >= 5 ? 5 : 3))
+    if (status.is_reconfiguring || status.voters != (site_count >= 5 ? 5 : MIN(site_count, 3)))
         return "the number of voters is wrong";
     if (catalogue->moves.count)
         return "a move is left";

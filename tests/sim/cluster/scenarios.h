@@ -47,6 +47,12 @@ void replicas_fall_to_one_during_a_failover(uint64_t seed);
 void a_leader_meets_a_damaged_record(uint64_t seed);
 void a_node_returns_with_damaged_files(uint64_t seed);
 
+/* scenarios_rewrites.c */
+void a_node_crashes_at_each_step_of_a_rewrite(uint64_t seed);
+void copies_fail_over_during_rewrites(uint64_t seed);
+void partitions_move_during_rewrites(uint64_t seed);
+void a_followers_rot_is_found_by_the_scrub(uint64_t seed);
+
 /* scenarios_leases.c */
 void a_lease_is_given_back_after_its_partition_has_moved(uint64_t seed);
 

@@ -112,8 +112,11 @@ void only_a_copy_that_lacks_acks_is_in_reach(uint64_t seed)
         subject_await_202(&subject);
     for (size_t i = 0; i < subject.follower_count; i++) {
         faults_isolate(subject.followers[i], true, true);
-        while (subject_standing(&subject, subject.followers[i]) == STANDING_IN_SYNC)
-            world_run(world, 100);
+        for (uint64_t end_ms = world->now_ms + 2 * DEFAULT_DEAD_AFTER_MS;
+             subject_standing(&subject, subject.followers[i]) == STANDING_IN_SYNC;
+             world_run(world, 100))
+            EXPECT(world->now_ms < end_ms, "%s is cut off, and stays in sync",
+                   subject.followers[i]->name);
     }
     const struct share *share = partition_share(site_partition(subject.leader, subject.id));
     uint64_t consumed_before = share->consumed_messages;

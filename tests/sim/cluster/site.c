@@ -58,6 +58,15 @@ static void choose_way_in(struct site *site, bool founds)
     site->machine.parts.consensus.awaits_others = member || site->options.peer_count;
 }
 
+static void equip_for_rewrites(struct site *site)
+{
+    struct world *world = site->world;
+    struct node_parts *parts = &site->machine.parts;
+    parts->objects = &world->objects.objects;
+    parts->limits.broker.segment_bytes = KIB << world_draw(world, 4);
+    parts->limits.broker.compression = world_one_in(world, 3) ? 0 : 1;
+}
+
 void site_enlist(struct site *site)
 {
     struct world *world = site->world;
@@ -70,6 +79,8 @@ void site_enlist(struct site *site)
     machine->cluster = &site->options;
     machine->network = &site->socket->network;
     choose_way_in(site, founds);
+    if (world->recipe.rewrites)
+        equip_for_rewrites(site);
     site->is_enlisted = true;
     site->disk_delay_ms = world_draw(world, DISK_DELAY_MS + 1);
     site_boot(site);

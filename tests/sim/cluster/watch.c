@@ -60,6 +60,14 @@ bool watch_report(void)
         [SIGHT_CAME_DUE] = "deliveries of scheduled jobs",
         [SIGHT_DEAD_LETTER] = "dead letters",
         [SIGHT_REDRIVEN] = "dead letters that came back",
+        [SIGHT_BROKEN_REWRITE] = "faults during a rewrite",
+        [SIGHT_COMPACTED] = "messages that compaction had removed",
+        [SIGHT_EXPIRED_TOMBSTONE] = "messages whose tombstone had expired",
+        [SIGHT_READ_PACK] = "packs that were read back",
+        [SIGHT_READ_OBJECT] = "objects that were read back",
+        [SIGHT_FALSE_UPLOAD] = "uploads that only seemed to succeed",
+        [SIGHT_SWEEP] = "offloaded logs that were trimmed",
+        [SIGHT_SCRUBBED] = "followers whose rot was repaired",
     };
     bool has_all = true;
     for (int sight = 0; sight < SIGHT_COUNT; sight++) {

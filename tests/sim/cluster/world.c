@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "sim/cluster/clients.h"
 #include "sim/cluster/queue.h"
+#include "sim/cluster/shelves.h"
 #include "sim/cluster/watch.h"
 
 /* Far more than any burst of work needs: beyond them, a node keeps its core busy for nothing. */
@@ -55,6 +56,7 @@ struct world *world_new(uint64_t seed, struct recipe recipe)
     world->recipe = recipe;
     int rack_count = recipe.most_copies ? (int)world_draw(world, 4) : 0;
     list_init(&world->consumes);
+    sim_objects_init(&world->objects, ~seed);
     switchboard_init(&world->board, prng_next(&world->prng), &world->now_ms);
     world->board.delay_ms = 1 << world_draw(world, 5);
     world->board.tap = watch_frame;
@@ -82,6 +84,8 @@ void world_free(struct world *world)
     switchboard_free(&world->board);
     ledger_free(&world->ledger);
     queue_free(world->queue);
+    shelves_free(world->shelves);
+    sim_objects_free(&world->objects);
     ARRAY_FREE(&world->leases);
     free(world);
 }
@@ -104,7 +108,7 @@ static void run_site(struct site *site)
     if (!was_idle && world->now_ms >= site->disk_due_ms && !site->is_disk_hung)
         has_input = was_idle = machine_work(machine);
     if (sim_disk_is_stopped(machine->disk)) {
-        site_cut_power(site);
+        (site->keeps_power ? site_kill : site_cut_power)(site);
         return;
     }
     EXPECT(machine_is_well(machine), "%s has failed: %s", site->name,

@@ -5,6 +5,7 @@
 #include "sim/cluster/switchboard.h"
 #include "sim/machine.h"
 #include "sim/seeds.h"
+#include "support/sim_objects.h"
 
 #define SITES_MAX SOCKETS_MAX
 #define DEFAULT_DEAD_AFTER_MS 30000
@@ -20,6 +21,7 @@ struct recipe {
     bool has_single_sources;
     size_t founder_count;   /* Or 0 for any, and members may leave early on. */
     uint64_t dead_after_ms; /* Or 0 for a short time. */
+    bool rewrites;          /* Nodes have small segments and the object store, and may compress. */
 };
 
 /* One of a node's partitions, as it was when last looked at. */
@@ -47,6 +49,7 @@ struct site {
     bool is_stopping; /* It gets no more requests. */
     bool has_input;
     bool is_disk_full;
+    bool keeps_power;       /* When its disk stops, only the process ends. */
     bool may_be_damaged;    /* Where nobody has read yet. */
     uint64_t disk_delay_ms; /* The most that a step of a job takes. */
     uint64_t disk_due_ms;
@@ -77,7 +80,9 @@ struct world {
     uint64_t calm_ms;     /* From then on no fault was at work, nor its aftermath. */
 
     struct ledger ledger;
-    struct queue *queue; /* Or NULL. A world with one has no families. */
+    struct queue *queue;     /* Or NULL. A world with one has no families. */
+    struct shelves *shelves; /* The same. */
+    struct sim_objects objects;
     ARRAY(struct held_lease) leases;
     struct list consumes;
     size_t open_requests;
