@@ -15,10 +15,8 @@ struct latest_slot {
 
 void latest_init(struct latest *latest, struct hash128 secret, size_t count_max)
 {
-    *latest =
-        (struct latest){secret,         0,
-                        count_max,      0,
-                        FIRST_CAPACITY, memory_zeroed(FIRST_CAPACITY, sizeof(struct latest_slot))};
+    *latest = (struct latest){secret, .count_max = count_max, .capacity = FIRST_CAPACITY};
+    latest->slots = memory_zeroed(latest->capacity, sizeof *latest->slots);
 }
 
 static struct latest_slot *slot_for(const struct latest *latest, uint64_t low, uint32_t high)

@@ -1,8 +1,9 @@
 #include "net/s3_xml.h"
 
-#include "base/macros.h"
 #include <ctype.h>
 #include <stdio.h>
+
+#include "base/macros.h"
 
 #define CODE_BYTES_MAX 64
 #define NAME_BYTES_MAX 128
@@ -96,8 +97,11 @@ bool s3_xml_listing(struct slice xml, struct slice prefix, struct object_listing
     bool ok = slice_is(is_truncated, "false") ||
               (put_unescaped(&next, token) &&
                !slice_equal(buffer_slice(&next), buffer_slice(&listing->token)));
-    buffer_free(&listing->token);
-    listing->token = next;
+    if (ok) {
+        listing->token.size = 0;
+        buffer_put(&listing->token, buffer_slice(&next));
+    }
+    buffer_free(&next);
     return ok;
 }
 

@@ -18,7 +18,8 @@ static void check_record(const struct record *record)
               slice_equal(again.headers, record->headers) &&
               slice_equal(again.subject, record->subject) && slice_equal(again.id, record->id) &&
               again.due_ms == record->due_ms && again.group == record->group &&
-              again.no_copy == record->no_copy);
+              again.no_copy == record->no_copy && again.is_tombstone == record->is_tombstone &&
+              again.is_sealed == record->is_sealed && slice_equal(again.seals, record->seals));
     buffer_free(&out);
 
     struct slice name;
@@ -44,6 +45,15 @@ static void seal_records(char *batch, struct batch_header header)
     }
 }
 
+static void check_part(const char *batch, struct batch_header header)
+{
+    struct buffer part = {0};
+    uint64_t end = batch_end_offset(batch);
+    if (header.count > 1 && batch_put_part(&part, batch, header.base_offset + 1, end))
+        INVARIANT(batch_is_sound(part.data) && batch_end_offset(part.data) == end);
+    buffer_free(&part);
+}
+
 static void check_batch(char *batch, size_t size)
 {
     const struct batch_place place = {0};
@@ -53,7 +63,13 @@ static void check_batch(char *batch, size_t size)
     if (!batch_header_is_valid((struct slice){batch, size}, &place))
         return;
 
+    if (batch_is_void(batch)) {
+        INVARIANT(size == BATCH_HEADER_SIZE && batch_is_sound(batch) &&
+                  !batch_record(batch, 0, &(struct record){0}));
+        return;
+    }
     seal_records(batch, header);
+    check_part(batch, header);
     const char *table = batch + size - (size_t)header.count * TABLE_ENTRY_SIZE;
     for (uint32_t i = 0; i < header.count; i++) {
         struct record record;

@@ -179,6 +179,71 @@ TEST(it_fills_by_count_or_by_size)
     assert_int_equal(records_that_fit(BATCH_FULL_SIZE - BATCH_HEADER_SIZE - 1), 1);
 }
 
+PROPERTY(a_part_has_the_same_records_at_the_same_offsets)
+{
+    uint32_t count = 1 + (uint32_t)prng_below(prng, 30);
+    uint32_t first = (uint32_t)prng_below(prng, count);
+    uint32_t end = first + 1 + (uint32_t)prng_below(prng, count - first);
+    struct buffer whole = {0};
+    struct buffer part = {0};
+    sample_batch(prng, count, &whole);
+    batch_stamp(whole.data, &stamp, &place);
+    assert_true(
+        batch_put_part(&part, whole.data, stamp.base_offset + first, stamp.base_offset + end));
+
+    struct batch_header header = batch_header_of(part.data);
+    assert_int_equal(header.size, part.size);
+    assert_int_equal(header.base_offset, stamp.base_offset + first);
+    assert_int_equal(header.count, end - first);
+    assert_int_equal(header.time_ms, stamp.time_ms);
+    assert_int_equal(header.leader_epoch, stamp.leader_epoch);
+    assert_int_equal(batch_is_part(part.data), header.count < count);
+    for (uint32_t i = first; i < end; i++) {
+        struct record record;
+        struct record wanted;
+        assert_true(batch_record(part.data, i - first, &record));
+        assert_true(batch_record(whole.data, i, &wanted));
+        assert_same_record(&record, &wanted);
+    }
+    buffer_free(&whole);
+    buffer_free(&part);
+}
+
+TEST(a_damaged_record_never_gets_a_new_checksum_in_a_part)
+{
+    struct buffer whole = batch_of_three(7);
+    struct buffer part = {0};
+    whole.data[BATCH_HEADER_SIZE + 1] ^= 1;
+    assert_false(batch_put_part(&part, whole.data, 0, stamp.base_offset + 2));
+    assert_int_equal(part.size, 0);
+    assert_true(batch_put_part(&part, whole.data, stamp.base_offset + 1, UINT64_MAX));
+    assert_true(batch_is_sound(part.data));
+    buffer_free(&whole);
+    buffer_free(&part);
+}
+
+PROPERTY(a_void_and_its_parts_stand_for_offsets_without_records)
+{
+    struct batch_header header = stamp;
+    struct buffer gap = {0};
+    struct buffer part = {0};
+    header.count = 1 + (uint32_t)(sample_number(prng) % UINT32_MAX);
+    uint32_t skipped = (uint32_t)prng_below(prng, header.count);
+    batch_put_void(&gap, header);
+    assert_true(batch_put_part(&part, gap.data, stamp.base_offset + skipped, UINT64_MAX));
+    header = batch_header_of(part.data);
+    batch_stamp(part.data, &header, &place);
+
+    assert_int_equal(part.size, BATCH_HEADER_SIZE);
+    assert_true(batch_header_is_valid(buffer_slice(&part), &place));
+    assert_true(batch_is_void(part.data) && batch_is_part(part.data) && batch_is_sound(part.data));
+    assert_int_equal(header.base_offset, stamp.base_offset + skipped);
+    assert_int_equal(batch_end_offset(part.data), batch_end_offset(gap.data));
+    assert_false(batch_record(part.data, 0, &(struct record){0}));
+    buffer_free(&gap);
+    buffer_free(&part);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -190,6 +255,9 @@ int main(void)
         cmocka_unit_test(it_is_valid_at_no_other_place),
         cmocka_unit_test(the_records_of_one_batch_are_not_valid_under_the_header_of_another),
         cmocka_unit_test(it_fills_by_count_or_by_size),
+        PROPERTY_TEST(a_part_has_the_same_records_at_the_same_offsets, 200),
+        cmocka_unit_test(a_damaged_record_never_gets_a_new_checksum_in_a_part),
+        PROPERTY_TEST(a_void_and_its_parts_stand_for_offsets_without_records, 100),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
