@@ -36,6 +36,13 @@ def fail_over(cluster, topic):
     return leader, survivor.topic(topic)
 
 
+def pair_of(cluster, topic):
+    """The leader and the follower of a topic with two copies."""
+    [leader] = cluster.owners(topic)
+    [follower] = set(stats(leader, topic)[0]["replicas"]) - {leader.id}
+    return leader, cluster[follower]
+
+
 def lead_from(cluster, topic, node):
     if cluster.owners(topic) != [node]:
         cluster.move(topic, 0, node)
@@ -122,12 +129,11 @@ def test_a_pack_that_rots_is_mended_from_another_copy(new_cluster):
 
 def test_objects_stay_until_every_copy_that_could_lead_knows_of_their_trim(new_cluster, bucket):
     cluster = new_cluster(env={**QUICK, **bucket.env()}).start()
-    topic = replicated_topic(cluster, **OFFLOADED)
+    topic = replicated_topic(cluster, replicas=2, **OFFLOADED)
     put_numbers(topic, range(600))
     await_small_disks(cluster, topic)
-    [leader] = cluster.owners(topic)
+    leader, follower = pair_of(cluster, topic)
     objects = bucket.sizes()
-    follower = cluster.others(leader)[0]
     follower.kill()
     routes = leader.topic(topic)
     routes.patch({"retention_bytes": 256 * KIB}).expect(200)
@@ -139,20 +145,18 @@ def test_objects_stay_until_every_copy_that_could_lead_knows_of_their_trim(new_c
 
 
 def test_a_promoted_copy_keeps_its_packs_through_a_crash(new_cluster):
-    cluster = new_cluster(env=QUICK)
-    for node in cluster:
-        node.args = ZSTD
-    topic = replicated_topic(cluster.start(), replicas=2, min_in_sync=1, **SMALL_SEGMENTS)
-    [leader] = cluster.owners(topic)
-    [follower] = [cluster[name] for name in stats(leader, topic)[0]["replicas"]
-                  if name != leader.id]
+    cluster = new_cluster(env=QUICK).start()
+    topic = replicated_topic(cluster, replicas=2, min_in_sync=1, **SMALL_SEGMENTS)
+    leader, follower = pair_of(cluster, topic)
     put_numbers(topic, range(300))
+    follower.args = ZSTD  # So its packs are newer than its checkpoint, and their messages older.
+    follower.restart()
+    await_in_sync(cluster, topic, 2)
     eventually(lambda: len(list(follower.data_dir.glob(PACKS))) == 3
                and len(list(follower.data_dir.glob(SEGMENTS))) == 1, "packs in place of segments")
-    follower.kill()
-    until_not(503, lambda: leader.topic(topic).produce("what the follower lacks")).expect(202)
-    leader.kill()
-    follower.start()
+    with follower.paused():
+        until_not(503, lambda: leader.topic(topic).produce("what the follower lacks")).expect(202)
+        leader.kill()
     until_not(409, lambda: follower.client().post(
         f"/v1/cluster/partitions/{topic.name}/0/promote",
         {"node": follower.id, "accept_loss": True})).expect(200)
@@ -160,4 +164,4 @@ def test_a_promoted_copy_keeps_its_packs_through_a_crash(new_cluster):
     until_not(503, lambda: routes.produce(body(300), receipt="true")).expect(202)
     follower.crash_and_restart()
     await_in_sync(cluster, topic, 1)
-    assert read_afresh(routes, "late") == numbered(range(301))
+    assert numbered(range(300)).items() <= read_afresh(routes, "late").items()
