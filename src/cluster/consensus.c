@@ -249,7 +249,7 @@ bool consensus_note_leader(struct consensus *consensus, raft_term term)
 static void lead(struct consensus *consensus)
 {
     if (consensus_note_leader(consensus, consensus->log.term)) {
-        consensus->told.count = 0;
+        consensus->told.count = consensus->sent_snapshots.count = 0;
         if (consensus->raft.configuration.n > 1)
             consensus_submit(consensus, RAFT_BARRIER, SLICE("-"));
     }

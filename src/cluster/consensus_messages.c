@@ -122,9 +122,39 @@ static uint64_t awaited_write(const struct consensus *consensus, const struct ra
     return consensus->writes_taken + (consensus->unwritten.records.size > 0);
 }
 
+static struct sent_snapshot *snapshot_sent_to(struct consensus *consensus, raft_id follower)
+{
+    ARRAY_EACH (sent, &consensus->sent_snapshots) {
+        if (sent->follower == follower)
+            return sent;
+    }
+    *ARRAY_PUSH(&consensus->sent_snapshots) = (struct sent_snapshot){.follower = follower};
+    return ARRAY_LAST(&consensus->sent_snapshots);
+}
+
+/* Heartbeats overtake a large snapshot, and libraft may ask for another each time that one of them
+ * is rejected. Making those would leave no time to send the first. */
+static bool has_snapshot_under_way(struct consensus *consensus, raft_id follower)
+{
+    const struct sent_snapshot *sent = snapshot_sent_to(consensus, follower);
+    return host_steady_ms(consensus->host) < sent->until_ms &&
+           consensus_matched(consensus, (uint32_t)follower) < sent->index;
+}
+
+static void time_snapshot(struct consensus *consensus, const struct letter *letter)
+{
+    uint64_t timeout_ms = INSTALL_MS + rpc_transit_ms(letter->bytes.size);
+    raft_set_install_snapshot_timeout(&consensus->raft, (unsigned)timeout_ms);
+    *snapshot_sent_to(consensus, letter->number) = (struct sent_snapshot){
+        letter->number, consensus->applied, consensus->raft.now + timeout_ms};
+}
+
 void messages_queue(struct consensus *consensus, const struct raft_message *message)
 {
     if (consensus->outbox.count == LETTERS_MAX) /* The disk is stuck, and Raft will repeat it. */
+        return;
+    if (message->type == RAFT_INSTALL_SNAPSHOT &&
+        has_snapshot_under_way(consensus, message->server_id))
         return;
     struct letter *letter = ARRAY_PUSH(&consensus->outbox);
     *letter = (struct letter){(uint32_t)message->server_id,
@@ -135,8 +165,7 @@ void messages_queue(struct consensus *consensus, const struct raft_message *mess
     struct raft_message fields = *message;
     if (letter->is_bulk) {
         put_snapshot(consensus, &codec, &fields);
-        raft_set_install_snapshot_timeout(
-            &consensus->raft, (unsigned)(INSTALL_MS + rpc_transit_ms(letter->bytes.size)));
+        time_snapshot(consensus, letter);
     } else {
         code_fields(&codec, &fields);
     }
@@ -164,9 +193,12 @@ void messages_flush(struct consensus *consensus)
     ARRAY_EACH (letter, &consensus->outbox) {
         if (letter->write > consensus->writes_done)
             break;
-        if (consensus->post.send)
+        bool is_sent =
+            consensus->post.send &&
             consensus->post.send(consensus->post.context, letter->number, letter->address,
                                  buffer_slice(&letter->bytes), letter->is_bulk);
+        if (letter->is_bulk && !is_sent)
+            snapshot_sent_to(consensus, letter->number)->until_ms = 0;
         count++;
     }
     if (count)
@@ -179,6 +211,7 @@ void messages_free(struct consensus *consensus)
         drop_letters(consensus, consensus->outbox.count);
     ARRAY_FREE(&consensus->outbox);
     ARRAY_FREE(&consensus->told);
+    ARRAY_FREE(&consensus->sent_snapshots);
 }
 
 static uint64_t *told_index(struct consensus *consensus, raft_id id)

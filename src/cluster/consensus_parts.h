@@ -16,6 +16,13 @@ struct letter {
     uint64_t write; /* Which must be durable before it leaves. */
 };
 
+/* The last that one follower was sent. */
+struct sent_snapshot {
+    raft_id follower;
+    raft_index index;
+    uint64_t until_ms; /* It counts as lost after this. */
+};
+
 struct consensus {
     struct host *host;
     struct catalogue *catalogue;
@@ -40,6 +47,7 @@ struct consensus {
 
     ARRAY(struct letter) outbox;
     ARRAY(struct pair) told; /* For each follower, the commit index that it was last told. */
+    ARRAY(struct sent_snapshot) sent_snapshots;
     struct list proposals;
 
     raft_term led_term;

@@ -34,7 +34,7 @@ static void stop(struct consensus_rig *rig)
 struct consensus_rig *consensus_rig_new(uint64_t snapshot_threshold, uint64_t trailing_entries)
 {
     struct consensus_rig *rig = NEW(struct consensus_rig);
-    rig->host = (struct host){.steady_us = steady_us, .random = draw};
+    rig->host = (struct host){.steady_us = steady_us, .wall_ms = host_steady_ms, .random = draw};
     rig->options = (struct consensus_options){"node-1", snapshot_threshold,
                                               RIG_SNAPSHOT_INTERVAL_MS, trailing_entries, false};
     catalogue_init(&rig->expected);
