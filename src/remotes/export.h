@@ -42,6 +42,9 @@ struct export
     struct target target;
     enum condition verdict; /* Of the last check. */
     uint64_t verified_ms;   /* On the wall clock, or 0. */
+
+    enum condition logged; /* An outage meets every lane, and is worth one line. */
+    uint64_t quiet_until_ms;
 };
 
 void exports_follow(struct remotes *remotes);

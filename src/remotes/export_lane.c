@@ -178,22 +178,36 @@ static uint64_t wait_after(struct export_lane *lane, const struct https_call *ca
     return NEVER;
 }
 
+static void report(const struct export_lane *lane)
+{
+    struct export *export = lane->export;
+    struct host *host = export->remotes->cluster->host;
+    const struct topic_entry *stub = export_stub(export);
+    uint64_t now_ms = host_steady_ms(host);
+    bool is_known = !condition_is_about_record(lane->condition) &&
+                    lane->condition == export->logged && now_ms < export->quiet_until_ms;
+    if (!stub || is_known || export->remotes->is_stopping)
+        return;
+    export->logged = lane->condition;
+    export->quiet_until_ms = now_ms + STALL_RETRY_MS;
+    LOG(host->logger, WARN, "a remote child is held up", LOG_TEXT("link", stub->config.name),
+        LOG_NUMBER("partition", lane->key.partition), LOG_NUMBER("offset", lane->blocked_offset),
+        LOG_TEXT("state", condition_name(lane->condition)));
+}
+
 static void meet_refusal(struct export_lane *lane, const struct https_call *call,
                          enum condition condition)
 {
-    const struct topic_entry *stub = export_stub(lane->export);
     if (condition_is_about_record(condition) && lane->piece > 1) {
         lane->piece_max = lane->piece / 2;
         join_line(lane);
         return;
     }
     lane->blocked_offset = lane->records.items[lane->sent].offset;
-    if (stub && condition != lane->condition && !lane->export->remotes->is_stopping)
-        LOG(lane->export->remotes->cluster->host->logger, WARN, "a remote child is held up",
-            LOG_TEXT("link", stub->config.name), LOG_NUMBER("partition", lane->key.partition),
-            LOG_NUMBER("offset", lane->blocked_offset),
-            LOG_TEXT("state", condition_name(condition)));
+    bool is_new = condition != lane->condition;
     lane->condition = condition;
+    if (is_new)
+        report(lane);
     stall(lane, wait_after(lane, call));
 }
 

@@ -56,9 +56,10 @@ static void ask_others(struct round *round, const json_t *question)
     struct api *api = round->call->api;
     char *text = json_dumps(question, JSON_COMPACT);
     MEMBERS_EACH (member, api->catalogue) {
+        /* This node too, so that every node lists them in one order. */
+        json_object_setn_new(round->answers, member->name.data, member->name.size, json_null());
         if (member->number == cluster_self(api->cluster))
             continue;
-        json_object_setn_new(round->answers, member->name.data, member->name.size, json_null());
         canvass_ask(&round->canvass, cluster_peer(api->cluster, member->number), WIRE_REMOTES,
                     slice_of(text),
                     json_object_get(question, "check") ? CHECK_PATIENCE_MS : PATIENCE_MS);

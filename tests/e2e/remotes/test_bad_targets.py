@@ -44,16 +44,43 @@ def test_only_a_202_counts_as_stored(east, mock):
 
 def test_an_outage_ends_by_itself(east, mock):
     parent = east.create_topic()
-    link = east.link(parent, mock)
-    link.await_sent()
+    link = east.link(parent, mock, lanes=4)
+    eventually(lambda: link.status()["target_verified_at"], "the first check")
     mock.hangs_up, mock.faults = True, {"batch": b""}
-    parent.put("1")
+    parent.put_batch(range(4))
     link.await_status(state="unavailable")
     eventually(lambda: link.metric("fanout_remote_lag_seconds") > 0.3, "the lag to grow")
     assert 0 < link.metric("fanout_remote_retention_headroom_seconds") < 7 * 24 * 3600
     mock.hangs_up, mock.faults = False, {}
     link.await_sent()
-    assert numbers(mock) == [1]
+    assert sorted(numbers(mock)) == [0, 1, 2, 3]
+    assert east.node.log().count("a remote child is held up") == 1
+
+
+def test_what_retention_takes_during_an_outage_is_counted(east, mock):
+    mock.faults = {"batch": refusal(500)}
+    parent = east.create_topic(retention_bytes=1 << 20)
+    link = east.link(parent, mock)
+    for _ in range(20):
+        parent.put_batch(["x" * 1000] * 100)
+    eventually(lambda: parent.stats()[0]["oldest_offset"], "retention")
+    mock.faults = {}
+    link.await_sent()
+    assert 0 < link.metric("fanout_child_dropped_messages") == 2000 - len(mock.stored)
+
+
+def test_a_deleted_remote_lingers_until_its_requests_end(east, mock):
+    released = threading.Event()
+    mock.faults = {"batch": lambda _: released.wait(PATIENCE_S) and refusal(500)}
+    link = east.link(east.create_topic(), mock, {"max_in_flight": 1}, lanes=3)
+    link.parent.put_batch(range(9))
+    eventually(lambda: "batch" in mock.steps, "a request")
+    east.client().delete(f"/v1/remotes/{link.remote}", force="true").expect(204)
+    assert east.node.read("/v1/remotes")["lingering"] == [{"name": link.remote, "node": "n1"}]
+    link.parent.delete(force="true").expect(204)
+    eventually(lambda: not east.node.read("/v1/remotes")["lingering"], "the request to end")
+    released.set()
+    assert mock.steps.count("batch") == 1
 
 
 def test_a_hanging_target_holds_up_no_produce_no_other_link_and_no_stop(east, west, mock):

@@ -101,17 +101,17 @@ def test_three_nodes_send_through_the_death_of_their_leader(new_site, west, back
     copy = west.create_topic(parent.name, partitions=2)
     link = east.link(parent, west, lanes=2)
     nodes = east.node.read(f"/v1/remotes/{link.remote}")["nodes"]
-    assert sorted((node["node"], node["state"]) for node in nodes) == [
+    assert [(node["node"], node["state"]) for node in nodes] == [
         ("n1", "ready"), ("n2", "ready"), ("n3", "ready")]
     spare = east.add_remote(west)
 
     with load_then_compare(background, link, copy) as await_progress:
         leader = east.leader()
         leader.kill()
-        east.await_status(leader, "dead")
+        link.await_status(lag_complete=True)
         await_progress()
         assert east.node.read("/v1/remotes")["not_answering"] == [leader.id]
         for refused in (east.change_remote(spare, limits={"max_in_flight": 1}),
                         east.attach(parent, spare, remote_topic="other")):
             assert refused.expect(412).json()["members"] == [leader.id]
-    link.post("pause").expect(200)
+    east.node.client().post(f"{link.path}/pause").expect(200)
