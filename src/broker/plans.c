@@ -8,9 +8,16 @@
 /* Should stale metadata bring a link back, it goes on where it stood, and copies nothing twice. */
 #define ENDED_CURSORS_KEPT 128
 
+/* Until its log is filled, a link's start would push the log's end past what is still to come. */
+static bool is_being_restored(const struct partition *partition)
+{
+    return partition->topic->broker->catalogue->restoration.backup_id != 0;
+}
+
 static void bind_cursors(struct partition *partition, const struct link *link)
 {
-    uint64_t start = link_start_offset(link, partition->log.id.index);
+    uint64_t start =
+        is_being_restored(partition) ? 0 : link_start_offset(link, partition->log.id.index);
     /* Only after damage. Offsets that the link has seen are never given again. */
     if (start > partition->log.next_offset)
         partition->log.next_offset = partition->log.high_watermark = start;
@@ -145,7 +152,8 @@ static void follow_partition(struct partition *partition)
         return;
     ARRAY_EACH (link, &topic_entry_of(partition->topic->config)->outgoing) {
         bind_cursors(partition, *link);
-        switch_plans(partition, *link);
+        if (!is_being_restored(partition))
+            switch_plans(partition, *link);
     }
     drop_old_ended_cursors(partition);
     links_wake(partition);
