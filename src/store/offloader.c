@@ -188,8 +188,10 @@ static bool clearance_is_due(struct offloader *offloader)
         return true;
     if (!store_is_due(store, clearance->due_ms))
         return false;
-    clearance->due_ms = store->now_ms + CLEARANCE_EVERY_MS;
+    /* Any other node looks again soon, since the leader may have died before its turn. */
     clearance->is_listing = consensus_status(store->consensus).is_leader;
+    clearance->due_ms =
+        store->now_ms + (clearance->is_listing ? CLEARANCE_EVERY_MS : CLEARANCE_DELAY_MS);
     return clearance->is_listing;
 }
 
