@@ -1,7 +1,6 @@
 #include "api/backup.h"
 
 #include "api/handlers.h"
-
 #include "meta/snapshot.h"
 
 #define BYTES_TYPE "application/octet-stream"

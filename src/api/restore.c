@@ -3,7 +3,6 @@
 #include "api/change.h"
 #include "api/handlers.h"
 #include "api/render.h"
-
 #include "meta/members.h"
 #include "meta/remotes.h"
 #include "meta/restoration.h"

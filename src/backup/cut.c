@@ -75,7 +75,8 @@ static bool is_same(const struct topic_entry *before, const struct topic_entry *
 {
     bool is_linked = before->outgoing.count || before->incoming.count;
     if (digest_of_readers(before) != digest_of_readers(after) ||
-        before->placements.count != after->placements.count)
+        before->placements.count != after->placements.count ||
+        (is_linked && before->schemas.versions.count != after->schemas.versions.count))
         return false;
     for (size_t i = 0; i < before->placements.count; i++) {
         const struct placement *old = &before->placements.items[i];
@@ -109,24 +110,34 @@ static void add(struct cut *cut, const struct saved_partition *saved, uint64_t r
                 uint64_t position)
 {
     uint64_t stream = shipment_stream(reader_id, saved->lineage, saved->id.index);
+    uint64_t renamed = shipment_stream(reader_id, 0, saved->id.index);
     if (!stream)
         return;
     number_map_ensure(&cut->indexes, stream, cut->streams.count);
-    *ARRAY_PUSH(&cut->streams) =
-        (struct cut_stream){shipment_stream(reader_id, 0, saved->id.index), position, 0};
+    *ARRAY_PUSH(&cut->streams) = (struct cut_stream){renamed, position, 0};
+    if (saved->lineage && renamed)
+        number_map_ensure(&cut->outdated, renamed, 0);
 }
 
 void cut_take_positions(struct cut *cut, struct saved_partition *saved, struct slice positions)
 {
     saved->state.size = 0;
     for (struct change change; change_take(&positions, &change);) {
-        if (change.kind == CHANGE_CURSOR)
+        if (change.kind == CHANGE_CURSOR) {
             add(cut, saved, change.cursor.port_id, change.cursor.progress.offset);
-        else if (change.kind == CHANGE_POSITION)
+        } else if (change.kind == CHANGE_POSITION) {
             add(cut, saved, shipment_group_reader(saved->id.topic_id, change.lease.group), 0);
+            change.lease.seek_id = 0; /* A restored catalogue knows of no seek. */
+        }
         if (change.kind != CHANGE_MARK)
             change_put(&saved->state, &change);
     }
+}
+
+/* Its mark would pass for that of the renamed stream, and drop copies that are owed. */
+static bool is_outdated(const struct cut *cut, uint64_t stream)
+{
+    return stream && number_map_find(&cut->outdated, stream);
 }
 
 static int compare_marks(const void *a, const void *b)
@@ -142,7 +153,7 @@ void cut_take_marks(struct cut *cut, struct saved_partition *saved, struct slice
     ARRAY(struct mark) kept = {0};
     for (struct change change; change_take(&marks, &change) && change.kind == CHANGE_MARK;) {
         struct cut_stream *stream = find(cut, change.mark.stream);
-        if (stream && change.mark.end <= stream->position)
+        if (stream ? change.mark.end <= stream->position : is_outdated(cut, change.mark.stream))
             continue;
         if (stream) {
             stream->reach = MAX(stream->reach, change.mark.end);
@@ -159,18 +170,25 @@ void cut_take_marks(struct cut *cut, struct saved_partition *saved, struct slice
     ARRAY_FREE(&kept);
 }
 
+static uint64_t reach_of(const struct cut *cut, const struct saved_partition *saved,
+                         uint64_t reader_id)
+{
+    const struct cut_stream *stream =
+        find(cut, shipment_stream(reader_id, saved->lineage, saved->id.index));
+    return stream ? stream->reach : 0;
+}
+
 void cut_finish(const struct cut *cut, struct saved_partition *saved)
 {
     struct buffer state = {0};
     struct change change;
-    for (struct slice rest = buffer_slice(&saved->state); change_take(&rest, &change);
-         change_put(&state, &change)) {
-        const struct cut_stream *stream =
-            change.kind == CHANGE_CURSOR
-                ? find(cut, shipment_stream(change.cursor.port_id, saved->lineage, saved->id.index))
-                : NULL;
-        if (stream)
-            change.cursor.reach = MAX(change.cursor.reach, stream->reach);
+    for (struct slice rest = buffer_slice(&saved->state); change_take(&rest, &change);) {
+        if (change.kind == CHANGE_CURSOR)
+            change.cursor.reach =
+                MAX(change.cursor.reach, reach_of(cut, saved, change.cursor.port_id));
+        /* A dead letter can be newer than all that was read of its source. */
+        if (change.kind != CHANGE_SETTLED || change.range.first < saved_end_offset(saved))
+            change_put(&state, &change);
     }
     buffer_free(&saved->state);
     saved->state = state;
@@ -179,5 +197,6 @@ void cut_finish(const struct cut *cut, struct saved_partition *saved)
 void cut_free(struct cut *cut)
 {
     number_map_free(&cut->indexes);
+    number_map_free(&cut->outdated);
     ARRAY_FREE(&cut->streams);
 }

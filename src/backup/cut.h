@@ -21,6 +21,7 @@ struct cut_stream {
 struct cut {
     struct number_map indexes; /* By stream. */
     ARRAY(struct cut_stream) streams;
+    struct number_map outdated; /* Streams of a first lineage that has ended. */
 };
 
 /* Overwrites `order` with all topics, destinations before their sources. */

@@ -1,15 +1,15 @@
 #include "backup/folder.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <sys/stat.h>
 
+#include "backup/contents.h"
 #include "base/memory.h"
 #include "format/codec.h"
-#include "store/segment_walk.h"
 
 #define LOCK "lock"
-#define READ_BYTES MIB
+#define CONTENTS "contents"
+#define PROGRESS "progress"
 
 static int compare_id(const void *key, const void *member)
 {
@@ -76,79 +76,43 @@ bool folder_load_catalogue(struct slice metadata, struct catalogue *catalogue)
     return true;
 }
 
-static void code_partition(struct codec *codec, struct saved_partition *saved, struct slice *pieces,
-                           struct slice *state)
-{
-    codec_partition(codec, &saved->id);
-    codec_small(codec, &saved->lineage);
-    codec_number(codec, &saved->start_offset);
-    codec_bytes(codec, pieces);
-    codec_bytes(codec, state);
-}
-
-static void code_head(struct codec *codec, struct folder *folder, struct slice *metadata)
-{
-    codec_id(codec, &folder->backup_id);
-    codec_id(codec, &folder->cluster_id);
-    codec_number(codec, &folder->time_ms);
-    codec_bytes(codec, metadata);
-}
-
-static bool parse(struct folder *folder, struct slice payload)
-{
-    struct codec codec = {.in = payload};
-    struct slice metadata = {0};
-    code_head(&codec, folder, &metadata);
-    buffer_put(&folder->metadata, metadata);
-    while (codec.in.size && !codec.failed) {
-        struct saved_partition fields = {0};
-        struct slice pieces = {0};
-        struct slice state = {0};
-        code_partition(&codec, &fields, &pieces, &state);
-        struct saved_partition *saved = folder_partition(folder, fields.id);
-        saved->lineage = fields.lineage;
-        saved->start_offset = fields.start_offset;
-        buffer_put(&saved->state, state);
-        for (struct change change; pieces.size; *ARRAY_PUSH(&saved->pieces) = change.segment) {
-            if (!change_take(&pieces, &change) || change.kind != CHANGE_SEGMENT ||
-                change.segment.form != SEGMENT_PACKED)
-                return false;
-        }
-    }
-    return !codec.failed;
-}
-
-static bool load(struct folder *folder, struct error *error)
+static bool load(struct folder *folder, const char *name, struct error *error)
 {
     struct buffer content = {0};
     struct slice payload;
-    bool ok =
-        (disk_read_file(&folder->disk, BACKUP_CONTENTS, &content) &&
-         disk_check_version(&folder->disk, BACKUP_CONTENTS, FILE_BACKUP, buffer_slice(&content))) ||
-        folder_fail(folder, error);
-    if (ok && (content.size < FILE_HEADER_SIZE ||
+    uint32_t version;
+    bool ok = (disk_read_file(&folder->disk, name, &content) &&
+               disk_check_version(&folder->disk, name, FILE_BACKUP, buffer_slice(&content))) ||
+              folder_fail(folder, error);
+    if (ok && (file_header_check(buffer_slice(&content), FILE_BACKUP, &version) != FILE_HEADER_OK ||
                frame_open(slice_after(buffer_slice(&content), FILE_HEADER_SIZE), 0,
                           FILE_HEADER_SIZE, &payload) != FRAME_OK ||
-               !parse(folder, payload)))
-        ok = error_set(error, "the backup is damaged: %s/" BACKUP_CONTENTS " fails its checksum",
-                       folder->path);
+               !contents_parse(folder, payload)))
+        ok =
+            error_set(error, "the backup is damaged: %s/%s fails its checksum", folder->path, name);
     buffer_free(&content);
     return ok;
 }
 
-static bool look_inside(struct folder *folder, bool *has_contents, bool *has_others)
+struct inside {
+    bool has_any;
+    bool has_lock;
+    bool has_contents;
+    bool has_progress;
+};
+
+static bool look_inside(struct folder *folder, struct inside *inside, struct error *error)
 {
     struct buffer names = {0};
-    bool ok = disk_list(&folder->disk, LAYOUT_ROOT, &names);
-    bool has_lock = false;
+    bool ok = disk_list(&folder->disk, LAYOUT_ROOT, &names) || folder_fail(folder, error);
+    *inside = (struct inside){0};
     for (struct slice rest = buffer_slice(&names); rest.size;) {
         struct slice name = slice_cut(&rest, '\0');
-        *has_contents |= slice_is(name, BACKUP_CONTENTS);
-        *has_others |= !slice_is(name, "lost+found");
-        has_lock |= slice_is(name, LOCK);
+        inside->has_any |= !slice_is(name, "lost+found");
+        inside->has_lock |= slice_is(name, LOCK);
+        inside->has_contents |= slice_is(name, CONTENTS);
+        inside->has_progress |= slice_is(name, PROGRESS);
     }
-    /* A first run was interrupted. */
-    *has_others &= !has_lock;
     buffer_free(&names);
     return ok;
 }
@@ -163,27 +127,42 @@ static bool take_lock(struct folder *folder, struct error *error)
            error_set(error, "another leat backup is writing to %s", folder->path);
 }
 
-bool folder_open(struct folder *folder, const char *path, bool for_writing, struct error *error)
+void folder_init(struct folder *folder, const char *path)
 {
     *folder = (struct folder){
         path, {ignore}, .disk.logger = &folder->logger, .partitions.compare = compare_id};
-    bool has_contents = false;
-    bool has_others = false;
+}
+
+bool folder_open_for_reading(struct folder *folder, struct error *error)
+{
+    struct inside inside;
     struct stat status;
-    if (!for_writing && stat(path, &status) != 0)
-        return error_set_system(error, errno, "cannot open the backup %s", path);
-    folder->disk.fs = fs_posix_open(path, error);
-    if (!folder->disk.fs)
+    if (stat(folder->path, &status) != 0)
+        return error_set_system(error, errno, "cannot open the backup %s", folder->path);
+    folder->disk.fs = fs_posix_open(folder->path, error);
+    if (!folder->disk.fs || !look_inside(folder, &inside, error))
         return false;
-    if (!look_inside(folder, &has_contents, &has_others))
-        return folder_fail(folder, error);
-    if (!has_contents && (!for_writing || has_others))
-        return error_set(error,
-                         for_writing ? "%s is not empty, and is no backup"
-                                     : "%s is no backup, or its first run did not finish: it has "
-                                       "no file " BACKUP_CONTENTS,
-                         path);
-    return (!for_writing || take_lock(folder, error)) && (!has_contents || load(folder, error));
+    return inside.has_contents ? load(folder, CONTENTS, error)
+                               : error_set(error,
+                                           "%s is no backup, or its first run did not finish: it "
+                                           "has no file " CONTENTS,
+                                           folder->path);
+}
+
+bool folder_open_for_writing(struct folder *folder, struct error *error)
+{
+    struct inside inside;
+    folder->disk.fs = fs_posix_open(folder->path, error);
+    if (!folder->disk.fs || !look_inside(folder, &inside, error))
+        return false;
+    if (inside.has_any && !inside.has_contents && !inside.has_lock)
+        return error_set(error, "%s is not empty, and is no backup", folder->path);
+    /* Another run may have ended meanwhile. */
+    if (!take_lock(folder, error) || !look_inside(folder, &inside, error))
+        return false;
+    if (inside.has_progress)
+        return load(folder, PROGRESS, error);
+    return !inside.has_contents || load(folder, CONTENTS, error);
 }
 
 void folder_close(struct folder *folder)
@@ -239,70 +218,50 @@ static void tidy(struct folder *folder)
     buffer_free(&names);
 }
 
-bool folder_commit(struct folder *folder, struct error *error)
+static bool store(struct folder *folder, const char *name, struct slice metadata,
+                  struct error *error)
 {
     struct buffer out = {0};
-    struct buffer pieces = {0};
-    struct codec codec = {.out = &out};
     size_t start = FILE_HEADER_SIZE + FRAME_HEADER_SIZE;
     file_header_put(buffer_extend(&out, start), FILE_BACKUP);
-    code_head(&codec, folder, &(struct slice){folder->metadata.data, folder->metadata.size});
-    ARRAY_EACH (member, &folder->partitions.members) {
-        struct saved_partition *saved = *member;
-        pieces.size = 0;
-        ARRAY_EACH (piece, &saved->pieces)
-            change_put(&pieces, &(struct change){CHANGE_SEGMENT, saved->id, .segment = *piece});
-        code_partition(&codec, saved, &(struct slice){pieces.data, pieces.size},
-                       &(struct slice){saved->state.data, saved->state.size});
-    }
+    contents_put(&out, folder, metadata);
     bool ok = out.size - start <= FRAME_PAYLOAD_MAX ||
               error_set(error, "the metadata and the groups' positions take more than 1 GiB");
     if (ok)
         frame_seal(out.data + FILE_HEADER_SIZE, out.size - start, 0, FILE_HEADER_SIZE);
     ok = ok && ((disk_sync_directory(&folder->disk, LAYOUT_TOPICS) &&
-                 disk_replace(&folder->disk, LAYOUT_ROOT, BACKUP_CONTENTS, buffer_slice(&out))) ||
+                 disk_replace(&folder->disk, LAYOUT_ROOT, name, buffer_slice(&out))) ||
                 folder_fail(folder, error));
-    if (ok)
-        tidy(folder);
-    buffer_free(&pieces);
     buffer_free(&out);
     return ok;
 }
 
-static bool verify_piece(struct folder *folder, struct partition_id id,
-                         const struct segment_summary *piece, struct error *error)
+/* Without the metadata, so that data keys lie in one file only. */
+bool folder_save_progress(struct folder *folder, struct error *error)
 {
-    struct segment_walk walk;
-    struct path path = layout_stored(id, piece);
-    if (!segment_walk_open(&walk, &folder->disk, NULL, id, piece, READ_BYTES))
-        return disk_is_missing(&folder->disk)
-                   ? error_set(error, "the backup is damaged: %s/%s is missing", folder->path,
-                               path.text)
-                   : folder_fail(folder, error);
-    uint64_t offset = piece->base_offset;
-    for (const char *batch;
-         (batch = segment_walk_next(&walk)) && batch_header_of(batch).base_offset == offset;) {
-        offset += batch_first_damage(batch);
-        if (offset != walk.offset)
-            break;
-    }
-    bool failed = segment_walk_failed(&walk);
-    segment_walk_close(&walk);
-    if (failed)
-        return folder_fail(folder, error);
-    return offset == piece->end_offset ||
-           error_set(error, "the backup is damaged: %s/%s, at offset %" PRIu64, folder->path,
-                     path.text, offset);
+    return store(folder, PROGRESS, SLICE(""), error);
 }
 
-bool folder_verify(struct folder *folder, struct error *error)
+static bool sync_topics(struct folder *folder, struct error *error)
 {
+    uint64_t synced_id = 0;
     ARRAY_EACH (member, &folder->partitions.members) {
         const struct saved_partition *saved = *member;
-        ARRAY_EACH (piece, &saved->pieces) {
-            if (!verify_piece(folder, saved->id, piece, error))
-                return false;
-        }
+        if (saved->pieces.count == 0 || saved->id.topic_id == synced_id)
+            continue;
+        synced_id = saved->id.topic_id;
+        if (!disk_sync_directory(&folder->disk, layout_topic(synced_id).text))
+            return folder_fail(folder, error);
     }
+    return true;
+}
+
+bool folder_commit(struct folder *folder, struct error *error)
+{
+    if (!sync_topics(folder, error) ||
+        !store(folder, CONTENTS, buffer_slice(&folder->metadata), error))
+        return false;
+    (void)disk_remove(&folder->disk, PROGRESS);
+    tidy(folder);
     return true;
 }

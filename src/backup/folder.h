@@ -7,8 +7,6 @@
 #include "meta/catalogue.h"
 #include "store/disk.h"
 
-#define BACKUP_CONTENTS "contents"
-
 struct saved_partition {
     struct partition_id id;
     uint32_t lineage;
@@ -17,7 +15,7 @@ struct saved_partition {
     struct buffer state;                  /* Changes. */
 };
 
-/* It must not move after folder_open. */
+/* It must not move after folder_init. */
 struct folder {
     const char *path;
     struct logger logger;
@@ -32,13 +30,16 @@ struct folder {
     struct sorted_set partitions;
 };
 
-/* Reads its contents. For writing, it may be new. Call folder_close afterwards in any case. */
-bool folder_open(struct folder *folder, const char *path, bool for_writing, struct error *error);
+void folder_init(struct folder *folder, const char *path);
+/* Reads its contents. Call folder_close afterwards in any case. */
+bool folder_open_for_reading(struct folder *folder, struct error *error);
+/* The same, but it may be new, and has the pieces that an interrupted run saved. */
+bool folder_open_for_writing(struct folder *folder, struct error *error);
 void folder_close(struct folder *folder);
 /* Makes its fields the backup, durably, and removes the packs that they do not name. */
 bool folder_commit(struct folder *folder, struct error *error);
-/* Reads every record. */
-bool folder_verify(struct folder *folder, struct error *error);
+/* Lets a later run go on from its pieces. The backup stays as it was. */
+bool folder_save_progress(struct folder *folder, struct error *error);
 /* With the disk's last error. Returns false. */
 bool folder_fail(const struct folder *folder, struct error *error);
 

@@ -21,7 +21,7 @@ static bool open_piece(struct piece_writer *writer)
         return false;
     pack_begin(&writer->builder, id, &summary, writer->level);
     writer->end_offset = summary.base_offset;
-    writer->is_open = writer->has_written = true;
+    writer->is_open = true;
     return true;
 }
 
@@ -103,9 +103,7 @@ bool pieces_close(struct piece_writer *writer, bool keeps)
 {
     bool ok = !writer->is_open || close_piece(writer, keeps) || !keeps;
     buffer_free(&writer->scratch);
-    return ok && (!writer->has_written ||
-                  disk_sync_directory(&writer->folder->disk,
-                                      layout_topic(writer->saved->id.topic_id).text));
+    return ok;
 }
 
 void pieces_drop_broken(struct folder *folder, struct saved_partition *saved)
@@ -117,6 +115,13 @@ void pieces_drop_broken(struct folder *folder, struct saved_partition *saved)
             saved->pieces.items[count].size)
         count++;
     saved->pieces.count = count;
+}
+
+void pieces_reset(struct saved_partition *saved, uint32_t lineage)
+{
+    saved->pieces.count = 0;
+    saved->start_offset = 0;
+    saved->lineage = lineage;
 }
 
 void pieces_trim(struct saved_partition *saved, uint64_t start_offset)

@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 #include <time.h>
 
+#include "backup/burials.h"
 #include "backup/cut.h"
 #include "backup/pieces.h"
 #include "base/duration.h"
@@ -20,6 +21,7 @@
 #define CUT_ATTEMPTS 10
 #define DRAIN_PATIENCE_NS (30 * NS_PER_S)
 #define COMMIT_PATIENCE_NS (10 * NS_PER_S)
+#define PROGRESS_EVERY_NS (5 * NS_PER_S)
 #define POLL_MS 20
 #define COMPRESSION_LEVEL 3
 #define NICENESS 10
@@ -31,13 +33,16 @@ struct backup {
     int level;
     int64_t rate; /* Bytes a second, or 0. */
     int64_t due_ns;
+    int64_t progress_due_ns;
+    uint64_t began_ms;
     uint64_t lost;
 
     struct catalogue catalogue;
     topic_order order;
     struct cut cut;
-    ARRAY(uint64_t)
-    accepted_ends; /* Of each partition in that order, when its positions were read. */
+    /* Of each partition in that order, when its positions were read. */
+    ARRAY(uint64_t) accepted_ends;
+    ARRAY(uint64_t) unknown_ids; /* Of topics that a node did not have. */
 };
 
 /* What a node has accepted for an owner that was away is in no partition yet. */
@@ -91,22 +96,24 @@ static bool fetch_catalogue(struct backup *backup, struct catalogue *catalogue, 
     buffer_put(&folder->metadata, buffer_slice(&backup->run.call.answer));
     if (!folder_load_catalogue(buffer_slice(&folder->metadata), catalogue))
         return error_set(error, "the server's metadata cannot be read; use a leat of its version");
-    if (folder->backup_id && folder->cluster_id != catalogue->cluster_id)
+    if (folder->cluster_id && folder->cluster_id != catalogue->cluster_id)
         return error_set(error, "%s is a backup of another cluster; use a new directory",
                          folder->path);
     folder->cluster_id = catalogue->cluster_id;
     return true;
 }
 
-/* Without an excerpt, as its topic was deleted meanwhile, `is_gone` is set. */
-static bool fetch_excerpt(struct backup *backup, struct excerpt *excerpt, bool *is_gone,
-                          struct error *error)
+/* Without an excerpt, as its topic is too new for a node or was deleted, `is_gone` is set. */
+static bool fetch_excerpt(struct backup *backup, struct partition_id id, struct excerpt *excerpt,
+                          bool *is_gone, struct error *error)
 {
     const struct call *call = &backup->run.call;
     bool ok = transfer_send(&backup->run, error);
     struct codec codec = {.in = buffer_slice(&call->answer)};
     *is_gone = call->status == CALL_NOT_FOUND;
     *excerpt = (struct excerpt){0};
+    if (*is_gone)
+        *ARRAY_PUSH(&backup->unknown_ids) = id.topic_id;
     if (ok)
         excerpt_code(&codec, excerpt);
     return ok ? (!codec.failed && excerpt_check_batches(excerpt->batches)) ||
@@ -131,16 +138,28 @@ static bool is_foreign(const struct piece_writer *writer, const struct excerpt *
            pieces_end_offset(writer) > excerpt->end_offset;
 }
 
+static bool save_progress(struct backup *backup, struct error *error)
+{
+    if (interrupt_now_ns() < backup->progress_due_ns)
+        return true;
+    backup->progress_due_ns = interrupt_now_ns() + PROGRESS_EVERY_NS;
+    if (!backup->folder.time_ms)
+        backup->folder.time_ms = backup->began_ms;
+    return folder_save_progress(&backup->folder, error);
+}
+
 static bool take_excerpt(struct backup *backup, struct piece_writer *writer,
                          const struct excerpt *excerpt, struct error *error)
 {
-    if (!writer->is_open && writer->saved->pieces.count == 0)
-        writer->saved->start_offset = MAX(writer->saved->start_offset, excerpt->start_offset);
+    struct saved_partition *saved = writer->saved;
+    size_t pieces = saved->pieces.count;
+    if (!writer->is_open && pieces == 0)
+        saved->start_offset = MAX(saved->start_offset, excerpt->start_offset);
     backup->lost += excerpt->lost;
     transfer_count(&backup->run, excerpt->batches);
-    keep_pace(backup, excerpt->batches.size);
-    return pieces_append(writer, excerpt->batches, excerpt->next_offset) ||
-           folder_fail(&backup->folder, error);
+    if (!pieces_append(writer, excerpt->batches, excerpt->next_offset))
+        return folder_fail(&backup->folder, error);
+    return saved->pieces.count == pieces || save_progress(backup, error);
 }
 
 /* With `accepted_end`, up to the moment at which it gets the marks. Otherwise up to where the log
@@ -151,32 +170,60 @@ static bool copy_records(struct backup *backup, struct saved_partition *saved,
     struct piece_writer writer = {&backup->folder, saved, backup->serial, .level = backup->level};
     int64_t until_ns = interrupt_now_ns() + COMMIT_PATIENCE_NS;
     uint64_t first_end = NEVER;
+    size_t pieces = saved->pieces.count;
     bool ok = true;
     for (bool is_done = false; ok && !is_done;) {
         struct excerpt excerpt;
+        uint64_t offset = pieces_end_offset(&writer);
         transfer_prepare(&backup->run, "GET", "/v1/backup/records");
         transfer_add_partition(&backup->run, saved->id);
-        call_add_number(&backup->run.call, "offset", (int64_t)pieces_end_offset(&writer));
-        ok = fetch_excerpt(backup, &excerpt, &is_done, error);
+        call_add_number(&backup->run.call, "offset", (int64_t)offset);
+        ok = fetch_excerpt(backup, saved->id, &excerpt, &is_done, error);
         if (!ok || is_done)
             break;
         if (is_foreign(&writer, &excerpt)) {
             (void)pieces_close(&writer, false);
-            saved->pieces.count = saved->start_offset = 0;
-            saved->lineage = excerpt.lineage;
+            pieces_reset(saved, excerpt.lineage);
             continue;
         }
         ok = take_excerpt(backup, &writer, &excerpt, error);
         first_end = MIN(first_end, excerpt.end_offset);
-        if (!accepted_end)
+        /* Beyond that it must outrun the producers, or it would never end. */
+        if (offset < first_end)
+            keep_pace(backup, excerpt.batches.size);
+        if (!accepted_end) {
             is_done = excerpt.is_last || excerpt.next_offset >= first_end;
-        else if (excerpt.is_last)
-            is_done = excerpt.next_offset >= MIN(*accepted_end, excerpt.end_offset) ||
-                      interrupt_now_ns() > until_ns || !interrupt_sleep(POLL_MS);
-        if (accepted_end && is_done)
+            continue;
+        }
+        if (catalogue_entry(&backup->catalogue, saved->id.topic_id)->dead_letter_uses)
+            burials_settle(&backup->folder, &backup->catalogue, saved->id.topic_id,
+                           excerpt.batches);
+        is_done =
+            excerpt.is_last && (excerpt.next_offset >= MIN(*accepted_end, excerpt.end_offset) ||
+                                interrupt_now_ns() > until_ns || !interrupt_sleep(POLL_MS));
+        if (is_done)
             cut_take_marks(&backup->cut, saved, excerpt.state);
     }
-    return (pieces_close(&writer, ok) || folder_fail(&backup->folder, error)) && ok;
+    return (pieces_close(&writer, ok) || folder_fail(&backup->folder, error)) && ok &&
+           (saved->pieces.count == pieces || save_progress(backup, error));
+}
+
+/* A tombstone may have come and gone since the last run, whose pieces would bring its key back.
+ * Half its life leaves room for this run, and for clocks that differ. */
+static bool may_lack_tombstones(const struct backup *backup, const struct topic_config *topic)
+{
+    uint64_t life_ms = topic->settings[TOPIC_RETENTION_MS];
+    return topic_is_compacted(topic) && life_ms &&
+           backup->began_ms > backup->folder.time_ms + life_ms / 2;
+}
+
+static bool copy_bulk(struct backup *backup, const struct topic_config *topic,
+                      struct saved_partition *saved, struct error *error)
+{
+    if (may_lack_tombstones(backup, topic))
+        pieces_reset(saved, saved->lineage);
+    pieces_drop_broken(&backup->folder, saved);
+    return copy_records(backup, saved, NULL, error);
 }
 
 static bool read_positions(struct backup *backup, struct saved_partition *saved,
@@ -186,11 +233,10 @@ static bool read_positions(struct backup *backup, struct saved_partition *saved,
     bool is_gone;
     transfer_prepare(&backup->run, "GET", "/v1/backup/positions");
     transfer_add_partition(&backup->run, saved->id);
-    if (!fetch_excerpt(backup, &excerpt, &is_gone, error))
+    if (!fetch_excerpt(backup, saved->id, &excerpt, &is_gone, error))
         return false;
-    if (saved->lineage != excerpt.lineage)
-        saved->pieces.count = saved->start_offset = 0;
-    saved->lineage = excerpt.lineage;
+    if (!is_gone && saved->lineage != excerpt.lineage)
+        pieces_reset(saved, excerpt.lineage);
     /* What retention takes from here on stays, as these positions may still be owed it. */
     pieces_trim(saved, excerpt.start_offset);
     cut_take_positions(&backup->cut, saved, excerpt.state);
@@ -198,27 +244,36 @@ static bool read_positions(struct backup *backup, struct saved_partition *saved,
     return true;
 }
 
-enum round_kind { ROUND_BULK, ROUND_POSITIONS, ROUND_REST, ROUND_FINISH };
+enum round_kind { ROUND_BULK, ROUND_OLD_LETTERS, ROUND_POSITIONS, ROUND_REST, ROUND_FINISH };
+
+static bool visit(struct backup *backup, enum round_kind kind, const struct topic_entry *entry,
+                  struct saved_partition *saved, size_t place, struct error *error)
+{
+    switch (kind) {
+    case ROUND_BULK:
+        return copy_bulk(backup, &entry->config, saved, error);
+    case ROUND_OLD_LETTERS: /* So that only new ones count as burials. */
+        return !entry->dead_letter_uses || copy_records(backup, saved, NULL, error);
+    case ROUND_POSITIONS:
+        return read_positions(backup, saved, error);
+    case ROUND_REST:
+        return copy_records(backup, saved, &backup->accepted_ends.items[place], error);
+    default:
+        cut_finish(&backup->cut, saved);
+        return true;
+    }
+}
 
 static bool go_round(struct backup *backup, enum round_kind kind, struct error *error)
 {
-    size_t visited = 0;
+    size_t place = 0;
     ARRAY_EACH (entry, &backup->order) {
         const struct topic_config *topic = &(*entry)->config;
-        for (uint32_t i = 0; i < topic->settings[TOPIC_PARTITIONS]; i++, visited++) {
+        for (uint32_t i = 0; i < topic->settings[TOPIC_PARTITIONS]; i++, place++) {
             struct saved_partition *saved =
                 folder_partition(&backup->folder, (struct partition_id){topic->id, i});
             struct error cause;
-            if (kind == ROUND_BULK)
-                pieces_drop_broken(&backup->folder, saved);
-            if (kind == ROUND_FINISH)
-                cut_finish(&backup->cut, saved);
-            else if (kind == ROUND_POSITIONS
-                         ? !read_positions(backup, saved, &cause)
-                         : !copy_records(backup, saved,
-                                         kind == ROUND_REST ? &backup->accepted_ends.items[visited]
-                                                            : NULL,
-                                         &cause))
+            if (!visit(backup, kind, *entry, saved, place, &cause))
                 return error_set(error, "partition %" PRIu32 " of \"%s\": %s", i, topic->name,
                                  cause.text);
         }
@@ -241,19 +296,31 @@ static bool refresh_catalogue(struct backup *backup, struct error *error)
     return ok;
 }
 
+/* NULL if the cut holds. Else a topic that spoilt it. */
+static const char *find_change(const struct backup *backup, const struct catalogue *after)
+{
+    ARRAY_EACH (id, &backup->unknown_ids) {
+        const struct topic_entry *entry = catalogue_entry(after, *id);
+        if (entry)
+            return entry->config.name;
+    }
+    return cut_find_change(&backup->catalogue, after);
+}
+
 /* The bulk is copied by then, so this is short, and seldom meets a change. */
 static bool make_cut(struct backup *backup, struct error *error)
 {
     for (int attempt = 1;; attempt++) {
         struct catalogue after;
         cut_free(&backup->cut);
-        backup->accepted_ends.count = 0;
-        if (!go_round(backup, ROUND_POSITIONS, error) || !go_round(backup, ROUND_REST, error) ||
-            !go_round(backup, ROUND_FINISH, error))
-            return false;
+        backup->accepted_ends.count = backup->unknown_ids.count = 0;
+        for (enum round_kind kind = ROUND_OLD_LETTERS; kind <= ROUND_FINISH; kind++) {
+            if (!go_round(backup, kind, error))
+                return false;
+        }
         /* Last, so that it has the data key of every record. */
         bool ok = fetch_catalogue(backup, &after, error);
-        const char *changed = ok ? cut_find_change(&backup->catalogue, &after) : NULL;
+        const char *changed = ok ? find_change(backup, &after) : NULL;
         if (changed && attempt == CUT_ATTEMPTS)
             ok = error_set(
                 error,
@@ -299,16 +366,16 @@ static bool run_backup(struct client *client, const struct arguments *arguments,
     catalogue_init(&backup.catalogue);
     randombytes_buf(&backup.serial, sizeof backup.serial);
     backup.serial = backup.serial >> 16 | 1;
-    uint64_t began_ms = (uint64_t)time(NULL) * 1000;
-    bool ok = folder_open(folder, arguments->operands.items[0], true, error) &&
-              await_dispatch(&backup, error) && refresh_catalogue(&backup, error) &&
-              go_round(&backup, ROUND_BULK, error) && refresh_catalogue(&backup, error) &&
-              make_cut(&backup, error);
+    backup.began_ms = (uint64_t)time(NULL) * 1000;
+    folder_init(folder, arguments->operands.items[0]);
+    bool ok = folder_open_for_writing(folder, error) && await_dispatch(&backup, error) &&
+              refresh_catalogue(&backup, error) && go_round(&backup, ROUND_BULK, error) &&
+              refresh_catalogue(&backup, error) && make_cut(&backup, error);
     transfer_end(&backup.run);
     if (ok) {
         folder_keep_only(folder, &backup.catalogue);
         folder->backup_id = backup.serial;
-        folder->time_ms = began_ms;
+        folder->time_ms = backup.began_ms;
     }
     ok = ok && folder_commit(folder, error) && report(&backup, arguments, error);
     folder_close(folder);
@@ -316,6 +383,7 @@ static bool run_backup(struct client *client, const struct arguments *arguments,
     cut_free(&backup.cut);
     ARRAY_FREE(&backup.order);
     ARRAY_FREE(&backup.accepted_ends);
+    ARRAY_FREE(&backup.unknown_ids);
     return ok;
 }
 

@@ -1,16 +1,16 @@
 /* restore.c: `restore`, which verifies a backup and then sends it to an empty cluster. */
 #include <inttypes.h>
 
-#include "backup/folder.h"
+#include "backup/verify.h"
 #include "cli/answer.h"
 #include "cli/arguments.h"
-
 #include "cli/terminal.h"
 #include "cli/transfer.h"
 #include "meta/restoration.h"
 #include "store/segment_walk.h"
 
 #define REQUEST_BYTES (2 * MIB)
+#define STATUS_CONFLICT 409
 
 struct restore {
     struct transfer_run run;
@@ -133,7 +133,8 @@ static bool send_all(struct restore *restore, struct error *error)
                              saved->id.index, entry->config.name, cause.text);
     }
     prepare(restore, "/v1/restore/end", SLICE(""));
-    return transfer_send(&restore->run, error);
+    /* A repeat of one whose answer was lost finds no restore under way. */
+    return transfer_send(&restore->run, error) || restore->run.call.status == STATUS_CONFLICT;
 }
 
 static bool report(const struct restore *restore, const struct arguments *arguments,
@@ -158,10 +159,11 @@ static bool run_restore(struct client *client, const struct arguments *arguments
 {
     struct restore restore = {{client, .verb = "restored"}, .warnings = json_object()};
     catalogue_init(&restore.catalogue);
-    bool ok = folder_open(&restore.folder, arguments->operands.items[0], false, error) &&
+    folder_init(&restore.folder, arguments->operands.items[0]);
+    bool ok = folder_open_for_reading(&restore.folder, error) &&
               (folder_load_catalogue(buffer_slice(&restore.folder.metadata), &restore.catalogue) ||
                error_set(error, "the backup's metadata cannot be read")) &&
-              folder_verify(&restore.folder, error) &&
+              verify_folder(&restore.folder, error) &&
               (arguments_has(arguments, "dry-run") || send_all(&restore, error));
     transfer_end(&restore.run);
     ok = ok && report(&restore, arguments, error);
