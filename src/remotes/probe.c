@@ -4,6 +4,8 @@
 #include <jansson.h>
 #include <stdio.h>
 
+#include "base/invariant.h"
+
 #define TOPICS "/v1/topics/"
 #define EMPTY_BATCH_WORDS "messages required"
 
@@ -17,6 +19,7 @@ static void ask(struct probe *probe)
         "", "", "/children", "/produce/batch", "/produce/batch", ""};
     struct site *site = probe->site;
     enum step step = probe->step;
+    INVARIANT(step < DONE);
     uint64_t now_ms = host_steady_ms(site->remotes->cluster->host);
     struct https_call *call =
         site_request(site, step != ANONYMOUS, step == USERS ? "/v1/users" : TOPICS,

@@ -18,9 +18,9 @@ void stubs_attach(struct call *call, const struct topic *parent, const char *chi
 
 /* The rest is in progress.c. Every member's report on the parent's remote children; as round_of. */
 const json_t *stubs_survey(struct call *call, const struct topic_config *parent);
-/* The report on one partition of a stub's parent, or NULL. `node` may be NULL. */
+/* The report on one partition of a stub's parent, or NULL. `owner` may be NULL. */
 const json_t *stubs_report(const json_t *answers, const struct topic_entry *stub,
-                           uint64_t partition, const char **node);
+                           uint64_t partition, const char **owner);
 /* Appends the members that a listing of children has for it, from its lag on. */
 void stubs_render(struct call *call, const json_t *answers, const struct topic_entry *stub,
                   bool with_partitions);
