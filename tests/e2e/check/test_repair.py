@@ -1,6 +1,7 @@
 """Repairs that the sweep does not reach, and those that must not be made."""
 
 import itertools
+import os
 import shutil
 import signal
 
@@ -90,6 +91,16 @@ def test_a_missing_folder_stops_the_repair(node, stock, folder, way_out):
     before = fingerprint(node.data_dir)
     done = run_check(node.data_dir, "--repair")
     assert done.returncode == 1 and way_out in done.stdout and "nothing can be" in done.stderr
+    assert fingerprint(node.data_dir) == before
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
+def test_root_does_not_repair_what_another_user_must_read(node):
+    flip(node.data_dir / "node", 3)
+    os.chown(node.data_dir / "node", 4242, -1)
+    before = fingerprint(node.data_dir)
+    done = run_check(node.data_dir, "--repair")
+    assert done.returncode == 1 and "belong to the user 4242" in done.stderr
     assert fingerprint(node.data_dir) == before
 
 
