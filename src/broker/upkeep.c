@@ -229,6 +229,11 @@ void rewrite_end(struct rewrite *rewrite)
     if (partition) {
         const struct segment *damaged = log_local_segment(&partition->log, rewrite->damaged_base);
         partition->chores.rewrite = NULL;
+        /* A repair that saw only the cache's sound batches would take the segment for hopeless. */
+        if (rewrite->outcome == REWRITE_MET_DAMAGE) {
+            cold_forget(&partition->topic->broker->cold, partition);
+            broker_wake_readers(partition);
+        }
         if (rewrite->outcome == REWRITE_MET_DAMAGE && damaged && repair_begin(partition, damaged))
             rewrite->outcome = REWRITE_DONE;
         /* Retention may have taken its source. */
