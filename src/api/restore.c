@@ -13,7 +13,10 @@ static void reply_step(struct call *call, UNUSED const struct meta_command *comm
                        UNUSED const struct topic_config *topic)
 {
     struct buffer *out = &call->exchange->answer;
+    const struct user *root = users_find(&call->api->catalogue->users, SLICE(ROOT_NAME));
     render_number(out, "{\"step\":", call->api->catalogue->restoration.step);
+    if (root)
+        buffer_printf(out, ",\"root\":\"%s\"", topic_id_format(root->config.id).digits);
     if (call->change.note)
         render_words(out, ",\"warnings\":", slice_of(call->change.note), '\n');
     buffer_put_char(out, '}');

@@ -16,28 +16,43 @@ struct visit {
 
 typedef ARRAY(struct visit) visit_stack;
 
-static void push_targets(const struct catalogue *catalogue, const struct topic_entry *entry,
-                         visit_stack *stack)
+typedef void push_targets(const struct catalogue *catalogue, const struct topic_entry *entry,
+                          visit_stack *stack);
+
+static void push(const struct catalogue *catalogue, uint64_t topic_id, visit_stack *stack)
+{
+    const struct topic_entry *target = catalogue_entry(catalogue, topic_id);
+    if (target)
+        *ARRAY_PUSH(stack) = (struct visit){target, false};
+}
+
+static void push_linked(const struct catalogue *catalogue, const struct topic_entry *entry,
+                        visit_stack *stack)
 {
     ARRAY_EACH (link, &entry->outgoing) {
         ARRAY_EACH (version, &(*link)->versions) {
-            for (size_t i = 0; i < (*version)->port_count; i++) {
-                const struct topic_entry *target =
-                    catalogue_entry(catalogue, (*version)->ports[i].target_id);
-                if (target)
-                    *ARRAY_PUSH(stack) = (struct visit){target, false};
-            }
+            for (size_t i = 0; i < (*version)->port_count; i++)
+                push(catalogue, (*version)->ports[i].target_id, stack);
         }
     }
 }
 
-void cut_order(const struct catalogue *catalogue, topic_order *order)
+static void push_all_fed(const struct catalogue *catalogue, const struct topic_entry *entry,
+                         visit_stack *stack)
 {
-    bool *is_seen = memory_zeroed(catalogue->by_id.members.count + 1, sizeof *is_seen);
+    push_linked(catalogue, entry, stack);
+    ARRAY_EACH (group, &entry->groups)
+        push(catalogue,
+             group_failure_policy(&entry->config, &(*group)->config).dead_letter.topic_id, stack);
+}
+
+/* Moves a topic's targets before it. An order that has them there stays as it is. */
+static void sort(const struct catalogue *catalogue, push_targets *expand, topic_order *order)
+{
+    bool *is_seen = memory_zeroed(order->count + 1, sizeof *is_seen);
     visit_stack stack = {0};
-    order->count = 0;
-    ARRAY_EACH (entry, &catalogue->by_id.members)
-        *ARRAY_PUSH(&stack) = (struct visit){*entry, false};
+    while (order->count)
+        *ARRAY_PUSH(&stack) = (struct visit){order->items[--order->count], false};
     while (stack.count) {
         struct visit visit = stack.items[--stack.count];
         bool *seen = &is_seen[index_of(catalogue, visit.entry->config.id)];
@@ -46,11 +61,21 @@ void cut_order(const struct catalogue *catalogue, topic_order *order)
         } else if (!*seen) {
             *seen = true;
             *ARRAY_PUSH(&stack) = (struct visit){visit.entry, true};
-            push_targets(catalogue, visit.entry, &stack);
+            expand(catalogue, visit.entry, &stack);
         }
     }
     ARRAY_FREE(&stack);
     free(is_seen);
+}
+
+void cut_order(const struct catalogue *catalogue, topic_order *order)
+{
+    order->count = 0;
+    ARRAY_EACH (entry, &catalogue->by_id.members)
+        *ARRAY_PUSH(order) = *entry;
+    sort(catalogue, push_all_fed, order);
+    /* Dead letters can close a circle, which must not be broken at a link. */
+    sort(catalogue, push_linked, order);
 }
 
 static uint64_t digest_of_links(const link_list *links)
@@ -186,7 +211,7 @@ void cut_finish(const struct cut *cut, struct saved_partition *saved)
         if (change.kind == CHANGE_CURSOR)
             change.cursor.reach =
                 MAX(change.cursor.reach, reach_of(cut, saved, change.cursor.port_id));
-        /* A dead letter can be newer than all that was read of its source. */
+        /* In a circle, a dead letter can be newer than all that was read of its source. */
         if (change.kind != CHANGE_SETTLED || change.range.first < saved_end_offset(saved))
             change_put(&state, &change);
     }

@@ -17,6 +17,7 @@ struct restore {
     struct folder folder;
     struct catalogue catalogue;
     bool is_resumed;
+    uint64_t root_id; /* Of the cluster's own root admin, or 0. */
     json_t *warnings; /* As a set. */
     struct buffer batches;
 };
@@ -38,9 +39,27 @@ static bool send_for(struct restore *restore, const char *name, uint64_t *number
         terminal_note("warning: %s", warning);
         json_object_set_new(restore->warnings, warning, json_true());
     }
+    if (json_object_get(answer, "root"))
+        (void)topic_id_parse(slice_of(call_text(answer, "root")), &restore->root_id);
     *number = (uint64_t)call_number(answer, name);
     json_decref(answer);
     return answer != NULL;
+}
+
+static bool send_step(struct restore *restore, struct meta_command *command, uint64_t *step,
+                      struct error *error)
+{
+    const struct user *owner = users_get(&restore->catalogue.users, command->topic.owner_id);
+    struct buffer bytes = {0};
+    /* The cluster keeps its own root, who inherits the topics of the backup's. */
+    if (owner && owner->config.is_root && restore->root_id)
+        command->topic.owner_id = restore->root_id;
+    meta_command_put(&bytes, command);
+    prepare(restore, "/v1/restore/metadata", buffer_slice(&bytes));
+    call_add_number(&restore->run.call, "step", (int64_t)*step);
+    bool ok = send_for(restore, "step", step, error);
+    buffer_free(&bytes);
+    return ok;
 }
 
 static bool send_metadata(struct restore *restore, struct error *error)
@@ -57,12 +76,9 @@ static bool send_metadata(struct restore *restore, struct error *error)
         struct slice bytes = {0};
         struct meta_command command;
         codec_bytes(&codec, &bytes);
-        if (!meta_command_parse(bytes, &command) || !restoration_takes(&command) ||
-            step++ < next_step)
-            continue;
-        prepare(restore, "/v1/restore/metadata", bytes);
-        call_add_number(&restore->run.call, "step", (int64_t)step - 1);
-        ok = send_for(restore, "step", &next_step, error);
+        if (meta_command_parse(bytes, &command) && restoration_takes(&command) &&
+            step++ >= next_step)
+            ok = send_step(restore, &command, &next_step, error);
     }
     return ok;
 }

@@ -1,0 +1,1 @@
+"""`leat backup` and `leat restore`."""
