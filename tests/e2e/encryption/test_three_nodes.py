@@ -77,6 +77,19 @@ def test_a_node_that_hangs_is_the_only_one_pending(new_cluster):
     cluster.await_all(lambda node: not files_with(node, wrapped), "the data key to go")
 
 
+def test_without_a_quorum_nothing_is_promised(new_cluster, background):
+    cluster = new_cluster().start()
+    topic = new_topic(cluster, partitions=3)
+    topic.put("m", key="old")
+    last = cluster.follower()
+    for node in cluster.others(last):
+        node.kill()
+    answers = [background.submit(request, last.plain_client().topic(topic.name)) for request in
+               (lambda own: own.produce("m", key="new"), lambda own: erase(own, "old"))]
+    for answer in answers:
+        answer.result().expect(503, "control plane temporarily unavailable...")
+
+
 def test_each_node_makes_and_erases_keys_while_the_others_do(new_cluster):
     cluster = new_cluster().start()
     topic = new_topic(cluster, partitions=3, replicas=3)

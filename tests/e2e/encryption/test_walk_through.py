@@ -6,6 +6,7 @@ from pathlib import Path
 
 from encryption.sealed import KEYED, files_with
 from harness.server import BINARY, clean_environment
+from harness.system import require_program
 from harness.waiting import PATIENCE_S
 
 MANUAL = Path(__file__).resolve().parents[3] / "docs" / "encryption.md"
@@ -16,6 +17,7 @@ def blocks(language):
 
 
 def test_one_key_goes_from_a_topic_its_child_the_store_and_three_disks(new_cluster, bucket):
+    require_program("jq")
     cluster = new_cluster({**KEYED, **bucket.env()}).start()
     env = {**clean_environment(), "PATH": f"{BINARY.parent}:/usr/bin:/bin",
            "HOME": str(cluster["n1"].folder), "LEAT_ADDR": cluster["n1"].url,
