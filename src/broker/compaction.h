@@ -13,7 +13,7 @@ struct rewrite;
 
 /* The pass's next job, which takes it over; or NULL. Without a pass, it begins one if that is due.
  */
-struct rewrite *compaction_plan(struct partition *partition, struct compaction **pass);
+struct rewrite *compaction_plan(struct partition *partition, struct compaction **current);
 /* When a pass that is not worth its cost yet is due all the same, or NEVER. */
 uint64_t compaction_due_ms(const struct partition *partition);
 /* After a job that went well. False if the pass is over. */

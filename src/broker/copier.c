@@ -83,21 +83,21 @@ static uint32_t spread_over(const struct topic *target, const struct partition *
     return 2 * count + (count == source->topic->partitions.count);
 }
 
-static struct partition_id destination(const struct step *step, const struct decision *decision)
+static struct partition_id destination(const struct step *step, const struct topic *target,
+                                       struct slice key)
 {
     const struct partition *source = step->cursor->source;
     if (step->decider.stub)
-        return (struct partition_id){decision->target->id, 0};
-    uint32_t spread = decision->target == step->decider.target
-                          ? step->cursor->spread
-                          : spread_over(decision->target, source);
+        return (struct partition_id){target->id, 0};
+    uint32_t spread =
+        target == step->decider.target ? step->cursor->spread : spread_over(target, source);
     uint32_t count = spread / 2;
     uint32_t index = source->log.id.index;
-    if (decision->copy.key.size)
-        index = topic_partition_of_key(decision->copy.key, count);
+    if (key.size)
+        index = topic_partition_of_key(key, count);
     else if (spread % 2 == 0)
         index = (uint32_t)((index + step->progress.fates[FATE_SENT]) % count);
-    return (struct partition_id){decision->target->id, index};
+    return (struct partition_id){target->id, index};
 }
 
 static void keep_if_made(struct copier *copier, struct slice *bytes, struct slice original)
@@ -108,15 +108,16 @@ static void keep_if_made(struct copier *copier, struct slice *bytes, struct slic
 
 static void carry_out(struct step *step, struct decision *decision, const struct record *original)
 {
-    if (decision->target) {
+    const struct topic *target = decision->target;
+    if (target) {
         keep_if_made(step->copier, &decision->copy.payload, original->payload);
         keep_if_made(step->copier, &decision->copy.headers, original->headers);
         step->copier->offsets[step->copier->packer.record_count] = step->progress.offset;
         step->bytes +=
             decision->copy.payload.size + decision->copy.key.size + decision->copy.headers.size;
-        sealing_close(step->cursor->source->topic->broker, decision->target->config,
-                      &decision->copy);
-        packer_add(&step->copier->packer, destination(step, decision), &decision->copy);
+        sealing_close(step->cursor->source->topic->broker, target->config, &decision->copy);
+        packer_add(&step->copier->packer, destination(step, target, decision->copy.key),
+                   &decision->copy);
     }
     pass_to(&step->progress, step->progress.offset + 1, decision->fate);
 }
@@ -179,6 +180,16 @@ static uint64_t await_keys(struct step *step, const struct topic *target, size_t
     return SEALING_RETRY_MS;
 }
 
+static uint64_t await_record(struct step *step, enum lookup lookup, const struct found *found,
+                             uint64_t end, uint64_t now_ms)
+{
+    struct partition *source = step->cursor->source;
+    if (lookup != LOOKUP_ON_DISK)
+        return lookup == LOOKUP_LOST ? meet_loss(step, found, end, now_ms) : COLD_RETRY_MS;
+    cold_request(&source->topic->broker->cold, source, step->progress.offset);
+    return NEVER;
+}
+
 static bool has_room(const struct step *step, size_t count, size_t work)
 {
     const struct broker_limits *limits = &step->cursor->source->topic->broker->limits;
@@ -211,13 +222,8 @@ static uint64_t gather(struct step *step, uint64_t end, const struct moment *now
             window_move(window, source, step->progress.offset);
             continue;
         }
-        if (lookup == LOOKUP_ON_DISK) {
-            cold_request(&source->topic->broker->cold, source, step->progress.offset);
-            return NEVER;
-        }
         if (lookup != LOOKUP_FOUND)
-            return lookup == LOOKUP_LOST ? meet_loss(step, &item->found, end, now->steady_ms)
-                                         : COLD_RETRY_MS;
+            return await_record(step, lookup, &item->found, end, now->steady_ms);
         step->cursor->patient_until_ms = 0;
         /* Times are cut to whole milliseconds, so one more is needed never to be early. */
         if (delay_ms && now->wall_ms <= item->found.time_ms + delay_ms) {
