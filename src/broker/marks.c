@@ -45,6 +45,16 @@ static void forget_before(struct partition *partition, uint64_t time_ms)
     partition->marks.count = kept;
 }
 
+static void forget_quietest(struct partition *partition)
+{
+    size_t quietest = 0;
+    for (size_t i = 1; i < partition->marks.count; i++) {
+        if (partition->marks.items[i].time_ms < partition->marks.items[quietest].time_ms)
+            quietest = i;
+    }
+    ARRAY_REMOVE(&partition->marks, quietest, 1);
+}
+
 static void keep(struct partition *partition, const struct mark *mark)
 {
     size_t index = index_from(partition, mark->stream);
@@ -56,6 +66,8 @@ static void keep(struct partition *partition, const struct mark *mark)
         ARRAY_OPEN(&partition->marks, index);
     partition->marks.items[index] = *mark;
     partition->marks.items[index].is_tentative = false;
+    if (partition->marks.count > MARKS_MAX)
+        forget_quietest(partition);
 }
 
 void marks_restore(struct partition *partition, const struct mark *mark)

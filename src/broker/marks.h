@@ -10,6 +10,8 @@
 
 /* A stream that has sent nothing for this long is forgotten. */
 #define MARK_LIFE_MS ((uint64_t)30 * 24 * 3600 * 1000)
+/* Another cluster names its own streams. Beyond this many, the quietest is forgotten. */
+#define MARKS_MAX 65536
 
 /* 0 for a stream that it does not know. */
 uint64_t marks_reached(const struct partition *partition, uint64_t stream);
