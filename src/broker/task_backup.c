@@ -177,6 +177,9 @@ enum step step_install(struct task *task)
     struct slice rest = order->key;
     retention_advance(partition, order->offset);
     do {
+        /* However old the backup is, links have yet to send their repeats. */
+        if (change.kind == CHANGE_MARK)
+            change.mark.time_ms = task->triage->wall_ms;
         broker_record(partition, &change);
         restore_change(broker, &change);
     } while (change_take(&rest, &change));

@@ -116,7 +116,8 @@ static bool fetch_excerpt(struct backup *backup, struct partition_id id, struct 
         *ARRAY_PUSH(&backup->unknown_ids) = id.topic_id;
     if (ok)
         excerpt_code(&codec, excerpt);
-    return ok ? (!codec.failed && excerpt_check_batches(excerpt->batches)) ||
+    return ok ? (!codec.failed && change_list_is_state(excerpt->state, id) &&
+                 excerpt_check_batches(excerpt->batches)) ||
                     error_set(error, "the server sent records that cannot be read")
               : *is_gone;
 }

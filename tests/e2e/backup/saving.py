@@ -7,7 +7,7 @@ from harness.client import fresh_name
 from harness.server import BINARY, assert_no_sanitizer_report, clean_environment
 from harness.waiting import PATIENCE_S, eventually
 
-KIB = 1024
+KIB, MIB = 1 << 10, 1 << 20
 SMALL_SEGMENTS = {"partitions": 1, "segment_bytes": 64 * KIB}
 _OF_A_LEASE = "receipt_handle", "delivery_count"
 

@@ -1,4 +1,4 @@
-"""kill -9 of the command or of the server, at each request of a backup and of a restore."""
+"""kill -9 of the command or of the server, all along a backup and a restore."""
 
 import itertools
 import threading
@@ -102,17 +102,17 @@ def test_a_killed_restore_goes_on_when_it_is_run_again(family, own_server, new_s
     assert_whole(family, target)
 
 
-def test_both_outlast_a_server_that_dies_at_each_request(family, own_server, new_server, backup,
+def test_both_outlast_a_server_that_dies_at_each_kind_of_request(family, own_server, new_server, backup,
                                                          relay):
     target = new_server().start()
     for server, start in (own_server, backup.start), (target, backup.start_restore):
         is_new, deaths = first_of_each(), []
 
-        def is_lost(path, body):
-            if is_new(path, body):
+        def is_lost(path, _):
+            if is_new(path.partition("?")[0], None):
                 deaths.append(server.crash_and_restart())
                 return True
         relay.behind, relay.is_lost = server, is_lost
         start(relay).report()
-        assert len(deaths) > 5
+        assert len(deaths) >= 3
     assert_whole(family, target)

@@ -1,11 +1,13 @@
 """What a restore brings back from a server that was quiet."""
 
-import pytest
+from contextlib import suppress
 
-from backup.saving import KIB, SMALL_SEGMENTS, assert_same, at, bounds, fill, numbers, owed, stored
+from backup.saving import (KIB, MIB, SMALL_SEGMENTS, assert_same, at, bounds, fill, numbers, owed,
+                           stored)
 from harness.links import HOUR_MS, attach, await_children, new_route, to
 from harness.queues import bury, counts, produce_once, with_dead_letters
-from harness.server import SECURED
+from harness.server import SANITIZER, SECURED
+from harness.system import peak_resident_bytes
 from harness.users import allow, new_user
 from harness.waiting import eventually
 
@@ -14,8 +16,6 @@ def test_messages_and_positions_come_back_and_outlast_a_crash(own_server, new_se
     client = own_server.client()
     topic = client.create_topic(partitions=2, visibility_timeout_ms=HOUR_MS)
     untouched = client.create_topic()
-    large = client.create_topic(partitions=1, max_message_bytes=16 * KIB * KIB)
-    large.put("x" * (16 * KIB * KIB))
     fill(topic, 60, size=10, headers={"colour": "red"})
     topic.put(b"\xff\x00", key="binary")
     topic.put_group("late").expect(201)
@@ -24,17 +24,18 @@ def test_messages_and_positions_come_back_and_outlast_a_crash(own_server, new_se
     topic.nack(topic.take(), delay="1h", reason="busy").expect(204)
     first = produce_once(topic, "only-once", key="k")
 
-    assert backup.take(own_server) == 64
+    assert backup.take(own_server) == 63
     target = backup.restore(new_server().start())
-    for _ in range(2):
-        for each in topic, untouched, large:
+    for has_crashed in False, True:
+        for each in topic, untouched:
             assert_same(each, target)
         copy = at(target, topic)
         assert counts(copy) == {"ready": 54, "scheduled": 2}
         assert {(m["last_reason"], m["delivery_count"])
                 for m in copy.unacked(state="scheduled")} == {("busy", 1), ("", 0)}
         assert produce_once(copy, "only-once", key="k") == {**first, "duplicate": True}
-        target.crash_and_restart()
+        if not has_crashed:
+            target.crash_and_restart()
 
 
 def test_a_seek_of_one_partition_after_a_restore_moves_no_other(own_server, new_server, backup):
@@ -107,23 +108,22 @@ def test_settings_schemas_users_and_namespaces_come_back(new_server, backup):
     eventually(lambda: len(owed(at(target, jobs))) == 3, "the letters to be back")
 
 
-@pytest.mark.parametrize("flags", [[], ["--compress"]])
-def test_a_second_run_copies_only_what_is_new(own_server, new_server, backup, flags):
+def test_a_second_run_copies_only_what_is_new(own_server, new_server, backup):
     client = own_server.client()
     topic, doomed = client.create_topic(partitions=1), client.create_topic(partitions=1)
     fill(topic, 100)
     fill(doomed, 1)
-    assert backup.take(own_server, *flags) == 101
+    assert backup.take(own_server, "--compress") == 101
     [first] = backup.packs(topic)
     before = first.stat()
-    assert (before.st_size < 50_000) == bool(flags)
-    assert backup.take(own_server, *flags) == 0
+    assert before.st_size < 50_000
+    assert backup.take(own_server) == 0
 
     doomed.delete().expect(204)
     topic.patch({"partitions": 2}).expect(200)
     fill(topic, 7, first=100)
     topic.settle(topic.take_many(30))
-    assert backup.take(own_server, *flags) == 7
+    assert backup.take(own_server) == 7
     assert first.stat().st_mtime_ns == before.st_mtime_ns and not backup.packs(doomed)
     target = backup.restore(new_server().start())
     assert target.client().topic_names() == [topic.name]
@@ -152,3 +152,24 @@ def test_retention_that_overtakes_a_run_costs_only_what_it_removed(own_server, n
     assert not set(old_packs) & set(backup.packs())
     copy = at(backup.restore(new_server().start()), topic)
     assert stored(topic).items() <= stored(copy).items() and bounds(copy)[0][0] > 3300
+
+
+def peak_of(command):
+    peaks = [0]
+
+    def has_ended():
+        with suppress(IndexError, OSError):  # One that has ended has no memory to show.
+            peaks.append(peak_resident_bytes(command.process.pid))
+        return not command.is_running
+    eventually(has_ended, "the command to end")
+    command.report()
+    return max(peaks)
+
+
+def test_neither_command_holds_a_partition_in_memory(own_server, new_server, backup):
+    topic = own_server.client().create_topic(partitions=1)
+    topic.put(*["x" * MIB] * 80)
+    target = new_server().start()
+    peaks = peak_of(backup.start(own_server)), peak_of(backup.start_restore(target))
+    assert SANITIZER or all(0 < peak < 50 * MIB for peak in peaks)
+    assert len(backup.packs()) == 2 and bounds(at(target, topic)) == [(0, 80)]

@@ -3,9 +3,12 @@
 import threading
 from contextlib import contextmanager
 
-from backup.saving import at, owed, stored
+from backup.saving import MIB, at, bounds, fill, numbers, owed, stored
 from backup.shop import PICKY, WORKERS, Shop
+from harness.clock import WallClock
 from harness.cluster import QUICK
+from harness.links import new_route, to
+from harness.queues import bury
 from harness.waiting import eventually
 
 
@@ -22,6 +25,31 @@ def test_traffic_between_any_two_requests_of_a_run(own_server, new_server, backu
     relay.behind, relay.is_lost = own_server, trade
     backup.take(relay)
     shop.assert_restored(backup.restore(new_server().start()))
+
+
+def test_a_backup_of_last_year_copies_nothing_twice(own_server, new_server, backup, relay,
+                                                    tmp_path):
+    client = own_server.client()
+    copy = client.create_topic(partitions=1, retention_ms=0)
+    topic = client.create_topic(partitions=1, retention_ms=0, dead_letter={"topic": copy.name})
+    route = new_route(topic, {"all": to(copy)})
+
+    def outrun_the_position(path, _):
+        if "positions" in path and topic.created["id"] in path:
+            fill(topic, 5)
+            route.settled()
+            route.pause().expect(200)
+    relay.behind, relay.is_lost = own_server, outrun_the_position
+    backup.take(relay)
+
+    clock = WallClock(tmp_path / "clock")
+    clock.set(minutes=365 * 24 * 60)
+    target = backup.restore(new_server(env=clock.environment()).start())
+    bury(at(target, topic), 1)  # A new sender makes a partition forget those that have gone quiet.
+    route.client = target.client()
+    route.resume().expect(200)
+    route.settled()
+    assert numbers(at(target, copy)) == [0, 0, 1, 2, 3, 4]
 
 
 @contextmanager
@@ -47,6 +75,11 @@ def test_a_busy_cluster_is_restored_into_one_node_and_into_three(
         new_cluster, new_server, backup, background):
     source = new_cluster().start()
     shops = Shop(source), Shop(source, replicas=3)
+    large = source.create_topic(partitions=3, replicas=3, max_message_bytes=16 * MIB)
+    large.put("x" * (16 * MIB), partition=0)
+    trimmed = source.create_topic(partitions=3, replicas=3, retention_bytes=MIB)
+    fill(trimmed, 700, partition=1)
+    eventually(lambda: bounds(trimmed)[1][0], "retention")
     with traffic(background, source, shops):
         eventually(lambda: all(len(shop.done[WORKERS]) > 50 for shop in shops), "some traffic")
         backup.take(source["n1"])
@@ -71,3 +104,7 @@ def test_a_busy_cluster_is_restored_into_one_node_and_into_three(
     eventually(lambda: "n2" not in cluster["n1"].owners(orders)
                and not orders.lag().get("partial"), "new leaders")
     assert owed(orders) == owed(at(single, orders))
+    for topic in large, trimmed:
+        copy = at(cluster["n1"], topic)
+        eventually(lambda: not copy.lag().get("partial"), "new leaders")
+        assert bounds(copy) == bounds(topic) and owed(copy) == owed(topic)
