@@ -13,7 +13,7 @@ packages_of() {
     run) echo curl ;; # For the README's first commands.
     test)
         echo libcmocka-dev python3-pytest python3-pytest-xdist python3-zstandard \
-            python3-cryptography python3-jwt faketime fiu-utils curl nftables iproute2 strace
+            python3-cryptography python3-jwt faketime fiu-utils curl nftables iproute2 strace jq
         ;;
     planted) echo patch ;;
     fuzz) echo clang libclang-rt-dev ;;

@@ -1,4 +1,5 @@
 /* How many streams a partition remembers. */
+#include "base/memory.h"
 #include "broker/marks.h"
 #include "support/property.h"
 
