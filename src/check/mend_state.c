@@ -19,12 +19,11 @@ static bool write_journal_header(struct mend *mend, const char *path)
     return ok || disk_is_missing(&mend->disk);
 }
 
-/* An erase knows only one place for an old copy, so data keys may be kept nowhere else. */
+/* It may hold data keys, in its damaged part too, and an erase knows only one place for an old
+ * copy. */
 static bool keep_metadata(struct mend *mend)
 {
-    return mend->inventory->catalogue.keyring.keys.count
-               ? meta_file_secure(&mend->disk, &(struct meta_file){.damaged = true})
-               : originals_keep(&mend->disk, mend->originals, LAYOUT_METADATA_LOG);
+    return meta_file_secure(&mend->disk, &(struct meta_file){.damaged = true});
 }
 
 /* Raft must not trust a log that has lost records. Without a number, the next start takes what is

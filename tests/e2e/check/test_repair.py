@@ -28,7 +28,8 @@ def test_damaged_headers_cost_nothing(node, stock):
     before = fingerprint(node.data_dir)
     names = {entry["file"] for entry in check(node.data_dir)["damage"]}
     assert len(names) == 8 and names > {str(path.relative_to(node.data_dir)) for path in paths}
-    assert repair_and_read(node, {name: before[name] for name in names})[1] == stock.messages
+    set_aside = {name: before[name] for name in names - {"metastore/log"}}
+    assert repair_and_read(node, set_aside)[1] == stock.messages
 
 
 @pytest.mark.parametrize("patterns", [["node"], [JOURNALS], [JOURNALS, "checkpoints/*"]], ids=str)

@@ -96,7 +96,8 @@ def test_damage_to_the_metadata_costs_no_file(node, stock, seed):
     assert first["first_byte"] <= position <= first["last_byte"]
     unknown = {entry["topic_id"] for entry in report["damage"][1:]}
 
-    _, found = repair_and_read(node, {"metastore/log": before["metastore/log"]})
+    _, found = repair_and_read(node, {})
+    assert fingerprint(node.data_dir)["metastore/log.damaged"] == before["metastore/log"]
     assert found == {place: text for place, text in stock.messages.items()
                      if stock.ids[place[0]] not in unknown}
     for topic_id in unknown:
