@@ -79,7 +79,8 @@ class Shop:
         await_children(orders)
         assert numbers(at(target, self.child)) == everything
         Route(at(target, self.child), self.route.name).settled()
-        assert sorted(numbers(at(target, self.left)) + numbers(at(target, self.right))) == everything
+        dealt = numbers(at(target, self.left)) + numbers(at(target, self.right))
+        assert sorted(dealt) == everything
 
         def has_only_scheduled():
             while work(orders, PICKY):

@@ -102,8 +102,8 @@ def test_a_killed_restore_goes_on_when_it_is_run_again(family, own_server, new_s
     assert_whole(family, target)
 
 
-def test_both_outlast_a_server_that_dies_at_each_kind_of_request(family, own_server, new_server, backup,
-                                                         relay):
+def test_both_outlast_a_server_that_dies_at_each_kind_of_request(
+        family, own_server, new_server, backup, relay):
     target = new_server().start()
     for server, start in (own_server, backup.start), (target, backup.start_restore):
         is_new, deaths = first_of_each(), []
