@@ -22,6 +22,11 @@ static void keep_the_clusters_id_when_the_first_member_is_damaged(UNUSED void **
     a_member_returns_with_damaged_metadata(7079);
 }
 
+static void upload_nothing_while_frozen_for_a_move(UNUSED void **state)
+{
+    partitions_move_during_rewrites(7);
+}
+
 int main(int argument_count, char **arguments)
 {
     /* Seeds that reach what few others do. A change to the draws needs new ones. */
@@ -30,6 +35,7 @@ int main(int argument_count, char **arguments)
         cmocka_unit_test(send_a_lost_snapshot_again),
         cmocka_unit_test(name_an_heir_that_is_not_the_emptiest),
         cmocka_unit_test(keep_the_clusters_id_when_the_first_member_is_damaged),
+        cmocka_unit_test(upload_nothing_while_frozen_for_a_move),
     };
     const struct scenario scenarios[] = {
         SCENARIO(power_fails_on_all_nodes),
@@ -72,6 +78,8 @@ int main(int argument_count, char **arguments)
         SCENARIO(copies_fail_over_during_rewrites),
         SCENARIO(partitions_move_during_rewrites),
         SCENARIO(a_followers_rot_is_found_by_the_scrub),
+        SCENARIO(the_source_of_a_rewrite_rots),
+        SCENARIO(only_a_deleted_topics_objects_are_cleared),
         SCENARIO(a_lease_is_given_back_after_its_partition_has_moved),
         SCENARIO(a_queue_is_restarted),
         SCENARIO(a_queue_is_moved),

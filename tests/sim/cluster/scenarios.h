@@ -52,6 +52,8 @@ void a_node_crashes_at_each_step_of_a_rewrite(uint64_t seed);
 void copies_fail_over_during_rewrites(uint64_t seed);
 void partitions_move_during_rewrites(uint64_t seed);
 void a_followers_rot_is_found_by_the_scrub(uint64_t seed);
+void the_source_of_a_rewrite_rots(uint64_t seed);
+void only_a_deleted_topics_objects_are_cleared(uint64_t seed);
 
 /* scenarios_leases.c */
 void a_lease_is_given_back_after_its_partition_has_moved(uint64_t seed);

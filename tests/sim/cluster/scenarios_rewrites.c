@@ -116,13 +116,10 @@ void partitions_move_during_rewrites(uint64_t seed)
     shelves_audit_and_end(world);
 }
 
-/* In its middle, since a pack's head and table only save a search. */
-static void rot_a_segment(struct site *site, const struct log *log)
+static void rot(struct site *site, struct partition_id id, const struct segment_summary *segment)
 {
-    const struct segment_summary *rotten =
-        &log->segments.items[world_draw(site->world, log->segments.count)].summary;
-    struct path path = layout_stored(log->id, rotten);
-    uint64_t position = rotten->size / 4 + world_draw(site->world, rotten->size / 2);
+    struct path path = layout_stored(id, segment);
+    uint64_t position = world_draw(site->world, segment->size);
     world_trace(site->world, "%s on %s rots at %" PRIu64, path.text, site->name, position);
     sim_disk_flip_byte(site->machine.disk, path.text, position);
 }
@@ -130,6 +127,25 @@ static void rot_a_segment(struct site *site, const struct log *log)
 static bool is_serving(void *site)
 {
     return site_is_serving(site);
+}
+
+/* No journal can give a segment's bytes back after that, and the scrub begins. */
+static void restart_cleanly(struct site *site)
+{
+    faults_stop(site);
+    site_boot(site);
+    EXPECT(world_run_until(site->world, is_serving, site, PATIENCE_MS), "%s stays away",
+           site->name);
+}
+
+static void await_repair(struct site *site, enum shelf_kind kind)
+{
+    struct world *world = site->world;
+    for (uint64_t end_ms = world->now_ms + PATIENCE_MS; !shelves_copy_is_whole(site, kind);
+         world_run(world, 100))
+        EXPECT(world->now_ms < end_ms, "the rot on %s is not repaired", site->name);
+    /* Only a checkpoint syncs a patch. */
+    faults_stop(site);
 }
 
 void a_followers_rot_is_found_by_the_scrub(uint64_t seed)
@@ -145,16 +161,78 @@ void a_followers_rot_is_found_by_the_scrub(uint64_t seed)
     while (follower == shelves_owner(world, kind) ||
            !placement_has(placement_of(world_catalogue(world), id),
                           follower->machine.node->broker.self));
-
-    /* After a clean stop, no journal can give the bytes back. The scrub follows the start. */
-    faults_stop(follower);
-    site_boot(follower);
-    EXPECT(world_run_until(world, is_serving, follower, PATIENCE_MS), "the follower stays away");
-    rot_a_segment(follower, &site_partition(follower, id)->log);
+    restart_cleanly(follower);
+    const struct log *log = &site_partition(follower, id)->log;
+    rot(follower, id, &log->segments.items[world_draw(world, log->segments.count)].summary);
     watch_add(SIGHT_SCRUBBED, !shelves_copy_is_whole(follower, kind));
-    for (uint64_t end_ms = world->now_ms + PATIENCE_MS; !shelves_copy_is_whole(follower, kind);
+    await_repair(follower, kind);
+    shelves_audit_and_end(world);
+}
+
+static bool has_sources(const struct lane *lane, const struct rewrite *rewrite)
+{
+    return lane->busy && rewrite && rewrite->partition && rewrite->sources.count &&
+           log_local_segment(&rewrite->partition->log, rewrite->sources.items[0].base_offset);
+}
+
+static bool packs_a_file(void *site)
+{
+    const struct rewriter *rewriter = &((struct site *)site)->machine.node->store.rewriter;
+    return has_sources(&rewriter->lane, rewriter->rewrite);
+}
+
+static bool uploads_a_file(void *site)
+{
+    const struct offloader *offloader = &((struct site *)site)->machine.node->store.offloader;
+    return has_sources(&offloader->lane, offloader->rewrite);
+}
+
+/* An object serves all copies, so one that was made of rot would cost them all the message. */
+void the_source_of_a_rewrite_rots(uint64_t seed)
+{
+    struct world *world = shelves_world(seed, (struct recipe){3, 3, .floors = FLOOR_MAJORITY});
+    bool is_upload = seed % 2;
+    world_run(world, 1000 + world_draw(world, 1500));
+    struct site *site = shelves_owner(world, is_upload ? SHELF_OFFLOADED : SHELF_COMPACTED);
+    const struct store *store = &site->machine.node->store;
+    if (world_run_until(world, is_upload ? uploads_a_file : packs_a_file, site, 3000)) {
+        const struct rewrite *rewrite =
+            is_upload ? store->offloader.rewrite : store->rewriter.rewrite;
+        rot(site, rewrite->id, rewrite->sources.items);
+        watch_count(SIGHT_ROTTEN_SOURCE);
+    }
+    world_run(world, 2000);
+    shelves_audit_and_end(world);
+}
+
+static size_t count_objects(struct world *world, enum shelf_kind kind)
+{
+    struct topic_id_text folder = topic_id_format(shelves_id(world, kind).topic_id);
+    size_t count = 0;
+    ARRAY_EACH (object, &world->objects.stored)
+        count += strstr(object->name.text, folder.digits) != NULL;
+    return count;
+}
+
+void only_a_deleted_topics_objects_are_cleared(uint64_t seed)
+{
+    struct world *world = shelves_world(seed, (struct recipe){0});
+    draw_object_faults(world);
+    world_run(world, 2000);
+    world->pace_ms = 0;
+    audit_await_answers(world);
+    watch_add(SIGHT_CLEARED, count_objects(world, SHELF_BOUNDED));
+    operator_propose(world_pick(world, site_is_serving),
+                     &(struct meta_command){META_DELETE_TOPIC,
+                                            .topic.id = shelves_id(world, SHELF_BOUNDED).topic_id});
+    audit_await_answers(world);
+    world_run(world, world_draw(world, 2500));
+    faults_crash(faults_pick_victim(world));
+    faults_recover(world);
+    world->objects.fault_odds = 0;
+    for (uint64_t end_ms = world->now_ms + 3 * PATIENCE_MS; count_objects(world, SHELF_BOUNDED);
          world_run(world, 100))
-        EXPECT(world->now_ms < end_ms, "a follower's rot is not repaired");
-    faults_stop(follower);
+        EXPECT(world->now_ms < end_ms, "a deleted topic's objects stay");
+    world->shelves->items[SHELF_BOUNDED].is_deleted = true;
     shelves_audit_and_end(world);
 }

@@ -30,6 +30,7 @@ struct ware {
 
 struct shelf {
     struct topic_config config;
+    bool is_deleted;
     uint64_t known_end;
     ARRAY(struct receipt_handle) handles;
 };

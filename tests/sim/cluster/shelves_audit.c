@@ -202,6 +202,7 @@ static void audit_replays(struct world *world, enum shelf_kind kind)
         gateway_replay(&site_touch(reading.site)->gateway, &request->command);
     }
     audit_await_answers(world);
+    watch_add(SIGHT_SWEEP, reading.start > 0);
     judge(&reading);
 }
 
@@ -222,6 +223,8 @@ static void drain(struct world *world, enum shelf_kind kind)
 
 static const char *offload_left(struct world *world, enum shelf_kind kind)
 {
+    if (world->shelves->items[kind].is_deleted)
+        return NULL;
     const struct site *owner = shelves_owner(world, kind);
     const struct log *log = log_of(owner, kind);
     uint64_t allowance = world->shelves->items[kind].config.settings[TOPIC_OFFLOAD] - OFFLOAD_ON;
@@ -265,6 +268,8 @@ static void audit(struct world *world)
     audit_convergence(world);
     await_upkeep(world);
     for (enum shelf_kind kind = 0; kind < SHELF_KINDS; kind++) {
+        if (world->shelves->items[kind].is_deleted)
+            continue;
         drain(world, kind);
         audit_replays(world, kind);
         audit_files(world, kind);
@@ -279,7 +284,5 @@ void shelves_audit_and_end(struct world *world)
         site_cut_power(site);
     audit(world);
     watch_add(SIGHT_FALSE_UPLOAD, world->objects.false_successes);
-    watch_add(SIGHT_SWEEP,
-              log_of(shelves_owner(world, SHELF_BOUNDED), SHELF_BOUNDED)->start_offset > 0);
     world_free(world);
 }

@@ -68,6 +68,8 @@ bool watch_report(void)
         [SIGHT_FALSE_UPLOAD] = "uploads that only seemed to succeed",
         [SIGHT_SWEEP] = "offloaded logs that were trimmed",
         [SIGHT_SCRUBBED] = "followers whose rot was repaired",
+        [SIGHT_ROTTEN_SOURCE] = "rewrites whose source rotted",
+        [SIGHT_CLEARED] = "objects of deleted topics",
     };
     bool has_all = true;
     for (int sight = 0; sight < SIGHT_COUNT; sight++) {
