@@ -22,9 +22,9 @@ static void keep_the_clusters_id_when_the_first_member_is_damaged(UNUSED void **
     a_member_returns_with_damaged_metadata(7079);
 }
 
-static void upload_nothing_while_frozen_for_a_move(UNUSED void **state)
+static void repair_rot_that_the_cache_hides_before_an_upload(UNUSED void **state)
 {
-    partitions_move_during_rewrites(7);
+    the_source_of_a_rewrite_rots(39);
 }
 
 int main(int argument_count, char **arguments)
@@ -35,7 +35,7 @@ int main(int argument_count, char **arguments)
         cmocka_unit_test(send_a_lost_snapshot_again),
         cmocka_unit_test(name_an_heir_that_is_not_the_emptiest),
         cmocka_unit_test(keep_the_clusters_id_when_the_first_member_is_damaged),
-        cmocka_unit_test(upload_nothing_while_frozen_for_a_move),
+        cmocka_unit_test(repair_rot_that_the_cache_hides_before_an_upload),
     };
     const struct scenario scenarios[] = {
         SCENARIO(power_fails_on_all_nodes),

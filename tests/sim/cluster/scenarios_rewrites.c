@@ -7,8 +7,8 @@
 #include "sim/cluster/shelves.h"
 #include "sim/cluster/watch.h"
 
-/* A pack takes seven, and the removal of its sources follows. */
-#define OPERATIONS_SWEPT 14
+#define STAGES 3
+#define OPERATIONS_SWEPT 10 /* A pack takes seven, and a removal three. */
 #define ROUNDS 4
 #define PATIENCE_MS 20000
 
@@ -30,10 +30,20 @@ static bool is_uploading(void *site)
     return !node || node->store.offloader.lane.busy;
 }
 
-static void await_rewrite(struct site *site, bool is_upload)
+/* The sources of a compaction. */
+static bool is_removing(void *site)
 {
-    watch_add(SIGHT_BROKEN_REWRITE,
-              world_run_until(site->world, is_upload ? is_uploading : is_packing, site, 1500));
+    const struct node *node = ((struct site *)site)->machine.node;
+    const struct flusher *flusher = node ? &node->store.flusher : NULL;
+    return !flusher || (flusher->parts_left && flusher->plan.disposals.count &&
+                        flusher->plan.disposals.items[0].segment.partition.topic_id ==
+                            shelves_id(((struct site *)site)->world, SHELF_COMPACTED).topic_id);
+}
+
+static void await_stage(struct site *site, uint64_t stage)
+{
+    static bool (*const stages[STAGES])(void *site) = {is_packing, is_removing, is_uploading};
+    watch_add(SIGHT_BROKEN_REWRITE, world_run_until(site->world, stages[stage], site, 1500));
 }
 
 static enum shelf_kind draw_shelf(struct world *world)
@@ -66,11 +76,12 @@ void a_node_crashes_at_each_step_of_a_rewrite(uint64_t seed)
 {
     struct world *world = shelves_world(seed, (struct recipe){.founder_count = 1});
     struct site *site = world->sites;
-    for (uint64_t round = 0; round < 2 * OPERATIONS_SWEPT; round++) {
+    static const uint64_t operations[STAGES] = {OPERATIONS_SWEPT, 3, OPERATIONS_SWEPT};
+    for (uint64_t round = 0; round < (uint64_t)STAGES * OPERATIONS_SWEPT; round++) {
         draw_object_faults(world);
         world_run(world, world_draw(world, 600));
-        await_rewrite(site, round % 2);
-        crash_at(site, 1 + round / 2);
+        await_stage(site, round % STAGES);
+        crash_at(site, 1 + round / STAGES % operations[round % STAGES]);
     }
     shelves_audit_and_end(world);
 }
@@ -82,7 +93,7 @@ void copies_fail_over_during_rewrites(uint64_t seed)
         draw_object_faults(world);
         struct site *owner = shelves_owner(world, draw_shelf(world));
         struct site *victim = owner && !world_one_in(world, 3) ? owner : faults_pick_victim(world);
-        await_rewrite(victim, victim == owner && world_one_in(world, 2));
+        await_stage(victim, world_draw(world, STAGES));
         uint64_t choice = world_draw(world, 6);
         if (choice == 0 && round == 0)
             faults_replace_disk(victim);

@@ -49,6 +49,7 @@ struct world *shelves_world(uint64_t seed, struct recipe recipe)
     bool is_alone = recipe.founder_count == 1 && !recipe.most_copies;
     struct world *world = (is_alone ? world_new : world_formed)(seed, recipe);
     world_run(world, 200);
+    world_instant(world); /* From now on, no node founds a cluster. */
     world->shelves = NEW(struct shelves);
     for (enum shelf_kind kind = 0; kind < SHELF_KINDS; kind++)
         make_topic(world, kind);
