@@ -25,7 +25,7 @@ TEST(its_bytes_do_not_change)
                  "03 bc0a000000000000 02 01 00 00");
     expect_bytes((struct change){CHANGE_RESET, .bounds = {1, 2, 3}},
                  "04 bc0a000000000000 02 01 02 03");
-    expect_bytes((struct change){CHANGE_SEGMENT, .segment = {1, 2, 3, 4, 5, false, false}},
+    expect_bytes((struct change){CHANGE_SEGMENT, .segment = {1, 2, 3, 4, 5, .form = SEGMENT_PLAIN}},
                  "05 bc0a000000000000 02 01 02 03 04 05 00 00 00 00");
     expect_bytes((struct change){CHANGE_SEGMENT, .segment = {1, 2, 3, 4, 5, false, false, true,
                                                              SEGMENT_PACKED, 6, 7, 8}},

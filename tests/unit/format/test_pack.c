@@ -50,7 +50,7 @@ static struct sample draw_sample(struct prng *prng)
     }
     pack_end(&builder, header.base_offset, start);
     drain(&builder, &sample);
-    memcpy(sample.file.data, start, sizeof start);
+    memcpy((char *)buffer_text(&sample.file), start, sizeof start);
     sample.summary = builder.summary;
     pack_builder_free(&builder);
     return sample;

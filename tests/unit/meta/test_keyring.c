@@ -25,8 +25,8 @@ static void add_some(struct prng *prng, struct keyring *keyring, struct model *m
             model->keys[name] = key;
     }
     model->additions++;
-    keyring_apply(keyring,
-                  &(struct meta_command){META_ADD_KEYS, .keys = {MASTER_ID, buffer_slice(&list)}});
+    keyring_apply(keyring, &(struct meta_command){
+                               META_ADD_KEYS, .keys = {MASTER_ID, .list = buffer_slice(&list)}});
     buffer_free(&list);
 }
 
