@@ -242,10 +242,22 @@ static void change_namespace(struct catalogue *catalogue, const struct meta_comm
     notify_principal(catalogue, id, command->kind == META_DELETE_NAMESPACE);
 }
 
+static void change_route(struct catalogue *catalogue, const struct meta_command *command)
+{
+    struct link *route = catalogue_route(catalogue, command->link.name);
+    if (command->kind == META_PUT_ROUTE) {
+        graph_put(catalogue, command);
+    } else if (command->kind == META_DELETE_ROUTE) {
+        graph_remove(catalogue, route);
+    } else {
+        route->paused = command->link.paused;
+        catalogue_notify(catalogue, catalogue_entry(catalogue, route->source_id));
+    }
+}
+
 static void change(struct catalogue *catalogue, const struct meta_command *command)
 {
     struct topic_entry *entry = catalogue_entry(catalogue, command->topic.id);
-    struct link *route = catalogue_route(catalogue, command->link.name);
     switch (command->kind) {
     case META_CREATE_TOPIC:
         create_topic(catalogue, command);
@@ -260,18 +272,13 @@ static void change(struct catalogue *catalogue, const struct meta_command *comma
         schemas_apply(catalogue, command, entry);
         graph_put(catalogue, command);
         break;
-    case META_PUT_ROUTE:
-        graph_put(catalogue, command);
-        break;
     case META_DETACH:
         graph_remove(catalogue, entry->parent);
         break;
+    case META_PUT_ROUTE:
     case META_PAUSE_ROUTE:
-        route->paused = command->link.paused;
-        catalogue_notify(catalogue, catalogue_entry(catalogue, route->source_id));
-        break;
     case META_DELETE_ROUTE:
-        graph_remove(catalogue, route);
+        change_route(catalogue, command);
         break;
     case META_SET_MAPPINGS:
         set_mappings(catalogue, command->rules);
