@@ -7,15 +7,8 @@
 static void read_summary(struct pack_cursor *cursor, struct segment_summary *summary)
 {
     summary->size = cursor->end;
-    for (const char *batch; (batch = pack_cursor_next(cursor));) {
-        struct batch_header header = batch_header_of(batch);
-        if (summary->end_offset == summary->base_offset)
-            summary->first_time_ms = header.time_ms;
-        summary->end_offset = header.base_offset + header.count;
-        summary->last_time_ms = header.time_ms;
-        summary->has_ids |= batch_has_ids(batch);
-        summary->has_parts |= batch_is_part(batch);
-    }
+    for (const char *batch; (batch = pack_cursor_next(cursor));)
+        pack_summarise(summary, batch);
 }
 
 /* Widens it to the end of its last source, since its own end may be lost too. */

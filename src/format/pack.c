@@ -81,6 +81,17 @@ static void close_block(struct pack_builder *builder)
     builder->block_first = builder->summary.end_offset;
 }
 
+void pack_summarise(struct segment_summary *summary, const char *batch)
+{
+    struct batch_header header = batch_header_of(batch);
+    if (summary->end_offset == summary->base_offset)
+        summary->first_time_ms = header.time_ms;
+    summary->end_offset = header.base_offset + header.count;
+    summary->last_time_ms = header.time_ms;
+    summary->has_ids |= batch_has_ids(batch);
+    summary->has_parts |= batch_is_part(batch);
+}
+
 /* Takes in the batch that was just put into the block, at `start`. */
 static void admit(struct pack_builder *builder, size_t start)
 {
@@ -89,12 +100,7 @@ static void admit(struct pack_builder *builder, size_t start)
     struct segment_summary *summary = &builder->summary;
     INVARIANT(header.base_offset >= summary->end_offset);
     batch_stamp(batch, &header, &(struct batch_place){id_of(builder), header.base_offset});
-    if (summary->end_offset == summary->base_offset)
-        summary->first_time_ms = header.time_ms;
-    summary->end_offset = header.base_offset + header.count;
-    summary->last_time_ms = header.time_ms;
-    summary->has_ids |= batch_has_ids(batch);
-    summary->has_parts |= batch_is_part(batch);
+    pack_summarise(summary, batch);
     if (builder->block.size >= PACK_BLOCK_BYTES)
         close_block(builder);
 }
