@@ -12,6 +12,7 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
+from harness.cluster import Cluster  # noqa: E402
 from harness.minio import Minio, require_minio  # noqa: E402
 from harness.scratch import scratch_folders  # noqa: E402
 from harness.server import SECURED, Server, assert_no_sanitizer_report  # noqa: E402
@@ -27,6 +28,13 @@ def new_server(request, tmp_path_factory):
             servers.callback(server.close)
             return server
         yield make
+
+
+@pytest.fixture
+def new_cluster(request, tmp_path_factory):
+    """Makes clusters of the test's own, not yet started."""
+    with scratch_folders(request, tmp_path_factory, "cluster") as folder, ExitStack() as clusters:
+        yield lambda **options: clusters.enter_context(Cluster(folder(), **options))
 
 
 @pytest.fixture

@@ -1,12 +1,8 @@
-"""A backup's folder, and clusters to fill it from and to restore it into."""
+"""A backup's folder, and a relay between its commands and a server."""
 
 import threading
-from contextlib import ExitStack
 
 import pytest
-
-from harness.cluster import Cluster
-from harness.scratch import scratch_folders
 
 pytest.register_assert_rewrite("backup.saving", "backup.shop")
 
@@ -19,13 +15,6 @@ def backup(tmp_path):
     folder = Backup(tmp_path / "backup")
     yield folder
     folder.end_commands()
-
-
-@pytest.fixture
-def new_cluster(request, tmp_path_factory):
-    """Makes clusters of the test's own, not yet started."""
-    with scratch_folders(request, tmp_path_factory, "cluster") as folder, ExitStack() as clusters:
-        yield lambda **options: clusters.enter_context(Cluster(folder(), **options))
 
 
 @pytest.fixture

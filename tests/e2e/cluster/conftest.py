@@ -5,19 +5,10 @@ any time. So a test that relies on places makes only topics with a multiple of n
 most one with a single partition.
 """
 
-from contextlib import ExitStack
-
 import pytest
 
 from harness.cluster import Cluster
 from harness.scratch import scratch_folders
-
-
-@pytest.fixture
-def new_cluster(request, tmp_path_factory):
-    """Makes clusters of the test's own, not yet started."""
-    with scratch_folders(request, tmp_path_factory, "cluster") as folder, ExitStack() as clusters:
-        yield lambda **options: clusters.enter_context(Cluster(folder(), **options))
 
 
 @pytest.fixture(scope="module")

@@ -1,11 +1,6 @@
 """Servers and clusters that have a master key."""
 
-from contextlib import ExitStack
-
 import pytest
-
-from harness.cluster import Cluster
-from harness.scratch import scratch_folders
 
 pytest.register_assert_rewrite("encryption.sealed")
 
@@ -23,7 +18,5 @@ def own_server(new_server):
 
 
 @pytest.fixture
-def new_cluster(request, tmp_path_factory):
-    """Makes the test's one cluster, not yet started."""
-    with scratch_folders(request, tmp_path_factory, "cluster") as folder, ExitStack() as clusters:
-        yield lambda env=KEYED: clusters.enter_context(Cluster(folder(), env=env))
+def new_cluster(new_cluster):
+    return lambda env=KEYED: new_cluster(env=env)

@@ -11,9 +11,9 @@ from harness.waiting import PATIENCE_S
 DOCS = Path(__file__).resolve().parents[3] / "docs"
 
 
-def shell_blocks(doc):
-    blocks = re.findall(r"```sh\n(.*?)```", (DOCS / doc).read_text(), re.DOTALL)
-    assert blocks, f"{doc} has no commands"
+def shell_blocks(doc, language="sh"):
+    blocks = re.findall(rf"```{language}\n(.*?)```", (DOCS / doc).read_text(), re.DOTALL)
+    assert blocks, f"{doc} has no {language} block"
     return blocks
 
 

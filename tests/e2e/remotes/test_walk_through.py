@@ -5,15 +5,13 @@ import re
 import signal
 import subprocess
 from contextlib import suppress
-from pathlib import Path
 
 from harness.cluster import Loopback
 from harness.scratch import scratch_folders
 from harness.server import BINARY, assert_no_sanitizer_report, clean_environment
 from harness.system import require_program
 from harness.waiting import PATIENCE_S
-
-DOC = Path(__file__).resolve().parents[3] / "docs" / "remotes.md"
+from harness.walkthrough import shell_blocks
 
 
 def run_script(script, folder):
@@ -34,7 +32,7 @@ def run_script(script, folder):
 
 def test_two_sites_mirror_a_topic_and_one_takes_over(request, tmp_path_factory):
     require_program("openssl")
-    script = "echo ---\n".join(re.findall(r"```sh\n(.*?)```", DOC.read_text(), re.DOTALL))
+    script = "echo ---\n".join(shell_blocks("remotes.md"))
     ports = {port: Loopback().place()[1] for port in ("7001", "7002", "7011", "7012")}
     script = re.sub("|".join(ports), lambda port: str(ports[port[0]]), script)
     script = script.replace("127.0.0.1", Loopback().place()[0])
