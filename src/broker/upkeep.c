@@ -223,6 +223,14 @@ void rewrite_add_source(struct rewrite *rewrite, const struct segment *segment)
     ((struct segment *)segment)->may_be_replaced = true;
 }
 
+uint64_t rewrite_source_bytes(const struct rewrite *rewrite)
+{
+    uint64_t bytes = rewrite->patch.size;
+    ARRAY_EACH (source, &rewrite->sources)
+        bytes += source->size;
+    return bytes;
+}
+
 void rewrite_end(struct rewrite *rewrite)
 {
     struct partition *partition = rewrite->partition;
@@ -274,14 +282,6 @@ static struct rewrite *plan(struct partition *partition)
     return rewrite || !broker->limits.compression ? rewrite : plan_compression(partition);
 }
 
-static bool has_room_for(const struct broker *broker, const struct rewrite *rewrite)
-{
-    uint64_t bytes = rewrite->patch.size;
-    ARRAY_EACH (source, &rewrite->sources)
-        bytes += source->size;
-    return produce_has_disk_room(broker, bytes);
-}
-
 struct rewrite *upkeep_take(struct broker *broker)
 {
     struct upkeep *upkeep = &broker->upkeep;
@@ -290,7 +290,7 @@ struct rewrite *upkeep_take(struct broker *broker)
         struct partition *partition =
             CONTAINER_OF(upkeep->untidy.next, struct partition, chores.untidy);
         rewrite = plan(partition);
-        if (rewrite && !has_room_for(broker, rewrite)) {
+        if (rewrite && !produce_has_disk_room(broker, rewrite_source_bytes(rewrite))) {
             rewrite->outcome = REWRITE_FAILED;
             rewrite_end(rewrite);
             rewrite = NULL;

@@ -55,6 +55,7 @@ void upkeep_forget(struct partition *partition);
 /* The next scan or pack, or NULL. One at a time; it comes back through upkeep_done. */
 struct rewrite *upkeep_take(struct broker *broker);
 void upkeep_done(struct broker *broker, struct rewrite *rewrite);
+uint64_t rewrite_source_bytes(const struct rewrite *rewrite);
 
 /* For the broker's own files. */
 struct roll_limits upkeep_roll_limits(const struct topic *topic);

@@ -5,6 +5,11 @@
 #include "store/store.h"
 
 #define RETRY_MS 100
+/* A node is busy if its journal is written this often. */
+#define BUSY_EVERY_MS 5
+/* So a lane that gives way works for a third of the time, or more if its jobs are long. */
+#define REST_PER_WORK 2
+#define REST_MAX_MS 1000
 
 static struct lane *lane_of(struct job *job)
 {
@@ -79,7 +84,20 @@ static struct executor *occupy(struct lane *lane)
 void lane_start(struct lane *lane)
 {
     struct executor *executor = occupy(lane);
+    lane->started_ms = host_steady_ms(lane->store->host);
+    lane->started_sequence = lane->store->broker->journal.last_sequence;
+    lane->started_bytes = lane->store->journal.written_bytes;
     executor->submit(executor, &lane->write.job);
+}
+
+void lane_give_way(struct lane *lane, uint64_t job_bytes)
+{
+    uint64_t now_ms = host_steady_ms(lane->store->host);
+    uint64_t work_ms = now_ms - lane->started_ms;
+    uint64_t writes = lane->store->broker->journal.last_sequence - lane->started_sequence;
+    uint64_t new_bytes = lane->store->journal.written_bytes - lane->started_bytes;
+    if (writes * BUSY_EVERY_MS > work_ms && new_bytes * (1 + REST_PER_WORK) < job_bytes)
+        lane->retry_ms = MAX(lane->retry_ms, now_ms + MIN(REST_PER_WORK * work_ms, REST_MAX_MS));
 }
 
 void lane_start_write(struct lane *lane, const struct file *file, uint64_t position,

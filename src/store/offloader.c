@@ -156,6 +156,8 @@ static void finished(struct lane *lane)
     offloader->backoff_ms =
         failed ? CLAMP(2 * offloader->backoff_ms, BACKOFF_MIN_MS, BACKOFF_MAX_MS) : 0;
     lane->retry_ms = host_steady_ms(lane->store->host) + offloader->backoff_ms;
+    if (rewrite && rewrite->kind == REWRITE_UPLOAD)
+        lane_give_way(lane, rewrite->result.size);
     if (!rewrite) {
         if (!failed)
             go_on_clearing(&offloader->clearance, lane->store->broker->catalogue);

@@ -28,6 +28,8 @@ static void finished(struct lane *lane)
         rewrite->has_passed_damage && !rewrite->patch.size)
         LOG(lane->disk.logger, ERROR, "a rewritten segment lacks messages that were damaged",
             LOG_TEXT("error", lane->disk.error.text));
+    if (!rewrite->patch.size)
+        lane_give_way(lane, rewrite_source_bytes(rewrite));
     upkeep_done(lane->store->broker, rewrite);
     if (lane->disk.sync_failed)
         store_fail(lane->store, &lane->disk.error);
@@ -41,7 +43,7 @@ void rewriter_init(struct rewriter *rewriter, struct store *store)
 
 void rewriter_poll(struct rewriter *rewriter)
 {
-    if (rewriter->lane.busy)
+    if (!lane_is_free(&rewriter->lane))
         return;
     rewriter->rewrite = upkeep_take(rewriter->lane.store->broker);
     if (rewriter->rewrite)
