@@ -15,8 +15,7 @@ CORE_HEADERS = {
     "assert.h", "ctype.h", "emmintrin.h", "endian.h", "errno.h", "float.h", "inttypes.h",
     "limits.h", "math.h", "stdalign.h", "stdarg.h", "stdatomic.h", "stdbool.h", "stddef.h",
     "stdint.h", "stdio.h", "stdlib.h", "string.h", "strings.h",
-    "idn2.h", "isa-l/crc.h", "jansson.h", "openssl/evp.h", "raft.h", "re2/re2.h", "sodium.h",
-    "zlib.h", "zstd.h",
+    "idn2.h", "isa-l/crc.h", "jansson.h", "raft.h", "re2/re2.h", "sodium.h", "zlib.h", "zstd.h",
 }
 # The core needs <stdio.h> for snprintf and <stdlib.h> for free, but not for these.
 OUTSIDE_WORLD = re.compile(

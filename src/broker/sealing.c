@@ -5,15 +5,14 @@
 #include "base/bytes.h"
 #include "base/invariant.h"
 #include "broker/broker.h"
-#include "format/cipher.h"
 #include "format/codec.h"
 
 #define ID_BYTES sizeof(uint64_t)
+#define NONCE_BYTES crypto_aead_chacha20poly1305_IETF_NPUBBYTES
+#define TAG_BYTES crypto_aead_chacha20poly1305_IETF_ABYTES
 #define ARENA_BYTES (256 * KIB)
 
-_Static_assert(WRAPPED_KEY_BYTES == KEY_BYTES + crypto_aead_chacha20poly1305_IETF_ABYTES,
-               "a wrapped key has a tag");
-_Static_assert(KEY_BYTES == CIPHER_KEY_BYTES, "a data key is the cipher's");
+_Static_assert(WRAPPED_KEY_BYTES == KEY_BYTES + TAG_BYTES, "a wrapped key has a tag");
 
 static struct hash128 hash_topic(const struct sealing *sealing, const struct topic_config *topic)
 {
@@ -133,21 +132,22 @@ enum lookup sealing_open(struct broker *broker, struct record *record)
     uint64_t serial;
     /* Without a seal, the key would be zeros. */
     if (record->seals.size < ID_BYTES || !take_varint(&sealed, &serial) ||
-        sealed.size < CIPHER_NONCE_BYTES + CIPHER_TAG_BYTES)
+        sealed.size < NONCE_BYTES + TAG_BYTES)
         return LOOKUP_LOST;
     enum lookup lookup = combine(broker, record->seals, secret);
     if (lookup != LOOKUP_FOUND)
         return serial > broker->catalogue->keyring.serial ? LOOKUP_UNREADABLE : lookup;
 
-    struct slice body = slice_after(sealed, CIPHER_NONCE_BYTES);
-    char *plain = allocate(&broker->sealing, body.size - CIPHER_TAG_BYTES);
-    bool is_sound =
-        cipher_open(&(struct cipher){secret, sealed.data, .bound = record->key}, body, plain);
+    struct slice cipher = slice_after(sealed, NONCE_BYTES);
+    char *plain = allocate(&broker->sealing, cipher.size - TAG_BYTES);
+    int status = crypto_aead_chacha20poly1305_ietf_decrypt(
+        (unsigned char *)plain, NULL, NULL, (const unsigned char *)cipher.data, cipher.size,
+        (const unsigned char *)record->key.data, record->key.size,
+        (const unsigned char *)sealed.data, secret);
     sodium_memzero(secret, sizeof secret);
-    if (!is_sound)
+    if (status != 0)
         return LOOKUP_LOST;
-
-    struct codec codec = {.in = {plain, body.size - CIPHER_TAG_BYTES}};
+    struct codec codec = {.in = {plain, cipher.size - TAG_BYTES}};
     codec_bytes(&codec, &record->headers);
     record->payload = codec.in;
     record->is_sealed = false;
@@ -227,17 +227,19 @@ void sealing_close(struct broker *broker, const struct topic_config *topic, stru
         return;
     unsigned char secret[KEY_BYTES];
     INVARIANT(combine(broker, record->seals, secret) == LOOKUP_FOUND);
-    char *start = allocate(&broker->sealing, 2 * (size_t)VARINT_SIZE_MAX + CIPHER_NONCE_BYTES +
-                                                 CIPHER_TAG_BYTES + record->headers.size +
-                                                 record->payload.size);
+    char *start = allocate(&broker->sealing, 2 * (size_t)VARINT_SIZE_MAX + NONCE_BYTES + TAG_BYTES +
+                                                 record->headers.size + record->payload.size);
     char *nonce = start + put_varint(start, broker->catalogue->keyring.serial);
-    char *text = nonce + CIPHER_NONCE_BYTES;
+    char *text = nonce + NONCE_BYTES;
     char *end = append(append(text + put_varint(text, record->headers.size), record->headers),
                        record->payload);
     put_nonce(broker, nonce);
-    cipher_seal(&(struct cipher){secret, nonce, .bound = record->key}, text, (size_t)(end - text));
+    crypto_aead_chacha20poly1305_ietf_encrypt(
+        (unsigned char *)text, NULL, (unsigned char *)text, (size_t)(end - text),
+        (const unsigned char *)record->key.data, record->key.size, NULL, (unsigned char *)nonce,
+        secret);
     sodium_memzero(secret, sizeof secret);
-    record->payload = (struct slice){start, (size_t)(end - start) + CIPHER_TAG_BYTES};
+    record->payload = (struct slice){start, (size_t)(end - start) + TAG_BYTES};
     record->headers = (struct slice){0};
     record->is_sealed = true;
 }
