@@ -22,6 +22,7 @@
 #define DRAIN_PATIENCE_NS (30 * NS_PER_S)
 #define COMMIT_PATIENCE_NS (10 * NS_PER_S)
 #define PROGRESS_EVERY_NS (5 * NS_PER_S)
+#define REST_MAX_NS (NS_PER_S / 10)
 #define POLL_MS 20
 #define COMPRESSION_LEVEL 3
 #define NICENESS 10
@@ -122,14 +123,16 @@ static bool fetch_excerpt(struct backup *backup, struct partition_id id, struct 
               : *is_gone;
 }
 
-static void keep_pace(struct backup *backup, size_t bytes)
+/* A node with producers gets as long again to itself as the excerpt took. */
+static void keep_pace(struct backup *backup, const struct excerpt *excerpt, int64_t asked_ns)
 {
-    if (!backup->rate)
-        return;
     int64_t now_ns = interrupt_now_ns();
-    backup->due_ns = MAX(backup->due_ns, now_ns - NS_PER_S / 10) +
-                     (int64_t)((double)bytes / (double)backup->rate * (double)NS_PER_S);
-    (void)interrupt_sleep_until(backup->due_ns);
+    int64_t rest_ns = excerpt->is_busy ? MIN(now_ns - asked_ns, REST_MAX_NS) : 0;
+    if (backup->rate)
+        backup->due_ns =
+            MAX(backup->due_ns, now_ns - NS_PER_S / 10) +
+            (int64_t)((double)excerpt->batches.size / (double)backup->rate * (double)NS_PER_S);
+    (void)interrupt_sleep_until(MAX(backup->due_ns, now_ns + rest_ns));
 }
 
 /* Offsets of another lineage, or that the log has lost since, may have named other messages. */
@@ -176,6 +179,7 @@ static bool copy_records(struct backup *backup, struct saved_partition *saved,
     for (bool is_done = false; ok && !is_done;) {
         struct excerpt excerpt;
         uint64_t offset = pieces_end_offset(&writer);
+        int64_t asked_ns = interrupt_now_ns();
         transfer_prepare(&backup->run, "GET", "/v1/backup/records");
         transfer_add_partition(&backup->run, saved->id);
         call_add_number(&backup->run.call, "offset", (int64_t)offset);
@@ -191,7 +195,7 @@ static bool copy_records(struct backup *backup, struct saved_partition *saved,
         first_end = MIN(first_end, excerpt.end_offset);
         /* Beyond that it must outrun the producers, or it would never end. */
         if (offset < first_end)
-            keep_pace(backup, excerpt.batches.size);
+            keep_pace(backup, &excerpt, asked_ns);
         if (!accepted_end) {
             is_done = excerpt.is_last || excerpt.next_offset >= first_end;
             continue;

@@ -11,6 +11,7 @@ void excerpt_code(struct codec *codec, struct excerpt *excerpt)
     codec_number(codec, &excerpt->next_offset);
     codec_number(codec, &excerpt->end_offset);
     codec_flag(codec, &excerpt->is_last);
+    codec_flag(codec, &excerpt->is_busy);
     codec_number(codec, &excerpt->lost);
     codec_bytes(codec, &excerpt->state);
     codec_bytes(codec, &excerpt->batches);

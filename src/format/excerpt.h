@@ -9,6 +9,7 @@ struct excerpt {
     uint64_t next_offset; /* To ask for. */
     uint64_t end_offset;  /* Of the log, with what is not committed yet. */
     bool is_last;         /* Nothing more is committed, and `state` has the marks up to here. */
+    bool is_busy;         /* Its node has producers to serve. */
     uint64_t lost;        /* Offsets that it passed over for being damaged. */
     struct slice state;   /* Changes. */
     struct slice
