@@ -17,8 +17,7 @@ static void answer(struct task *task, struct excerpt *excerpt)
     excerpt->lineage = partition->lineage;
     excerpt->start_offset = partition->log.start_offset;
     excerpt->end_offset = partition->log.next_offset;
-    const struct broker *broker = partition->topic->broker;
-    excerpt->is_busy = host_steady_ms(broker->host) < broker->links.producers_until_ms;
+    excerpt->is_busy = partition->topic->broker->open_produce_bytes > 0;
     excerpt_code(&(struct codec){.out = &task->messages}, excerpt);
 }
 
