@@ -78,6 +78,8 @@ static bool check_rules(struct call *call, const struct namespace_config *space)
                                    "invalid argument: the default min_in_sync, %" PRIu64
                                    ", is above the default replicas",
                                    space->defaults[TOPIC_MIN_IN_SYNC]);
+    if (!topic_body_check_store(call, space->defaults))
+        return false;
     return retention_ms == 0 || retention_ms >= space->limits[NAMESPACE_MIN_RETENTION_MS] ||
            call_refuse_invalid(call,
                                "invalid argument: the default retention_ms, %" PRIu64

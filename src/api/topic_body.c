@@ -1,4 +1,5 @@
 #include "api/topic_body.h"
+#include "store/store.h"
 
 /* The settings come first, so that a field's index is its setting. A create has those from NAME
  * on, and a change has BASE_VERSION in their place. */
@@ -207,4 +208,11 @@ bool topic_body_name(struct call *call, const char *field, struct slice source,
     memcpy(name, text.data, text.size);
     name[text.size] = '\0';
     return true;
+}
+
+bool topic_body_check_store(struct call *call, const uint64_t *settings)
+{
+    return settings[TOPIC_OFFLOAD] < OFFLOAD_ON || call->api->store->objects ||
+           call_refuse(call, 412, "offload needs an object store",
+                       "start every node with LEAT_OFFLOAD_URL, and the AWS_* variables");
 }

@@ -28,6 +28,8 @@ bool topic_body_read(struct call *call, bool creating, struct topic_body *fields
  * kept in `text`. */
 bool topic_body_resolve(struct call *call, const struct topic_body *fields, struct buffer *text,
                         struct topic_config *topic);
+/* Refuses settings that offload, on a node without an object store. */
+bool topic_body_check_store(struct call *call, const uint64_t *settings);
 /* Checks the name in a string's source text, and copies it. `field` is what an error calls it. */
 bool topic_body_name(struct call *call, const char *field, struct slice source,
                      char name[TOPIC_NAME_MAX + 1]);

@@ -38,13 +38,6 @@ static bool has_nodes_for(struct call *call, struct slice name, const struct met
                        topic_replicas(&topic));
 }
 
-static bool has_store_for(struct call *call, const struct meta_command *command)
-{
-    return command->topic.settings[TOPIC_OFFLOAD] < OFFLOAD_ON || call->api->store->objects ||
-           call_refuse(call, 412, "offload needs an object store",
-                       "start every node with LEAT_OFFLOAD_URL, and the AWS_* variables");
-}
-
 static bool add_first_schema(struct call *call, const struct topic_body *fields,
                              struct meta_command *command)
 {
@@ -105,7 +98,8 @@ void handle_create_topic(struct call *call, UNUSED const struct request *request
     if (access_check(call, ACTION_CREATE, name) &&
         topic_body_resolve(call, &fields, &subjects, &command.topic) &&
         policy_resolve(call, &fields.policy, &command.topic, &command.topic.failure) &&
-        has_nodes_for(call, name, &command) && has_store_for(call, &command) &&
+        has_nodes_for(call, name, &command) &&
+        topic_body_check_store(call, command.topic.settings) &&
         (!fields.is_encrypted || key_wait_check_master(call)))
         create(call, &fields, &command);
     buffer_free(&subjects);
@@ -131,7 +125,7 @@ static void update(struct call *call, const struct topic_body *fields, const str
          !link_draft_check_retention(call, topic, command->topic.settings[TOPIC_RETENTION_MS])) ||
         !policy_resolve(call, &fields->policy, topic->config, &command->topic.failure) ||
         !has_nodes_for(call, slice_of(topic->config->name), command) ||
-        !has_store_for(call, command) ||
+        !topic_body_check_store(call, command->topic.settings) ||
         !add_next_schema(call, fields, topic_entry_of(topic->config), command))
         return;
     if (command->mask || command->schema.text.size)

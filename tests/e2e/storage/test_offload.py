@@ -148,6 +148,8 @@ def test_a_wrong_secret_is_named_and_not_logged(new_server, bucket):
 
 def test_offload_needs_a_store(client):
     client.post("/v1/topics", {"name": "never-made", **OFFLOADED}).expect(412, "...object store...")
+    client.put("/v1/namespaces/never-made", {"defaults": {"offload": {"local_bytes": 0}}}).expect(
+        412, "...object store...")
 
 
 @pytest.mark.parametrize("env, words", [
