@@ -16,7 +16,9 @@ JOBS := $(shell getconf _NPROCESSORS_ONLN)
 INSTALL := sh scripts/install-packages.sh
 CONFIGURE := cmake -S . -G Ninja --log-level=WARNING -DLEAT_WERROR=$(WERROR)
 CTEST := ctest --parallel $(JOBS) --output-on-failure --no-tests=error
-END_TO_END = $(PYTHON) -m pytest tests/e2e --numprocesses 2 --dist loadfile $(PYTEST_ARGS)
+# End-to-end tests mostly wait, so more of them run at once than there are cores.
+AT_ONCE := 3
+END_TO_END = $(PYTHON) -m pytest tests/e2e --numprocesses $(AT_ONCE) --dist loadfile $(PYTEST_ARGS)
 C_FILES = $(shell find src tests bench -name '*.[ch]' -o -name '*.cpp')
 # GCC 12's sanitizers cannot start under the wider address randomisation of newer kernels.
 FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
@@ -51,6 +53,7 @@ test:
 
 sanitize: sanitize-address sanitize-thread
 
+sanitize-address sanitize-thread: AT_ONCE := 2
 sanitize-address: SANITIZERS := address,undefined
 sanitize-thread: SANITIZERS := thread
 sanitize-address sanitize-thread: sanitize-%:
