@@ -9,6 +9,7 @@ from harness.clock import WallClock
 from harness.cluster import QUICK
 from harness.links import new_route, to
 from harness.queues import bury
+from harness.server import SANITIZER
 from harness.waiting import eventually
 
 
@@ -76,7 +77,8 @@ def test_a_busy_cluster_is_restored_into_one_node_and_into_three(
     source = new_cluster().start()
     shops = Shop(source), Shop(source, replicas=3)
     large = source.create_topic(partitions=3, replicas=3, max_message_bytes=16 * MIB)
-    large.put("x" * (16 * MIB), partition=0)
+    # Under a sanitizer, three copies of the largest message can outlast a leader's patience.
+    large.put("x" * ((2 if SANITIZER else 16) * MIB), partition=0)
     trimmed = source.create_topic(partitions=3, replicas=3, retention_bytes=MIB)
     fill(trimmed, 700, partition=1)
     eventually(lambda: bounds(trimmed)[1][0], "retention")
