@@ -111,7 +111,7 @@ static void take_answers(struct rig *rig, struct slice bytes)
     struct codec codec = {.in = {copy, bytes.size}};
     struct chunk chunk = {0};
     chunk_code(&codec, &chunk);
-    if (!codec.failed && replica_append(partition, chunk.start_offset, codec.in))
+    if (!codec.failed && replica_append(partition, chunk.start_offset, chunk.objects, codec.in))
         replica_install(partition, chunk.high_watermark, chunk.state);
     free(copy);
 }
