@@ -5,7 +5,7 @@ set -eu
 
 root=$PWD
 copy=$root/build/planted
-export LEAT_SIM_SEEDS="${PLANTED_SEEDS:-20}"
+export LEAT_SIM_SEEDS="${PLANTED_SEEDS:-50}"
 
 field() {
     sed -n "s/^$1: //p" "$2"
