@@ -257,15 +257,6 @@ void cold_sweep(struct cold *cold)
     }
 }
 
-void cold_forget(struct cold *cold, struct partition *partition)
-{
-    partition->offset_after_last_read = 0;
-    partition->after_last_read = (struct batch_place){0};
-    LIST_EACH (link, &partition->spans)
-        drop_span(cold, CONTAINER_OF(link, struct span, in_partition));
-    cold_forget_reads(partition);
-}
-
 static void forget_read(struct cold_read *read)
 {
     list_remove(&read->in_partition);
@@ -276,8 +267,12 @@ static void forget_read(struct cold_read *read)
     }
 }
 
-void cold_forget_reads(struct partition *partition)
+void cold_forget(struct cold *cold, struct partition *partition)
 {
+    partition->offset_after_last_read = 0;
+    partition->after_last_read = (struct batch_place){0};
+    LIST_EACH (link, &partition->spans)
+        drop_span(cold, CONTAINER_OF(link, struct span, in_partition));
     LIST_EACH (link, &partition->reads)
         forget_read(CONTAINER_OF(link, struct cold_read, in_partition));
 }

@@ -110,8 +110,6 @@ void cold_evict(struct cold *cold);
 void cold_sweep(struct cold *cold);
 /* Drops all that belongs to a partition whose files change or go. */
 void cold_forget(struct cold *cold, struct partition *partition);
-/* The same, but what is in memory stays. Its readers must be woken. */
-void cold_forget_reads(struct partition *partition);
-/* Those from the object store go on. */
+/* Drops only its reads from the disk. Its readers must be woken. */
 void cold_forget_local_reads(struct partition *partition);
 #endif

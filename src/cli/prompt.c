@@ -25,9 +25,12 @@ bool prompt_confirm(const char *question, const char *refusal, struct error *err
     return ok;
 }
 
-static bool confirm_escaped(const char *text, const char *refusal, struct error *error)
+__attribute__((format(printf, 3, 0))) static bool
+confirm_escaped(const char *refusal, struct error *error, const char *format, va_list values)
 {
+    char text[QUESTION_SIZE_MAX];
     struct buffer question = {0};
+    (void)vsnprintf(text, sizeof text, format, values);
     terminal_escape(&question, slice_of(text));
     bool ok = prompt_confirm(buffer_text(&question), refusal, error);
     buffer_free(&question);
@@ -37,24 +40,23 @@ static bool confirm_escaped(const char *text, const char *refusal, struct error 
 bool prompt_confirm_unless_yes(const struct arguments *arguments, struct error *error,
                                const char *format, ...)
 {
-    char text[QUESTION_SIZE_MAX];
     va_list values;
     va_start(values, format);
-    (void)vsnprintf(text, sizeof text, format, values);
+    bool ok = arguments_has(arguments, "yes") ||
+              confirm_escaped("aborted; --yes skips the question", error, format, values);
     va_end(values);
-    return arguments_has(arguments, "yes") ||
-           confirm_escaped(text, "aborted; --yes skips the question", error);
+    return ok;
 }
 
 bool prompt_confirm_unless_forced(const struct arguments *arguments, struct error *error,
                                   const char *format, ...)
 {
-    char text[QUESTION_SIZE_MAX];
     va_list values;
     va_start(values, format);
-    (void)vsnprintf(text, sizeof text, format, values);
+    bool ok =
+        arguments_has(arguments, "force") || confirm_escaped("aborted", error, format, values);
     va_end(values);
-    return arguments_has(arguments, "force") || confirm_escaped(text, "aborted", error);
+    return ok;
 }
 
 static bool read_unseen(const char *what, const struct termios *usual, struct buffer *secret,
