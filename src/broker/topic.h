@@ -67,6 +67,7 @@ struct partition {
     struct repair *repair;              /* Or NULL. */
     struct dedup *dedup;                /* NULL while it knows no id. */
     struct succession succession;
+    struct revision revision;
     uint64_t chunk_id; /* The last that it took from this epoch's leader. */
     bool is_damaged;   /* Recovery could not account for all of it. */
     bool was_cleared;  /* As far as recovery has read. */

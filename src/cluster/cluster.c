@@ -183,7 +183,11 @@ static uint32_t successor(const struct cluster *cluster)
     int best_rank = 0;
     MEMBERS_EACH (member, cluster->catalogue) {
         const struct raft_server *server = consensus_server(cluster->consensus, member->number);
-        int rank = 2 * cluster_hears_from(cluster, member->number) + !member->is_draining;
+        /* No entry is taken until it has caught up. */
+        bool is_level =
+            consensus_matched(cluster->consensus, member->number) >= *cluster->peers.applied;
+        int rank =
+            4 * cluster_hears_from(cluster, member->number) + 2 * !member->is_draining + is_level;
         if (server && server->role == RAFT_VOTER && member->number != cluster_self(cluster) &&
             cluster_can_reach(cluster, member->number) && rank >= best_rank) {
             best = member->number;

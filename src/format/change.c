@@ -166,6 +166,10 @@ static void code_change(struct codec *codec, struct change *change)
         codec_small(codec, &change->tip.epoch);
         code_quantity(codec, &change->tip.offset);
         break;
+    case CHANGE_REVISION:
+        codec_small(codec, &change->revision.epoch);
+        code_quantity(codec, &change->revision.number);
+        break;
     case CHANGE_CLEAR:
     case CHANGE_LINEAGE:
         codec_small(codec, &change->lineage);
@@ -206,12 +210,16 @@ bool change_is_about_leases(enum change_kind kind)
            kind == CHANGE_LEAVING || kind == CHANGE_POSITION || kind == CHANGE_STRIPES;
 }
 
+bool change_is_about_readers(enum change_kind kind)
+{
+    return change_is_about_leases(kind) || kind == CHANGE_PLAN || kind == CHANGE_CURSOR;
+}
+
 bool change_list_is_state(struct slice changes, struct partition_id id)
 {
     for (struct change change; changes.size;) {
         if (!change_take(&changes, &change) || !partition_id_equal(change.partition, id) ||
-            !(change_is_about_leases(change.kind) || change.kind == CHANGE_CURSOR ||
-              change.kind == CHANGE_PLAN || change.kind == CHANGE_MARK))
+            !(change_is_about_readers(change.kind) || change.kind == CHANGE_MARK))
             return false;
     }
     return true;

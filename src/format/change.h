@@ -33,6 +33,7 @@ enum change_kind {
     CHANGE_POSITION,  /* The group starts afresh at this offset. */
     CHANGE_STRIPES,   /* A group is done with every other one of these ranges. */
     CHANGE_OFFLOADED, /* The object store has this segment, and no copy needs its offsets. */
+    CHANGE_REVISION,  /* Its leases and cursors have come this far. */
     CHANGE_KIND_COUNT,
 };
 
@@ -150,6 +151,7 @@ struct change {
             uint32_t first_lineage; /* In which the copy was last empty. */
         };
         struct tip tip;
+        struct revision revision;
         struct {
             uint64_t group;
             uint64_t offset;
@@ -179,6 +181,8 @@ void change_put(struct buffer *out, const struct change *change);
 bool change_take(struct slice *in, struct change *change);
 /* Whether it is about one group's leases. */
 bool change_is_about_leases(enum change_kind kind);
+/* Those, and a link's plans and cursors. */
+bool change_is_about_readers(enum change_kind kind);
 /* Whether all of the list can be read, and is about that partition's leases, cursors and marks. */
 bool change_list_is_state(struct slice changes, struct partition_id id);
 /* Whether a change to a range of offsets carries on where `run`, if that has any, ends. */

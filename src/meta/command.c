@@ -152,10 +152,12 @@ static void code_member(struct codec *codec, struct member *member)
                      member->rack.size > MEMBER_RACK_MAX;
 }
 
-static void code_tip(struct codec *codec, struct tip *tip)
+static void code_tip(struct codec *codec, struct tip *tip, struct revision *revision)
 {
     codec_small(codec, &tip->epoch);
     codec_number(codec, &tip->offset);
+    codec_small(codec, &revision->epoch);
+    codec_number(codec, &revision->number);
 }
 
 static void code_copies(struct codec *codec, struct copies *copies)
@@ -173,7 +175,7 @@ static void code_copies(struct codec *codec, struct copies *copies)
     codec_flag(codec, &copies->was_yielded);
     codec_small(codec, &copies->heir);
     codec_small(codec, &copies->fullest);
-    code_tip(codec, &copies->fullest_tip);
+    code_tip(codec, &copies->fullest_tip, &copies->fullest_revision);
     COPIES_EACH (copy, copies) {
         codec_small(codec, &copy->member);
         copy->starts = (uint16_t)codec_below(codec, copy->starts, UINT16_MAX + 1);
@@ -400,7 +402,7 @@ static void code_change(struct codec *codec, struct copy_change *change)
     codec_small(codec, &change->outdated);
     codec_flag(codec, &change->is_stranded);
     if (change->kind == COPY_TIP)
-        code_tip(codec, &change->tip);
+        code_tip(codec, &change->tip, &change->revision);
 }
 
 void move_command_put_change(struct buffer *list, struct copy_change change)

@@ -134,6 +134,7 @@ struct copy_change {
     uint32_t outdated;
     bool is_stranded;
     struct tip tip;
+    struct revision revision;
 };
 
 #define COPY_CHANGES_MAX 4096 /* In one command. */

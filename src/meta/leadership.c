@@ -15,6 +15,7 @@ static void begin_epoch(struct copies *copies, bool is_leaderless)
     copies->is_stranded = copies->was_yielded = false;
     copies->heir = copies->fullest = 0;
     copies->fullest_tip = (struct tip){0};
+    copies->fullest_revision = (struct revision){0};
     COPIES_EACH (copy, copies)
         copy->has_reported = false;
 }
@@ -75,7 +76,22 @@ static bool elect(struct placement *placement, uint32_t member)
     return true;
 }
 
-/* Between equal logs. An ack waits for slow followers, but not for the leader's own disk. */
+/* Records come first, and then what became of them. */
+static int compare_with_fullest(const struct copy_change *change, const struct copies *copies)
+{
+    const int orders[] = {
+        COMPARE(change->tip.epoch, copies->fullest_tip.epoch),
+        COMPARE(change->tip.offset, copies->fullest_tip.offset),
+        COMPARE(change->revision.epoch, copies->fullest_revision.epoch),
+        COMPARE(change->revision.number, copies->fullest_revision.number),
+    };
+    size_t i = 0;
+    while (i + 1 < COUNT_OF(orders) && orders[i] == 0)
+        i++;
+    return orders[i];
+}
+
+/* Between equals. A follower gets all of a revision at once, and the leader's own disk may not. */
 static bool has_later_acks(const struct placement *placement, const struct copy *copy,
                            const struct copy *rival)
 {
@@ -96,13 +112,12 @@ static bool take_tip(struct placement *placement, const struct copy_change *chan
         distrust(copy);
         return true;
     }
-    int order = change->tip.epoch != copies->fullest_tip.epoch
-                    ? COMPARE(change->tip.epoch, copies->fullest_tip.epoch)
-                    : COMPARE(change->tip.offset, copies->fullest_tip.offset);
+    int order = compare_with_fullest(change, copies);
     const struct copy *rival = copy_of(placement, copies->fullest);
     if (!rival || order > 0 || (order == 0 && has_later_acks(placement, copy, rival))) {
         copies->fullest = copy->member;
         copies->fullest_tip = change->tip;
+        copies->fullest_revision = change->revision;
     }
     return true;
 }

@@ -29,6 +29,12 @@ struct tip {
     uint64_t offset;
 };
 
+/* How far a copy's leases and cursors have come. Only leaders count it up. */
+struct revision {
+    uint32_t epoch;
+    uint64_t number;
+};
+
 struct copies {
     uint32_t count;   /* 0 for a partition that is not replicated. */
     uint32_t epoch;   /* Each has one leader, in one life of its process. */
@@ -41,6 +47,7 @@ struct copies {
     uint32_t leaver;  /* The member whose copy a move replaces, or 0. */
     uint32_t fullest; /* Of those that have reported, or 0. */
     struct tip fullest_tip;
+    struct revision fullest_revision;
     struct copy items[COPIES_MAX];
 };
 

@@ -34,6 +34,7 @@ static bool speak(struct replicator *replicator, struct partition *partition,
     if (copies->is_leaderless) {
         change->lacking = partition->is_damaged;
         change->tip = epochs_tip(&partition->log);
+        change->revision = partition->revision;
         /* A copy that won by an unsynced tail could lose it, and still count as a witness. */
         return partition->succession.tip_sequence <= broker->journal.durable_sequence;
     }

@@ -89,11 +89,30 @@ static void on_pulse(struct rpc *rpc, const struct slice *answer)
     take_promise(partner, host_steady_ms(partner->replicator->broker->host));
 }
 
+static void forget_absence(struct partner *partner, uint64_t now_ms)
+{
+    partner->is_leaving = false;
+    partner->unanswered_ms = NEVER;
+    partner->reached_ms = now_ms;
+}
+
+/* A node that has started again gets new copies at once, and must not lose them for its past. */
+static void notice_return(struct partner *partner, uint64_t now_ms)
+{
+    bool was_reachable = partner->is_reachable;
+    partner->is_reachable =
+        peer_is_reachable(cluster_peer(partner->replicator->cluster, partner->contact->member));
+    if (was_reachable || !partner->is_reachable)
+        return;
+    forget_absence(partner, now_ms);
+    partner->replicator->heartbeat_ms = MIN(partner->replicator->heartbeat_ms, now_ms);
+}
+
 static void beat(struct partner *partner, uint64_t now_ms)
 {
     struct cluster *cluster = partner->replicator->cluster;
     struct peer *peer = cluster_peer(cluster, partner->contact->member);
-    if (peer_is_reachable(peer))
+    if (partner->is_reachable)
         partner->reached_ms = now_ms;
     uint64_t pause_ms = now_ms < partner->contact->trusted_until_ms ? HEARTBEAT_MS : TICK_MS;
     partner->heartbeat.done = on_pulse;
@@ -108,8 +127,10 @@ static void beat(struct partner *partner, uint64_t now_ms)
 uint64_t heartbeats_poll(struct replicator *replicator, uint64_t now_ms)
 {
     struct broker *broker = replicator->broker;
-    ARRAY_EACH (partner, &replicator->partners)
+    ARRAY_EACH (partner, &replicator->partners) {
         take_promise(*partner, now_ms);
+        notice_return(*partner, now_ms);
+    }
     if (list_is_empty(&broker->leads))
         return NEVER;
     if (now_ms < replicator->heartbeat_ms)
@@ -118,11 +139,8 @@ uint64_t heartbeats_poll(struct replicator *replicator, uint64_t now_ms)
     /* After a pause of its own, or a time without leads, what it knew of the others is old. */
     bool has_paused = now_ms > replicator->heartbeat_ms + HEARTBEAT_MS;
     ARRAY_EACH (partner, &replicator->partners) {
-        if (has_paused) {
-            (*partner)->is_leaving = false;
-            (*partner)->unanswered_ms = NEVER;
-            (*partner)->reached_ms = now_ms;
-        }
+        if (has_paused)
+            forget_absence(*partner, now_ms);
         beat(*partner, now_ms);
     }
     leads_watch_disk(broker);

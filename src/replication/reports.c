@@ -71,9 +71,8 @@ static bool holds_up_consumers(const struct follower *follower, const struct cop
            !is_bidding && now_ms >= lead->partition->succession.quiet_until_ms;
 }
 
-/* Between equal logs, this node wins over a copy that has left. So that may not leave with acks
- * which this disk is slow to take. One that is full must not stop the consumers who would free it.
- */
+/* An election need not wait for a copy that has left. So that may not leave with acks which this
+ * disk is slow to take. One that is full must not stop the consumers who would free it. */
 static bool may_have_more_acks(const struct follower *follower, uint64_t now_ms)
 {
     const struct broker *broker = follower->lead->partition->topic->broker;

@@ -47,6 +47,9 @@ void assert_same_change(const struct change *actual, const struct change *expect
     } else if (kind == CHANGE_EPOCH || kind == CHANGE_AGREED || kind == CHANGE_TRUNCATE) {
         assert_int_equal(actual->tip.epoch, expected->tip.epoch);
         assert_int_equal(actual->tip.offset, expected->tip.offset);
+    } else if (kind == CHANGE_REVISION) {
+        assert_int_equal(actual->revision.epoch, expected->revision.epoch);
+        assert_int_equal(actual->revision.number, expected->revision.number);
     } else if (kind == CHANGE_PLAN) {
         assert_int_equal(actual->cursor.port_id, expected->cursor.port_id);
         assert_memory_equal(&actual->cursor.plan, &expected->cursor.plan,
@@ -98,6 +101,8 @@ static void assert_same_copies(const struct copies *actual, const struct copies 
     assert_memory_equal(&actual->heir, &expected->heir, 3 * sizeof actual->heir);
     assert_int_equal(actual->fullest_tip.epoch, expected->fullest_tip.epoch);
     assert_int_equal(actual->fullest_tip.offset, expected->fullest_tip.offset);
+    assert_int_equal(actual->fullest_revision.epoch, expected->fullest_revision.epoch);
+    assert_int_equal(actual->fullest_revision.number, expected->fullest_revision.number);
     for (uint32_t i = 0; i < expected->count; i++)
         assert_memory_equal(&actual->items[i], &expected->items[i],
                             offsetof(struct copy, has_reported) + 1);

@@ -123,6 +123,8 @@ struct change sample_change(struct prng *prng, enum change_kind kind, struct buf
         change = sample_lease_change(prng, change, n);
     } else if (kind == CHANGE_EPOCH || kind == CHANGE_AGREED || kind == CHANGE_TRUNCATE) {
         change.tip = (struct tip){(uint32_t)n[0], n[1]};
+    } else if (kind == CHANGE_REVISION) {
+        change.revision = (struct revision){(uint32_t)n[0], n[1]};
     } else if (kind == CHANGE_CLEAR || kind == CHANGE_LINEAGE) {
         change.lineage = (uint32_t)n[0];
     }

@@ -63,6 +63,7 @@ static void put_state(struct follower *follower)
         change_put(&state, &(struct change){CHANGE_COMMITTED, log->id,
                                             .range = {.first = log->next_offset - 1, .count = 1}});
     change_put(&state, &(struct change){.kind = CHANGE_FORGET, .partition = log->id});
+    change_put(&state, &(struct change){CHANGE_REVISION, log->id, .revision = partition->revision});
     checkpoint_describe_readers(partition, false, &state);
     struct change change;
     for (struct slice rest = buffer_slice(&state); change_take(&rest, &change);)

@@ -159,6 +159,7 @@ static void seal_outbox(struct follower *follower)
     }
     if (follower->phase == SESSION_STREAMING) {
         follower->sent_offset = log->next_offset;
+        follower->lead->has_sent_revision = true;
         follower->unanswered = follower->unsent;
         follower->unsent = none;
     }

@@ -54,14 +54,29 @@ static void end(struct lead *lead)
     free(lead);
 }
 
-static struct lead *begin(struct partition *partition)
+static void begin_revision(struct lead *lead)
+{
+    struct partition *partition = lead->partition;
+    struct broker *broker = broker_of(lead);
+    partition->revision = (struct revision){lead->copies.epoch, partition->revision.number + 1};
+    struct change change = {CHANGE_REVISION, partition->log.id, .revision = partition->revision};
+    journal_buffer_add_lingering(&broker->journal, &change, host_steady_ms(broker->host));
+    broker_mark_changed(broker, partition);
+    ARRAY_EACH (follower, &lead->followers)
+        follower_put(*follower, &change);
+    lead->has_sent_revision = false;
+}
+
+static struct lead *begin(struct partition *partition, const struct copies *copies)
 {
     struct lead *lead = partition->lead = NEW(struct lead);
     lead->partition = partition;
+    lead->copies = *copies;
     list_init(&lead->produces);
     list_init(&lead->shipments);
     list_append(&broker_of(lead)->leads, &lead->link);
     agreement_begin(partition);
+    begin_revision(lead);
     return lead;
 }
 
@@ -117,7 +132,7 @@ void lead_follow(struct partition *partition, const struct copies *copies)
     if (!copies || (lead && copies->version == lead->copies.version))
         return;
 
-    lead = lead ? lead : begin(partition);
+    lead = lead ? lead : begin(partition, copies);
     lead->copies = *copies;
     lead->has_proposed = false;
     if (lead->yields_to)
@@ -141,6 +156,8 @@ void lead_tell(struct partition *partition, const struct change *change)
     struct lead *lead = partition->lead;
     if (!lead)
         return;
+    if (lead->has_sent_revision && change_is_about_readers(change->kind))
+        begin_revision(lead);
     bool is_range = change->kind == CHANGE_DELIVERED || change->kind == CHANGE_SETTLED;
     if (is_range && change_extends(&lead->run, change)) {
         lead->run.range.count += change->range.count;

@@ -18,6 +18,7 @@ struct lead {
     struct list produces;  /* That wait for their level. */
     struct list shipments; /* That wait for the followers to have their reach. */
     uint64_t agreed_sequence;
+    bool has_sent_revision; /* So the readers' next change begins another. */
 
     bool has_proposed;    /* A change to this version of the copies may yet apply. */
     uint64_t stranded_ms; /* Since when the catalogue shows it so, or 0. */

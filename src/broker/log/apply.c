@@ -95,6 +95,9 @@ void apply_change(struct broker *broker, const struct change *change)
     case CHANGE_TRUNCATE:
         agreement_truncate(partition, change->tip);
         break;
+    case CHANGE_REVISION:
+        partition->revision = change->revision;
+        break;
     case CHANGE_DAMAGED:
         partition->is_damaged = true;
         break;

@@ -65,6 +65,9 @@ static void describe_partition(struct checkpoint_plan *plan, struct partition *p
                    &(struct change){CHANGE_AGREED, log->id, .tip.offset = log->high_watermark});
     if (partition->is_damaged)
         change_put(&plan->changes, &(struct change){.kind = CHANGE_DAMAGED, .partition = log->id});
+    if (partition->revision.number)
+        change_put(&plan->changes,
+                   &(struct change){CHANGE_REVISION, log->id, .revision = partition->revision});
     checkpoint_describe_readers(partition, false, &plan->changes);
 }
 

@@ -171,6 +171,7 @@ void journal_buffer_add_lingering(struct journal_buffer *journal, const struct c
 void journal_buffer_keep_together(struct journal_buffer *journal, size_t count, size_t batch_bytes)
 {
     end_run(journal);
+    count++; /* For a revision, which any of them may begin. */
     make_room_in_unit(journal, count * (FRAME_HEADER_SIZE + CHANGE_FIELDS_SIZE_MAX) + batch_bytes);
 }
 

@@ -5,7 +5,6 @@ import os
 import re
 import shutil
 import signal
-import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -145,7 +144,6 @@ class Cluster:
 
     def __init__(self, folder, size=3, env=None, network=None):
         self.nodes = []
-        self.rejoined_at = 0
         self._folder = Path(folder)
         self._env = env or {}
         self._network = network or Loopback()
@@ -184,8 +182,6 @@ class Cluster:
         for node in stopped:
             node.await_listening()
         self.await_whole()
-        if 0 < len(stopped) < len(self.nodes):
-            self.rejoined_at = time.monotonic()
         return self
 
     def outsider(self, via=None, **env):

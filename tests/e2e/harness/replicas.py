@@ -1,20 +1,15 @@
 """Replicated topics, and an operator's view of their copies."""
 
 import subprocess
-import time
 from collections import Counter
 
 from harness.files import SEGMENTS, files_holding
 from harness.server import BINARY, clean_environment
 from harness.waiting import PATIENCE_S, eventually
 
-# Until its next heartbeat, a leader takes a node that is back for absent, and drops its new copies.
-HEARTBEAT_S = 0.35
-
 
 def replicated_topic(cluster, replicas=3, **fields):
     """Returns once every copy is in sync."""
-    time.sleep(max(0, cluster.rejoined_at + HEARTBEAT_S - time.monotonic()))
     topic = cluster.create_topic(replicas=replicas, **fields)
     await_in_sync(cluster, topic, replicas)
     return topic

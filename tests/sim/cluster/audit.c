@@ -163,7 +163,7 @@ static void check_count(uint64_t serial, const struct entry *entry,
     bool may_repeat = false;
     for (int i = 0; i < (topic->role == ROLE_SINK ? SINKS : 1); i++) {
         may_lose |= ledger_may_lose(topic + i);
-        may_repeat |= ledger_may_repeat(topic + i) || ledger_may_scatter(topic + i);
+        may_repeat |= ledger_may_repeat(topic + i);
     }
     EXPECT(count >= wanted || (entry->is_excused && may_lose),
            COPY_FORMAT " is lost; it was sent to partition %u at %" PRIu64 " ms",

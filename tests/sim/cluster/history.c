@@ -12,7 +12,6 @@ void history_free(struct history *history)
     ARRAY_FREE(&history->turns);
     ARRAY_FREE(&history->issues);
     ARRAY_FREE(&history->upsets);
-    ARRAY_FREE(&history->lapses);
     ARRAY_FREE(&history->deaths);
     for (size_t i = 0; i < QUEUE_PARTITIONS; i++)
         ARRAY_FREE(&history->logs[i]);
@@ -48,25 +47,11 @@ static bool is_upset(const struct history *history, uint32_t partition, uint64_t
     return false;
 }
 
-/* Whether a lapse by `until_ms` may have taken a change that was made between those times. */
-static bool has_lapsed(const struct history *history, uint32_t partition, uint64_t from_ms,
-                       uint64_t to_ms, uint64_t until_ms)
-{
-    ARRAY_EACH (lapse, &history->lapses) {
-        if (lapse->partition == partition && lapse->since_ms <= to_ms && lapse->ms >= from_ms &&
-            lapse->ms <= until_ms)
-            return true;
-    }
-    return false;
-}
-
 /* Whether a change that was made between `asked` and `done` may be undone by `until_ms`. A sync ack
  * that followed it in the same reign has made it last. */
 static bool may_be_undone(const struct history *history, uint32_t partition, struct instant asked,
                           struct instant done, uint64_t until_ms)
 {
-    if (has_lapsed(history, partition, asked.ms, done.ms, until_ms))
-        return true;
     if (!is_upset(history, partition, asked.ms, until_ms, true))
         return false;
     ARRAY_EACH (sync, &history->turns) {
@@ -81,10 +66,8 @@ static bool may_be_undone(const struct history *history, uint32_t partition, str
 static bool may_end_be_undone(const struct history *history, const struct turn *turn,
                               uint64_t until_ms)
 {
-    uint32_t partition = turn->place.partition;
-    return turn->is_sync
-               ? has_lapsed(history, partition, turn->settled.ms, turn->confirmed.ms, until_ms)
-               : may_be_undone(history, partition, turn->settled, turn->confirmed, until_ms);
+    return !turn->is_sync &&
+           may_be_undone(history, turn->place.partition, turn->settled, turn->confirmed, until_ms);
 }
 
 static const struct death *death_at(const struct history *history, struct place place)
@@ -94,13 +77,6 @@ static const struct death *death_at(const struct history *history, struct place 
             return death;
     }
     return NULL;
-}
-
-/* Whether a leader by `until_ms` had a disk that may have forgotten that death. */
-static bool may_be_forgotten(const struct history *history, const struct death *death,
-                             uint64_t until_ms)
-{
-    return has_lapsed(history, death->place.partition, 0, death->ms, until_ms);
 }
 
 /* When a client first sent that action for it; or NEVER. */
@@ -207,10 +183,9 @@ static void judge_turn(const struct history *history, const struct turn *turn)
            PLACE_FORMAT " is another message, or another group's", PLACE_PRINT(place));
     EXPECT(stored->only_group || turn->latest_ms >= order->due_ms, PLACE_FORMAT " is early",
            PLACE_PRINT(place));
-    bool is_revived = death && may_be_forgotten(history, death, turn->got.ms);
-    EXPECT(!death || is_revived || turn->asked.ms <= death->ms,
-           PLACE_FORMAT " comes after its death", PLACE_PRINT(place));
-    EXPECT(!death || is_revived || !turn->confirmed.tick || turn->action != SETTLE_ACK ||
+    EXPECT(!death || turn->asked.ms <= death->ms, PLACE_FORMAT " comes after its death",
+           PLACE_PRINT(place));
+    EXPECT(!death || !turn->confirmed.tick || turn->action != SETTLE_ACK ||
                may_end_be_undone(history, turn, death->ms),
            PLACE_FORMAT " was acked at %" PRIu64 " ms, and is a dead letter", PLACE_PRINT(place),
            turn->settled.ms);
@@ -233,10 +208,8 @@ static void judge_turn(const struct history *history, const struct turn *turn)
 static void judge_death(const struct history *history, const struct death *death)
 {
     struct place place = death->place;
-    const struct death *twin = death_at(history, place);
-    EXPECT(twin == death || may_be_forgotten(history, twin->ms < death->ms ? twin : death,
-                                             MAX(twin->ms, death->ms)),
-           PLACE_FORMAT " is a dead letter twice", PLACE_PRINT(place));
+    EXPECT(death_at(history, place) == death, PLACE_FORMAT " is a dead letter twice",
+           PLACE_PRINT(place));
     EXPECT(stored_at(history, place)->serial == death->serial && is_wanted(history, place),
            "the dead letter of " PLACE_FORMAT " is another message", PLACE_PRINT(place));
     EXPECT(death->deliveries == history->max_deliveries[place.group] ||
@@ -272,8 +245,7 @@ void history_judge(const struct history *history)
             redriven += judge_ends(history, (struct place){group, partition, 0});
     }
     uint64_t found = redriven + history->deaths_left;
-    EXPECT(found == history->deaths.count ||
-               (found > history->deaths.count && history->have_redrives_lapsed),
+    EXPECT(found == history->deaths.count,
            "of %zu dead letters %" PRIu64 " are left, and %" PRIu64 " came back",
            history->deaths.count, history->deaths_left, redriven);
     watch_add(SIGHT_REDRIVEN, redriven);

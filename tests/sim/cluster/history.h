@@ -63,13 +63,6 @@ struct upset {
     bool is_lossy;     /* So may its last acks and counts. */
 };
 
-/* A copy has taken over whose disk forgot, unnoticed, what it was told from `since_ms` on. */
-struct lapse {
-    uint32_t partition;
-    uint64_t since_ms;
-    uint64_t ms;
-};
-
 /* These two are what the logs hold at the end. */
 struct stored {
     uint64_t serial;
@@ -90,11 +83,9 @@ struct history {
     ARRAY(struct turn) turns;
     ARRAY(struct issue) issues;
     ARRAY(struct upset) upsets;
-    ARRAY(struct lapse) lapses;
     ARRAY(struct stored) logs[QUEUE_PARTITIONS]; /* By offset. */
     ARRAY(struct death) deaths;
-    uint64_t deaths_left;      /* That were not redriven. */
-    bool have_redrives_lapsed; /* A disk that had forgotten some has led the dead letters. */
+    uint64_t deaths_left; /* That were not redriven. */
 };
 
 static inline struct order *history_order(const struct history *history, uint64_t serial)

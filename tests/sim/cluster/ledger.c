@@ -86,14 +86,6 @@ bool ledger_may_repeat(const struct ledger_topic *topic)
     return false;
 }
 
-bool ledger_may_scatter(const struct ledger_topic *topic)
-{
-    bool has_lapsed = false;
-    for (size_t i = 0; i < PARTITIONS_MAX; i++)
-        has_lapsed |= topic->family->topics[ROLE_SOURCE].partitions[i].has_lapsed;
-    return has_lapsed && topic->role != ROLE_SOURCE && topic->family->may_have_grown;
-}
-
 bool ledger_may_lose(const struct ledger_topic *topic)
 {
     return topic->was_single || topic->family->topics[ROLE_SOURCE].was_single ||
@@ -119,8 +111,7 @@ void ledger_place(struct ledger *ledger, struct ledger_topic *topic, uint64_t se
            COPY_PRINT(serial, topic), *known);
     *known = serial;
     if (copy->is_placed) {
-        EXPECT(is_at(copy, handle) || ledger_may_repeat(topic) ||
-                   (copy->partition != handle.partition && ledger_may_scatter(topic)),
+        EXPECT(is_at(copy, handle) || ledger_may_repeat(topic),
                COPY_FORMAT " is stored twice: at %u/%" PRIu64 " and %" PRIu64 "/%" PRIu64,
                COPY_PRINT(serial, topic), copy->partition, copy->offset, handle.partition,
                handle.offset);

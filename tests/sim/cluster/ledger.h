@@ -25,10 +25,8 @@ struct ledger_partition {
     ARRAY(uint64_t) serials; /* By offset; 0 where none is known. */
     struct site *writer;     /* The last that took writes, until its process ends. */
     uint64_t writer_tick;
-    const struct site *forgetful; /* Whose disk has gone back, until a leader has made up for it. */
-    bool has_lapsed;              /* That node has led meanwhile. */
-    uint64_t reign_tick;          /* When all leases last ended. */
-    uint64_t crash_tick;          /* When acks were last lost. */
+    uint64_t reign_tick; /* When all leases last ended. */
+    uint64_t crash_tick; /* When acks were last lost. */
     uint32_t lineage;
     uint32_t epoch;
     uint32_t serving_epoch;             /* The latest whose leader has leased, or taken an ack. */
@@ -64,7 +62,6 @@ struct family {
     uint64_t delay_ms;
     bool clones; /* Then the route gives each message to two sinks, and else to one. */
     unsigned route_versions;
-    bool may_have_grown;
     bool may_be_sealed; /* Then a subject repeats the start of the payload, for ledger_excuse. */
 
     unsigned steps_done; /* Of making it, and then of deleting it. */
@@ -143,8 +140,6 @@ void ledger_excuse(struct ledger *ledger, struct slice bytes);
 bool ledger_may_lose(const struct ledger_topic *topic);
 /* Whether a loss was accepted, after which this topic may hold a message twice. */
 bool ledger_may_repeat(const struct ledger_topic *topic);
-/* Whether a link may have forgotten over how many partitions it spread a step that it repeats. */
-bool ledger_may_scatter(const struct ledger_topic *topic);
 
 /* These fail the seed if what they are told cannot be. Two return the message's serial.
  * `latest_ms` is clocks_latest_ms. */

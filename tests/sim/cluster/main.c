@@ -60,6 +60,7 @@ static const struct scenario scenarios[] = {
     SCENARIO(a_queue_is_restarted),
     SCENARIO(a_queue_starts_with_its_clocks_behind),
     SCENARIO(a_queues_copy_starts_with_rot),
+    SCENARIO(a_queues_copy_forgets_its_acks),
     SCENARIO(a_queue_is_moved),
     SCENARIO(a_queue_fails_over),
     SCENARIO(everything_is_mixed),

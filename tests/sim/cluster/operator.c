@@ -236,7 +236,6 @@ bool operator_is_done(void *world)
 void operator_grow(struct site *site, const struct ledger_topic *topic)
 {
     uint32_t count = clients_partition_count(site, topic);
-    topic->family->may_have_grown = true;
     if (count && count < PARTITIONS_MAX)
         operator_propose(site, &(struct meta_command){META_UPDATE_TOPIC,
                                                       {topic->id, .settings = {count + 1}},

@@ -134,39 +134,6 @@ static void note_upset(const struct site *site, uint32_t partition, uint64_t spa
         (struct upset){partition, world->now_ms, world->now_ms + span_ms, is_lossy};
 }
 
-static struct queue_gap *gap_of(const struct site *site, enum queue_topic topic, uint32_t index)
-{
-    return &site->world->queue->gaps[site - site->world->sites][topic][index];
-}
-
-void queue_forget_acks(const struct site *site, uint64_t since_ms)
-{
-    for (enum queue_topic topic = 0; topic < QUEUE_TOPICS; topic++) {
-        for (uint32_t i = 0; i < QUEUE_PARTITIONS; i++) {
-            struct queue_gap *gap = gap_of(site, topic, i);
-            *gap = (struct queue_gap){true, gap->is_open ? MIN(gap->since_ms, since_ms) : since_ms};
-        }
-    }
-}
-
-static void note_gap(struct site *site, enum queue_topic topic, uint32_t index)
-{
-    struct queue *queue = site->world->queue;
-    struct partition_id id = {queue->topics[topic].id, index};
-    struct queue_gap *gap = gap_of(site, topic, index);
-    const struct partition *partition = gap->is_open ? site_partition(site, id) : NULL;
-    if (!partition)
-        return;
-    const struct copies *copies = &placement_of(&site->machine.node->catalogue, id)->copies;
-    bool leads = partition_is_owned(partition);
-    if (leads && topic == QUEUE_JOBS)
-        *ARRAY_PUSH(&queue->history.lapses) =
-            (struct lapse){index, gap->since_ms, site->world->now_ms};
-    queue->history.have_redrives_lapsed |= leads && topic == QUEUE_DEAD;
-    if (leads || copy_is_caught_up(copies_find(copies, partition->topic->broker->self)))
-        gap->is_open = false;
-}
-
 static void note_writer(struct site *site, uint32_t index, const struct copies *copies)
 {
     struct queue_reign *reign = &site->world->queue->reigns[index];
@@ -233,8 +200,6 @@ void queue_watch(struct site *site)
          id.index++) {
         const struct partition *partition = site_partition(site, id);
         note_burials(site, (struct partition_id){queue->topics[QUEUE_DEAD].id, id.index});
-        note_gap(site, QUEUE_JOBS, id.index);
-        note_gap(site, QUEUE_DEAD, id.index);
         if (!partition)
             continue;
         PARTITION_SHARES_EACH (share, partition)

@@ -12,21 +12,15 @@ struct queue_reign {
     bool is_paused[QUEUE_GROUPS]; /* As that node had it at its last poll. */
 };
 
-/* What a copy has forgotten unnoticed, until a leader tells it again. */
-struct queue_gap {
-    bool is_open;
-    uint64_t since_ms;
-};
-
 struct queue {
     struct history history;
     struct topic_config topics[QUEUE_TOPICS];
     struct group_config groups[QUEUE_GROUPS];
     uint64_t last_group_ms; /* That one is made no sooner, amid the faults. */
     uint64_t resume_ms;     /* A group that is paused stays so until then. */
+    bool is_closed;         /* To new jobs and redrives. */
     struct queue_reign reigns[QUEUE_PARTITIONS];
     bool has_committed[QUEUE_PARTITIONS]; /* Any job. */
-    struct queue_gap gaps[SITES_MAX][QUEUE_TOPICS][QUEUE_PARTITIONS];
     /* When each dead letter was committed, by offset. Its own stamp is of a clock that steps. */
     ARRAY(uint64_t) burials_ms[QUEUE_PARTITIONS];
     ARRAY(uint64_t) unanswered; /* Serials, to be sent again. */
@@ -43,8 +37,6 @@ void queue_free(struct queue *queue);
 bool queue_make(struct site *site);
 void queue_pause(struct site *site, const struct group_config *group, bool is_paused);
 bool queue_has_committed(const struct queue *queue, enum queue_topic topic, uint32_t index);
-/* See world_forget_acks. */
-void queue_forget_acks(const struct site *site, uint64_t since_ms);
 /* After each poll, and before its process ends. */
 void queue_watch(struct site *site);
 void queue_watch_end(const struct site *site);

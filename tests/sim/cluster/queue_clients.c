@@ -335,7 +335,7 @@ void queue_act(struct site *site)
     if ((choice < 20 && queue_make(site)) ||
         !broker_topic(&site->machine.node->broker, queue->topics[QUEUE_JOBS].id))
         return;
-    if (choice < 10)
+    if (choice < 10 && !queue->is_closed)
         produce(site);
     else if (choice < 50)
         queue_consume(site, world_draw(world, QUEUE_GROUPS), 300 * world_draw(world, 2));
@@ -345,6 +345,6 @@ void queue_act(struct site *site)
         queue_settle(site);
     else if (choice < 99 && queue->held.count)
         queue->held.count--; /* Its worker has died. */
-    else if (choice == 99)
+    else if (choice == 99 && !queue->is_closed)
         redrive(site);
 }

@@ -83,7 +83,6 @@ static void note_writer(const struct view *view)
         known->reign_tick = ++world->ledger.tick;
     if (known->writer != view->site)
         known->writer_tick = ++world->ledger.tick;
-    known->has_lapsed |= known->forgetful == view->site;
     known->lineage = partition->lineage;
     known->writer = view->site;
 }
@@ -112,10 +111,8 @@ static void note_progress(const struct view *view)
     known->has_committed |= view->partition->log.high_watermark > 0;
     ledger_commit(&world->ledger, known, view->partition->log.high_watermark);
     if (world->now_ms > MAX(world->calm_ms, known->overlap_ms) + window_ms &&
-        are_all_caught_up(copies)) {
+        are_all_caught_up(copies))
         known->firm_ms = MAX(known->firm_ms, world->now_ms - window_ms);
-        known->forgetful = NULL;
-    }
 }
 
 static void compare(const struct view *view, struct glimpse *before)

@@ -72,6 +72,7 @@ void a_lease_is_given_back_after_its_partition_has_moved(uint64_t seed);
 void a_queue_is_restarted(uint64_t seed);
 void a_queue_starts_with_its_clocks_behind(uint64_t seed);
 void a_queues_copy_starts_with_rot(uint64_t seed);
+void a_queues_copy_forgets_its_acks(uint64_t seed);
 void a_queue_is_moved(uint64_t seed);
 void a_queue_fails_over(uint64_t seed);
 

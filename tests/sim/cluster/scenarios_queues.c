@@ -4,6 +4,7 @@
 #include "sim/cluster/audit.h"
 #include "sim/cluster/clocks.h"
 #include "sim/cluster/faults.h"
+#include "sim/cluster/image.h"
 #include "sim/cluster/operator.h"
 #include "sim/cluster/queue.h"
 #include "sim/cluster/scenarios.h"
@@ -97,6 +98,24 @@ void a_queues_copy_starts_with_rot(uint64_t seed)
         faults_stop(owner_of(world, id));
     faults_recover(world);
     world_run(world, 4000);
+    audit_and_end(world);
+}
+
+/* It has every job, so only its revision shows that it lacks what became of them. */
+void a_queues_copy_forgets_its_acks(uint64_t seed)
+{
+    struct world *world = queue_world(seed, (struct recipe){2, 3, .floors = FLOOR_MAJORITY});
+    world_run(world, 1500);
+    world->queue->is_closed = true;
+    world_run(world, 100);
+    struct site *victim = faults_pick_victim(world);
+    struct image image = image_take(victim);
+    world_run(world, 500 + world_draw(world, 2000));
+    SITES_EACH (site, world)
+        site_cut_power(site);
+    image_restore(&image, victim);
+    faults_recover(world);
+    world->queue->is_closed = false;
     audit_and_end(world);
 }
 

@@ -36,12 +36,8 @@ bool world_uses(const struct world *world, enum feature feature)
 
 void world_forget_acks(const struct site *site, uint64_t since_ms)
 {
-    LEDGER_PARTITIONS_EACH (known, &site->world->ledger) {
+    LEDGER_PARTITIONS_EACH (known, &site->world->ledger)
         known->firm_ms = MIN(known->firm_ms, since_ms);
-        known->forgetful = site;
-    }
-    if (site->world->queue)
-        queue_forget_acks(site, since_ms);
 }
 
 void world_trace(const struct world *world, const char *format, ...)

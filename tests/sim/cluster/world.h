@@ -156,8 +156,7 @@ uint64_t world_draw(struct world *world, uint64_t bound);
 bool world_one_in(struct world *world, uint64_t odds);
 struct instant world_instant(struct world *world);
 bool world_uses(const struct world *world, enum feature feature);
-/* Its disk has lost the acks since then, and does not know it. A tip names only records, so that
- * copy can win an election. */
+/* Its disk has lost the acks since then. Below the floor, it may have been alone with them. */
 void world_forget_acks(const struct site *site, uint64_t since_ms);
 /* Prints a line if a single seed is replayed. */
 PRINTF_LIKE(2) void world_trace(const struct world *world, const char *format, ...);

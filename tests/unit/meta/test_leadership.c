@@ -192,6 +192,27 @@ TEST(among_suspects_the_fullest_of_two_witnesses_wins_and_the_epoch_counts_first
     expect("iLi-");
 }
 
+static void report_revision(uint32_t number, uint64_t offset, struct revision revision)
+{
+    roster_change(&catalogue, (struct copy_change){COPY_TIP, id, .member = number,
+                                                   .tip = {2, offset}, revision});
+}
+
+TEST(among_equal_tips_the_latest_revision_wins_and_its_epoch_counts_first)
+{
+    for (uint32_t number = 1; number <= 3; number++)
+        restart(number);
+    report_revision(2, 500, (struct revision){2, 7});
+    report_revision(1, 500, (struct revision){2, 8});
+    report_revision(3, 500, (struct revision){1, 9});
+    assert_int_equal(placement()->copies.fullest, 1);
+
+    restart(1);
+    report_revision(1, 500, (struct revision){2, 8});
+    report_revision(3, 501, (struct revision){2, 7});
+    assert_int_equal(placement()->copies.fullest, 3);
+}
+
 TEST(among_equal_tips_a_follower_wins_over_the_last_leader)
 {
     for (uint32_t number = 1; number <= 3; number++)
@@ -378,6 +399,7 @@ int main(void)
         CASE(a_change_that_was_made_before_a_restart_is_void),
         CASE(a_suspect_is_neither_yielded_to_nor_elected_by_itself),
         CASE(among_suspects_the_fullest_of_two_witnesses_wins_and_the_epoch_counts_first),
+        CASE(among_equal_tips_the_latest_revision_wins_and_its_epoch_counts_first),
         CASE(among_equal_tips_a_follower_wins_over_the_last_leader),
         CASE(among_equal_tips_the_last_leader_wins_over_a_copy_that_had_left),
         CASE(a_restart_during_the_search_voids_all_tips),
