@@ -99,20 +99,21 @@ static void forget_absence(struct partner *partner, uint64_t now_ms)
 /* A node that has started again gets new copies at once, and must not lose them for its past. */
 static void notice_return(struct partner *partner, uint64_t now_ms)
 {
-    bool was_reachable = partner->is_reachable;
-    partner->is_reachable =
-        peer_is_reachable(cluster_peer(partner->replicator->cluster, partner->contact->member));
-    if (was_reachable || !partner->is_reachable)
+    struct replicator *replicator = partner->replicator;
+    if (!partner->is_away ||
+        !peer_is_reachable(cluster_peer(replicator->cluster, partner->contact->member)))
         return;
+    partner->is_away = false;
     forget_absence(partner, now_ms);
-    partner->replicator->heartbeat_ms = MIN(partner->replicator->heartbeat_ms, now_ms);
+    replicator->heartbeat_ms = MIN(replicator->heartbeat_ms, now_ms);
 }
 
 static void beat(struct partner *partner, uint64_t now_ms)
 {
     struct cluster *cluster = partner->replicator->cluster;
     struct peer *peer = cluster_peer(cluster, partner->contact->member);
-    if (partner->is_reachable)
+    partner->is_away = !peer_is_reachable(peer);
+    if (!partner->is_away)
         partner->reached_ms = now_ms;
     uint64_t pause_ms = now_ms < partner->contact->trusted_until_ms ? HEARTBEAT_MS : TICK_MS;
     partner->heartbeat.done = on_pulse;

@@ -14,7 +14,7 @@ struct partner {
     uint64_t pause_until_ms; /* These two are its cap on the bulk lane. */
     uint64_t bytes_wanted;   /* 0 is none. */
     bool is_leaving;
-    bool is_reachable;
+    bool is_away;        /* At the last tick. */
     uint64_t reached_ms; /* When it was last in reach. */
 
     struct rpc heartbeat;
