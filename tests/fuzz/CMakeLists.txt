@@ -1,5 +1,6 @@
 # fuzz_x.c becomes the program and test fuzz_x, with the dictionary fuzz_x.dict if there is one.
-# What it learns, and any input that fails, stays in the build folder.
+# What it learns, and any input that fails, stays in the build folder. It starts from the inputs in
+# kept/fuzz_x, which have failed once.
 set(LEAT_FUZZ_SECONDS 30 CACHE STRING "How long each fuzz target runs")
 set(LEAT_FUZZ_SEED 0 CACHE STRING "The seed of each fuzz target; 0 picks one")
 add_custom_target(fuzz_programs)
@@ -19,5 +20,6 @@ foreach(source ${fuzz_sources})
         list(APPEND options -dict=${CMAKE_CURRENT_SOURCE_DIR}/${name}.dict)
     endif()
     file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/corpus/${name})
-    add_test(NAME ${name} COMMAND ${name} ${options} corpus/${name})
+    file(GLOB kept CONFIGURE_DEPENDS LIST_DIRECTORIES true kept/${name})
+    add_test(NAME ${name} COMMAND ${name} ${options} corpus/${name} ${kept})
 endforeach()
