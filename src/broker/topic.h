@@ -44,9 +44,10 @@ struct chores {
     uint64_t rest_ms;        /* After one has failed. */
     struct slice offload_fault;
     bool has_offloaded;
-    uint64_t shed_sequence; /* The journal unit of its last trim or upload. */
-    uint64_t vouched_ms;    /* When a leader last began to copy here, on the wall clock. */
-    uint64_t swept_offset;  /* No object ends at or below it. */
+    uint64_t shed_sequence;  /* The journal unit of its last trim or upload. */
+    uint64_t vouched_ms;     /* When a leader last began to copy here, on the wall clock. */
+    uint64_t swept_offset;   /* No object ends at or below it. */
+    uint64_t swept_until_ms; /* How long that is believed. */
     struct {
         uint64_t offset; /* 0 if none is planned. */
         uint64_t sequence;

@@ -1,5 +1,6 @@
 #include "broker/upkeep/offload.h"
 
+#include "base/duration.h"
 #include "broker/broker.h"
 #include "broker/copies/follower.h"
 #include "broker/copies/lead.h"
@@ -7,6 +8,8 @@
 
 /* An object outlives its trim by this long, in which reads that are under way end. */
 #define SWEEP_DELAY_MS 2000
+/* A deposed owner's upload can land after the sweep that should have taken it. */
+#define SWEEP_AGAIN_MS (24 * MS_PER_HOUR)
 
 static const struct segment *first_beyond_allowance(const struct partition *partition)
 {
@@ -71,6 +74,9 @@ uint64_t offload_review(struct partition *partition, uint64_t wall_ms)
     if (!partition_is_owned(partition))
         return NEVER;
     chores->has_offloaded |= topic_is_offloaded(partition->topic->config);
+    uint64_t now_ms = host_steady_ms(partition->topic->broker->host);
+    if (now_ms >= chores->swept_until_ms)
+        chores->swept_offset = 0;
     if (chores->has_offloaded && !chores->sweep.offset &&
         partition->log.start_offset > chores->swept_offset)
         plan_sweep(partition);
@@ -79,7 +85,9 @@ uint64_t offload_review(struct partition *partition, uint64_t wall_ms)
         list_append_once(&partition->topic->broker->upkeep.outgrown, &chores->outgrown);
     else if (!chores->rewrite)
         slice_replace(&chores->offload_fault, SLICE(""));
-    return chores->sweep.offset ? wall_ms : upload_ms;
+    if (chores->sweep.offset)
+        return wall_ms;
+    return MIN(upload_ms, chores->swept_offset ? wall_ms + chores->swept_until_ms - now_ms : NEVER);
 }
 
 static struct rewrite *plan(struct partition *partition)
@@ -153,6 +161,8 @@ static void take_result(struct partition *partition, const struct rewrite *rewri
     if (rewrite->kind == REWRITE_SWEEP) {
         /* A sweep that stopped early says so by a lower end. */
         partition->chores.swept_offset = rewrite->result.end_offset;
+        partition->chores.swept_until_ms =
+            host_steady_ms(partition->topic->broker->host) + SWEEP_AGAIN_MS;
         if (rewrite->result.end_offset == partition->chores.sweep.offset)
             partition->chores.sweep.offset = 0;
     } else if (rewrite->result.end_offset <= partition->log.start_offset) {

@@ -15,6 +15,7 @@ static const struct kept {
      "keep_the_clusters_id_when_the_first_member_is_damaged"},
     {the_source_of_a_rewrite_rots, 39, "repair_rot_that_the_cache_hides_before_an_upload"},
     {everything_is_mixed, 9435, "cut_no_object_at_a_fork"},
+    {everything_is_mixed, 10139, "sweep_again_for_what_a_deposed_leader_uploads_late"},
     {everything_is_mixed, 12283, "copy_anew_a_disk_that_went_back_before_a_tombstone"},
     {everything_is_mixed, 13541, "rest_after_a_pack_that_is_of_no_use"},
     {everything_is_mixed, 21399, "drain_a_queue_that_is_made_only_after_the_faults"},

@@ -241,11 +241,35 @@ static const char *upkeep_left(struct world *world)
     return left ? left : offload_left(world, SHELF_BOUNDED);
 }
 
-static void await_upkeep(struct world *world)
+/* NULL if it ends, or else what is left. */
+static const char *run_upkeep(struct world *world)
 {
     uint64_t end_ms = world->now_ms + PATIENCE_MS;
-    for (const char *left; (left = upkeep_left(world)); world_run(world, 250))
-        EXPECT(world->now_ms < end_ms, "the upkeep does not end: %s", left);
+    const char *left;
+    while ((left = upkeep_left(world)) && world->now_ms < end_ms)
+        world_run(world, 250);
+    return left;
+}
+
+/* What a deposed leader uploaded late is left for the next day's sweep, too far off to wait for. */
+static void hasten_sweep(struct world *world, enum shelf_kind kind)
+{
+    struct partition *partition =
+        site_partition(shelves_owner(world, kind), shelves_id(world, kind));
+    if (log_epoch(&partition->log) > 1) {
+        partition->chores.swept_until_ms = world->now_ms;
+        upkeep_schedule(partition);
+    }
+}
+
+static void await_upkeep(struct world *world)
+{
+    const char *left = run_upkeep(world);
+    if (left && !world->shelves->items[SHELF_BOUNDED].is_deleted) {
+        hasten_sweep(world, SHELF_BOUNDED);
+        left = run_upkeep(world);
+    }
+    EXPECT(!left, "the upkeep does not end: %s", left);
 }
 
 void shelves_audit(struct world *world)
