@@ -35,27 +35,31 @@ static bool submit(struct consensus *consensus, const struct raft_configuration 
     return is_submitted;
 }
 
-bool consensus_set_role(struct consensus *consensus, uint32_t number, const char *address, int role)
+/* Gives those servers that role, and adds one that is missing at `address`. */
+static bool submit_roles(struct consensus *consensus, uint32_t first, uint32_t second, int role,
+                         const char *address)
 {
-    if (!may_change(consensus))
-        return false;
-
     const struct raft_configuration *old = consensus_servers(consensus);
     struct raft_configuration servers;
     raft_configuration_init(&servers);
     int fault = 0;
     for (const struct raft_server *server = old->servers; server < old->servers + old->n;
          server++) {
-        if (server->id != number || role != ROLE_NONE)
-            fault |= raft_configuration_add(&servers, server->id, server->address,
-                                            server->id == number ? role : server->role);
+        int new_role = server->id == first || server->id == second ? role : server->role;
+        if (new_role != ROLE_NONE)
+            fault |= raft_configuration_add(&servers, server->id, server->address, new_role);
     }
-    if (role != ROLE_NONE && !consensus_server(consensus, number))
-        fault |= raft_configuration_add(&servers, number, address, role);
+    if (role != ROLE_NONE && !consensus_server(consensus, first))
+        fault |= raft_configuration_add(&servers, first, address, role);
 
     bool is_submitted = !fault && submit(consensus, &servers);
     raft_configuration_close(&servers);
     return is_submitted;
+}
+
+bool consensus_set_role(struct consensus *consensus, uint32_t number, const char *address, int role)
+{
+    return may_change(consensus) && submit_roles(consensus, number, number, role, address);
 }
 
 /* The two new voters are a majority without the old one. That is safe because they hear of it only
@@ -66,20 +70,11 @@ bool consensus_share_vote(struct consensus *consensus, uint32_t second, uint32_t
     if (!may_change(consensus))
         return false;
 
-    const struct raft_configuration *old = consensus_servers(consensus);
-    struct raft_configuration servers;
-    raft_configuration_init(&servers);
-    for (const struct raft_server *server = old->servers; server < old->servers + old->n;
-         server++) {
-        int role = server->id == second || server->id == third ? RAFT_VOTER : server->role;
-        INVARIANT(raft_configuration_add(&servers, server->id, server->address, role) == 0);
-    }
     uint64_t earlier_write = consensus->vote_write;
     consensus->vote_write = consensus->writes_taken + 1;
-    bool is_submitted = submit(consensus, &servers);
+    bool is_submitted = submit_roles(consensus, second, third, RAFT_VOTER, NULL);
     if (!is_submitted)
         consensus->vote_write = earlier_write;
-    raft_configuration_close(&servers);
     return is_submitted;
 }
 
