@@ -19,6 +19,7 @@ static const struct kept {
     {everything_is_mixed, 12283, "copy_anew_a_disk_that_went_back_before_a_tombstone"},
     {everything_is_mixed, 13541, "rest_after_a_pack_that_is_of_no_use"},
     {everything_is_mixed, 21399, "drain_a_queue_that_is_made_only_after_the_faults"},
+    {everything_is_mixed, 24122, "excuse_a_lost_disk_under_a_family_that_is_being_deleted"},
     {everything_is_mixed, 24512, "expect_no_failed_sync_of_a_disk_that_was_replaced"},
     {everything_is_mixed, 24539, "promote_an_empty_queue_whose_copy_was_on_a_joining_node"},
     {everything_is_mixed, 37315, "read_damaged_ids_once_while_their_repair_waits"},

@@ -102,7 +102,8 @@ void ledger_place(struct ledger *ledger, struct ledger_topic *topic, uint64_t se
 {
     struct ledger_partition *partition = &topic->partitions[handle.partition];
     struct trace *copy = &ledger_entry(ledger, serial)->copies[topic->role];
-    if (partition->has_lost && handle.offset >= partition->trusted_end)
+    /* Nobody watches a family that is being deleted for losses. */
+    if (topic->family->is_ended || (partition->has_lost && handle.offset >= partition->trusted_end))
         return;
     while (partition->serials.count <= handle.offset)
         *ARRAY_PUSH(&partition->serials) = 0;
