@@ -219,6 +219,11 @@ def three_nodes(scratch, output):
             single.put(f"before move {epoch}")
             cluster.move(single, 0, cluster.others(*cluster.owners(single))[0])
             cluster.move(copied, 0, cluster.others(cluster.owners(copied)[0])[0])
+        # Only an election among copies that have all restarted stores their tips.
+        for node in cluster:
+            node.kill()
+        cluster.start()
+        await_in_sync(cluster, copied, 3)
         held = steady_snapshot(copied.client)
         for node in cluster:
             node.kill()

@@ -60,7 +60,9 @@ static void begin_revision(struct lead *lead)
     struct broker *broker = broker_of(lead);
     partition->revision = (struct revision){lead->copies.epoch, partition->revision.number + 1};
     struct change change = {CHANGE_REVISION, partition->log.id, .revision = partition->revision};
-    journal_buffer_add_lingering(&broker->journal, &change, host_steady_ms(broker->host));
+    /* Or it would win an election by acks that it has lost. Checkpoints still have both. */
+    if (!partition->has_journal_gap)
+        journal_buffer_add_lingering(&broker->journal, &change, host_steady_ms(broker->host));
     broker_mark_changed(broker, partition);
     ARRAY_EACH (follower, &lead->followers)
         follower_put(*follower, &change);
@@ -156,7 +158,8 @@ void lead_tell(struct partition *partition, const struct change *change)
     struct lead *lead = partition->lead;
     if (!lead)
         return;
-    if (lead->has_sent_revision && change_is_about_readers(change->kind))
+    if (lead->has_sent_revision &&
+        (change_is_about_readers(change->kind) || change->kind == CHANGE_FORGET))
         begin_revision(lead);
     bool is_range = change->kind == CHANGE_DELIVERED || change->kind == CHANGE_SETTLED;
     if (is_range && change_extends(&lead->run, change)) {

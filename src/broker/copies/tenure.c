@@ -111,7 +111,7 @@ void tenure_forget_readers(struct partition *partition)
     cursors_free(partition);
     ARRAY_FREE(&partition->marks);
     ARRAY_FREE(&partition->tentative_marks);
-    partition->revision = (struct revision){0};
+    partition->has_journal_gap = false;
 }
 
 void tenure_clear(struct partition *partition)
@@ -129,6 +129,7 @@ void tenure_clear(struct partition *partition)
     cold_forget(&broker->cold, partition);
     partition->is_damaged = false;
     partition->chunk_id = 0;
+    partition->revision = (struct revision){0};
     dedup_free(partition);
     tenure_forget_readers(partition);
 }

@@ -79,9 +79,11 @@ void share_time(struct share *share, struct lease *lease, enum lease_state state
 void share_record(struct share *share, const struct change *change, uint64_t now_ms)
 {
     struct broker *broker = broker_of(share);
+    bool is_dropped = broker_drops_lease_changes(broker);
+    share->partition->has_journal_gap |= is_dropped;
     broker_mark_changed(broker, share->partition);
     lead_tell(share->partition, change);
-    if (broker_drops_lease_changes(broker))
+    if (is_dropped)
         return;
     if (change->kind == CHANGE_HELD)
         journal_buffer_add_lingering(&broker->journal, change, now_ms);

@@ -30,6 +30,7 @@ static void reset(struct partition *partition, const struct change *change)
     log->start_offset = change->bounds.start_offset;
     log->next_offset = change->bounds.next_offset;
     log->last_time_ms = change->bounds.last_time_ms;
+    partition->revision = (struct revision){0};
     tenure_forget_readers(partition);
 }
 
