@@ -1,6 +1,7 @@
-/* scenarios_leases.c: a lease reaches its gateway when the consumer has gone. */
+/* scenarios_leases.c: leases and acks that do not get where they should. */
 #include "meta/placement.h"
 #include "sim/cluster/audit.h"
+#include "sim/cluster/faults.h"
 #include "sim/cluster/operator.h"
 #include "sim/cluster/scenarios.h"
 #include "sim/cluster/subject.h"
@@ -83,5 +84,32 @@ void a_lease_is_given_back_after_its_partition_has_moved(uint64_t seed)
                "a lease that reached nobody is counted");
         watch_add(SIGHT_GIVEN_BACK, is_elsewhere);
     }
+    audit_and_end(world);
+}
+
+static void consume_at_leader(const struct subject *subject, int rounds, uint64_t rest_ms)
+{
+    for (int i = 0; i < rounds; i++, world_run(subject->world, rest_ms))
+        subject_consume(subject, subject->leader);
+}
+
+/* As it does while its disk is stuck. It has the last word, but only its followers have them. */
+void a_leader_leaves_acks_out_of_its_journal(uint64_t seed)
+{
+    struct world *world = subject_world(seed, (struct recipe){3, 3, .floors = FLOOR_MAJORITY});
+    struct subject subject = subject_pick(world);
+    world->pace_ms = 0;
+    for (int i = 0; i < 40; i++)
+        subject_await_202(&subject);
+    struct broker_limits *limits = &subject.leader->machine.node->broker.limits;
+    size_t buffer_bytes = limits->buffer_bytes;
+    limits->buffer_bytes = 0;
+    consume_at_leader(&subject, 2, 400);
+    limits->buffer_bytes = buffer_bytes;
+    for (size_t i = 0; i < subject.follower_count; i++)
+        site_cut_power(subject.followers[i]);
+    consume_at_leader(&subject, 2, 40);
+    site_cut_power(subject.leader);
+    faults_recover(world);
     audit_and_end(world);
 }
