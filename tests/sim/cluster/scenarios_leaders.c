@@ -78,8 +78,7 @@ void a_lone_leaders_disk_hangs(uint64_t seed)
 /* The follower alone has synced the last acks, and must not lose its place to the leader for it. */
 void a_follower_dies_while_its_leaders_disk_hangs(uint64_t seed)
 {
-    struct world *world =
-        subject_world(seed, (struct recipe){2, 2, FLOOR_MAJORITY, .founder_count = 5});
+    struct world *world = subject_world(seed, (struct recipe){2, 2, FLOOR_ONE, .founder_count = 5});
     struct subject subject = subject_pick(world);
     world->pace_ms = 0;
     for (int i = 0; i < 40; i++)
@@ -94,6 +93,8 @@ void a_follower_dies_while_its_leaders_disk_hangs(uint64_t seed)
     site_kill(subject.followers[0]);
     world_run(world, 1500);
     site_cut_power(subject.leader);
+    site_boot(subject.leader);
+    world_run(world, 3 * world->dead_after_ms);
     faults_recover(world);
     audit_and_end(world);
 }
