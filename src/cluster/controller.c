@@ -121,18 +121,26 @@ static bool is_fit_to_vote(const struct cluster *cluster, const struct member *m
                consensus_status(cluster->consensus).applied;
 }
 
-/* Voters that are draining do not count, so their successors are promoted before they leave.
- * A sole voter waits for two: with one more, losing either would stop the cluster for good. */
+/* So that the successors of those who leave get a vote first, and keep it. */
+static unsigned count_staying_voters(const struct cluster *cluster)
+{
+    unsigned count = consensus_status(cluster->consensus).voters;
+    ARRAY_EACH (member, &cluster->catalogue->members)
+        count -= (member->is_draining || member->is_removed) &&
+                 controller_is_voter(cluster, member->number);
+    return count;
+}
+
+/* A sole voter waits for two: with one more, losing either would stop the cluster for good. */
 static void choose_voters(struct cluster *cluster)
 {
-    unsigned staying = consensus_status(cluster->consensus).voters;
+    unsigned staying = count_staying_voters(cluster);
     unsigned others = 0;
     const struct member *promoted = NULL;
     const struct member *runner_up = NULL;
     const struct member *demoted = NULL;
     MEMBERS_EACH (member, cluster->catalogue) {
         bool is_voter = controller_is_voter(cluster, member->number);
-        staying -= is_voter && member->is_draining;
         others += !is_voter && !member->is_draining;
         if (!is_voter && is_fit_to_vote(cluster, member)) {
             runner_up = promoted;

@@ -29,6 +29,7 @@ static const struct kept {
     {everything_is_mixed, 46226, "start_on_a_full_disk_after_deletes_and_a_power_cut"},
     {everything_is_mixed, 47761, "answer_a_leader_whose_number_salvaged_metadata_gives_to_another"},
     {everything_is_mixed, 55732, "take_no_new_disk_for_the_old_one_after_a_late_hello"},
+    {everything_is_mixed, 59843, "demote_nobody_for_a_removed_member_that_still_votes"},
     {everything_is_mixed, 60239, "wipe_no_sole_voter_before_it_has_shared_its_vote"},
     {everything_is_mixed, 60391, "read_damage_once_for_a_follower_while_its_repair_waits"},
     {everything_is_mixed, 61406, "keep_a_follower_that_ends_where_the_leaders_log_starts"},
