@@ -35,8 +35,8 @@ static bool submit(struct consensus *consensus, const struct raft_configuration 
     return is_submitted;
 }
 
-/* Gives those servers that role, and adds one that is missing at `address`. */
-static bool submit_roles(struct consensus *consensus, uint32_t first, uint32_t second, int role,
+/* Gives both that role. If `one` is missing, it is added at `address`. */
+static bool submit_roles(struct consensus *consensus, uint32_t one, uint32_t other, int role,
                          const char *address)
 {
     const struct raft_configuration *old = consensus_servers(consensus);
@@ -45,12 +45,12 @@ static bool submit_roles(struct consensus *consensus, uint32_t first, uint32_t s
     int fault = 0;
     for (const struct raft_server *server = old->servers; server < old->servers + old->n;
          server++) {
-        int new_role = server->id == first || server->id == second ? role : server->role;
+        int new_role = server->id == one || server->id == other ? role : server->role;
         if (new_role != ROLE_NONE)
             fault |= raft_configuration_add(&servers, server->id, server->address, new_role);
     }
-    if (role != ROLE_NONE && !consensus_server(consensus, first))
-        fault |= raft_configuration_add(&servers, first, address, role);
+    if (role != ROLE_NONE && !consensus_server(consensus, one))
+        fault |= raft_configuration_add(&servers, one, address, role);
 
     bool is_submitted = !fault && submit(consensus, &servers);
     raft_configuration_close(&servers);
