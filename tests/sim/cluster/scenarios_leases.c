@@ -101,6 +101,7 @@ void a_leader_leaves_acks_out_of_its_journal(uint64_t seed)
     world->pace_ms = 0;
     for (int i = 0; i < 40; i++)
         subject_await_202(&subject);
+    world_run(world, 500); /* With a record that only it has, it would win all the same. */
     struct broker_limits *limits = &subject.leader->machine.node->broker.limits;
     size_t buffer_bytes = limits->buffer_bytes;
     limits->buffer_bytes = 0;
