@@ -184,8 +184,7 @@ static uint32_t successor(const struct cluster *cluster)
     MEMBERS_EACH (member, cluster->catalogue) {
         const struct raft_server *server = consensus_server(cluster->consensus, member->number);
         /* No entry is taken until it has caught up. */
-        bool is_level =
-            consensus_matched(cluster->consensus, member->number) >= *cluster->peers.applied;
+        bool is_level = consensus_is_level(cluster->consensus, member->number);
         int rank =
             4 * cluster_hears_from(cluster, member->number) + 2 * !member->is_draining + is_level;
         if (server && server->role == RAFT_VOTER && member->number != cluster_self(cluster) &&

@@ -121,6 +121,8 @@ bool consensus_set_role(struct consensus *consensus, uint32_t number, const char
 bool consensus_share_vote(struct consensus *consensus, uint32_t second, uint32_t third);
 /* How far the server's log is known to match this one. */
 uint64_t consensus_matched(const struct consensus *consensus, uint32_t number);
+/* Whether it is known to have all that this one has applied. */
+bool consensus_is_level(const struct consensus *consensus, uint32_t number);
 /* Asks that voter to take over. */
 void consensus_hand_over(struct consensus *consensus, uint32_t number);
 #endif

@@ -241,7 +241,7 @@ void messages_announce_commit(struct consensus *consensus)
     for (unsigned i = 0; i < servers->n; i++) {
         const struct raft_server *server = &servers->servers[i];
         if (server->id == consensus->raft.id ||
-            consensus_matched(consensus, (uint32_t)server->id) < consensus->applied ||
+            !consensus_is_level(consensus, (uint32_t)server->id) ||
             *told_index(consensus, server->id) == consensus->applied)
             continue;
         *told_index(consensus, server->id) = consensus->applied;

@@ -84,6 +84,11 @@ uint64_t consensus_matched(const struct consensus *consensus, uint32_t number)
     return raft_match_index(&consensus->raft, number, &index) == 0 ? index : 0;
 }
 
+bool consensus_is_level(const struct consensus *consensus, uint32_t number)
+{
+    return consensus_matched(consensus, number) >= consensus->applied;
+}
+
 void consensus_hand_over(struct consensus *consensus, uint32_t number)
 {
     /* A transfer refuses new entries, and fails for ever if the successor has a stale tail, which

@@ -117,8 +117,7 @@ static void clear_dead_targets(struct cluster *cluster)
 static bool is_fit_to_vote(const struct cluster *cluster, const struct member *member)
 {
     return member_can_receive(member) && cluster_can_reach(cluster, member->number) &&
-           consensus_matched(cluster->consensus, member->number) >=
-               consensus_status(cluster->consensus).applied;
+           consensus_is_level(cluster->consensus, member->number);
 }
 
 /* So that the successors of those who leave get a vote first, and keep it. */

@@ -54,11 +54,11 @@ static void end(struct lead *lead)
     free(lead);
 }
 
-static void begin_revision(struct lead *lead)
+static void begin_revision(struct lead *lead, uint32_t epoch)
 {
     struct partition *partition = lead->partition;
     struct broker *broker = broker_of(lead);
-    partition->revision = (struct revision){lead->copies.epoch, partition->revision.number + 1};
+    partition->revision = (struct revision){epoch, partition->revision.number + 1};
     struct change change = {CHANGE_REVISION, partition->log.id, .revision = partition->revision};
     /* Or it would win an election by acks that it has lost. Checkpoints still have both. */
     if (!partition->has_journal_gap)
@@ -69,16 +69,15 @@ static void begin_revision(struct lead *lead)
     lead->has_sent_revision = false;
 }
 
-static struct lead *begin(struct partition *partition, const struct copies *copies)
+static struct lead *begin(struct partition *partition, uint32_t epoch)
 {
     struct lead *lead = partition->lead = NEW(struct lead);
     lead->partition = partition;
-    lead->copies = *copies;
     list_init(&lead->produces);
     list_init(&lead->shipments);
     list_append(&broker_of(lead)->leads, &lead->link);
     agreement_begin(partition);
-    begin_revision(lead);
+    begin_revision(lead, epoch);
     return lead;
 }
 
@@ -134,7 +133,7 @@ void lead_follow(struct partition *partition, const struct copies *copies)
     if (!copies || (lead && copies->version == lead->copies.version))
         return;
 
-    lead = lead ? lead : begin(partition, copies);
+    lead = lead ? lead : begin(partition, copies->epoch);
     lead->copies = *copies;
     lead->has_proposed = false;
     if (lead->yields_to)
@@ -160,7 +159,7 @@ void lead_tell(struct partition *partition, const struct change *change)
         return;
     if (lead->has_sent_revision &&
         (change_is_about_readers(change->kind) || change->kind == CHANGE_FORGET))
-        begin_revision(lead);
+        begin_revision(lead, lead->copies.epoch);
     bool is_range = change->kind == CHANGE_DELIVERED || change->kind == CHANGE_SETTLED;
     if (is_range && change_extends(&lead->run, change)) {
         lead->run.range.count += change->range.count;

@@ -109,8 +109,7 @@ void only_a_copy_that_lacks_acks_is_in_reach(uint64_t seed)
     }
     const struct share *share = partition_share(site_partition(subject.leader, subject.id));
     uint64_t consumed_before = share->consumed_messages;
-    for (int i = 0; i < 12; i++, world_run(world, 250))
-        subject_consume(&subject, subject.leader);
+    subject_consume_at_leader(&subject, 12, 250);
     EXPECT(subject.known->writer != subject.leader || share->consumed_messages > consumed_before,
            "consuming does not go on below the floor");
     watch_add(SIGHT_OUTDATED, subject.known->writer == subject.leader);

@@ -87,12 +87,6 @@ void a_lease_is_given_back_after_its_partition_has_moved(uint64_t seed)
     audit_and_end(world);
 }
 
-static void consume_at_leader(const struct subject *subject, int rounds, uint64_t rest_ms)
-{
-    for (int i = 0; i < rounds; i++, world_run(subject->world, rest_ms))
-        subject_consume(subject, subject->leader);
-}
-
 /* As it does while its disk is stuck. It has the last word, but only its followers have them. */
 void a_leader_leaves_acks_out_of_its_journal(uint64_t seed)
 {
@@ -105,11 +99,11 @@ void a_leader_leaves_acks_out_of_its_journal(uint64_t seed)
     struct broker_limits *limits = &subject.leader->machine.node->broker.limits;
     size_t buffer_bytes = limits->buffer_bytes;
     limits->buffer_bytes = 0;
-    consume_at_leader(&subject, 2, 400);
+    subject_consume_at_leader(&subject, 2, 400);
     limits->buffer_bytes = buffer_bytes;
     for (size_t i = 0; i < subject.follower_count; i++)
         site_cut_power(subject.followers[i]);
-    consume_at_leader(&subject, 2, 40);
+    subject_consume_at_leader(&subject, 2, 40);
     site_cut_power(subject.leader);
     faults_recover(world);
     audit_and_end(world);

@@ -127,6 +127,12 @@ void subject_consume(const struct subject *subject, struct site *site)
     clients_consume(site, &subject->family->topics[ROLE_SOURCE], subject->id.index, 16, 0);
 }
 
+void subject_consume_at_leader(const struct subject *subject, int rounds, uint64_t rest_ms)
+{
+    for (int i = 0; i < rounds; i++, world_run(subject->world, rest_ms))
+        subject_consume(subject, subject->leader);
+}
+
 void subject_use(const struct subject *subject, uint64_t ms)
 {
     struct world *world = subject->world;

@@ -34,6 +34,7 @@ void subject_await_202(const struct subject *subject);
 void subject_await_lag(const struct subject *subject, const struct site *follower);
 /* Consumes through that node, if it serves, and acks some leases. */
 void subject_consume(const struct subject *subject, struct site *site);
-/* Does both through any node, every few milliseconds. */
+void subject_consume_at_leader(const struct subject *subject, int rounds, uint64_t rest_ms);
+/* Produces and consumes through any node, every few milliseconds. */
 void subject_use(const struct subject *subject, uint64_t ms);
 #endif

@@ -50,10 +50,15 @@ static void restart(uint32_t number)
     roster_check_in(&catalogue, number, '-');
 }
 
-static void report_tip(uint32_t number, uint32_t epoch, uint64_t offset)
+static void report_copy(uint32_t number, struct tip tip, struct revision revision)
 {
     roster_change(&catalogue,
-                  (struct copy_change){COPY_TIP, id, .member = number, .tip = {epoch, offset}});
+                  (struct copy_change){COPY_TIP, id, .member = number, .tip = tip, revision});
+}
+
+static void report_tip(uint32_t number, uint32_t epoch, uint64_t offset)
+{
+    report_copy(number, (struct tip){epoch, offset}, (struct revision){0});
 }
 
 static enum meta_result promote(uint32_t number)
@@ -192,24 +197,18 @@ TEST(among_suspects_the_fullest_of_two_witnesses_wins_and_the_epoch_counts_first
     expect("iLi-");
 }
 
-static void report_revision(uint32_t number, uint64_t offset, struct revision revision)
-{
-    roster_change(&catalogue, (struct copy_change){COPY_TIP, id, .member = number,
-                                                   .tip = {2, offset}, revision});
-}
-
 TEST(among_equal_tips_the_latest_revision_wins_and_its_epoch_counts_first)
 {
     for (uint32_t number = 1; number <= 3; number++)
         restart(number);
-    report_revision(2, 500, (struct revision){2, 7});
-    report_revision(1, 500, (struct revision){2, 8});
-    report_revision(3, 500, (struct revision){1, 9});
+    report_copy(2, (struct tip){2, 500}, (struct revision){2, 7});
+    report_copy(1, (struct tip){2, 500}, (struct revision){2, 8});
+    report_copy(3, (struct tip){2, 500}, (struct revision){1, 9});
     assert_int_equal(placement()->copies.fullest, 1);
 
     restart(1);
-    report_revision(1, 500, (struct revision){2, 8});
-    report_revision(3, 501, (struct revision){2, 7});
+    report_copy(1, (struct tip){2, 500}, (struct revision){2, 8});
+    report_copy(3, (struct tip){2, 501}, (struct revision){2, 7});
     assert_int_equal(placement()->copies.fullest, 3);
 }
 
