@@ -3,7 +3,7 @@
 #define LEAT_MODEL_MEMBER_CONFIG_H
 #include "model/copies.h"
 
-#define MEMBERS_MAX 64
+#define MEMBERS_MAX 128
 #define MEMBER_NAME_MAX 64
 #define MEMBER_ADDRESS_MAX 300
 #define MEMBER_RACK_MAX 64

@@ -167,7 +167,7 @@ TEST(a_cluster_needs_the_secret_or_consent_to_go_without)
 TEST(peers_are_three_or_more_different_nodes)
 {
     static char *const cases[][2] = {
-        {"LEAT_CLUSTER_PEERS=a@h:1,b@h:2", "needs 3 to 64 nodes"},
+        {"LEAT_CLUSTER_PEERS=a@h:1,b@h:2", "needs 3 to 128 nodes"},
         {"LEAT_CLUSTER_PEERS=a@h:1,b@h:2,a@h:3", "lists the id a twice"},
         {"LEAT_CLUSTER_PEERS=a@h:1,b@h:2,c@H:2", "lists the address H:2 twice"},
         {"LEAT_CLUSTER_PEERS=a@h:1,b@h:2,c@0.0.0.0:3", "that other nodes can dial"},
