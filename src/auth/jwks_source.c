@@ -1,11 +1,11 @@
 #include "auth/jwks_source.h"
 
-#include <curl/curl.h>
 #include <stdatomic.h>
 
 #include "base/invariant.h"
 #include "base/memory.h"
 #include "work/file.h"
+#include "work/libcurl.h"
 
 #define JWKS_BYTES_MAX MIB
 #define FETCH_TIMEOUT_MS 10000L
@@ -49,32 +49,17 @@ static size_t on_bytes(char *bytes, UNUSED size_t one, size_t size, void *contex
     return size;
 }
 
-static int on_progress(void *context, UNUSED curl_off_t to_get, UNUSED curl_off_t got,
-                       UNUSED curl_off_t to_send, UNUSED curl_off_t sent)
-{
-    return atomic_load(&((struct jwks_source *)context)->is_stopping);
-}
-
 static bool download(struct jwks_source *source)
 {
     char cause[CURL_ERROR_SIZE] = "";
-    CURL *curl = curl_easy_init();
-    INVARIANT(curl != NULL);
+    CURL *curl = libcurl_new();
     curl_easy_setopt(curl, CURLOPT_URL, source->location);
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, cause);
-    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-    /* Or a timeout or a stop waits for the name lookup. */
-    curl_easy_setopt(curl, CURLOPT_QUICK_EXIT, 1L);
     curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, FETCH_TIMEOUT_MS);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_bytes);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, &source->fetched);
-    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
-    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_progress);
-    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, source);
-    if (*source->ca_file) {
-        curl_easy_setopt(curl, CURLOPT_CAINFO, source->ca_file);
-        curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
-    }
+    libcurl_abort_on(curl, &source->is_stopping);
+    libcurl_trust(curl, source->ca_file);
     long status = 0;
     CURLcode code = curl_easy_perform(curl);
     curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);

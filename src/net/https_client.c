@@ -1,12 +1,12 @@
 #include "net/https_client.h"
 
 #include <assert.h>
-#include <curl/curl.h>
 #include <time.h>
 #include <zstd.h>
 
 #include "base/invariant.h"
 #include "base/memory.h"
+#include "work/libcurl.h"
 
 #define HEADER_BYTES_MAX (64 * KIB)
 #define POLL_MS 1000
@@ -96,9 +96,6 @@ static void compress_body(struct https_client *client, struct https_call *call)
 
 static void set_up_connection(CURL *curl, struct https_call *call)
 {
-    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-    /* Or an end waits for its name lookup, and all other calls with it. */
-    curl_easy_setopt(curl, CURLOPT_QUICK_EXIT, 1L);
     curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "https");
     curl_easy_setopt(curl, CURLOPT_PROXY, "");
     curl_easy_setopt(curl, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
@@ -122,8 +119,7 @@ static void set_up_connection(CURL *curl, struct https_call *call)
 
 static void start(struct https_client *client, struct https_call *call)
 {
-    CURL *curl = call->curl = curl_easy_init();
-    INVARIANT(curl);
+    CURL *curl = call->curl = libcurl_new();
     call->list = curl_slist_append(NULL, "Expect:");
     for (struct slice rest = buffer_slice(&call->headers); rest.size;)
         call->list = curl_slist_append(call->list, slice_cut(&rest, '\0').data);

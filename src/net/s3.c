@@ -1,6 +1,5 @@
 #include "net/s3.h"
 
-#include <curl/curl.h>
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <uv.h>
@@ -9,6 +8,7 @@
 #include "base/invariant.h"
 #include "base/memory.h"
 #include "net/s3_xml.h"
+#include "work/libcurl.h"
 
 #define CONNECT_TIMEOUT_MS 3000L
 /* A transfer ends once it has been below this many bytes a second for this long. */
@@ -68,25 +68,17 @@ static size_t on_room(char *room, UNUSED size_t one, size_t size, void *context)
     return piece.size;
 }
 
-static int on_progress(void *context, UNUSED curl_off_t to_get, UNUSED curl_off_t got,
-                       UNUSED curl_off_t to_send, UNUSED curl_off_t sent)
-{
-    return atomic_load(&((struct s3 *)context)->is_aborted);
-}
-
 static CURL *borrow(struct s3 *s3)
 {
     uv_mutex_lock(&s3->mutex);
     CURL *curl = s3->idle.count ? s3->idle.items[--s3->idle.count] : NULL;
     uv_mutex_unlock(&s3->mutex);
-    curl = curl ? curl : curl_easy_init();
-    INVARIANT(curl);
-    return curl;
+    return curl ? curl : libcurl_new();
 }
 
 static void give_back(struct s3 *s3, CURL *curl)
 {
-    curl_easy_reset(curl);
+    libcurl_reset(curl);
     uv_mutex_lock(&s3->mutex);
     *ARRAY_PUSH(&s3->idle) = curl;
     uv_mutex_unlock(&s3->mutex);
@@ -107,9 +99,6 @@ static struct curl_slist *make_headers(const struct s3 *s3)
 
 static void set_up(CURL *curl, struct s3 *s3)
 {
-    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-    /* Or a timeout or a stop waits for the name lookup. */
-    curl_easy_setopt(curl, CURLOPT_QUICK_EXIT, 1L);
     curl_easy_setopt(curl, CURLOPT_AWS_SIGV4, s3->signature.data);
     curl_easy_setopt(curl, CURLOPT_USERNAME, s3->options.access_key_id);
     curl_easy_setopt(curl, CURLOPT_PASSWORD, s3->options.secret_access_key);
@@ -120,13 +109,8 @@ static void set_up(CURL *curl, struct s3 *s3)
     curl_easy_setopt(curl, CURLOPT_UPLOAD_BUFFERSIZE, 512L * 1024);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_bytes);
     curl_easy_setopt(curl, CURLOPT_READFUNCTION, on_room);
-    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
-    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_progress);
-    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, s3);
-    if (*s3->options.ca_file) {
-        curl_easy_setopt(curl, CURLOPT_CAINFO, s3->options.ca_file);
-        curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
-    }
+    libcurl_abort_on(curl, &s3->is_aborted);
+    libcurl_trust(curl, s3->options.ca_file);
 }
 
 static CURLcode attempt(struct s3_request *request)

@@ -1,7 +1,5 @@
 #include "cli/client/client.h"
 
-#include <curl/curl.h>
-
 #include "base/duration.h"
 #include "base/invariant.h"
 #include "base/list.h"
@@ -11,6 +9,7 @@
 #include "cli/client/node_cache.h"
 #include "cli/terminal/interrupt.h"
 #include "cli/terminal/terminal.h"
+#include "work/libcurl.h"
 
 #define NODES_PATH "/v1/cluster/nodes"
 #define CONNECT_TIMEOUT_MS 3000L /* While there is another node to try. */
@@ -144,17 +143,13 @@ static void set_credentials(CURL *handle, const struct profile *profile)
         curl_easy_setopt(handle, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
         curl_easy_setopt(handle, CURLOPT_XOAUTH2_BEARER, values[PROFILE_TOKEN]);
     }
-    if (values[PROFILE_CA_FILE]) {
-        curl_easy_setopt(handle, CURLOPT_CAINFO, values[PROFILE_CA_FILE]);
-        curl_easy_setopt(handle, CURLOPT_CAPATH, NULL);
-    }
+    libcurl_trust(handle, values[PROFILE_CA_FILE]);
 }
 
 static struct transfer *new_transfer(const struct client *client)
 {
     struct transfer *transfer = NEW(struct transfer);
-    CURL *handle = transfer->handle = curl_easy_init();
-    INVARIANT(handle);
+    CURL *handle = transfer->handle = libcurl_new();
     curl_easy_setopt(handle, CURLOPT_PRIVATE, transfer);
     curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, on_answer);
     curl_easy_setopt(handle, CURLOPT_WRITEDATA, transfer);
@@ -162,9 +157,6 @@ static struct transfer *new_transfer(const struct client *client)
     curl_easy_setopt(handle, CURLOPT_PREREQDATA, transfer);
     curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, transfer->failure);
     curl_easy_setopt(handle, CURLOPT_USERAGENT, "leat/" LEAT_VERSION);
-    curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
-    /* Else a timeout or Ctrl-C would wait for a name server that is silent. */
-    curl_easy_setopt(handle, CURLOPT_QUICK_EXIT, 1L);
     curl_easy_setopt(handle, CURLOPT_PATH_AS_IS, 1L); /* A topic ".." must not climb the path. */
     set_credentials(handle, client->profile);
     return transfer;
