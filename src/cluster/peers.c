@@ -14,6 +14,8 @@
 #define SLOW_PING_MS 2500
 #define SLOW_SILENCE_MS 15000
 #define REFUSAL_LOG_MS 5000
+/* Nodes do not start at the same moment, so a first failure to reach one is no news. */
+#define FIRST_CONTACT_MS 5000
 
 #define SET_TEXT(field, slice) (void)snprintf(field, sizeof(field), "%.*s", SLICE_PRINT(slice))
 
@@ -40,7 +42,7 @@ static struct peer *ensure_peer(struct peers *peers, struct slice name)
     peer = NEW(struct peer);
     SET_TEXT(peer->name, name);
     peer->address = peer->addresses[ADDRESS_TOLD];
-    peer->heard_ms = host_steady_ms(peers->host);
+    peer->heard_ms = peer->met_ms = host_steady_ms(peers->host);
     sorted_set_put(&peers->by_name, &name, peer);
     return peer;
 }
@@ -113,6 +115,19 @@ static struct wire *add_wire(struct peers *peers, struct peer *peer, enum track 
     return wire;
 }
 
+static void log_loss(const struct peers *peers, struct peer *peer, const char *reason)
+{
+    bool is_news = peer->last_said == SAID_REACHABLE ||
+                   (peer->last_said == SAID_NOTHING &&
+                    host_steady_ms(peers->host) >= peer->met_ms + FIRST_CONTACT_MS);
+    if (!is_news || peer_is_reachable(peer))
+        return;
+    peer->last_said = SAID_UNREACHABLE;
+    if (peer->is_wanted)
+        LOG(peers->host->logger, WARN, "a node is unreachable", LOG_TEXT("node", peer->name),
+            LOG_TEXT("addr", peer->address), LOG_TEXT("reason", reason));
+}
+
 static void on_close(void *context, const char *reason)
 {
     struct wire *wire = context;
@@ -122,10 +137,7 @@ static void on_close(void *context, const char *reason)
     if (peer && wire->track != TRACK_COUNT) {
         peer->wires[wire->track] = NULL;
         peer->dial_ms = host_steady_ms(peers->host) + REDIAL_MS;
-        if (peer->was_reachable && !peer_is_reachable(peer) && peer->is_wanted)
-            LOG(peers->host->logger, WARN, "a node is unreachable", LOG_TEXT("node", peer->name),
-                LOG_TEXT("addr", peer->address), LOG_TEXT("reason", reason));
-        peer->was_reachable &= peer_is_reachable(peer);
+        log_loss(peers, peer, reason);
         if (!wire->is_open && wire->track == TRACK_CONTROL)
             try_next_address(peer);
         rpc_lose_wire(peers, wire->id);
@@ -174,6 +186,11 @@ static bool judge(const struct wire *wire, const struct hello *hello, struct err
         return error_set(error, "\"%.*s\" belongs to another cluster: %s, not %s as \"%.*s\" does",
                          SLICE_PRINT(hello->name), topic_id_format(hello->cluster_id).digits,
                          topic_id_format(self->cluster_id).digits, SLICE_PRINT(self->name));
+    if (slice_equal(hello->name, self->name) && hello->log_id == self->log_id)
+        return error_set(error,
+                         "two running nodes have the id \"%.*s\", or another node's address leads "
+                         "to this one: see that node's cluster.advertise_addr",
+                         SLICE_PRINT(hello->name));
     if (slice_equal(hello->name, self->name) ||
         (known && known->log_id != hello->log_id && is_open(known->wires[TRACK_CONTROL])))
         return error_set(error, "two running nodes have the id \"%.*s\"", SLICE_PRINT(hello->name));
@@ -192,10 +209,11 @@ static void open_dialled(struct wire *wire, struct peer *peer)
         return;
     }
     wire->is_open = true;
-    if (peer_is_reachable(peer) && !peer->was_reachable)
-        LOG(wire->peers->host->logger, INFO, "a node is reachable", LOG_TEXT("node", peer->name),
-            LOG_TEXT("addr", peer->address));
-    peer->was_reachable = peer_is_reachable(peer);
+    if (!peer_is_reachable(peer) || peer->last_said == SAID_REACHABLE)
+        return;
+    peer->last_said = SAID_REACHABLE;
+    LOG(wire->peers->host->logger, INFO, "a node is reachable", LOG_TEXT("node", peer->name),
+        LOG_TEXT("addr", peer->address));
 }
 
 /* A late hello of a process that has ended would otherwise lend its log to its successor, which

@@ -40,7 +40,8 @@ struct peer {
     uint64_t expected_log_id; /* By the metadata, or 0 for any. Another is only let to speak Raft
                                  and to join. */
     bool is_wanted;
-    bool was_reachable; /* As the log last said. */
+    enum { SAID_NOTHING, SAID_REACHABLE, SAID_UNREACHABLE } last_said; /* In the log. */
+    uint64_t met_ms;
     uint64_t heard_ms;
     uint64_t dial_ms;
     struct wire *wires[TRACK_COUNT];

@@ -2,15 +2,12 @@
 
 import shutil
 
+import pytest
 from harness.cluster import QUICK
+from harness.log import await_line, logs
 from harness.server import SECURED
 from harness.users import allow, new_user
 from harness.waiting import eventually
-
-
-def await_line(node, message, reason=""):
-    eventually(lambda: any(event["msg"] == message and reason in event["reason"]
-                           for event in node.events()), f"{message!r} on {node}")
 
 
 def test_one_initial_member_founds_the_cluster_and_the_other_peers_join(new_cluster):
@@ -75,3 +72,14 @@ def test_a_removed_node_serves_nobody_since_it_hears_of_no_revocation(new_cluste
     await_line(n4, "this node was removed from the cluster")
     n4.client_as(user.credentials).topic(topic.name).consume().expect(503, "...was removed...")
     n4.plain_client().topic(topic.name).produce("x").expect(503, "...takes no new produce...")
+
+
+@pytest.mark.parametrize("leads_to", ["nobody", "the dialler"])
+def test_a_member_whose_address_does_not_lead_to_it_is_named(new_cluster, leads_to):
+    cluster = new_cluster(size=1).start()
+    n1 = cluster["n1"]
+    address, reason = {"nobody": (cluster.outsider().cluster_address, "refused"),
+                       "the dialler": (n1.cluster_address, "cluster.advertise_addr")}[leads_to]
+    lost = cluster.outsider(n1, LEAT_CLUSTER_ADVERTISE_ADDR=address)
+    with logs(n1, "a node is unreachable", node=lost.id, addr=address, reason=reason):
+        lost.launch()

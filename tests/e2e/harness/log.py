@@ -22,3 +22,8 @@ def logs(server, message, **fields):
 def send_sighup(server, message, **fields):
     with logs(server, message, **fields):
         server.process.send_signal(signal.SIGHUP)
+
+
+def await_line(node, message, reason=""):
+    eventually(lambda: any(event["msg"] == message and reason in event["reason"]
+                           for event in node.events()), f"{message!r} on {node}")
