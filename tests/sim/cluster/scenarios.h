@@ -11,6 +11,7 @@ void a_topic_is_made_again_while_a_node_is_away(uint64_t seed);
 void members_join_and_leave(uint64_t seed);
 void a_node_fails_as_a_sole_voter_gets_company(uint64_t seed);
 void a_node_that_is_stopping_is_elected(uint64_t seed);
+void a_leader_stops_while_a_voter_lags(uint64_t seed);
 void a_drain_is_called_off_and_begun_again(uint64_t seed);
 
 /* scenarios_network.c */
@@ -43,6 +44,7 @@ void the_last_copy_in_sync_loses_its_disk(uint64_t seed);
 void only_a_copy_that_is_behind_is_in_reach(uint64_t seed);
 void only_a_copy_that_lacks_acks_is_in_reach(uint64_t seed);
 void no_copy_is_left_that_can_lead(uint64_t seed);
+void a_follower_returns(uint64_t seed);
 void too_few_copies_are_in_sync(uint64_t seed);
 void an_end_of_a_replicated_move_dies(uint64_t seed);
 void replicas_are_raised_and_lowered(uint64_t seed);

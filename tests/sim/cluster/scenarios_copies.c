@@ -307,3 +307,23 @@ void replicas_fall_to_one_during_a_failover(uint64_t seed)
     faults_recover(world);
     audit_and_end(world);
 }
+
+/* Once it is in reach it may be given new copies, which a leader would drop if it took it for down.
+ */
+void a_follower_returns(uint64_t seed)
+{
+    struct world *world = subject_world(seed, (struct recipe){3, 3, .floors = FLOOR_MAJORITY});
+    struct subject subject = subject_pick(world);
+    struct site *follower = subject.followers[0];
+    uint32_t number = follower->machine.node->broker.self;
+    faults_stop(follower);
+    subject_use(&subject, 500 + world_draw(world, 1000));
+    site_boot(follower);
+    struct node *leader = subject.leader->machine.node;
+    for (uint64_t end_ms = world->now_ms + PATIENCE_MS;
+         !cluster_can_reach(&leader->cluster, number); world_step(world, end_ms))
+        EXPECT(world->now_ms < end_ms, "%s stays out of reach", follower->name);
+    EXPECT(!contact_ensure(&leader->broker, number)->is_down, "%s is in reach, and counts as down",
+           follower->name);
+    audit_and_end(world);
+}

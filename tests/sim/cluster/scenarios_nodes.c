@@ -170,6 +170,27 @@ void a_node_that_is_stopping_is_elected(uint64_t seed)
     audit_and_end(world);
 }
 
+/* No entry would be taken until that one had caught up. */
+void a_leader_stops_while_a_voter_lags(uint64_t seed)
+{
+    struct world *world = world_formed(seed, (struct recipe){.founder_count = 3});
+    audit_convergence(world);
+    struct site *leader = world_leader(world);
+    size_t first = (size_t)(leader - world->sites);
+    struct site *laggard = &world->sites[(first + 1 + seed % 2) % 3];
+    struct site *level = &world->sites[(first + 2 - seed % 2) % 3];
+    laggard->is_disk_hung = true;
+    /* Any entry will do. */
+    operator_propose(leader, &(struct meta_command){META_MARK_MEMBER, .mask = META_DRAINING,
+                                                    .member = {leader->machine.node->broker.self}});
+    world_run(world, 200);
+    node_leave(site_touch(leader));
+    world_run(world, 300);
+    EXPECT(world_leader(world) == level, "%s has caught up, and is passed over", level->name);
+    site_kill(leader);
+    audit_and_end(world);
+}
+
 static bool leaver_is_found_empty(void *context)
 {
     struct site *leader = world_leader(context);
