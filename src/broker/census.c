@@ -17,6 +17,7 @@ static void code_partition(struct codec *codec, uint32_t *index, struct partitio
     codec_number(codec, &partition->size_bytes);
     codec_number(codec, &partition->oldest_ms);
     codec_number(codec, &partition->ack_frontier);
+    codec_number(codec, &partition->unacked);
     codec_number(codec, &partition->offloaded_bytes);
     struct slice fault = slice_of(partition->offload_fault);
     codec_bytes(codec, &fault);
@@ -96,6 +97,7 @@ static void put_partitions(struct buffer *out, const struct topic *topic, bool w
             log_size_bytes(log),
             log->segments.count ? log->segments.items[0].summary.first_time_ms : 0,
             .ack_frontier = with_ports ? census_ack_frontier(partition) : 0,
+            .unacked = with_ports ? groups_most_unacked(partition) : 0,
             .offloaded_bytes = log_offloaded_bytes(log)};
         (void)snprintf(figures.offload_fault, sizeof figures.offload_fault, "%.*s",
                        SLICE_PRINT(partition->chores.offload_fault));

@@ -12,8 +12,9 @@ struct partition_census {
     uint64_t high_watermark;
     uint64_t size_bytes;
     uint64_t oldest_ms;
-    /* The lowest of its groups'. Only with all ports, as it costs as much. */
+    /* These two are of its slowest group. Only with all ports, as they cost as much. */
     uint64_t ack_frontier;
+    uint64_t unacked;
     uint64_t offloaded_bytes;
     char offload_fault[160]; /* Empty unless its last upload failed. */
 };

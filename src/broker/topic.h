@@ -69,10 +69,11 @@ struct partition {
     struct dedup *dedup;                /* NULL while it knows no id. */
     struct succession succession;
     struct revision revision;
-    bool has_journal_gap; /* The journal has missed a change to its leases. */
-    uint64_t chunk_id;    /* The last that it took from this epoch's leader. */
-    bool is_damaged;      /* Recovery could not account for all of it. */
-    bool was_cleared;     /* As far as recovery has read. */
+    /* A bit for each slot whose checkpoint lacks a change to its leases that the journal missed. */
+    unsigned journal_gaps;
+    uint64_t chunk_id; /* The last that it took from this epoch's leader. */
+    bool is_damaged;   /* Recovery could not account for all of it. */
+    bool was_cleared;  /* As far as recovery has read. */
     struct log log;
     struct timer retention; /* On the wall clock. */
     struct chores chores;

@@ -1,6 +1,7 @@
 #include "base/invariant.h"
 #include "base/memory.h"
 #include "cluster/consensus_parts.h"
+#include "format/wire.h"
 #include "meta/members.h"
 
 #define ELECTION_TIMEOUT_MS 500
@@ -55,9 +56,15 @@ static void note_company(struct consensus *consensus)
     raft_log_write_identity(&consensus->log, &consensus->unwritten.records);
 }
 
+bool consensus_is_outgrown(const struct consensus *consensus)
+{
+    return consensus->catalogue->version > WIRE_VERSION_MAX;
+}
+
 void consensus_apply_committed(struct consensus *consensus)
 {
-    while (consensus->applied < raft_commit_index(&consensus->raft)) {
+    while (consensus->applied < raft_commit_index(&consensus->raft) &&
+           !consensus_is_outgrown(consensus)) {
         const struct raft_entry *entry = raft_log_get(&consensus->log, ++consensus->applied);
         consensus->applied_term = entry->term;
         consensus->bytes_since_snapshot += entry->buf.len;

@@ -119,6 +119,9 @@ bool consensus_set_role(struct consensus *consensus, uint32_t number, const char
                         int role);
 /* Takes a sole voter to three in one change. False if it must wait. */
 bool consensus_share_vote(struct consensus *consensus, uint32_t second, uint32_t third);
+/* The cluster uses formats that are newer than this program's. It applies nothing from there on,
+ * since it would skip what it cannot read, and the node must stop. */
+bool consensus_is_outgrown(const struct consensus *consensus);
 /* How far the server's log is known to match this one. */
 uint64_t consensus_matched(const struct consensus *consensus, uint32_t number);
 /* Whether it is known to have all that this one has applied. */

@@ -7,7 +7,9 @@
 #include "cluster/consensus_parts.h"
 #include "cluster/rpc.h"
 
-#define LETTERS_MAX 1024
+/* The outbox holds the larger of these. */
+#define LETTERS_PER_SERVER 128
+#define LETTERS_MIN 1024
 /* A snapshot that is not answered this long after it has crossed the link goes again.
  * libraft's 30 s would keep a node that missed one out of service for that long. */
 #define INSTALL_MS 2000
@@ -152,7 +154,8 @@ static void time_snapshot(struct consensus *consensus, const struct letter *lett
 
 void messages_queue(struct consensus *consensus, const struct raft_message *message)
 {
-    if (consensus->outbox.count == LETTERS_MAX) /* The disk is stuck, and Raft will repeat it. */
+    size_t room = MAX(LETTERS_MIN, LETTERS_PER_SERVER * consensus_servers(consensus)->n);
+    if (consensus->outbox.count >= room) /* The disk is stuck, and Raft will repeat it. */
         return;
     if (message->type == RAFT_INSTALL_SNAPSHOT &&
         has_snapshot_under_way(consensus, message->server_id))

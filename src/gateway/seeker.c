@@ -142,32 +142,37 @@ void seeker_invite(struct seeker *seeker, uint32_t owner)
         go_on_soon(seeker);
 }
 
-static bool was_asked(const struct seeker *seeker, uint32_t owner)
+/* False if it was noted before. */
+static bool note_asked(struct seeker *seeker, uint32_t owner)
 {
     for (uint32_t i = 0; i < seeker->asked_count; i++) {
         if (seeker->asked[i] == owner)
-            return true;
+            return false;
     }
-    return seeker->asked_count == MEMBERS_MAX;
+    if (seeker->asked_count == MEMBERS_MAX)
+        return false;
+    seeker->asked[seeker->asked_count++] = owner;
+    return true;
 }
 
-/* 0 when all have been asked. */
-static uint32_t next_owner(struct seeker *seeker)
+/* This node comes first, and now and then last. */
+static size_t order_owners(const struct seeker *seeker, uint32_t owners[static MEMBERS_MAX])
 {
-    uint32_t owners[MEMBERS_MAX];
     uint32_t self = seeker->gateway->broker->self;
     size_t count = demand_owners(seeker->gateway, seeker_source(seeker).id,
                                  seeker->turn / OTHERS_FIRST_EVERY + seeker->turn, owners);
-    bool prefers_self = seeker->turn % OTHERS_FIRST_EVERY != 0;
-    uint32_t next = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (!was_asked(seeker, owners[i]) &&
-            (!next || (prefers_self ? owners[i] == self : next == self)))
-            next = owners[i];
-    }
-    if (next)
-        seeker->asked[seeker->asked_count++] = next;
-    return next;
+    size_t at = 0;
+    while (at < count && owners[at] != self)
+        at++;
+    if (at == count)
+        return count;
+    size_t wanted = seeker->turn % OTHERS_FIRST_EVERY ? 0 : count - 1;
+    for (; at > wanted; at--)
+        owners[at] = owners[at - 1];
+    for (; at < wanted; at++)
+        owners[at] = owners[at + 1];
+    owners[at] = self;
+    return count;
 }
 
 static void go_on(struct seeker *seeker)
@@ -178,7 +183,11 @@ static void go_on(struct seeker *seeker)
         end_with(seeker, gateway->broker->failed ? BROKER_FAILED : absence_of(seeker));
         return;
     }
-    for (uint32_t owner; (owner = next_owner(seeker));) {
+    uint32_t owners[MEMBERS_MAX];
+    for (size_t i = 0, count = order_owners(seeker, owners); i < count; i++) {
+        uint32_t owner = owners[i];
+        if (!owner || !note_asked(seeker, owner))
+            continue;
         if (owner == gateway->broker->self) {
             join_line(seeker, 0);
             return;

@@ -1,6 +1,5 @@
 #include "gateway/survey.h"
 
-#include "gateway/demand.h"
 #include "gateway/services.h"
 
 #define PATIENCE_MS 2000
@@ -147,12 +146,10 @@ static void on_answer(struct canvass *canvass, UNUSED const struct peer *peer, s
 static bool owns_any(const struct survey *survey, uint32_t member)
 {
     ARRAY_EACH (topic, &survey->topics) {
-        uint32_t owners[MEMBERS_MAX];
-        size_t count =
-            demand_owners(survey->gateway,
-                          (struct partition_id){topic->census.topic_id, ANY_PARTITION}, 0, owners);
-        while (count--) {
-            if (owners[count] == member)
+        const struct topic_entry *entry =
+            catalogue_entry(survey->gateway->cluster->catalogue, topic->census.topic_id);
+        for (size_t i = 0; entry && i < entry->placements.count; i++) {
+            if (entry->placements.items[i].owner == member)
                 return true;
         }
     }

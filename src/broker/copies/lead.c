@@ -61,7 +61,7 @@ static void begin_revision(struct lead *lead, uint32_t epoch)
     partition->revision = (struct revision){epoch, partition->revision.number + 1};
     struct change change = {CHANGE_REVISION, partition->log.id, .revision = partition->revision};
     /* Or it would win an election by acks that it has lost. Checkpoints still have both. */
-    if (!partition->has_journal_gap)
+    if (!partition->journal_gaps)
         journal_buffer_add_lingering(&broker->journal, &change, host_steady_ms(broker->host));
     broker_mark_changed(broker, partition);
     ARRAY_EACH (follower, &lead->followers)

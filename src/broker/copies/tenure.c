@@ -111,7 +111,7 @@ void tenure_forget_readers(struct partition *partition)
     cursors_free(partition);
     ARRAY_FREE(&partition->marks);
     ARRAY_FREE(&partition->tentative_marks);
-    partition->has_journal_gap = false;
+    partition->journal_gaps = 0;
 }
 
 void tenure_clear(struct partition *partition)

@@ -169,6 +169,16 @@ uint64_t groups_frontier(const struct partition *partition)
     return offset;
 }
 
+uint64_t groups_most_unacked(const struct partition *partition)
+{
+    uint64_t most = 0;
+    PARTITION_SHARES_EACH (share, partition) {
+        if (share->group->entry)
+            most = MAX(most, leases_count_open(&share->leases, partition->log.high_watermark));
+    }
+    return most;
+}
+
 void groups_wake(struct topic *topic)
 {
     ARRAY_EACH (group, &topic->groups)

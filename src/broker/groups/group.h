@@ -23,6 +23,7 @@ void group_follow(struct topic *topic, uint64_t id);
 /* The lowest offset that a group has yet to ack, or NEVER without a group. Nobody can ack one that
  * was skipped as damaged. */
 uint64_t groups_frontier(const struct partition *partition);
+uint64_t groups_most_unacked(const struct partition *partition);
 void groups_wake(struct topic *topic);
 void groups_end_all(struct topic *topic, enum broker_result result);
 

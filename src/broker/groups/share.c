@@ -80,7 +80,8 @@ void share_record(struct share *share, const struct change *change, uint64_t now
 {
     struct broker *broker = broker_of(share);
     bool is_dropped = broker_drops_lease_changes(broker);
-    share->partition->has_journal_gap |= is_dropped;
+    if (is_dropped)
+        share->partition->journal_gaps = (1U << CHECKPOINT_SLOTS) - 1;
     broker_mark_changed(broker, share->partition);
     lead_tell(share->partition, change);
     if (is_dropped)

@@ -100,8 +100,10 @@ struct checkpoint_plan checkpoint_prepare(struct broker *broker, int slot, bool 
     ARRAY_FREE(&broker->dropped_topics[slot]);
 
     LIST_EACH (link, &broker->changed[slot]) {
+        struct partition *partition = CONTAINER_OF(link - slot, struct partition, changed);
         if (!whole)
-            describe_partition(&plan, CONTAINER_OF(link - slot, struct partition, changed));
+            describe_partition(&plan, partition);
+        partition->journal_gaps &= ~(1U << slot);
         list_remove(link);
     }
     return plan;

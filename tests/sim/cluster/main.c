@@ -60,6 +60,7 @@ static const struct scenario scenarios[] = {
     SCENARIO(only_a_deleted_topics_objects_are_cleared),
     SCENARIO(a_lease_is_given_back_after_its_partition_has_moved),
     SCENARIO(a_leader_leaves_acks_out_of_its_journal),
+    SCENARIO(a_leader_journals_revisions_again_after_a_gap),
     SCENARIO(a_queue_is_restarted),
     SCENARIO(a_queue_starts_with_its_clocks_behind),
     SCENARIO(a_queues_copy_starts_with_rot),

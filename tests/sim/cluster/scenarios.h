@@ -70,6 +70,7 @@ void only_a_deleted_topics_objects_are_cleared(uint64_t seed);
 /* scenarios_leases.c */
 void a_lease_is_given_back_after_its_partition_has_moved(uint64_t seed);
 void a_leader_leaves_acks_out_of_its_journal(uint64_t seed);
+void a_leader_journals_revisions_again_after_a_gap(uint64_t seed);
 
 /* scenarios_queues.c */
 void a_queue_is_restarted(uint64_t seed);

@@ -87,10 +87,9 @@ void a_lease_is_given_back_after_its_partition_has_moved(uint64_t seed)
     audit_and_end(world);
 }
 
-/* As it does while its disk is stuck. It has the last word, but only its followers have them. */
-void a_leader_leaves_acks_out_of_its_journal(uint64_t seed)
+/* As a leader does while its disk is stuck. */
+static struct subject leave_acks_out(struct world *world)
 {
-    struct world *world = subject_world(seed, (struct recipe){3, 3, .floors = FLOOR_MAJORITY});
     struct subject subject = subject_pick(world);
     world->pace_ms = 0;
     for (int i = 0; i < 40; i++)
@@ -101,10 +100,42 @@ void a_leader_leaves_acks_out_of_its_journal(uint64_t seed)
     limits->buffer_bytes = 0;
     subject_consume_at_leader(&subject, 2, 400);
     limits->buffer_bytes = buffer_bytes;
+    return subject;
+}
+
+/* It has the last word, but only its followers have them. */
+void a_leader_leaves_acks_out_of_its_journal(uint64_t seed)
+{
+    struct world *world = subject_world(seed, (struct recipe){3, 3, .floors = FLOOR_MAJORITY});
+    struct subject subject = leave_acks_out(world);
     for (size_t i = 0; i < subject.follower_count; i++)
         site_cut_power(subject.followers[i]);
     subject_consume_at_leader(&subject, 2, 40);
     site_cut_power(subject.leader);
+    faults_recover(world);
+    audit_and_end(world);
+}
+
+/* Or an outdated copy could win against it, and undo the acks that it has synced since. */
+void a_leader_journals_revisions_again_after_a_gap(uint64_t seed)
+{
+    struct world *world = subject_world(seed, (struct recipe){3, 3, .floors = FLOOR_MAJORITY});
+    struct subject subject = leave_acks_out(world);
+    const struct store *store = &subject.leader->machine.node->store;
+    for (uint64_t enough = store->stats.checkpoints + CHECKPOINT_SLOTS + 1;
+         store->stats.checkpoints < enough;)
+        subject_use(&subject, 500);
+    subject_use(&subject, 1000);
+    uint64_t number = site_partition(subject.leader, subject.id)->revision.number;
+    world_run(world, 500);
+    SITES_EACH (site, world)
+        site_cut_power(site);
+    site_boot(subject.leader);
+    const struct topic *topic =
+        sorted_set_find(&subject.leader->machine.node->broker.topics, &subject.id.topic_id);
+    const struct partition *recovered = topic->partitions.items[subject.id.index];
+    EXPECT(recovered->revision.number >= number, "revision %" PRIu64 " comes back as %" PRIu64,
+           number, recovered->revision.number);
     faults_recover(world);
     audit_and_end(world);
 }

@@ -1,5 +1,6 @@
 #include "base/memory.h"
 #include "format/meta_record.h"
+#include "format/wire.h"
 #include "support/assert_same.h"
 #include "support/consensus_rig.h"
 #include "support/property.h"
@@ -38,6 +39,31 @@ TEST(a_new_node_leads_a_cluster_of_one)
     assert_true(status.leader);
     assert_int_equal(status.voters, 1);
     assert_int_equal(status.nonvoters, 0);
+    consensus_rig_free(rig);
+}
+
+static void ignore(UNUSED struct proposal *proposal, UNUSED enum meta_result result,
+                   UNUSED const struct topic_config *topic)
+{
+}
+
+TEST(nothing_is_applied_once_the_cluster_uses_newer_formats)
+{
+    struct consensus_rig *rig = consensus_rig_new(NO_SNAPSHOTS, 0);
+    uint32_t newer = WIRE_VERSION_MAX + 1;
+    propose(rig, META_CREATE_TOPIC, 1);
+    consensus_rig_flush(rig);
+    assert_false(consensus_is_outgrown(rig->consensus));
+
+    consensus_rig_propose(rig, (struct meta_command){META_SET_VERSION, .version = newer});
+    consensus_rig_flush(rig);
+    /* Past the rig, which expects an answer. */
+    struct proposal later = {.done = ignore};
+    consensus_propose(rig->consensus, &(struct meta_command){META_DELETE_TOPIC, .topic.id = 1},
+                      &later);
+    consensus_rig_flush(rig);
+    assert_true(consensus_is_outgrown(rig->consensus));
+    assert_int_equal(topic_count(rig), 1);
     consensus_rig_free(rig);
 }
 
@@ -228,6 +254,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_new_node_leads_a_cluster_of_one),
+        cmocka_unit_test(nothing_is_applied_once_the_cluster_uses_newer_formats),
         cmocka_unit_test(a_command_is_applied_only_when_its_own_write_is_done),
         cmocka_unit_test(short_of_space_only_deletions_go_through),
         cmocka_unit_test(abandoning_answers_open_and_later_proposals_once),
