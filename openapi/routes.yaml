@@ -222,7 +222,7 @@ components:
         mappings: *mappings
         <<: &coverage
           uncovered: {$ref: Texts, description: Up to 100 subjects that reach no topic.}
-          incomplete: {type: boolean, description: A list or the search for it met its limit.}
+          incomplete: {type: boolean, description: A limit was met or an owner is silent.}
         moving:
           type: array
           description: In a dry run, the topics that may lose keys.

@@ -10,6 +10,7 @@
 #include "api/overview/report.h"
 #include "api/produce/drafts.h"
 #include "api/produce/produce.h"
+#include "model/api_terms.h"
 #include "remotes/reports.h"
 
 #define EARLY_PATIENCE_MS 2000
@@ -92,7 +93,7 @@ static void refuse_as_removed(struct call *call)
 {
     bool is_produce =
         call->endpoint && call->endpoint->flags & (ENDPOINT_TAKES_MESSAGE | ENDPOINT_TAKES_BATCH);
-    call_refuse(call, 503, is_produce ? DRAINING_WORDS : "this node was removed from the cluster",
+    call_refuse(call, 503, is_produce ? DRAINING_WORDS : WORDS_REMOVED,
                 "nothing was changed; use another node");
 }
 
@@ -108,7 +109,7 @@ static void dispatch(struct call *call)
     else if (!api->awaits_cluster || api->early_patience.place)
         list_append(&api->early_calls, &call->link);
     else
-        call_refuse(call, 503, "this node has not caught up with its cluster",
+        call_refuse(call, 503, WORDS_BEHIND,
                     "nothing was changed; try another node, and see /readyz on this one");
 }
 

@@ -126,7 +126,7 @@ struct jwks_source *jwks_source_open(const char *location, const char *ca_file, 
     *source = (struct jwks_source){location, ca_file, host, executor,
                                    .job = {.run = fetch, .done = on_fetched}};
     if (is_url(source)) {
-        INVARIANT(curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK);
+        libcurl_start();
         return source;
     }
     source->fetched_ms = host_steady_ms(host);

@@ -34,6 +34,13 @@ void secret_free(struct slice owner)
     slice_free(owner);
 }
 
+void secret_buffer_free(struct buffer *secret)
+{
+    if (secret->data)
+        sodium_memzero(secret->data, secret->capacity);
+    buffer_free(secret);
+}
+
 struct digest digest_of(struct slice secret)
 {
     struct digest digest;

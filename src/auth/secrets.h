@@ -1,7 +1,7 @@
 /* secrets.h: makes and hashes passwords and tokens. Every use of libsodium for logins is here. */
 #ifndef LEAT_AUTH_SECRETS_H
 #define LEAT_AUTH_SECRETS_H
-#include "base/slice.h"
+#include "base/buffer.h"
 
 #define TOKEN_PREFIX "leat_"
 
@@ -24,6 +24,7 @@ void secrets_init(void);
 bool secrets_equal(struct slice a, struct slice b);
 /* Overwrites and frees what slice_copy gave. */
 void secret_free(struct slice owner);
+void secret_buffer_free(struct buffer *secret);
 
 struct digest digest_of(struct slice secret);
 

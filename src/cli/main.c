@@ -16,7 +16,7 @@ static bool run_as_client(const struct arguments *arguments, struct error *error
 {
     struct profile profile = {0};
     struct client *client =
-        connection_resolve(&profile, arguments, error) ? client_open(&profile, error) : NULL;
+        connection_resolve(&profile, arguments, error) ? client_open(&profile) : NULL;
     bool ok = client && arguments->command->call(client, arguments, error);
     if (client)
         client_close(client);

@@ -49,20 +49,13 @@ static const char *reason_of(unsigned status)
     return "";
 }
 
-/* Not strftime, whose names follow the locale. */
+/* The names are English, as Leat never sets a locale. */
 static void word_date(struct http_date *date, time_t now)
 {
-    static const char days[][4] = {"Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"};
-    static const char months[][4] = {"Jan", "Feb", "Mar", "Apr", "May", "Jun",
-                                     "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"};
     struct tm utc = {0};
     gmtime_r(&now, &utc);
-    int size =
-        snprintf(date->line, sizeof date->line, "Date: %s, %02d %s %d %02d:%02d:%02d GMT\r\n",
-                 days[utc.tm_wday], utc.tm_mday, months[utc.tm_mon], utc.tm_year + 1900,
-                 utc.tm_hour, utc.tm_min, utc.tm_sec);
-    INVARIANT(size > 0 && (size_t)size < sizeof date->line);
-    date->size = (size_t)size;
+    date->size = strftime(date->line, sizeof date->line, "Date: %a, %d %b %Y %T GMT\r\n", &utc);
+    INVARIANT(date->size > 0);
     date->second = now;
 }
 

@@ -4,6 +4,7 @@
 #include <time.h>
 #include <zstd.h>
 
+#include "auth/secrets.h"
 #include "base/invariant.h"
 #include "base/memory.h"
 #include "work/libcurl.h"
@@ -31,10 +32,9 @@ struct https_client {
 
 void https_call_free(struct https_call *call)
 {
-    if (call->headers.size)
-        explicit_bzero(call->headers.data, call->headers.size);
-    struct buffer *buffers[] = {&call->url,    &call->headers, &call->body,
-                                &call->ca_pem, &call->answer,  &call->answer_headers};
+    secret_buffer_free(&call->headers);
+    struct buffer *buffers[] = {&call->url, &call->body, &call->ca_pem, &call->answer,
+                                &call->answer_headers};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         buffer_free(buffers[i]);
     free(call);
@@ -253,7 +253,7 @@ struct https_client *https_client_open(uv_loop_t *loop, address_judge *judge, co
     list_init(&client->running);
     list_init(&client->sent);
     list_init(&client->ended);
-    INVARIANT(curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK);
+    libcurl_start();
     client->multi = curl_multi_init();
     client->compressor = ZSTD_createCCtx();
     client->bell.data = client;
@@ -286,7 +286,6 @@ void https_client_close(struct https_client *client)
     curl_multi_wakeup(client->multi);
     uv_thread_join(&client->thread);
     curl_multi_cleanup(client->multi);
-    curl_global_cleanup();
     ZSTD_freeCCtx(client->compressor);
     uv_mutex_destroy(&client->mutex);
     uv_close((uv_handle_t *)&client->bell, on_closed);

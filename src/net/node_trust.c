@@ -6,6 +6,7 @@
 #include "base/duration.h"
 #include "base/invariant.h"
 #include "base/memory.h"
+#include "net/tls_files.h"
 
 #define KEY_BYTES 32
 #define CIPHER_NAME "TLS_AES_128_GCM_SHA256"
@@ -78,53 +79,29 @@ static SSL_CTX *new_context(void)
     return context;
 }
 
-static uint64_t expires_at_ms(const X509 *certificate)
-{
-    struct tm expiry;
-    if (!certificate || !ASN1_TIME_to_tm(X509_get0_notAfter(certificate), &expiry))
-        return 0;
-    time_t seconds = timegm(&expiry);
-    return seconds > 0 ? (uint64_t)seconds * MS_PER_SECOND : 0;
-}
-
 /* The file holds an old and a new CA while one replaces the other, so the last to expire counts. */
 static uint64_t last_authority_expires_at_ms(SSL_CTX *context)
 {
     STACK_OF(X509_OBJECT) *objects = X509_STORE_get0_objects(SSL_CTX_get_cert_store(context));
     uint64_t last_ms = 0;
     for (int i = 0; i < sk_X509_OBJECT_num(objects); i++) {
-        uint64_t each_ms = expires_at_ms(X509_OBJECT_get0_X509(sk_X509_OBJECT_value(objects, i)));
+        uint64_t each_ms =
+            tls_expires_at_ms(X509_OBJECT_get0_X509(sk_X509_OBJECT_value(objects, i)));
         last_ms = MAX(last_ms, each_ms);
     }
     return last_ms;
 }
 
-static bool refuse_file(struct error *error, const char *kind, const char *path, const char *wanted)
-{
-    unsigned long code = ERR_peek_error();
-    ERR_clear_error();
-    if (ERR_SYSTEM_ERROR(code))
-        return error_set_system(error, ERR_GET_REASON(code),
-                                "security.cluster_tls_%s_file: cannot read %s", kind, path);
-    return error_set(error, "security.cluster_tls_%s_file: %s is not %s", kind, path, wanted);
-}
-
 static bool load_files(struct node_trust *trust, const struct tls_files *files, struct error *error)
 {
     SSL_CTX *context = trust->context;
-    if (SSL_CTX_use_certificate_chain_file(context, files->cert) != 1)
-        return refuse_file(error, "cert", files->cert, "a certificate in PEM");
-    if (SSL_CTX_use_PrivateKey_file(context, files->key, SSL_FILETYPE_PEM) != 1 ||
-        SSL_CTX_check_private_key(context) != 1)
-        return refuse_file(error, "key", files->key,
-                           "the certificate's key, in PEM and without a passphrase");
-    if (SSL_CTX_load_verify_file(context, files->client_ca) != 1)
-        return refuse_file(error, "ca", files->client_ca, "certificates in PEM");
-    /* So that the CA need not be a root. */
-    X509_VERIFY_PARAM_set_flags(SSL_CTX_get0_param(context), X509_V_FLAG_PARTIAL_CHAIN);
-    trust->certificate_expires_at_ms = expires_at_ms(SSL_CTX_get0_certificate(context));
+    static const struct tls_files settings = {"security.cluster_tls_cert_file",
+                                              "security.cluster_tls_key_file",
+                                              "security.cluster_tls_ca_file"};
+    if (!tls_files_load(context, files, &settings, error))
+        return false;
+    trust->certificate_expires_at_ms = tls_expires_at_ms(SSL_CTX_get0_certificate(context));
     trust->authority_expires_at_ms = last_authority_expires_at_ms(context);
-    ERR_clear_error();
     return true;
 }
 

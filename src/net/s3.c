@@ -220,15 +220,6 @@ static bool remove_object(struct objects *objects, const char *name, struct erro
     return ok;
 }
 
-static void put_escaped(struct buffer *out, struct slice text)
-{
-    /* To libcurl, a size of 0 asks for strlen. */
-    char *escaped = curl_easy_escape(NULL, text.size ? text.data : "", (int)text.size);
-    INVARIANT(escaped);
-    buffer_put_text(out, escaped);
-    curl_free(escaped);
-}
-
 /* libcurl signs the query as it stands, so it is written sorted and escaped. */
 static bool list(struct objects *objects, struct object_listing *listing, struct error *error)
 {
@@ -239,10 +230,10 @@ static bool list(struct objects *objects, struct object_listing *listing, struct
     buffer_printf(&prefix, "%s%s", s3->prefix.data, listing->prefix.text);
     buffer_printf(&request.url, "%s/?%s", s3->bucket_url.data,
                   listing->token.size ? "continuation-token=" : "");
-    put_escaped(&request.url, buffer_slice(&listing->token));
+    libcurl_escape(&request.url, buffer_slice(&listing->token));
     buffer_printf(&request.url, "%s%slist-type=2&prefix=", listing->token.size ? "&" : "",
                   listing->wants_folders ? "delimiter=%2F&" : "");
-    put_escaped(&request.url, buffer_slice(&prefix));
+    libcurl_escape(&request.url, buffer_slice(&prefix));
     bool ok = perform(&request, 200, 200, error) &&
               (s3_xml_listing(buffer_slice(&answer), buffer_slice(&prefix), listing) ||
                error_set(error, "the object store answered with a listing that cannot be read"));
@@ -304,7 +295,8 @@ struct objects *s3_open(const struct s3_options *options, struct error *error)
     struct s3 *s3 = NEW(struct s3);
     s3->objects = (struct objects){put, get, list, remove_object};
     s3->options = *options;
-    INVARIANT(uv_mutex_init(&s3->mutex) == 0 && curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK);
+    INVARIANT(uv_mutex_init(&s3->mutex) == 0);
+    libcurl_start();
     buffer_printf(&s3->signature, "aws:amz:%s:s3", region);
     (void)buffer_text(&s3->signature);
     if ((is_plain(slice_of(region), "-_") ||
@@ -337,5 +329,4 @@ void s3_close(struct objects *objects)
     buffer_free(&s3->prefix);
     buffer_free(&s3->signature);
     free(s3);
-    curl_global_cleanup();
 }

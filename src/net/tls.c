@@ -6,6 +6,7 @@
 #include "base/duration.h"
 #include "base/memory.h"
 #include "net/tls_bio.h"
+#include "net/tls_files.h"
 #include "net/tls_identity.h"
 
 struct tls_session {
@@ -76,11 +77,9 @@ static void establish(struct tls_session *session)
 {
     session->is_established = true;
     const X509 *certificate = SSL_get0_peer_certificate(session->ssl);
-    struct tm expiry;
-    if (certificate && SSL_get_verify_result(session->ssl) == X509_V_OK &&
-        ASN1_TIME_to_tm(X509_get0_notAfter(certificate), &expiry))
-        session->certificate = (struct client_certificate){
-            copy_common_name(certificate), (uint64_t)timegm(&expiry) * MS_PER_SECOND};
+    if (certificate && SSL_get_verify_result(session->ssl) == X509_V_OK)
+        session->certificate = (struct client_certificate){copy_common_name(certificate),
+                                                           tls_expires_at_ms(certificate)};
 }
 
 /* Like every user of OpenSSL here, it leaves the thread no error, which SSL_get_error relies on. */

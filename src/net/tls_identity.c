@@ -5,6 +5,7 @@
 
 #include "base/invariant.h"
 #include "base/memory.h"
+#include "net/tls_files.h"
 
 /* The TLS 1.2 suites with forward secrecy and authenticated encryption. */
 #define TLS_1_2_CIPHERS "ECDHE+AESGCM:ECDHE+CHACHA20"
@@ -14,17 +15,6 @@ struct tls_identity {
     pthread_mutex_t mutex;
     SSL_CTX *context;
 };
-
-static bool fail(struct error *error, const char *setting, const char *path, const char *wanted)
-{
-    unsigned long code = ERR_peek_error();
-    const char *reason = ERR_reason_error_string(code);
-    ERR_clear_error();
-    if (ERR_SYSTEM_ERROR(code))
-        return error_set_system(error, ERR_GET_REASON(code), "%s: cannot read %s", setting, path);
-    return error_set(error, "%s: %s is not %s (%s)", setting, path, wanted,
-                     reason ? reason : "no reason given");
-}
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): OpenSSL's signature */
 static int refuse_to_prompt(UNUSED char *out, UNUSED int size, UNUSED int writing,
@@ -63,20 +53,12 @@ static SSL_CTX *new_context(void)
 
 static bool load(SSL_CTX *context, const struct tls_files *files, struct error *error)
 {
-    ERR_clear_error();
-    if (SSL_CTX_use_certificate_chain_file(context, files->cert) != 1)
-        return fail(error, "tls.cert", files->cert, "a certificate in PEM");
-    if (SSL_CTX_use_PrivateKey_file(context, files->key, SSL_FILETYPE_PEM) != 1 ||
-        SSL_CTX_check_private_key(context) != 1)
-        return fail(error, "tls.key", files->key,
-                    "the certificate's key, in PEM and without a passphrase");
+    static const struct tls_files settings = {"tls.cert", "tls.key", "tls.client_ca"};
+    if (!tls_files_load(context, files, &settings, error))
+        return false;
     if (!*files->client_ca)
         return true;
-    if (SSL_CTX_load_verify_file(context, files->client_ca) != 1)
-        return fail(error, "tls.client_ca", files->client_ca, "certificates in PEM");
     SSL_CTX_set_client_CA_list(context, SSL_load_client_CA_file(files->client_ca));
-    /* So that the CA need not be a root. */
-    X509_VERIFY_PARAM_set_flags(SSL_CTX_get0_param(context), X509_V_FLAG_PARTIAL_CHAIN);
     SSL_CTX_set_verify(context, SSL_VERIFY_PEER, NULL);
     ERR_clear_error();
     return true;

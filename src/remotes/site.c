@@ -2,6 +2,7 @@
 
 #include <sodium.h>
 
+#include "auth/secrets.h"
 #include "base/base64.h"
 #include "base/memory.h"
 #include "meta/remotes.h"
@@ -28,7 +29,7 @@ static enum condition take_in(struct site *site, const struct remote_config *con
     struct destination destination;
     struct error error;
     struct buffer login = {0};
-    vault_free_password(&site->authorization);
+    secret_buffer_free(&site->authorization);
     if (!remotes->options.is_secured || remotes->options.has_legacy_auth)
         return CONDITION_NODE_INSECURE;
     buffer_reserve(&login, 2 * KIB);
@@ -36,7 +37,7 @@ static enum condition take_in(struct site *site, const struct remote_config *con
     bool is_open = vault_open(&remotes->vault, config, &login);
     if (is_open)
         base64_encode(&site->authorization, buffer_slice(&login));
-    vault_free_password(&login);
+    secret_buffer_free(&login);
     if (!is_open)
         return CONDITION_CREDENTIAL_UNREADABLE;
     return destination_parse(config->url, &destination, NULL, &error) &&
@@ -51,7 +52,7 @@ static void drop_deleted(struct remotes *remotes)
     ARRAY_EACH (member, &remotes->sites) {
         struct site *site = *member;
         if (site->is_deleted) {
-            vault_free_password(&site->authorization);
+            secret_buffer_free(&site->authorization);
             site->fault = CONDITION_REMOTE_MISSING;
             while (list_take_first(&site->waiting_lanes))
                 continue;

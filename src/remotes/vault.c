@@ -3,6 +3,7 @@
 #include <openssl/evp.h>
 #include <sodium.h>
 
+#include "auth/secrets.h"
 #include "base/bytes.h"
 #include "base/invariant.h"
 #include "base/macros.h"
@@ -23,20 +24,13 @@ static struct vault_key derive(const char *secret)
                       sizeof key.printing);
         key.version = get_u32(version) | 1;
     }
-    vault_free_password(&bytes);
+    secret_buffer_free(&bytes);
     return key;
 }
 
 void vault_init(struct vault *vault, const char *secret, const char *previous_secret)
 {
     *vault = (struct vault){derive(secret), derive(previous_secret)};
-}
-
-void vault_free_password(struct buffer *password)
-{
-    if (password->data)
-        sodium_memzero(password->data, password->capacity);
-    buffer_free(password);
 }
 
 /* `sealed` is a nonce, as many bytes as `text`, and a tag. */

@@ -25,7 +25,5 @@ void vault_seal(const struct vault *vault, struct remote_config *remote, struct 
                 struct buffer *bytes);
 bool vault_open(const struct vault *vault, const struct remote_config *remote,
                 struct buffer *password);
-/* Overwrites what it holds first. */
-void vault_free_password(struct buffer *password);
 
 #endif

@@ -19,38 +19,34 @@ bool cluster_port_open(struct cluster_port *cluster, uv_loop_t *loop,
     return cluster->port != NULL;
 }
 
-static struct slice host_of(const char *address)
+static struct settings_address parse(const char *address)
 {
-    const char *colon = strrchr(address, ':');
-    return (struct slice){address, colon ? (size_t)(colon - address) : 0};
-}
-
-static const char *port_of(const char *address)
-{
-    return strrchr(address, ':') + 1;
+    struct settings_address parsed = {0};
+    (void)settings_address_parse(slice_of(address), &parsed);
+    return parsed;
 }
 
 static void name_api(struct cluster_port *cluster, const struct settings *settings,
                      const char *api_address)
 {
-    struct slice host = host_of(api_address);
+    struct slice host = parse(api_address).host;
     char own_name[UV_MAXHOSTNAMESIZE] = "localhost";
     if (settings_is_every_host(host)) {
         (void)uv_os_gethostname(own_name, &(size_t){sizeof own_name});
-        host = cluster->port ? host_of(settings->cluster.advertise_addr) : slice_of(own_name);
+        host = cluster->port ? parse(settings->cluster.advertise_addr).host : slice_of(own_name);
     }
-    buffer_printf(&cluster->url, "%s://%.*s:%s", *settings->tls.cert ? "https" : "http",
-                  SLICE_PRINT(host), port_of(api_address));
+    buffer_printf(&cluster->url, "%s://%.*s:%u", *settings->tls.cert ? "https" : "http",
+                  SLICE_PRINT(host), parse(api_address).port);
 }
 
 void cluster_port_connect(struct cluster_port *cluster, struct node *node,
                           const struct settings *settings, const char *api_address)
 {
-    const char *advertised = settings->cluster.advertise_addr;
+    struct settings_address advertised = parse(settings->cluster.advertise_addr);
     if (cluster->port)
-        buffer_printf(&cluster->address, "%.*s:%s", SLICE_PRINT(host_of(advertised)),
-                      port_of(strcmp(port_of(advertised), "0") ? advertised
-                                                               : node_port_address(cluster->port)));
+        buffer_printf(&cluster->address, "%.*s:%u", SLICE_PRINT(advertised.host),
+                      advertised.port ? advertised.port
+                                      : parse(node_port_address(cluster->port)).port);
     name_api(cluster, settings, api_address);
     struct cluster_options options = {
         .name = settings->cluster.node_id,

@@ -6,6 +6,7 @@
 
 #define METRICS_CONNECTIONS_MAX ((size_t)16)
 /* Standard streams, the loop's own, listeners, the ring and the data directory. */
+#define FEW_CONNECTIONS 500
 #define PROCESS_FILES ((size_t)16)
 #define FILES_PER_SOCKET_THREAD ((size_t)4)
 /* The core thread can keep up with about this many. */
@@ -142,6 +143,9 @@ struct http_server_options options_for_api_port(const struct settings *settings,
     size_t possible = files > kept ? files - kept : 1;
     size_t wanted = settings->http.max_connections;
     options.connections_max = wanted ? MIN(wanted, possible) : possible;
+    if (possible < MIN(wanted ? wanted : SIZE_MAX, FEW_CONNECTIONS))
+        LOG(logger, WARN, "the limit on open files leaves few connections: raise `ulimit -Hn`",
+            LOG_NUMBER("open_files", files), LOG_NUMBER("max_connections", possible));
     return options;
 }
 

@@ -22,7 +22,7 @@ struct security {
     bool must_reload_again;
 };
 
-/* Reads the files that security_open would, and keeps nothing. */
+/* Reads every key and certificate that the settings name, and keeps nothing. */
 bool security_check(const struct settings *settings, struct error *error);
 /* Call security_close afterwards, also if it fails. */
 bool security_open(struct security *security, const struct settings *settings, struct host *host,

@@ -1,4 +1,5 @@
 /* server_pass.c: what each pass of the event loop does, and when the next is due. */
+#include <inttypes.h>
 #include <malloc.h>
 
 #include "server/options.h"
@@ -79,6 +80,12 @@ static void before_waiting(uv_prepare_t *handle)
     }
     if (server->recovered && store->failed && server->ok) {
         server->ok = error_set(&server->error, "the disk failed: %s", store->failure.text);
+        server_begin_stop(server, FAILURE_GRACE_MS);
+    }
+    if (server->recovered && consensus_is_outgrown(server->node.consensus) && server->ok) {
+        server->ok =
+            error_set(&server->error, "the cluster is at version %" PRIu32 ": run a newer leat",
+                      server->node.catalogue.version);
         server_begin_stop(server, FAILURE_GRACE_MS);
     }
     bool drained = server_poll_stop(server);

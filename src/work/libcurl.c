@@ -3,6 +3,11 @@
 #include "base/invariant.h"
 #include "base/macros.h"
 
+void libcurl_start(void)
+{
+    INVARIANT(curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK);
+}
+
 static void set_defaults(CURL *curl)
 {
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
@@ -43,4 +48,13 @@ void libcurl_abort_on(CURL *curl, atomic_bool *is_aborted)
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
     curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_progress);
     curl_easy_setopt(curl, CURLOPT_XFERINFODATA, is_aborted);
+}
+
+void libcurl_escape(struct buffer *out, struct slice text)
+{
+    /* To libcurl, a size of 0 asks for strlen. */
+    char *escaped = curl_easy_escape(NULL, text.size ? text.data : "", (int)text.size);
+    INVARIANT(escaped);
+    buffer_put_text(out, escaped);
+    curl_free(escaped);
 }

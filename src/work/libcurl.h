@@ -5,6 +5,10 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
+#include "base/buffer.h"
+
+/* Comes before any other use, on the thread that starts the others. It may be repeated. */
+void libcurl_start(void);
 /* A handle that any thread may use, and that never waits for a name lookup to end. */
 CURL *libcurl_new(void);
 /* Makes a used handle like a new one, but for its connection. */
@@ -13,4 +17,6 @@ void libcurl_reset(CURL *curl);
 void libcurl_trust(CURL *curl, const char *ca_file);
 /* Transfers end within a second of the flag's being set. It must outlive them. */
 void libcurl_abort_on(CURL *curl, atomic_bool *is_aborted);
+/* Appends it percent-encoded, as a part of a URL. */
+void libcurl_escape(struct buffer *out, struct slice text);
 #endif

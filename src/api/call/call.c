@@ -207,6 +207,11 @@ bool call_refuse_no_topic(struct call *call)
     return call_refuse_unknown_topic(call, endpoint_resource(call));
 }
 
+bool call_refuse_gone_group(struct call *call)
+{
+    return call_refuse(call, 404, "group not found", "it was deleted meanwhile");
+}
+
 bool call_refuse_no_space(struct call *call)
 {
     return refuse(

@@ -124,6 +124,7 @@ bool call_refuse_body_size(struct call *call, size_t limit);
 /* For the one in its path. */
 bool call_refuse_no_topic(struct call *call);
 bool call_refuse_unknown_topic(struct call *call, struct slice name);
+bool call_refuse_gone_group(struct call *call);
 bool call_refuse_no_space(struct call *call);
 /* For the results from BROKER_MOVED to BROKER_NO_ANSWER. */
 bool call_refuse_for_owner(struct call *call, enum broker_result result);

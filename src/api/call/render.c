@@ -4,10 +4,8 @@
 #include "base/json_put.h"
 #include "base/json_scan.h"
 #include "base/utf8.h"
+#include "model/api_terms.h"
 #include "net/instant.h"
-
-/* Go's parser stops at 10,000 levels, and a batch answer takes three of them. */
-#define EMBEDDED_DEPTH_MAX 9997
 
 const char *const message_state_names[MESSAGE_STATES] = {"ready", "in_flight", "scheduled",
                                                          "blocked"};

@@ -2,9 +2,10 @@
 
 #include <inttypes.h>
 
+#include "api/endpoints.h"
 #include "api/guard/gate.h"
-#include "api/queues/queue_query.h"
 #include "base/memory.h"
+#include "model/api_terms.h"
 
 void tour_drop(struct call *call)
 {
@@ -90,7 +91,7 @@ bool tour_refuse(struct call *call, const struct stop *stop)
     if (result == BROKER_NO_TOPIC)
         return call_refuse_no_topic(call);
     if (result == BROKER_NO_GROUP)
-        return queue_refuse_gone_group(call);
+        return call_refuse_gone_group(call);
     if (result == BROKER_FAILED)
         return call_refuse(call, 500, "the disk failed", "the node is stopping");
     if (result == BROKER_NO_SPACE)
@@ -100,7 +101,7 @@ bool tour_refuse(struct call *call, const struct stop *stop)
                            "partition %" PRIu32 " could not read its messages in time", index);
     if (order->kind >= TASK_ACK && order->kind < TASK_POSITIONS &&
         (result == BROKER_NO_ANSWER || result == BROKER_IN_DOUBT))
-        return call_refuse(call, 503, "the change was not confirmed, and may or may not last",
+        return call_refuse(call, 503, "the change was not confirmed, and " WORDS_IN_DOUBT " last",
                            "the owner of partition %" PRIu32 ", or its copies, did not answer",
                            index);
     return call_refuse(call, 503, "partition owner is down; retry later",

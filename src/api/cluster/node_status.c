@@ -1,6 +1,7 @@
 #include "api/cluster/node_status.h"
 
 #include "api/call/render.h"
+#include "api/guard/gate.h"
 #include "base/json_put.h"
 #include "base/memory.h"
 
@@ -130,7 +131,8 @@ static void on_answer(struct canvass *canvass, const struct peer *peer, struct s
 static void on_all_answered(struct canvass *canvass)
 {
     struct gathering *gathering = CONTAINER_OF(canvass, struct gathering, canvass);
-    gathering->then(gathering->call);
+    if (gate_renew_or_refuse(gathering->call))
+        gathering->then(gathering->call);
     ARRAY_EACH (report, &gathering->reports)
         buffer_free(&report->bytes);
     ARRAY_FREE(&gathering->reports);

@@ -3,6 +3,7 @@
 #include "api/consume/ack_order.h"
 #include "api/handlers.h"
 #include "base/memory.h"
+#include "model/api_terms.h"
 
 #define HANDLES_MAX 1000
 #define BATCH_BYTES_MAX (64 * KIB)
@@ -42,7 +43,7 @@ static struct ack_verdict verdict_of(enum handle_form form, enum broker_result r
         return (struct ack_verdict){409, NO_DEAD_LETTERS, "it was taken away meanwhile"};
     if (result == BROKER_IN_DOUBT)
         return (struct ack_verdict){
-            503, "the ack was not confirmed, and may or may not last",
+            503, "the ack was not confirmed, and " WORDS_IN_DOUBT " last",
             "a leader changed, or copies did not answer in time; the message "
             "may come again"};
     if (result != BROKER_OK)

@@ -2,6 +2,7 @@
 
 #include "api/queues/queue_query.h"
 #include "base/utf8.h"
+#include "model/api_terms.h"
 
 static bool read_action(struct call *call, const struct query *query, struct ack_draft *draft)
 {

@@ -64,7 +64,7 @@ static void reply(struct call *call, enum broker_result result)
     else if (result == BROKER_NO_TOPIC)
         call_refuse_no_topic(call);
     else if (result == BROKER_NO_GROUP)
-        queue_refuse_gone_group(call);
+        call_refuse_gone_group(call);
     else if (result >= BROKER_MOVED && result <= BROKER_NO_ANSWER)
         call_refuse_for_owner(call, result);
     else if (result == BROKER_BUSY)

@@ -14,6 +14,7 @@
 #include "base/duration.h"
 #include "base/memory.h"
 #include "meta/remotes.h"
+#include "model/api_terms.h"
 
 /* The part of the answer that the drafts tell. It leaves the object open, if it starts one. */
 static void start_answer(struct buffer *out, const struct call *call)
@@ -90,7 +91,7 @@ static void on_produced(struct produce_command *command, enum broker_result resu
             "that has an id, or is for a replicated or ordered topic, goes nowhere else");
     else if (result == BROKER_IN_DOUBT)
         call_refuse(
-            call, 503, "the produce was not confirmed, and may or may not be stored",
+            call, 503, "the produce was not confirmed, and " WORDS_IN_DOUBT " be stored",
             "a leader changed, or copies did not answer in time; a retry may store it twice");
     else if (result == BROKER_DRAINING)
         call_refuse(call, 503, DRAINING_WORDS,

@@ -2,10 +2,9 @@
 #ifndef LEAT_API_PRODUCE_PRODUCE_H
 #define LEAT_API_PRODUCE_PRODUCE_H
 #include "api/endpoints.h"
+#include "model/api_terms.h"
 
-#define DRAINING_WORDS                                                                             \
-    "this node is being decommissioned and takes no new produce; use another node"
-
+#define DRAINING_WORDS WORDS_DRAINING "; use another node"
 #define ID_HEADER SLICE("idempotency-key")
 
 /* Sets the call up from its query. */

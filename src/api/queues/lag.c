@@ -54,7 +54,7 @@ static void reply(struct call *call, const struct topic *topic, const struct tou
         lag_add(&sum, &tour->stops[i].answer.lag);
     }
     if (!group) {
-        queue_refuse_gone_group(call);
+        call_refuse_gone_group(call);
         return;
     }
     if (!answered) {

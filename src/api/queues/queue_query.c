@@ -1,6 +1,6 @@
 #include "api/queues/queue_query.h"
 
-#define NO_GROUP "group not found"
+#include "model/api_terms.h"
 
 const struct group_config *queue_group_named(struct call *call, const struct topic *topic,
                                              struct slice name)
@@ -8,7 +8,7 @@ const struct group_config *queue_group_named(struct call *call, const struct top
     const struct group_entry *group = groups_find(topic_entry_of(topic->config), name);
     if (group)
         return &group->config;
-    call_refuse(call, 404, NO_GROUP,
+    call_refuse(call, 404, "group not found",
                 "the topic has no group \"%.*s\"; GET /v1/topics/%s/groups lists those it has",
                 EXCERPT(name), topic->config->name);
     return NULL;
@@ -18,11 +18,6 @@ const struct group_config *queue_group(struct call *call, const struct request *
 {
     const struct slice *name = query_get(&request->query, "group");
     return queue_group_named(call, request->topic, name ? *name : SLICE(DEFAULT_GROUP_NAME));
-}
-
-bool queue_refuse_gone_group(struct call *call)
-{
-    return call_refuse(call, 404, NO_GROUP, "it was deleted meanwhile");
 }
 
 bool queue_check_partition(struct call *call, const struct topic *topic, uint64_t number)

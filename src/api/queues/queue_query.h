@@ -4,15 +4,10 @@
 #include "api/endpoints.h"
 #include "meta/groups.h"
 
-#define VISIBILITY_MS_MIN 100
-#define VISIBILITY_MS_MAX ((uint64_t)12 * 3600 * 1000)
-
 /* These two answer 404 and return NULL if there is none. Without `group`, it is the default one. */
 const struct group_config *queue_group(struct call *call, const struct request *request);
 const struct group_config *queue_group_named(struct call *call, const struct topic *topic,
                                              struct slice name);
-/* For BROKER_NO_GROUP. */
-bool queue_refuse_gone_group(struct call *call);
 
 bool queue_check_partition(struct call *call, const struct topic *topic, uint64_t number);
 /* ANY_PARTITION without `partition`. */

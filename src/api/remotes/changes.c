@@ -7,6 +7,7 @@
 #include "api/remotes/remote_body.h"
 #include "api/remotes/remote_json.h"
 #include "api/remotes/round.h"
+#include "auth/secrets.h"
 #include "base/memory.h"
 #include "meta/remotes.h"
 
@@ -162,7 +163,7 @@ static bool reseal(struct call *call, const struct remote_config *old)
         command.remote.revision++;
         change_propose(call, &command, on_resealed);
     }
-    vault_free_password(&password);
+    secret_buffer_free(&password);
     buffer_free(&sealed);
     return is_open;
 }

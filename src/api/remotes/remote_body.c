@@ -5,6 +5,7 @@
 
 #include "api/call/body.h"
 #include "api/remotes/remote_json.h"
+#include "auth/secrets.h"
 #include "model/name.h"
 
 #define REMOTE_PASSWORD_BYTES_MIN 24
@@ -116,6 +117,6 @@ bool remote_body_read(struct call *call, bool creating, struct remote_body *fiel
 void remote_body_free(struct remote_body *fields)
 {
     for (int field = 0; field < REMOTE_FIELDS; field++)
-        vault_free_password(&fields->texts[field]);
+        secret_buffer_free(&fields->texts[field]);
     buffer_free(&fields->url);
 }

@@ -4,6 +4,7 @@
 #include "api/call/body.h"
 #include "api/call/change.h"
 #include "api/call/first_fault.h"
+#include "api/call/inquest.h"
 #include "api/handlers.h"
 #include "base/json_put.h"
 #include "routing/mapping_coverage.h"
@@ -70,17 +71,12 @@ static void refuse_uncovered(struct call *call, const struct coverage *coverage)
     call_reply_json(call, 409);
 }
 
-/* Of the group that has the most. */
-static uint64_t count_unacked(const struct topic *topic)
+static uint64_t count_unacked(const struct census *census)
 {
-    uint64_t most = 0;
-    ARRAY_EACH (group, &topic->groups) {
-        uint64_t count = 0;
-        ARRAY_EACH (share, &(*group)->shares)
-            count += leases_count_open(&(*share)->leases, (*share)->partition->log.high_watermark);
-        most = (*group)->entry ? MAX(most, count) : most;
-    }
-    return most;
+    uint64_t count = 0;
+    ARRAY_EACH (partition, &census->partitions)
+        count += partition->unacked;
+    return count;
 }
 
 static int by_name(const void *a, const void *b)
@@ -89,25 +85,47 @@ static int by_name(const void *a, const void *b)
                   (*(const struct topic *const *)b)->config->name);
 }
 
-/* Returns whether the list is complete. */
-static bool put_moving(struct buffer *out, const struct api *api, const struct mappings *mappings)
+/* Returns whether every partition has reported. */
+static bool put_moving(struct buffer *out, const struct api *api, const struct moves *moves,
+                       const struct survey *survey)
 {
-    const struct catalogue *catalogue = api->catalogue;
-    struct moves moves = moves_find(catalogue->mappings, mappings, &catalogue->claims);
+    bool has_all = true;
     ARRAY(const struct topic *) topics = {0};
-    ARRAY_EACH (id, &moves.topics)
+    ARRAY_EACH (id, &moves->topics)
         *ARRAY_PUSH(&topics) = broker_topic(api->broker, *id);
     if (topics.count)
         qsort(topics.items, topics.count, sizeof(const struct topic *), by_name);
     buffer_put_text(out, ",\"moving\":[");
-    ARRAY_EACH (topic, &topics)
+    ARRAY_EACH (topic, &topics) {
+        const struct census *census = survey_census(survey, (*topic)->id);
         buffer_printf(out, "%s{\"topic\":\"%s\",\"unacked_messages\":%" PRIu64 "}",
                       topic == topics.items ? "" : ",", (*topic)->config->name,
-                      count_unacked(*topic));
+                      count_unacked(census));
+        has_all &= census_is_complete(census, *topic);
+    }
     buffer_put_char(out, ']');
     ARRAY_FREE(&topics);
+    return has_all;
+}
+
+static void try_mappings(struct call *call, const struct meta_command *command,
+                         const struct mappings *mappings, const struct coverage *coverage)
+{
+    const struct catalogue *catalogue = call->api->catalogue;
+    struct moves moves = moves_find(catalogue->mappings, mappings, &catalogue->claims);
+    struct survey wanted = {.with_ports = true};
+    ARRAY_EACH (id, &moves.topics)
+        survey_add(&wanted, *id);
+    const struct survey *survey = inquest_of(call, &wanted, endpoint_serve);
+    if (survey && change_check(call, command)) {
+        struct buffer *out = &call->exchange->answer;
+        open_answer(out, mappings);
+        put_uncovered(out, coverage);
+        bool has_all = put_moving(out, call->api, &moves, survey);
+        close_answer(out, coverage->has_more || coverage->gave_up || moves.gave_up || !has_all);
+        call_reply_json(call, 200);
+    }
     ARRAY_FREE(&moves.topics);
-    return !moves.gave_up;
 }
 
 /* A refusal would have replaced the answer, which was written before the proposal. */
@@ -117,19 +135,14 @@ static void reply_as_written(struct call *call, UNUSED const struct meta_command
     call_reply_json(call, 200);
 }
 
-static void accept_mappings(struct call *call, const struct meta_command *command,
-                            const struct mappings *mappings, const struct coverage *coverage,
-                            bool is_dry_run)
+static void set_mappings(struct call *call, const struct meta_command *command,
+                         const struct mappings *mappings, const struct coverage *coverage)
 {
     struct buffer *out = &call->exchange->answer;
     open_answer(out, mappings);
     put_uncovered(out, coverage);
-    bool has_all_moves = !is_dry_run || put_moving(out, call->api, mappings);
-    close_answer(out, coverage->has_more || coverage->gave_up || !has_all_moves);
-    if (!is_dry_run)
-        change_propose(call, command, reply_as_written);
-    else if (change_check(call, command))
-        call_reply_json(call, 200);
+    close_answer(out, coverage->has_more || coverage->gave_up);
+    change_propose(call, command, reply_as_written);
 }
 
 /* Makes the pointer start at the body. */
@@ -169,7 +182,7 @@ void handle_put_mappings(struct call *call, const struct request *request)
     }
     struct coverage coverage;
     if (coverage_check(&coverage, mappings, &call->api->catalogue->claims) || force)
-        accept_mappings(call, &command, mappings, &coverage, is_dry_run);
+        (is_dry_run ? try_mappings : set_mappings)(call, &command, mappings, &coverage);
     else
         refuse_uncovered(call, &coverage);
     coverage_free(&coverage);

@@ -117,8 +117,9 @@ void handle_get_topic(struct call *call, const struct request *request)
     const struct slice *only = query_get(&request->query, "partition");
     int64_t first = 0;
     if (only && (!slice_to_int64(*only, &first) || (uint64_t)first >= topic->partitions.count)) {
-        call_refuse(call, 400, "invalid partition", "\"%.*s\" is not one of 0 to %zu",
-                    EXCERPT(*only), topic->partitions.count - 1);
+        call_refuse(call, 400, "invalid partition",
+                    "the topic has %zu, numbered from 0, and \"%.*s\" is none of them",
+                    topic->partitions.count, EXCERPT(*only));
         return;
     }
     size_t end = only ? (size_t)first + 1 : topic->partitions.count;

@@ -4,18 +4,9 @@
 
 #include "base/invariant.h"
 #include "cli/client/advice.h"
+#include "model/api_terms.h"
 #include "model/group_config.h"
-
-static void put_encoded(struct buffer *out, struct slice text)
-{
-    for (size_t i = 0; i < text.size; i++) {
-        char c = text.data[i];
-        if (is_ascii_alphanumeric(c) || is_one_of(c, "-_."))
-            buffer_put_char(out, c);
-        else
-            buffer_printf(out, "%%%02X", (unsigned char)c);
-    }
-}
+#include "work/libcurl.h"
 
 void call_prepare_path(struct client_call *call, const char *method, const char *path)
 {
@@ -31,7 +22,7 @@ void call_prepare_path(struct client_call *call, const char *method, const char 
 void call_add_segment(struct client_call *call, struct slice segment)
 {
     buffer_put_char(&call->target, '/');
-    put_encoded(&call->target, segment);
+    libcurl_escape(&call->target, segment);
 }
 
 void call_prepare(struct client_call *call, const char *method, const char *topic,
@@ -55,7 +46,7 @@ void call_add_query(struct client_call *call, const char *name, struct slice val
 {
     bool is_first = !memchr(call->target.data, '?', call->target.size);
     buffer_printf(&call->target, "%c%s=", is_first ? '?' : '&', name);
-    put_encoded(&call->target, value);
+    libcurl_escape(&call->target, value);
 }
 
 void call_add_number(struct client_call *call, const char *name, int64_t value)
@@ -168,9 +159,7 @@ bool call_succeeded(const struct client_call *call, struct error *error)
 
 bool call_met_closed_node(const struct client_call *call)
 {
-    static const char *const signs[] = {"being decommissioned and takes no new produce",
-                                        "this node was removed from the cluster",
-                                        "this node has not caught up with its cluster"};
+    static const char *const signs[] = {WORDS_DRAINING, WORDS_REMOVED, WORDS_BEHIND};
     if (call->status != CALL_UNAVAILABLE || call->answer.size == 0)
         return false;
     for (size_t i = 0; i < COUNT_OF(signs); i++) {
@@ -190,7 +179,7 @@ bool call_may_retry(const struct client_call *call)
 
 bool call_may_have_stored(const struct client_call *call)
 {
-    static const char sign[] = "may or may not";
+    static const char sign[] = WORDS_IN_DOUBT;
     if (call->status == CALL_NO_ANSWER)
         return call->was_sent;
     if (call->status == CALL_UNAVAILABLE)

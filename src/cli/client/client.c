@@ -47,13 +47,9 @@ struct client {
     bool last_call_succeeded;
 };
 
-struct client *client_open(const struct profile *profile, struct error *error)
+struct client *client_open(const struct profile *profile)
 {
-    CURLcode code = curl_global_init(CURL_GLOBAL_DEFAULT);
-    if (code != CURLE_OK) {
-        error_set(error, "cannot start libcurl: %s", curl_easy_strerror(code));
-        return NULL;
-    }
+    libcurl_start();
     struct client *client = NEW(struct client);
     client->profile = profile;
     client->patience_ms = CLIENT_PATIENCE_MS;
@@ -92,7 +88,6 @@ void client_close(struct client *client)
     curl_multi_cleanup(client->multi);
     buffer_free(&client->scratch);
     free(client);
-    curl_global_cleanup();
 }
 
 void client_set_patience(struct client *client, long patience_ms)
@@ -403,14 +398,21 @@ bool client_begin_long_run(struct client *client, struct error *error)
     return ok;
 }
 
+static bool may_send(const struct client *client, const struct client_call *call)
+{
+    return !call->holds_secret || nodes_current_is_private(&client->failover.nodes);
+}
+
 bool client_send(struct client *client, struct client_call *call, struct error *error)
 {
     if (should_relearn(client))
         learn_nodes(client);
+    if (!may_send(client, call))
+        return error_set(error, "the node that is left would get the password over plain http");
     exchange(client, call);
     if (call_met_closed_node(call)) { /* No other node was known, or none took it. */
         learn_nodes(client);
-        if (nodes_listed_count(&client->failover.nodes) > 1)
+        if (nodes_listed_count(&client->failover.nodes) > 1 && may_send(client, call))
             exchange(client, call);
     }
     return call_succeeded(call, error);

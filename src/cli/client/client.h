@@ -10,7 +10,7 @@
 struct client;
 
 /* Borrows the profile, which is settled and names a server. */
-struct client *client_open(const struct profile *profile, struct error *error);
+struct client *client_open(const struct profile *profile);
 /* May first ask for the cluster's nodes, on behalf of later commands. */
 void client_close(struct client *client);
 const struct profile *client_profile(const struct client *client);

@@ -75,9 +75,8 @@ static void ask_server(struct buffer *names, const struct arguments *line,
 {
     const char *topic = arguments_operand(line, 0);
     struct profile profile = {0};
-    struct error ignored;
     struct client *client = (listing->path || topic) && connection_resolve_silently(&profile, line)
-                                ? client_open(&profile, &ignored)
+                                ? client_open(&profile)
                                 : NULL;
     if (client) {
         add_listed(names, client, listing, topic);

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "auth/secrets.h"
 #include "cli/login/contexts.h"
 #include "cli/terminal/prompt.h"
 #include "cli/terminal/terminal.h"
@@ -16,7 +17,7 @@ static bool read_secret_flag(struct profile *profile, enum profile_field field,
     const char *flag = profile_names[field].flag;
     bool ok = prompt_secret_of_flag(arguments, flag, flag, &secret, error);
     profile_offer(profile, field, buffer_text(&secret));
-    prompt_forget(&secret);
+    secret_buffer_free(&secret);
     return ok;
 }
 
@@ -77,7 +78,7 @@ static bool ask_for_password(struct profile *profile, struct error *error)
     buffer_printf(&question, "password for %s", user);
     bool ok = prompt_secret(buffer_text(&question), &password, error);
     profile_offer(profile, PROFILE_PASSWORD, buffer_text(&password));
-    prompt_forget(&password);
+    secret_buffer_free(&password);
     buffer_free(&question);
     return ok;
 }

@@ -10,9 +10,7 @@
 #include "base/json_scan.h"
 #include "base/utf8.h"
 #include "cli/terminal/terminal.h"
-
-/* The server embeds JSON up to this depth, and sends deeper JSON as text. */
-#define EMBEDDED_DEPTH_MAX 9997
+#include "model/api_terms.h"
 
 /* The source text of each member; empty if it is absent. */
 struct message_members {

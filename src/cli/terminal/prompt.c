@@ -104,10 +104,3 @@ bool prompt_secret_of_flag(const struct arguments *arguments, const char *flag, 
     buffer_put_text(secret, text ? text : "");
     return true;
 }
-
-void prompt_forget(struct buffer *secret)
-{
-    if (secret->data)
-        explicit_bzero(secret->data, secret->capacity);
-    buffer_free(secret);
-}

@@ -15,13 +15,11 @@ PRINTF_LIKE(3)
 bool prompt_confirm_unless_forced(const struct arguments *arguments, struct error *error,
                                   const char *format, ...);
 
-/* These fill the empty `secret`, which the caller hands to prompt_forget either way. */
+/* These fill the empty `secret`, which the caller hands to secret_buffer_free either way. */
 
 /* Takes a line of stdin that is not empty. A terminal is asked for `what`, and does not echo. */
 bool prompt_secret(const char *what, struct buffer *secret, struct error *error);
 /* Takes --FLAG's value, or with --FLAG-stdin does the above. Without either, it stays empty. */
 bool prompt_secret_of_flag(const struct arguments *arguments, const char *flag, const char *what,
                            struct buffer *secret, struct error *error);
-/* Overwrites and frees it. */
-void prompt_forget(struct buffer *secret);
 #endif

@@ -111,6 +111,17 @@ def test_a_password_does_not_go_over_plain_http(scripted):
     assert scripted.calls() == []
 
 
+def test_nor_does_it_go_on_to_a_node_with_plain_http(scripted, start_scripted):
+    other = start_scripted()
+    other.answers = [(200, {})]
+    scripted.nodes = other.nodes = [scripted.url, f"http://[::ffff:127.0.0.1]:{other.server_port}"]
+    scripted.leat("cluster", "nodes").ok()
+    scripted.answers = [(503, {"error": "this node was removed from the cluster"})]
+    scripted.leat("remote", "set", "w", "--remote-password-stdin", stdin=STDIN,
+                  env={"no_proxy": "*"}).fails("removed from the cluster")
+    assert other.calls() == []
+
+
 @pytest.mark.parametrize("words, answer, status, notes", [
     ("remote ls", {"not_answering": ["n3"]}, 0, ['warning: member "n3" did not answer']),
     ("topic attach p c --remote w", {"warnings": ['"p" is short']}, 0, ['warning: "p" is short']),

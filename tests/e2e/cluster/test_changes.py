@@ -93,3 +93,23 @@ def test_a_name_that_is_made_again_starts_empty_on_every_node(cluster):
     new = cluster.create_topic(old.name, partitions=3)
     assert new.stored() == 0
     assert {cluster["n3"].topic(new).ack(lease).status for lease in leases} == {410}
+
+
+def test_a_dry_run_of_mappings_counts_on_every_owner(cluster):
+    old = cluster.create_topic(partitions=3, subjects=["moving.old"])
+    cluster.create_topic(subjects=["moving.new"])
+    cluster["n1"].client().put("/v1/mappings", {"mappings": {"in": "moving.old"}}).expect(200)
+    cluster.await_all(lambda node: node.read("/v1/mappings")["mappings"], "the mapping")
+    for partition in range(3):
+        old.put("unacked", partition=partition)
+
+    def dry_run(node):
+        return node.client().put("/v1/mappings", {"mappings": {"in": "moving.new"}},
+                                 dry_run="true").expect(200).json()
+    for node in cluster:
+        answer = dry_run(node)
+        assert answer["moving"] == [{"topic": old.name, "unacked_messages": 3}]
+        assert "incomplete" not in answer
+
+    with cluster["n3"].paused():
+        assert dry_run(cluster["n1"])["incomplete"] is True

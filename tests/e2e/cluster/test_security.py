@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from harness.client import basic
+from harness.client import basic, bearer
 from harness.cluster import SECRET, until_not
 from harness.cluster_topics import await_stored
 from harness.namespaces import new_namespace
@@ -183,3 +183,11 @@ def test_only_the_node_that_was_called_writes_the_audit_line(cluster):
         ("cluster.move", "admin", "ok"), ("cluster.decommission", "admin", "rejected"),
         ("cluster.decommission.cancel", "admin", "ok"), ("cluster.forget", "admin", "rejected")]
     assert list(lines.values()) == [[], []]
+
+
+def test_a_login_that_ends_while_members_are_asked_gets_no_answer(cluster):
+    asked, silent = cluster.others(cluster.follower())[0], cluster.follower()
+    admin = new_user(asked, allow("admin"))
+    token = admin.new_token(ttl_ms=1000)
+    with silent.paused():
+        asked.client_as(bearer(token.secret)).get("/v1/cluster/members", detail="true").expect(401)

@@ -57,6 +57,12 @@ def test_more_partitions_than_descriptors(limited_server, end):
         assert sorted(message["payload"] for message in topic.take_many(216)) == list(range(216))
 
 
+def test_a_limit_that_leaves_few_connections_is_logged(limited_server):
+    for limit, is_logged in (LIMIT, True), (4096, False):
+        log = limited_server(f"{limit}:{limit}").start().log()
+        assert ("leaves few connections" in log) == is_logged
+
+
 def test_the_server_raises_its_soft_limit(limited_server):
     hard_limit = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     server = limited_server(f"{LIMIT}:{hard_limit}").start()

@@ -1,3 +1,4 @@
+#include "auth/secrets.h"
 #include "base/macros.h"
 #include "remotes/vault.h"
 #include "support/assert_slice.h"
@@ -10,7 +11,7 @@ static bool opens(const struct vault *vault, const struct remote_config *remote)
     struct buffer password = {0};
     bool is_open = vault_open(vault, remote, &password);
     assert_true(!is_open || slice_is(buffer_slice(&password), PASSWORD));
-    vault_free_password(&password);
+    secret_buffer_free(&password);
     return is_open;
 }
 

@@ -1,6 +1,7 @@
 /* user_password.c: `user add` and `user passwd`, which take a new password. */
 #include <unistd.h>
 
+#include "auth/secrets.h"
 #include "cli/client/answer.h"
 #include "cli/commands/access/grant_flags.h"
 #include "cli/commands/access/user.h"
@@ -23,7 +24,7 @@ static bool ask_twice(struct buffer *password, struct error *error)
               prompt_secret("new password again", &again, error) &&
               (slice_equal(buffer_slice(password), buffer_slice(&again)) ||
                error_set(error, "the two passwords differ; nothing was changed"));
-    prompt_forget(&again);
+    secret_buffer_free(&again);
     return ok;
 }
 
@@ -34,7 +35,7 @@ static bool set_new_password(json_t *body, const char *field, const struct argum
     bool ok = prompt_secret_of_flag(arguments, "user-password", "new password", &password, error) &&
               (password.size || ask_twice(&password, error)) &&
               call_set_text(body, field, buffer_text(&password), error);
-    prompt_forget(&password);
+    secret_buffer_free(&password);
     return ok;
 }
 

@@ -9,12 +9,11 @@
 #include "model/topic_config.h"
 
 #define PATIENCE_NS (60 * NS_PER_S)
-#define PAUSE_MS 200
 
 void transfer_prepare(struct transfer_run *run, const char *method, const char *path)
 {
     call_prepare_path(&run->call, method, path);
-    run->call.is_repeatable = run->call.may_be_given_up = true;
+    run->call.is_repeatable = true;
 }
 
 void transfer_add_id(struct transfer_run *run, const char *name, uint64_t id)
@@ -31,10 +30,10 @@ void transfer_add_partition(struct transfer_run *run, struct partition_id id)
 bool transfer_send(struct transfer_run *run, struct error *error)
 {
     int64_t until_ns = interrupt_now_ns() + PATIENCE_NS;
-    while (!client_send(run->client, &run->call, error)) {
+    for (int64_t pause_ms = 0; !client_send(run->client, &run->call, error);) {
         /* A server that was never reached is more likely a wrong address. */
         if (!run->has_reached || !call_may_retry(&run->call) || interrupt_now_ns() > until_ns ||
-            !interrupt_sleep(PAUSE_MS))
+            !interrupt_sleep(client_back_off(run->client, &run->call, error, &pause_ms)))
             return false;
     }
     run->has_reached = true;

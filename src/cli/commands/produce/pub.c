@@ -12,17 +12,21 @@
 #include "cli/terminal/interrupt.h"
 #include "cli/terminal/progress.h"
 #include "cli/terminal/terminal.h"
+#include "net/http_syntax.h"
 
 static bool is_header_name(struct slice name)
 {
-    return name.size && slice_has_only(name, "!#$%&'*+-.^_`|~");
+    for (size_t i = 0; i < name.size; i++)
+        if (!http_token_lower(name.data[i]))
+            return false;
+    return name.size;
 }
 
 /* A line break would end the header, and start another. */
 static bool is_header_value(struct slice value)
 {
     for (size_t i = 0; i < value.size; i++)
-        if (is_ascii_control(value.data[i]) && value.data[i] != '\t')
+        if (http_is_control(value.data[i]))
             return false;
     return true;
 }

@@ -1,4 +1,5 @@
 /* remote_settings.c: `remote add` and `set`. */
+#include "auth/secrets.h"
 #include "cli/commands/remotes/remote_call.h"
 #include "cli/commands/topics/number_flags.h"
 #include "cli/terminal/input.h"
@@ -85,7 +86,7 @@ static bool set_password(json_t *fields, const struct profile *profile,
     struct buffer password = {0};
     bool ok = prompt_secret("remote password", &password, error) &&
               call_set_text(fields, "password", buffer_text(&password), error);
-    prompt_forget(&password);
+    secret_buffer_free(&password);
     return ok;
 }
 
@@ -112,7 +113,7 @@ static bool send_fields(struct client *client, const char *name, json_t *fields,
     call_set_json(&call, json_incref(fields));
     call.holds_secret = has_password;
     bool ok = remote_call_print(client, &call, error);
-    prompt_forget(&call.own_body);
+    secret_buffer_free(&call.own_body);
     call_free(&call);
     return ok;
 }

@@ -5,9 +5,8 @@
 #include "cli/commands/queues/group.h"
 #include "cli/commands/work/worker.h"
 #include "cli/terminal/interrupt.h"
+#include "model/api_terms.h"
 
-#define LEASE_MS_MIN 100
-#define LEASE_MS_MAX (12 * MS_PER_HOUR)
 /* Above a consume's wait, and short enough to leave a frozen node within a usual lease. */
 #define PATIENCE_MS 15000
 
@@ -24,7 +23,7 @@ static bool fetch_lease(struct job_terms *terms, struct error *error)
         ok = client_send_until_answered(terms->client, &call, error);
         lease_ms = answer_number(buffer_slice(&call.answer), "visibility_timeout_ms");
     }
-    terms->lease_ms = CLAMP(lease_ms, LEASE_MS_MIN, LEASE_MS_MAX);
+    terms->lease_ms = CLAMP(lease_ms, VISIBILITY_MS_MIN, VISIBILITY_MS_MAX);
     call_free(&call);
     return ok;
 }
