@@ -2,7 +2,9 @@
 
     node/data           a lone node that was killed, with changes after its last checkpoint
     backup/             a backup of it
-    cluster/n*/data     three nodes that were killed
+    cluster/n*/data     three nodes that were killed, with a message in an ingress log
+    offloading/data     a lone node whose older segments are in an object store
+    objects/            that store's content
     facts.json          when this was made, a token, and what the node and the cluster held
 """
 
@@ -11,6 +13,7 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -21,15 +24,19 @@ from harness.certificates import Authority
 from harness.cluster import Cluster, Loopback
 from harness.files import SEGMENTS
 from harness.links import HOUR_MS, YEAR_MS, Route, to, when
+from harness.minio import Minio
 from harness.replicas import await_in_sync
-from harness.server import BINARY
+from harness.server import BINARY, Server
 from harness.sites import WEEK_MS, Link, Site, site_certificate
-from harness.storage import PACKS, SEGMENT, ZSTD
+from harness.storage import PACKS, SEGMENT, ZSTD, await_stats, put_numbers
 from harness.users import allow, deny, new_user
 from harness.waiting import eventually
 
 RELEASES = Path(__file__).with_name("releases")
 USER, PASSWORD = "ann", "the password of ann"
+FORWARDED = "forwarded"
+OFFLOADER = {"LEAT_NODE_ID": "n1"}
+OFFLOADED_NUMBERS = range(140)
 RETRY = {"initial_ms": HOUR_MS, "multiplier": 1.5, "max_ms": 9 * HOUR_MS, "jitter": 0.25}
 QUOTA = {"produce_bytes_per_second": 1 << 30, "consume_bytes_per_second": 1 << 31,
          "max_connections": 100}
@@ -211,6 +218,7 @@ def three_nodes(scratch, output):
         cluster.start()
         copied = new_topic(cluster, "replicated", partitions=3, replicas=3, min_in_sync=2)
         single = new_topic(cluster, "moved")
+        waiting = new_topic(cluster, FORWARDED)
         await_in_sync(cluster, copied, 3)
         for epoch in range(2):
             for partition in range(3):
@@ -225,9 +233,32 @@ def three_nodes(scratch, output):
         cluster.start()
         await_in_sync(cluster, copied, 3)
         held = steady_snapshot(copied.client)
-        for node in cluster:
+        [owner] = cluster.owners(waiting)
+        owner.kill()
+        gateway = cluster.others(owner)[0].topic(waiting)
+        eventually(lambda: gateway.stats()[0].get("owner_liveness"), "the owner to be missed")
+        gateway.put("waits for its owner")
+        for node in cluster.running:
             node.kill()
     return {"cluster": held}
+
+
+def offloading_node(scratch, output):
+    minio = Minio(scratch).start()
+    try:
+        bucket = minio.new_bucket()
+        with closing(Server(scratch, {**bucket.env(), **OFFLOADER},
+                            data_dir=output / "offloading" / "data")) as server:
+            topic = new_topic(server.start().client(), "offloaded", segment_bytes=SEGMENT,
+                              offload={"local_bytes": SEGMENT})
+            put_numbers(topic, OFFLOADED_NUMBERS)
+            await_stats(topic, lambda stats: stats["size_bytes"] <= SEGMENT, "the uploads")
+        for name in bucket.sizes():
+            path = output / "objects" / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(bucket.read(name))
+    finally:
+        minio.stop()
 
 
 def pack(folder, archive):
@@ -247,6 +278,7 @@ def main():
         sys.exit(f"{archive} exists. If that release is not out yet, remove it first.")
     with TemporaryDirectory() as name:
         scratch, output = Path(name), Path(name) / "release"
+        offloading_node(scratch, output)
         facts = {**lone_node(scratch, output), **three_nodes(scratch, output), "time": time.time()}
         (output / "facts.json").write_text(json.dumps(facts))
         pack(output, archive)

@@ -5,6 +5,7 @@ import subprocess
 import tarfile
 import time
 from contextlib import closing, suppress
+from pathlib import Path
 
 import pytest
 
@@ -14,11 +15,13 @@ from encryption.sealed import KEYED
 from harness.client import basic, bearer
 from harness.clock import WallClock
 from harness.cluster import Cluster
+from harness.minio import Minio, require_minio
 from harness.scratch import scratch_folders
 from harness.server import BINARY, SECURED, Server, clean_environment
 from harness.sites import SECRET
+from harness.storage import numbered, read_afresh
 from harness.waiting import eventually
-from make_release import PASSWORD, RELEASES, USER
+from make_release import FORWARDED, OFFLOADED_NUMBERS, OFFLOADER, PASSWORD, RELEASES, USER
 
 
 class Release:
@@ -106,5 +109,26 @@ def test_three_nodes_open_whole(release):
             node.env["LEAT_RACK"] = f"rack-{node.id}"
             assert_sound(node.data_dir)
         client = cluster.start()["n1"].client()
-        assert_holds(client, release.facts["cluster"])
+        assert_holds(client, release.facts["cluster"], but=[f"/v1/topics/{FORWARDED}"])
+        cluster.await_dispatch()
+        [message] = client.topic(FORWARDED).drain()
+        assert message["payload"] == "waits for its owner"
         client.topic("replicated").produce("today", timeout="20s").expect(202)
+
+
+def test_offloaded_messages_are_read(release):
+    """On today's clock, since the store refuses a signature from another day."""
+    require_minio()
+    minio = Minio(release.folder).start()
+    try:
+        bucket, objects = minio.new_bucket(), release.folder / "objects"
+        paths = list(filter(Path.is_file, objects.rglob("*")))
+        assert paths
+        for path in paths:
+            bucket.write(path.relative_to(objects), path.read_bytes())
+        with closing(Server(release.folder / "offloading", {**bucket.env(), **OFFLOADER})) as node:
+            topic = node.start().client().topic("offloaded")
+            assert topic.stats()[0]["offloaded_bytes"] > 0
+            assert read_afresh(topic, "today") == numbered(OFFLOADED_NUMBERS)
+    finally:
+        minio.stop()
