@@ -4,6 +4,7 @@
 #include "cli/terminal/terminal.h"
 
 #define ANSWER_DEPTH_MAX 100
+#define NO_OBJECT "the answer is not a JSON object: is --server a Leat server?"
 
 bool answer_check(const struct client_call *call, struct error *error)
 {
@@ -11,7 +12,7 @@ bool answer_check(const struct client_call *call, struct error *error)
     return (json_scan_is_valid(answer, ANSWER_DEPTH_MAX) &&
             !(answer_enter(answer, JSON_KIND_OBJECT).fault &&
               answer_enter(answer, JSON_KIND_ARRAY).fault)) ||
-           error_set(error, "the answer is not a JSON object: is --server a Leat server?");
+           error_set(error, NO_OBJECT);
 }
 
 bool answer_fetch(struct client *client, struct client_call *call, struct error *error)
@@ -41,7 +42,14 @@ bool answer_print_path(struct client *client, const char *path, struct error *er
 
 json_t *answer_load(struct client *client, struct client_call *call, struct error *error)
 {
-    return client_send(client, call, error) ? call_answer_object(call, error) : NULL;
+    if (!answer_fetch(client, call, error))
+        return NULL;
+    json_t *answer = json_loadb(call->answer.data, call->answer.size, JSON_ALLOW_NUL, NULL);
+    if (json_is_object(answer))
+        return answer;
+    json_decref(answer);
+    error_set(error, NO_OBJECT);
+    return NULL;
 }
 
 /* Appends the page's entries to the open array in `listing`, and leaves the next token. */
@@ -118,94 +126,4 @@ void answer_note_warnings(struct slice object)
         terminal_note("warning: %.*s", SLICE_PRINT(text));
     }
     buffer_free(&scratch);
-}
-
-struct json_scanner answer_enter(struct slice value, enum json_kind kind)
-{
-    struct json_scanner scanner;
-    json_scan_start(&scanner, value);
-    if (json_scan_peek(&scanner) != kind)
-        scanner.fault = "another kind of value";
-    json_scan_enter(&scanner);
-    return scanner;
-}
-
-struct slice answer_string(struct slice value)
-{
-    return slice_starts_with(value, SLICE("\"")) ? (struct slice){value.data + 1, value.size - 2}
-                                                 : SLICE("");
-}
-
-struct slice answer_unquote(struct slice value, struct buffer *scratch)
-{
-    return answer_string(value).size ? json_scan_unquote(value, scratch) : SLICE("");
-}
-
-struct json_scanner answer_enter_list(struct slice object, const char *name)
-{
-    return answer_enter(answer_member(object, slice_of(name)), JSON_KIND_ARRAY);
-}
-
-bool answer_next_member(struct json_scanner *scanner, struct slice *name, struct slice *value)
-{
-    if (!json_scan_next_member(scanner, name))
-        return false;
-    *name = answer_string(*name);
-    return json_scan_value(scanner, value);
-}
-
-bool answer_next_element(struct json_scanner *scanner, struct slice *value)
-{
-    return json_scan_next_element(scanner) && json_scan_value(scanner, value);
-}
-
-struct slice answer_member(struct slice object, struct slice name)
-{
-    struct json_scanner scanner = answer_enter(object, JSON_KIND_OBJECT);
-    for (struct slice key, value; answer_next_member(&scanner, &key, &value);) {
-        if (slice_equal(key, name))
-            return value;
-    }
-    return SLICE("");
-}
-
-struct slice answer_find(struct slice object, const char *list, const char *key, const char *value)
-{
-    struct json_scanner entries = answer_enter_list(object, list);
-    for (struct slice entry; answer_next_element(&entries, &entry);) {
-        if (slice_is(answer_text(entry, key), value))
-            return entry;
-    }
-    return SLICE("");
-}
-
-struct slice answer_text(struct slice object, const char *name)
-{
-    return answer_string(answer_member(object, slice_of(name)));
-}
-
-void answer_put_text(struct buffer *out, struct slice object, const char *name)
-{
-    struct buffer scratch = {0};
-    buffer_put(out, answer_unquote(answer_member(object, slice_of(name)), &scratch));
-    buffer_free(&scratch);
-}
-
-int64_t answer_number(struct slice object, const char *name)
-{
-    int64_t number = 0;
-    return slice_to_int64(answer_member(object, slice_of(name)), &number) ? number : 0;
-}
-
-double answer_fraction(struct slice object, const char *name)
-{
-    char *text = slice_duplicate(answer_member(object, slice_of(name)));
-    double number = strtod(text, NULL);
-    free(text);
-    return number;
-}
-
-bool answer_is_true(struct slice object, const char *name)
-{
-    return slice_is(answer_member(object, slice_of(name)), "true");
 }

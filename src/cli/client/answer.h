@@ -16,7 +16,7 @@ bool answer_print(struct client *client, struct client_call *call, struct error 
 bool answer_print_and_free(struct client *client, struct client_call *call, struct error *error);
 /* The same for a GET of `path`. */
 bool answer_print_path(struct client *client, const char *path, struct error *error);
-/* Sends the call, and gives its call_answer_object. */
+/* Sends the call, and gives its object to be edited, or NULL. The caller releases it. */
 json_t *answer_load(struct client *client, struct client_call *call, struct error *error);
 /* Fills the empty `listing` with all pages of /v1/<kind>, as if they had been one. */
 bool answer_fetch_pages(struct client *client, const char *kind, int64_t page_size,
@@ -42,6 +42,8 @@ bool answer_next_element(struct json_scanner *scanner, struct slice *value);
 struct slice answer_string(struct slice value);
 /* The same with its escapes undone, which may overwrite `scratch`. */
 struct slice answer_unquote(struct slice value, struct buffer *scratch);
+/* And for a name from answer_next_member. */
+struct slice answer_unquote_name(struct slice name, struct buffer *scratch);
 
 /* A member that is missing, or of another type, reads as empty or 0. */
 struct slice answer_member(struct slice object, struct slice name);
@@ -50,6 +52,7 @@ struct slice answer_find(struct slice object, const char *list, const char *key,
 struct slice answer_text(struct slice object, const char *name);
 /* For text that may hold quotes or backslashes: appends it with its escapes undone. */
 void answer_put_text(struct buffer *out, struct slice object, const char *name);
+size_t answer_count(struct slice object, const char *list);
 int64_t answer_number(struct slice object, const char *name);
 double answer_fraction(struct slice object, const char *name);
 bool answer_is_true(struct slice object, const char *name);

@@ -4,6 +4,7 @@
 
 #include "base/invariant.h"
 #include "cli/client/advice.h"
+#include "cli/client/answer.h"
 #include "model/api_terms.h"
 #include "model/group_config.h"
 #include "work/libcurl.h"
@@ -101,34 +102,6 @@ void call_free(struct client_call *call)
     ARRAY_FREE(&call->headers);
 }
 
-const char *call_text(const json_t *object, const char *name)
-{
-    const char *text = json_string_value(json_object_get(object, name));
-    return text ? text : "";
-}
-
-int64_t call_number(const json_t *object, const char *name)
-{
-    return json_integer_value(json_object_get(object, name));
-}
-
-struct slice call_string(const json_t *value)
-{
-    return json_is_string(value)
-               ? (struct slice){json_string_value(value), json_string_length(value)}
-               : SLICE("");
-}
-
-json_t *call_answer_object(const struct client_call *call, struct error *error)
-{
-    json_t *answer = json_loadb(call->answer.data, call->answer.size, JSON_ALLOW_NUL, NULL);
-    if (json_is_object(answer))
-        return answer;
-    json_decref(answer);
-    error_set(error, "the answer is not a JSON object: is --server a Leat server?");
-    return NULL;
-}
-
 /* Some refusals are plain text, and a proxy's may be a whole page. */
 static struct slice first_line(struct slice text)
 {
@@ -144,16 +117,21 @@ bool call_succeeded(const struct client_call *call, struct error *error)
         *error = call->failure;
         return false;
     }
-    json_t *answer = call_answer_object(call, error);
-    struct slice words = slice_of(call_text(answer, "error"));
+    struct slice answer = answer_check(call, error) ? buffer_slice(&call->answer) : SLICE("");
+    struct buffer reason = {0};
+    struct buffer detail = {0};
+    struct buffer advice = {0};
+    answer_put_text(&reason, answer, "error");
+    answer_put_text(&detail, answer, "detail");
+    struct slice words = buffer_slice(&reason);
     if (words.size == 0)
         words =
             call->answer.size ? first_line(buffer_slice(&call->answer)) : SLICE("no reason given");
-    struct buffer advice = {0};
-    advice_on_refusal(&advice, call, call_text(answer, "detail"));
+    advice_on_refusal(&advice, call, buffer_text(&detail));
     error_set(error, "http %ld: %.*s%s", call->status, SLICE_PRINT(words), buffer_text(&advice));
+    buffer_free(&reason);
+    buffer_free(&detail);
     buffer_free(&advice);
-    json_decref(answer);
     return false;
 }
 

@@ -84,13 +84,4 @@ bool call_may_have_stored(const struct client_call *call);
 /* Whether a node refused it, and did nothing, because it is leaving its cluster or not in it yet.
  */
 bool call_met_closed_node(const struct client_call *call);
-/* The answer's JSON object, which the caller releases, or NULL. Not for messages, whose payloads
- * would lose their bytes. */
-json_t *call_answer_object(const struct client_call *call, struct error *error);
-
-/* Members of such an object. One that is missing, or of another type, reads "" or 0. */
-const char *call_text(const json_t *object, const char *name);
-int64_t call_number(const json_t *object, const char *name);
-/* A string's content, or empty. */
-struct slice call_string(const json_t *value);
 #endif

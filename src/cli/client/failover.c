@@ -1,5 +1,6 @@
 #include "cli/client/failover.h"
 
+#include "cli/client/answer.h"
 #include "cli/client/node_cache.h"
 #include "cli/terminal/terminal.h"
 
@@ -18,32 +19,35 @@ void failover_init(struct failover *failover, const struct profile *profile)
     buffer_free(&urls);
 }
 
-static void put_urls(struct buffer *urls, const json_t *list)
+static void put_urls(struct buffer *urls, struct slice answer)
 {
-    for (size_t i = 0; i < MIN(json_array_size(list), NODES_MAX); i++)
-        buffer_printf(urls, "%s\n", call_text(json_array_get(list, i), "url"));
+    struct json_scanner nodes = answer_enter_list(answer, "nodes");
+    struct slice node;
+    for (size_t i = 0; i < NODES_MAX && answer_next_element(&nodes, &node); i++) {
+        answer_put_text(urls, node, "url");
+        buffer_put_char(urls, '\n');
+    }
 }
 
 void failover_learn(struct failover *failover, const struct client_call *listing)
 {
     struct error ignored;
-    json_t *answer =
-        call_succeeded(listing, &ignored) ? call_answer_object(listing, &ignored) : NULL;
-    const json_t *list = json_object_get(answer, "nodes");
+    bool is_readable = call_succeeded(listing, &ignored) && answer_check(listing, &ignored);
+    struct slice answer = is_readable ? buffer_slice(&listing->answer) : SLICE("");
+    size_t count = answer_count(answer, "nodes");
     /* A lone node's own idea of its address adds nothing, and is wrong behind a tunnel. */
     bool is_alone = failover->nodes.current == NODES_CONFIGURED && !failover->met_closed_node &&
-                    (json_array_size(list) == 1 || listing->status == CALL_NOT_FOUND);
-    if (is_alone || json_array_size(list)) {
+                    (count == 1 || listing->status == CALL_NOT_FOUND);
+    if (is_alone || count) {
         struct buffer urls = {0};
         if (!is_alone)
-            put_urls(&urls, list);
+            put_urls(&urls, answer);
         struct slice lines = slice_of(buffer_text(&urls));
         nodes_list(&failover->nodes, lines);
         node_cache_write(configured_url(failover), lines);
         failover->cache_is_fresh = true;
         buffer_free(&urls);
     }
-    json_decref(answer);
 }
 
 static void report_loss(struct nodes *nodes, size_t index, const struct client_call *call)

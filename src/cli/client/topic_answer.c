@@ -4,62 +4,52 @@
 
 #include "cli/client/answer.h"
 
-/* jansson refuses some of what a schema may hold, such as 1e400. */
-static void blank_schema(struct buffer *topic)
+uint64_t topic_answer_setting(struct slice topic, enum topic_setting setting)
 {
-    struct slice schema = answer_member(buffer_slice(topic), SLICE("schema"));
-    if (schema.size == 0)
-        return;
-    char *start = topic->data + (schema.data - topic->data);
-    memset(start, ' ', schema.size);
-    *start = '0';
-}
-
-json_t *topic_answer_parse(struct client_call *call, struct error *error)
-{
-    blank_schema(&call->answer);
-    return call_answer_object(call, error);
-}
-
-uint64_t topic_answer_setting(const json_t *topic, enum topic_setting setting)
-{
-    const json_t *value = json_object_get(topic, topic_setting_name(setting));
-    if (!value)
+    const char *name = topic_setting_name(setting);
+    struct slice value = answer_member(topic, slice_of(name));
+    if (value.size == 0)
         return 0;
     switch (topic_setting_form(setting)) {
     case FORM_WORD:
-        return topic_setting_word(setting, call_string(value));
+        return topic_setting_word(setting, answer_string(value));
     case FORM_SWITCH:
-        return json_is_true(value) ? SWITCH_ON : SWITCH_OFF;
+        return slice_is(value, "true") ? SWITCH_ON : SWITCH_OFF;
     case FORM_OFFLOAD:
-        return json_is_object(value) ? OFFLOAD_ON + (uint64_t)call_number(value, "local_bytes")
-                                     : OFFLOAD_OFF;
+        return *value.data == '{' ? OFFLOAD_ON + (uint64_t)answer_number(value, "local_bytes")
+                                  : OFFLOAD_OFF;
     case FORM_NUMBER:
         break;
     }
-    return (uint64_t)json_integer_value(value);
+    return (uint64_t)answer_number(topic, name);
 }
 
-bool topic_answer_is_stub(const json_t *topic)
+bool topic_answer_is_stub(struct slice topic)
 {
-    return call_number(topic, "partitions") == 0 &&
-           json_is_object(json_object_get(topic, "remote"));
+    return answer_number(topic, "partitions") == 0 &&
+           slice_starts_with(answer_member(topic, SLICE("remote")), SLICE("{"));
 }
 
-const json_t *topic_answer_partition(const json_t *topic, int64_t index, struct error *error)
+bool topic_answer_partition(struct slice topic, int64_t index, struct slice *partition,
+                            struct error *error)
 {
-    const json_t *partitions = json_object_get(topic, "partition_stats");
-    const json_t *partition = json_array_get(partitions, (size_t)index);
-    if (!partition)
-        error_set(error, "partition %" PRId64 " is out of range: %s has %zu, counted from 0", index,
-                  call_text(topic, "name"), json_array_size(partitions));
-    return partition;
+    int64_t count = 0;
+    struct json_scanner partitions = answer_enter_list(topic, "partition_stats");
+    while (answer_next_element(&partitions, partition)) {
+        if (count++ == index)
+            return true;
+    }
+    struct slice name = answer_text(topic, "name");
+    return error_set(error,
+                     "partition %" PRId64 " is out of range: %.*s has %" PRId64 ", counted from 0",
+                     index, SLICE_PRINT(name), count);
 }
 
-bool topic_answer_is_available(const json_t *partition, struct error *error)
+bool topic_answer_is_available(struct slice partition, struct error *error)
 {
-    return strcmp(call_text(partition, "status"), "owner_unavailable") != 0 ||
-           error_set(error, "partition %" PRId64 " is unavailable: its owner \"%s\" is %s",
-                     call_number(partition, "index"), call_text(partition, "owner_node"),
-                     call_text(partition, "owner_liveness"));
+    struct slice owner = answer_text(partition, "owner_node");
+    struct slice liveness = answer_text(partition, "owner_liveness");
+    return !slice_is(answer_text(partition, "status"), "owner_unavailable") ||
+           error_set(error, "partition %" PRId64 " is unavailable: its owner \"%.*s\" is %.*s",
+                     answer_number(partition, "index"), SLICE_PRINT(owner), SLICE_PRINT(liveness));
 }

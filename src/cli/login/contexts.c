@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "cli/client/call.h"
+#include "cli/client/document.h"
 #include "cli/login/user_folder.h"
 #include "cli/render/render.h"
 #include "cli/terminal/input.h"
@@ -121,7 +122,7 @@ void contexts_close(struct contexts *contexts)
 
 const char *contexts_current(const struct contexts *contexts)
 {
-    return call_text(contexts->document, "current");
+    return document_text(contexts->document, "current");
 }
 
 static const json_t *find(const struct contexts *contexts, const char *name, struct error *error)
@@ -139,7 +140,7 @@ bool contexts_get(const struct contexts *contexts, const char *name, struct prof
     if (!entry)
         return false;
     for (enum profile_field field = 0; field < PROFILE_FIELD_COUNT; field++)
-        profile_offer(profile, field, call_text(entry, profile_names[field].key));
+        profile_offer(profile, field, document_text(entry, profile_names[field].key));
     struct buffer source = {0};
     buffer_printf(&source, "the context \"%.64s\"", name);
     bool ok = profile_settle(profile, buffer_text(&source), error);

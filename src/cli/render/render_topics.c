@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "cli/client/answer.h"
 #include "cli/client/topic_answer.h"
 #include "cli/render/render.h"
 #include "cli/terminal/terminal.h"
@@ -9,34 +10,35 @@
 #define NAME_WIDTH_MIN 32
 #define NAME_WIDTH_MAX 200
 
-int render_name_width(const json_t *topics)
+int render_name_width(struct slice listing)
 {
     size_t width = NAME_WIDTH_MIN;
-    for (size_t i = 0; i < json_array_size(topics); i++) {
-        size_t size = strlen(call_text(json_array_get(topics, i), "name"));
+    struct json_scanner topics = answer_enter_list(listing, "topics");
+    for (struct slice topic; answer_next_element(&topics, &topic);) {
+        size_t size = answer_text(topic, "name").size;
         width = MAX(width, size);
     }
     return (int)MIN(width, NAME_WIDTH_MAX);
 }
 
-static void put_name(struct buffer *out, int width, const json_t *topic)
+static void put_name(struct buffer *out, int width, struct slice topic)
 {
     size_t start = out->size;
-    terminal_escape(out, slice_of(call_text(topic, "name")));
+    terminal_escape(out, answer_text(topic, "name"));
     while (out->size - start < (size_t)width)
         buffer_put_char(out, ' ');
 }
 
-static void put_role(struct buffer *out, const json_t *topic)
+static void put_role(struct buffer *out, struct slice topic)
 {
-    const char *parent = call_text(topic, "parent");
-    if (!*parent) {
-        buffer_put_text(out, strcmp(call_text(topic, "role"), "parent") == 0 ? "parent" : "-");
+    struct slice parent = answer_text(topic, "parent");
+    if (parent.size == 0) {
+        buffer_put_text(out, slice_is(answer_text(topic, "role"), "parent") ? "parent" : "-");
         return;
     }
     buffer_put_text(out, "child of ");
-    terminal_escape(out, slice_of(parent));
-    int64_t delay_ms = call_number(topic, "fanout_delay_ms");
+    terminal_escape(out, parent);
+    int64_t delay_ms = answer_number(topic, "fanout_delay_ms");
     if (delay_ms) {
         buffer_put_text(out, " (delay ");
         render_milliseconds(out, delay_ms);
@@ -44,68 +46,70 @@ static void put_role(struct buffer *out, const json_t *topic)
     }
     if (topic_answer_is_stub(topic)) {
         buffer_put_text(out, " on remote ");
-        terminal_escape(out, slice_of(call_text(json_object_get(topic, "remote"), "name")));
+        terminal_escape(out, answer_text(answer_member(topic, SLICE("remote")), "name"));
     }
 }
 
-static bool is_any_replicated(const json_t *topics)
+static bool is_any_replicated(struct slice listing)
 {
-    for (size_t i = 0; i < json_array_size(topics); i++) {
-        if (call_number(json_array_get(topics, i), "replicas") > 1)
+    struct json_scanner topics = answer_enter_list(listing, "topics");
+    for (struct slice topic; answer_next_element(&topics, &topic);) {
+        if (answer_number(topic, "replicas") > 1)
             return true;
     }
     return false;
 }
 
-static void put_replication(struct buffer *out, const json_t *topic)
+static void put_replication(struct buffer *out, struct slice topic)
 {
-    buffer_printf(out, "%8" PRId64 " %11" PRId64 "  %-8s  ", call_number(topic, "replicas"),
-                  call_number(topic, "min_in_sync"),
-                  acks_name(acks_named(slice_of(call_text(topic, "acks")))));
+    buffer_printf(out, "%8" PRId64 " %11" PRId64 "  %-8s  ", answer_number(topic, "replicas"),
+                  answer_number(topic, "min_in_sync"),
+                  acks_name(acks_named(answer_text(topic, "acks"))));
 }
 
-static void put_trait(struct buffer *traits, const char *word)
+static void put_trait(struct buffer *traits, struct slice word)
 {
-    buffer_printf(traits, "%s%s", traits->size ? "," : "", word);
+    buffer_printf(traits, "%s%.*s", traits->size ? "," : "", SLICE_PRINT(word));
 }
 
 /* Replaces `traits` with what sets the topic's storage apart from the usual, if anything does. */
-static void describe_storage(struct buffer *traits, const json_t *topic)
+static void describe_storage(struct buffer *traits, struct slice topic)
 {
     struct topic_config config = {0};
     for (enum topic_setting setting = 0; setting < TOPIC_SETTING_COUNT; setting++)
         config.settings[setting] = topic_answer_setting(topic, setting);
     traits->size = 0;
     if (topic_ceiling_bytes(&config)) {
-        put_trait(traits, "max=");
+        put_trait(traits, SLICE("max="));
         render_size(traits, config.settings[TOPIC_RETENTION_BYTES]);
     }
     if (topic_refuses_when_full(&config))
-        put_trait(traits, "refuse");
+        put_trait(traits, SLICE("refuse"));
     if (config.settings[TOPIC_CLEANUP] > CLEANUP_DELETE)
-        put_trait(traits, call_text(topic, "cleanup"));
+        put_trait(traits, answer_text(topic, "cleanup"));
     if (topic_is_offloaded(&config))
-        put_trait(traits, "offload");
-    if (json_is_true(json_object_get(topic, "encrypted")))
-        put_trait(traits, "encrypted");
+        put_trait(traits, SLICE("offload"));
+    if (answer_is_true(topic, "encrypted"))
+        put_trait(traits, SLICE("encrypted"));
     if (topic_is_read_only(&config))
-        put_trait(traits, "read-only");
+        put_trait(traits, SLICE("read-only"));
 }
 
 /* With the gap after it, or 0 if no topic needs the column. */
-static int storage_width(const json_t *topics)
+static int storage_width(struct slice listing)
 {
     struct buffer traits = {0};
     size_t width = 0;
-    for (size_t i = 0; i < json_array_size(topics); i++) {
-        describe_storage(&traits, json_array_get(topics, i));
+    struct json_scanner topics = answer_enter_list(listing, "topics");
+    for (struct slice topic; answer_next_element(&topics, &topic);) {
+        describe_storage(&traits, topic);
         width = MAX(width, traits.size);
     }
     buffer_free(&traits);
     return width ? (int)MAX(width, strlen("STORAGE")) + 2 : 0;
 }
 
-static void put_storage(struct buffer *out, int width, const json_t *topic)
+static void put_storage(struct buffer *out, int width, struct slice topic)
 {
     struct buffer traits = {0};
     describe_storage(&traits, topic);
@@ -113,26 +117,26 @@ static void put_storage(struct buffer *out, int width, const json_t *topic)
     buffer_free(&traits);
 }
 
-void render_topics(struct buffer *out, const json_t *topics)
+void render_topics(struct buffer *out, struct slice listing)
 {
-    if (json_array_size(topics) == 0) {
+    if (answer_count(listing, "topics") == 0) {
         buffer_put_text(out, "no topics\n");
         return;
     }
-    int width = render_name_width(topics);
+    int width = render_name_width(listing);
     struct buffer retention = {0};
-    bool shows_copies = is_any_replicated(topics);
-    int storage = storage_width(topics);
+    bool shows_copies = is_any_replicated(listing);
+    int storage = storage_width(listing);
     buffer_printf(out, "%-*s %10s %12s  %s%-*sROLE\n", width, "NAME", "PARTITIONS", "RETENTION",
                   shows_copies ? "REPLICAS MIN-IN-SYNC  ACKS      " : "", storage,
                   storage ? "STORAGE" : "");
-    for (size_t i = 0; i < json_array_size(topics); i++) {
-        const json_t *topic = json_array_get(topics, i);
-        int64_t retention_ms = call_number(topic, "retention_ms");
+    struct json_scanner topics = answer_enter_list(listing, "topics");
+    for (struct slice topic; answer_next_element(&topics, &topic);) {
+        int64_t retention_ms = answer_number(topic, "retention_ms");
         retention.size = 0;
         render_milliseconds(&retention, retention_ms);
         put_name(out, width, topic);
-        buffer_printf(out, " %10" PRId64 " %12s  ", call_number(topic, "partitions"),
+        buffer_printf(out, " %10" PRId64 " %12s  ", answer_number(topic, "partitions"),
                       retention_ms ? buffer_text(&retention) : "forever");
         if (shows_copies)
             put_replication(out, topic);
@@ -160,41 +164,43 @@ struct report_row {
     size_t thin;
 };
 
-static struct report_row sum_up(const json_t *topic)
+static struct report_row sum_up(struct slice topic)
 {
-    const json_t *partitions = json_object_get(topic, "partition_stats");
-    struct report_row row = {.amounts.partitions = json_array_size(partitions)};
+    struct json_scanner partitions = answer_enter_list(topic, "partition_stats");
+    struct report_row row = {0};
     json_t *owners = json_object(); /* Used as a set. */
-    int64_t replicas = call_number(topic, "replicas");
-    for (size_t i = 0; i < row.amounts.partitions; i++) {
-        const json_t *partition = json_array_get(partitions, i);
+    int64_t replicas = answer_number(topic, "replicas");
+    for (struct slice partition; answer_next_element(&partitions, &partition);) {
+        row.amounts.partitions++;
         struct error reason;
-        row.thin += replicas > 1 &&
-                    (int64_t)json_array_size(json_object_get(partition, "in_sync")) < replicas;
+        row.thin += replicas > 1 && (int64_t)answer_count(partition, "in_sync") < replicas;
         if (!topic_answer_is_available(partition, &reason)) {
             row.unavailable++;
             continue;
         }
-        row.amounts.messages += (uint64_t)call_number(partition, "high_watermark");
-        row.amounts.bytes += (uint64_t)call_number(partition, "size_bytes");
-        json_object_set(owners, call_text(partition, "owner_node"), json_null());
+        row.amounts.messages += (uint64_t)answer_number(partition, "high_watermark");
+        row.amounts.bytes += (uint64_t)answer_number(partition, "size_bytes");
+        struct slice owner = answer_text(partition, "owner_node");
+        json_object_setn(owners, owner.data, owner.size, json_null());
     }
     row.owners = json_object_size(owners);
     json_decref(owners);
     return row;
 }
 
-json_t *render_report_json(const json_t *topic)
+json_t *render_report_json(struct slice topic)
 {
     struct report_row row = sum_up(topic);
-    return json_pack("{s:s,s:s,s:I,s:I,s:I,s:I,s:I,s:I}", "name", call_text(topic, "name"), "role",
-                     call_text(topic, "role"), "partitions", (json_int_t)row.amounts.partitions,
+    struct slice name = answer_text(topic, "name");
+    struct slice role = answer_text(topic, "role");
+    return json_pack("{s:s%,s:s%,s:I,s:I,s:I,s:I,s:I,s:I}", "name", name.data, name.size, "role",
+                     role.data, role.size, "partitions", (json_int_t)row.amounts.partitions,
                      "messages", (json_int_t)row.amounts.messages, "size_bytes",
                      (json_int_t)row.amounts.bytes, "owners", (json_int_t)row.owners, "unavailable",
                      (json_int_t)row.unavailable, "under_replicated", (json_int_t)row.thin);
 }
 
-void render_report_row(struct buffer *out, int name_width, const json_t *topic,
+void render_report_row(struct buffer *out, int name_width, struct slice topic,
                        struct render_totals *totals)
 {
     struct report_row row = sum_up(topic);

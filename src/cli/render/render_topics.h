@@ -5,8 +5,8 @@
 
 #include "base/buffer.h"
 
-/* The table of `topic ls`, from an array of topics. */
-void render_topics(struct buffer *out, const json_t *topics);
+/* The table of `topic ls`, from what lookup_topics gives. */
+void render_topics(struct buffer *out, struct slice listing);
 
 struct render_totals {
     uint64_t partitions;
@@ -18,10 +18,10 @@ struct render_totals {
 
 /* The table of `server report` comes row by row, so that only one topic's statistics are in
  * memory. `name_width` is render_name_width of all the topics; `totals` starts zeroed. */
-int render_name_width(const json_t *topics);
-void render_report_row(struct buffer *out, int name_width, const json_t *topic,
+int render_name_width(struct slice listing);
+void render_report_row(struct buffer *out, int name_width, struct slice topic,
                        struct render_totals *totals);
 void render_report_end(struct buffer *out, int name_width, const struct render_totals *totals);
 /* The figures of one such row, which the caller releases. */
-json_t *render_report_json(const json_t *topic);
+json_t *render_report_json(struct slice topic);
 #endif

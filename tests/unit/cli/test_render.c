@@ -40,10 +40,10 @@ TEST(a_column_is_as_wide_as_its_characters)
 
 TEST(topic_table)
 {
-    json_t *topics = json_loads("[{\"name\":\"a\",\"partitions\":6,\"retention_ms\":43200000,"
-                                "\"role\":\"parent\"},{\"name\":\"b\\n\",\"partitions\":3,"
-                                "\"retention_ms\":0,\"parent\":\"a\",\"fanout_delay_ms\":90000}]",
-                                0, NULL);
+    struct slice topics =
+        SLICE("{\"topics\":[{\"name\":\"a\",\"partitions\":6,\"retention_ms\":43200000,"
+              "\"role\":\"parent\"},{\"name\":\"b\\n\",\"partitions\":3,"
+              "\"retention_ms\":0,\"parent\":\"a\",\"fanout_delay_ms\":90000}]}");
     struct buffer out = {0};
     render_topics(&out, topics);
     assert_holds(&out,
@@ -51,16 +51,14 @@ TEST(topic_table)
                  "a                                         6      12h0m0s  parent\n"
                  "b\\n                                       3      forever  child of a (delay "
                  "1m30s)\n");
-    json_decref(topics);
 }
 
 TEST(a_report_leaves_out_unavailable_partitions)
 {
-    json_t *topic = json_loads("{\"name\":\"a\",\"partition_stats\":["
+    struct slice topic = SLICE("{\"name\":\"a\",\"partition_stats\":["
                                "{\"high_watermark\":5,\"size_bytes\":1024,\"owner_node\":\"n1\"},"
                                "{\"high_watermark\":2,\"size_bytes\":512,\"owner_node\":\"n1\"},"
-                               "{\"status\":\"owner_unavailable\",\"owner_node\":\"n2\"}]}",
-                               0, NULL);
+                               "{\"status\":\"owner_unavailable\",\"owner_node\":\"n2\"}]}");
     struct buffer out = {0};
     struct render_totals totals = {0};
     render_report_row(&out, 5, topic, &totals);
@@ -70,7 +68,6 @@ TEST(a_report_leaves_out_unavailable_partitions)
                  "a          3            7     1.5KiB       1  - [1 of 3 partitions unavailable]\n"
                  "total      3            7     1.5KiB\n"
                  "1 topic(s) have unavailable partitions, which are not counted\n");
-    json_decref(topic);
 }
 
 TEST(percentiles_are_by_nearest_rank)

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cli/client/answer.h"
+#include "cli/client/document.h"
 #include "cli/login/connection.h"
 #include "cli/login/contexts.h"
 #include "cli/render/outcome.h"
@@ -116,11 +117,11 @@ static json_t *describe(const struct contexts *contexts, const char *name)
 
 static bool print_row(const json_t *row, struct error *error)
 {
-    const char *user = call_text(row, "user");
-    const char *cert = call_text(row, "cert");
+    const char *user = document_text(row, "user");
+    const char *cert = document_text(row, "cert");
     return terminal_print_line(
         error, "%c %-16s %s%s%s%s%s%s", json_is_true(json_object_get(row, "current")) ? '*' : ' ',
-        call_text(row, "name"), call_text(row, "server"), *user ? "  user=" : "", user,
+        document_text(row, "name"), document_text(row, "server"), *user ? "  user=" : "", user,
         json_is_true(json_object_get(row, "has_token")) ? "  token" : "", *cert ? "  cert=" : "",
         cert);
 }

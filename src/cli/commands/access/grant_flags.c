@@ -2,6 +2,7 @@
 
 #include "base/nearest.h"
 #include "cli/client/call.h"
+#include "cli/client/document.h"
 #include "model/grants.h"
 
 /* Changes the list for one of the grant's patterns, which is empty for `admin`. */
@@ -69,12 +70,12 @@ static bool apply_all(json_t *grants, const struct arguments *arguments, grant_e
 
 static bool denies(const json_t *entry)
 {
-    return strcmp(call_text(entry, "effect"), "deny") == 0;
+    return strcmp(document_text(entry, "effect"), "deny") == 0;
 }
 
 static bool is_alike(const json_t *entry, const struct grant *grant)
 {
-    return strcmp(call_text(entry, "action"), action_name(grant->action)) == 0 &&
+    return strcmp(document_text(entry, "action"), action_name(grant->action)) == 0 &&
            denies(entry) == grant->denies;
 }
 
@@ -87,7 +88,7 @@ static bool find(const json_t *grants, const struct grant *grant, struct slice p
             continue;
         const json_t *patterns = json_object_get(json_array_get(grants, *entry), "patterns");
         for (*index = 0; *index < json_array_size(patterns); ++*index)
-            if (slice_equal(call_string(json_array_get(patterns, *index)), pattern))
+            if (slice_equal(document_string(json_array_get(patterns, *index)), pattern))
                 return true;
         if (grant->action == ACTION_ADMIN)
             return true;
@@ -160,10 +161,10 @@ void grant_flags_put(struct buffer *out, const json_t *grants)
         const json_t *entry = json_array_get(grants, i);
         const json_t *patterns = json_object_get(entry, "patterns");
         buffer_printf(out, "%s%s%s", i ? " " : "", denies(entry) ? "deny " : "",
-                      call_text(entry, "action"));
+                      document_text(entry, "action"));
         for (size_t j = 0; j < json_array_size(patterns); j++) {
             buffer_put_char(out, j ? ',' : ':');
-            buffer_put(out, call_string(json_array_get(patterns, j)));
+            buffer_put(out, document_string(json_array_get(patterns, j)));
         }
     }
 }

@@ -46,6 +46,29 @@ struct backup {
     ARRAY(uint64_t) unknown_ids; /* Of topics that a node did not have. */
 };
 
+/* A member whose ingress log has messages, or empty. Adds those that have none to the set
+ * `drained`. */
+static struct slice find_holder(struct slice answer, json_t *drained)
+{
+    struct slice holder = SLICE("");
+    struct json_scanner members = answer_enter_list(answer, "members");
+    for (struct slice member; answer_next_element(&members, &member);) {
+        struct slice status = answer_member(member, SLICE("node_status"));
+        struct slice id = answer_text(member, "id");
+        if (json_object_getn(drained, id.data, id.size))
+            continue;
+        if (status.size == 0)
+            terminal_note("warning: %.*s does not answer; what it has accepted for other nodes "
+                          "and not handed on is left out",
+                          SLICE_PRINT(id));
+        if (answer_number(status, "dispatch_backlog"))
+            holder = id;
+        else
+            json_object_setn_new(drained, id.data, id.size, json_true());
+    }
+    return holder;
+}
+
 /* What a node has accepted for an owner that was away is in no partition yet. */
 static bool await_dispatch(struct backup *backup, struct error *error)
 {
@@ -54,33 +77,15 @@ static bool await_dispatch(struct backup *backup, struct error *error)
     bool ok = true;
     for (bool is_done = false; ok && !is_done;) {
         transfer_prepare(&backup->run, "GET", "/v1/cluster/members?detail=true");
-        json_t *answer = transfer_send(&backup->run, error)
-                             ? call_answer_object(&backup->run.call, error)
-                             : NULL;
-        const json_t *members = json_object_get(answer, "members");
-        const char *holder = NULL;
-        for (size_t i = 0; i < json_array_size(members); i++) {
-            const json_t *member = json_array_get(members, i);
-            const json_t *status = json_object_get(member, "node_status");
-            const char *id = call_text(member, "id");
-            if (json_object_get(drained, id))
-                continue;
-            if (!json_is_object(status))
-                terminal_note("warning: %s does not answer; what it has accepted for other nodes "
-                              "and not handed on is left out",
-                              id);
-            if (call_number(status, "dispatch_backlog"))
-                holder = id;
-            else
-                json_object_set_new(drained, id, json_true());
-        }
-        is_done = !holder;
-        ok = answer && (is_done || (interrupt_now_ns() < until_ns && interrupt_sleep(POLL_MS)) ||
-                        error_set(error,
-                                  "%s holds accepted messages that their owners do not have yet; "
-                                  "try again when all nodes are up",
-                                  holder));
-        json_decref(answer);
+        ok = transfer_send(&backup->run, error) && answer_check(&backup->run.call, error);
+        struct slice holder =
+            ok ? find_holder(buffer_slice(&backup->run.call.answer), drained) : SLICE("");
+        is_done = holder.size == 0;
+        if (!is_done && (interrupt_now_ns() >= until_ns || !interrupt_sleep(POLL_MS)))
+            ok = error_set(error,
+                           "%.*s holds accepted messages that their owners do not have yet; "
+                           "try again when all nodes are up",
+                           SLICE_PRINT(holder));
     }
     json_decref(drained);
     return ok;

@@ -31,18 +31,18 @@ static void prepare(struct restore *restore, const char *path, struct slice body
 static bool send_for(struct restore *restore, const char *name, uint64_t *number,
                      struct error *error)
 {
-    json_t *answer =
-        transfer_send(&restore->run, error) ? call_answer_object(&restore->run.call, error) : NULL;
-    const char *warning = json_string_value(json_array_get(json_object_get(answer, "warnings"), 0));
-    if (warning && !json_object_get(restore->warnings, warning)) {
-        terminal_note("warning: %s", warning);
-        json_object_set_new(restore->warnings, warning, json_true());
+    if (!transfer_send(&restore->run, error) || !answer_check(&restore->run.call, error))
+        return false;
+    struct slice answer = buffer_slice(&restore->run.call.answer);
+    struct slice warnings = answer_member(answer, SLICE("warnings"));
+    if (!json_object_getn(restore->warnings, warnings.data, warnings.size)) {
+        answer_note_warnings(answer);
+        json_object_setn_new(restore->warnings, warnings.data, warnings.size, json_true());
     }
-    if (json_object_get(answer, "root"))
-        (void)topic_id_parse(slice_of(call_text(answer, "root")), &restore->root_id);
-    *number = (uint64_t)call_number(answer, name);
-    json_decref(answer);
-    return answer != NULL;
+    if (answer_text(answer, "root").size)
+        (void)topic_id_parse(answer_text(answer, "root"), &restore->root_id);
+    *number = (uint64_t)answer_number(answer, name);
+    return true;
 }
 
 static bool send_step(struct restore *restore, struct meta_command *command, uint64_t *step,

@@ -1,5 +1,6 @@
 #include "cli/commands/consume/peek.h"
 
+#include "cli/client/answer.h"
 #include "cli/client/lookup.h"
 #include "cli/client/topic_answer.h"
 #include "cli/terminal/interrupt.h"
@@ -20,31 +21,32 @@ static bool follows(const struct peek *peek, size_t index)
     return peek->only == PEEK_EVERY_PARTITION || (size_t)peek->only == index;
 }
 
-static bool place_cursors(struct peek *peek, const json_t *topic, int64_t from, struct error *error)
+static bool place_cursors(struct peek *peek, struct slice topic, int64_t from, struct error *error)
 {
-    peek->topic_id = slice_duplicate(slice_of(call_text(topic, "id")));
-    if (peek->only != PEEK_EVERY_PARTITION && !topic_answer_partition(topic, peek->only, error))
+    peek->topic_id = slice_duplicate(answer_text(topic, "id"));
+    struct slice partition;
+    if (peek->only != PEEK_EVERY_PARTITION &&
+        !topic_answer_partition(topic, peek->only, &partition, error))
         return false;
-    const json_t *partitions = json_object_get(topic, "partition_stats");
-    for (size_t i = 0; i < json_array_size(partitions); i++) {
-        const json_t *partition = json_array_get(partitions, i);
+    struct json_scanner partitions = answer_enter_list(topic, "partition_stats");
+    for (size_t i = 0; answer_next_element(&partitions, &partition); i++) {
         if (from == PEEK_FROM_END && follows(peek, i) &&
             !topic_answer_is_available(partition, error))
             return false;
         *ARRAY_PUSH(&peek->cursors) =
-            from == PEEK_FROM_END ? call_number(partition, "high_watermark") : from;
+            from == PEEK_FROM_END ? answer_number(partition, "high_watermark") : from;
     }
     return true;
 }
 
 /* A partition that is new, or a topic made again under the same name, is read from its start. */
-static void notice_changes(struct peek *peek, const json_t *topic, size_t partition_count)
+static void notice_changes(struct peek *peek, struct slice topic, size_t partition_count)
 {
-    const char *id = call_text(topic, "id");
-    if (strcmp(id, peek->topic_id) != 0) {
+    struct slice id = answer_text(topic, "id");
+    if (!slice_is(id, peek->topic_id)) {
         terminal_note("%s was created again; following the new topic", peek->reader->topic);
         free(peek->topic_id);
-        peek->topic_id = slice_duplicate(slice_of(id));
+        peek->topic_id = slice_duplicate(id);
         peek->cursors.count = 0;
     }
     while (peek->cursors.count < partition_count)
@@ -52,20 +54,22 @@ static void notice_changes(struct peek *peek, const json_t *topic, size_t partit
 }
 
 /* Gives each partition with news one turn, and pauses if none had any. */
-static bool take_turns(struct peek *peek, const json_t *topic, struct error *error)
+static bool take_turns(struct peek *peek, struct slice topic, struct error *error)
 {
-    const json_t *partitions = json_object_get(topic, "partition_stats");
-    notice_changes(peek, topic, json_array_size(partitions));
+    struct json_scanner partitions = answer_enter_list(topic, "partition_stats");
+    notice_changes(peek, topic, answer_count(topic, "partition_stats"));
     bool moved = false;
     ARRAY_EACH (cursor, &peek->cursors) {
         size_t i = (size_t)(cursor - peek->cursors.items);
-        const json_t *partition = json_array_get(partitions, i);
+        struct slice partition;
+        if (!answer_next_element(&partitions, &partition))
+            break;
         int64_t start = *cursor;
-        int64_t end = call_number(partition, "high_watermark");
+        int64_t end = answer_number(partition, "high_watermark");
         if (!follows(peek, i) || start >= end)
             continue;
         /* Offsets that have aged out cost one request together, so they do not use up the turn. */
-        int64_t first_kept = CLAMP(call_number(partition, "oldest_offset"), start, end);
+        int64_t first_kept = CLAMP(answer_number(partition, "oldest_offset"), start, end);
         end = first_kept + MIN(end - first_kept, TURN_MESSAGES_MAX);
         if (!reader_replay(peek->reader, (int64_t)i, cursor, end, error))
             return false;
@@ -75,25 +79,28 @@ static bool take_turns(struct peek *peek, const json_t *topic, struct error *err
 }
 
 /* One request shows every partition's end, so an idle topic costs the same however wide it is. */
-static json_t *describe_again(struct topic_reader *reader, struct error *error)
+static bool describe_again(struct topic_reader *reader, struct buffer *topic, struct error *error)
 {
     call_prepare(&reader->call, "GET", reader->topic, "");
-    return reader_send(reader, error) ? topic_answer_parse(&reader->call, error) : NULL;
+    if (!reader_send(reader, error) || !answer_check(&reader->call, error))
+        return false;
+    topic->size = 0;
+    buffer_put(topic, buffer_slice(&reader->call.answer));
+    return true;
 }
 
 void peek_follow(struct topic_reader *reader, int64_t partition, int64_t from, struct error *error)
 {
     struct peek peek = {.reader = reader, .only = partition};
-    json_t *topic = lookup_topic(reader->client, reader->topic, error);
-    bool ok = topic && place_cursors(&peek, topic, from, error);
+    struct client_call described = {0};
+    struct buffer *topic = &described.answer;
+    bool ok = lookup_topic(reader->client, slice_of(reader->topic), &described, error) &&
+              place_cursors(&peek, buffer_slice(topic), from, error);
     if (ok)
         terminal_note("peeking at %s; Ctrl-C stops", reader->topic);
-    while (ok && take_turns(&peek, topic, error)) {
-        json_decref(topic);
-        topic = describe_again(reader, error);
-        ok = topic != NULL;
-    }
-    json_decref(topic);
+    while (ok)
+        ok = take_turns(&peek, buffer_slice(topic), error) && describe_again(reader, topic, error);
+    call_free(&described);
     free(peek.topic_id);
     ARRAY_FREE(&peek.cursors);
 }

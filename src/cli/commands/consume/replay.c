@@ -1,6 +1,7 @@
 /* replay.c: `replay`, which prints a range of one partition. */
 #include <inttypes.h>
 
+#include "cli/client/answer.h"
 #include "cli/client/lookup.h"
 #include "cli/client/topic_answer.h"
 #include "cli/commands/consume/reader.h"
@@ -22,14 +23,17 @@ static bool find_range(struct client *client, const struct arguments *arguments,
     if (arguments_has(arguments, "to") && range->from > range->to)
         return error_set(error, "--from must not be past --to");
 
-    json_t *topic = lookup_topic(client, arguments->operands.items[0], error);
-    const json_t *partition = topic ? topic_answer_partition(topic, range->partition, error) : NULL;
-    bool ok = partition && topic_answer_is_available(partition, error);
-    if (!arguments_has(arguments, "from"))
-        range->from = call_number(partition, "oldest_offset");
-    if (!arguments_has(arguments, "to"))
-        range->to = call_number(partition, "high_watermark");
-    json_decref(topic);
+    struct client_call call = {0};
+    struct slice partition;
+    bool ok =
+        lookup_topic(client, slice_of(arguments->operands.items[0]), &call, error) &&
+        topic_answer_partition(buffer_slice(&call.answer), range->partition, &partition, error) &&
+        topic_answer_is_available(partition, error);
+    if (ok && !arguments_has(arguments, "from"))
+        range->from = answer_number(partition, "oldest_offset");
+    if (ok && !arguments_has(arguments, "to"))
+        range->to = answer_number(partition, "high_watermark");
+    call_free(&call);
     return ok;
 }
 

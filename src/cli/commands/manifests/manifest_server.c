@@ -13,10 +13,26 @@ static bool refuse(const char *what, struct error *error)
     return error_set(error, "the server has a %s that this version of leat cannot read", what);
 }
 
-static bool add_topic(struct setup *setup, const json_t *object, struct error *error)
+static bool take_subjects(struct setup *setup, struct setup_topic *topic, struct slice object,
+                          struct error *error)
 {
-    struct slice name = call_string(json_object_get(object, "name"));
-    struct slice parent = call_string(json_object_get(object, "parent"));
+    topic->subjects = setup_alloc(setup, answer_count(object, "subjects"), sizeof *topic->subjects);
+    struct buffer scratch = {0};
+    bool ok = true;
+    struct json_scanner subjects = answer_enter_list(object, "subjects");
+    for (struct slice subject; ok && answer_next_element(&subjects, &subject);) {
+        struct slice pattern = answer_unquote(subject, &scratch);
+        ok = subject_pattern_check(pattern, error);
+        topic->subjects[topic->subject_count++].pattern = setup_keep(setup, pattern);
+    }
+    buffer_free(&scratch);
+    return ok;
+}
+
+static bool add_topic(struct setup *setup, struct slice object, struct error *error)
+{
+    struct slice name = answer_text(object, "name");
+    struct slice parent = answer_text(object, "parent");
     if (!topic_name_check(name, error) || (parent.size && !topic_name_check(parent, error)))
         return refuse("topic", error);
     if (topic_answer_is_stub(object)) {
@@ -31,17 +47,10 @@ static bool add_topic(struct setup *setup, const json_t *object, struct error *e
     }
     if (parent.size) {
         topic.parent = setup_keep(setup, parent);
-        topic.delay_ms = (uint64_t)json_integer_value(json_object_get(object, "fanout_delay_ms"));
+        topic.delay_ms = (uint64_t)answer_number(object, "fanout_delay_ms");
     }
-    const json_t *subjects = json_object_get(object, "subjects");
-    topic.subject_count = json_array_size(subjects);
-    topic.subjects = setup_alloc(setup, topic.subject_count, sizeof *topic.subjects);
-    for (size_t i = 0; i < topic.subject_count; i++) {
-        struct slice pattern = call_string(json_array_get(subjects, i));
-        if (!subject_pattern_check(pattern, error))
-            return refuse("subject", error);
-        topic.subjects[i].pattern = setup_keep(setup, pattern);
-    }
+    if (!take_subjects(setup, &topic, object, error))
+        return refuse("subject", error);
     *ARRAY_PUSH(&setup->topics) = topic;
     return true;
 }
@@ -136,11 +145,12 @@ static bool read_details(struct client *client, struct setup *live, struct error
 
 static bool read_topics(struct client *client, struct setup *live, struct error *error)
 {
-    json_t *topics = lookup_topics(client, error);
-    bool ok = topics;
-    for (size_t i = 0; ok && i < json_array_size(topics); i++)
-        ok = add_topic(live, json_array_get(topics, i), error);
-    json_decref(topics);
+    struct buffer listing = {0};
+    bool ok = lookup_topics(client, &listing, error);
+    struct json_scanner topics = answer_enter_list(buffer_slice(&listing), "topics");
+    for (struct slice topic; ok && answer_next_element(&topics, &topic);)
+        ok = add_topic(live, topic, error);
+    buffer_free(&listing);
     return ok && read_details(client, live, error);
 }
 
@@ -183,16 +193,20 @@ static bool read_mappings(struct client *client, struct setup *live, struct erro
 {
     struct client_call call = {0};
     call_prepare_path(&call, "GET", "/v1/mappings");
-    json_t *answer = answer_load(client, &call, error);
-    json_t *rules = json_object_get(answer, "mappings");
-    bool ok = answer && (json_is_object(rules) || error_set(error, "the answer holds no mappings"));
-    for (void *at = json_object_iter(rules); at; at = json_object_iter_next(rules, at)) {
+    bool ok = answer_fetch(client, &call, error);
+    struct slice answer = ok ? buffer_slice(&call.answer) : SLICE("");
+    struct json_scanner rules =
+        answer_enter(answer_member(answer, SLICE("mappings")), JSON_KIND_OBJECT);
+    ok = ok && (!rules.fault || error_set(error, "the answer holds no mappings"));
+    struct buffer scratch = {0};
+    for (struct slice pattern, destination;
+         ok && answer_next_member(&rules, &pattern, &destination);) {
         struct setup_mapping mapping = {
-            .pattern = setup_keep(live, slice_of(json_object_iter_key(at))),
-            .destination = setup_keep(live, call_string(json_object_iter_value(at)))};
+            .pattern = setup_keep(live, answer_unquote_name(pattern, &scratch))};
+        mapping.destination = setup_keep(live, answer_unquote(destination, &scratch));
         *ARRAY_PUSH(&live->mappings) = mapping;
     }
-    json_decref(answer);
+    buffer_free(&scratch);
     call_free(&call);
     return ok;
 }

@@ -178,10 +178,11 @@ static bool run_bench(struct client *client, const struct arguments *arguments, 
     struct bench bench = {.client = client, .topic = arguments->operands.items[0]};
     if (!client_begin_long_run(client, error))
         return false;
-    json_t *topic = lookup_topic(client, bench.topic, error);
-    if (!topic)
+    struct client_call described = {0};
+    bool exists = lookup_topic(client, slice_of(bench.topic), &described, error);
+    call_free(&described);
+    if (!exists)
         return false;
-    json_decref(topic);
 
     int64_t count = arguments_number(arguments, "count");
     size_t size = (size_t)arguments_number(arguments, "size");

@@ -98,15 +98,18 @@ static bool send_once(struct client *client, struct client_call *call, bool prin
     if (!client_send(client, call, error))
         return false;
     /* Only a publish is told where it went. */
-    json_t *answer = call_answer_object(call, error);
-    if (json_is_true(json_object_get(answer, "duplicate")))
+    struct slice answer = answer_check(call, error) ? buffer_slice(&call->answer) : SLICE("");
+    struct buffer scratch = {0};
+    struct slice subject = answer_unquote(answer_member(answer, SLICE("subject")), &scratch);
+    struct slice topic = answer_text(answer, "topic");
+    if (answer_is_true(answer, "duplicate"))
         terminal_note("accepted as a duplicate, and not stored again");
-    else if (*call_text(answer, "subject"))
-        terminal_note("accepted (%zu bytes) as %s in %s", call->body.size,
-                      call_text(answer, "subject"), call_text(answer, "topic"));
+    else if (subject.size)
+        terminal_note("accepted (%zu bytes) as %.*s in %.*s", call->body.size, SLICE_PRINT(subject),
+                      SLICE_PRINT(topic));
     else
         terminal_note("accepted (%zu bytes)", call->body.size);
-    json_decref(answer);
+    buffer_free(&scratch);
     return true;
 }
 

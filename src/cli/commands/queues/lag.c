@@ -66,12 +66,15 @@ static bool add_topic(struct lag_survey *survey, const char *topic, struct error
 
 static bool add_all_topics(struct lag_survey *survey, struct error *error)
 {
-    json_t *topics = lookup_topics(survey->client, error);
-    bool ok = topics;
-    for (size_t i = 0; ok && i < json_array_size(topics); i++)
-        if (!topic_answer_is_stub(json_array_get(topics, i)))
-            ok = add_topic(survey, call_text(json_array_get(topics, i), "name"), error);
-    json_decref(topics);
+    struct buffer listing = {0};
+    bool ok = lookup_topics(survey->client, &listing, error);
+    struct json_scanner topics = answer_enter_list(buffer_slice(&listing), "topics");
+    for (struct slice topic; ok && answer_next_element(&topics, &topic);) {
+        char *name = slice_duplicate(answer_text(topic, "name"));
+        ok = topic_answer_is_stub(topic) || add_topic(survey, name, error);
+        free(name);
+    }
+    buffer_free(&listing);
     return ok;
 }
 

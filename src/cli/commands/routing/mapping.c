@@ -17,33 +17,34 @@ static void note_fault(UNUSED struct fault_sink *sink, const struct fault *fault
                   *fault->fix ? ")" : "");
 }
 
-static void put_rules(struct buffer *out, json_t *rules)
+static struct json_scanner enter_rules(struct slice answer)
 {
-    for (void *at = json_object_iter(rules); at; at = json_object_iter_next(rules, at)) {
-        terminal_escape(out, slice_of(json_object_iter_key(at)));
+    return answer_enter(answer_member(answer, SLICE("mappings")), JSON_KIND_OBJECT);
+}
+
+static void render_rules(struct buffer *out, struct slice answer)
+{
+    struct buffer scratch = {0};
+    struct json_scanner rules = enter_rules(answer);
+    for (struct slice source, destination; answer_next_member(&rules, &source, &destination);) {
+        terminal_escape(out, answer_unquote_name(source, &scratch));
         buffer_put_text(out, " -> ");
-        terminal_escape(out, call_string(json_object_iter_value(at)));
+        terminal_escape(out, answer_unquote(destination, &scratch));
         buffer_put_char(out, '\n');
     }
+    if (out->size == 0)
+        terminal_note("no mappings");
+    buffer_free(&scratch);
 }
 
 static bool run_ls(struct client *client, const struct arguments *arguments, struct error *error)
 {
     struct client_call call = {0};
     call_prepare_path(&call, "GET", "/v1/mappings");
-    json_t *answer = answer_load(client, &call, error);
+    bool ok = answer_fetch(client, &call, error) &&
+              answer_print_as(buffer_slice(&call.answer), arguments, render_rules, error);
     call_free(&call);
-    if (!answer)
-        return false;
-    struct buffer out = {0};
-    if (arguments_has(arguments, "json"))
-        render_json(&out, answer);
-    else
-        put_rules(&out, json_object_get(answer, "mappings"));
-    json_decref(answer);
-    if (out.size == 0)
-        terminal_note("no mappings");
-    return terminal_print_and_free(&out, error);
+    return ok;
 }
 
 /* The object of rules, which a file may hold alone, or wrapped as the API has it. */
@@ -83,28 +84,33 @@ static bool read_body(const char *path, struct buffer *body, struct error *error
     return true;
 }
 
-static void note_uncovered(const json_t *answer)
+static void note_uncovered(struct slice answer)
 {
-    const json_t *subjects = json_object_get(answer, "uncovered");
-    for (size_t i = 0; i < json_array_size(subjects); i++)
-        terminal_note("no topic claims %.*s",
-                      SLICE_PRINT(call_string(json_array_get(subjects, i))));
-    if (json_is_true(json_object_get(answer, "incomplete")))
+    struct buffer scratch = {0};
+    struct json_scanner subjects = answer_enter_list(answer, "uncovered");
+    for (struct slice subject; answer_next_element(&subjects, &subject);) {
+        struct slice text = answer_unquote(subject, &scratch);
+        terminal_note("no topic claims %.*s", SLICE_PRINT(text));
+    }
+    if (answer_is_true(answer, "incomplete"))
         terminal_note("the server's report is incomplete");
+    buffer_free(&scratch);
 }
 
-static bool print_outcome(const json_t *answer, bool is_dry_run, struct error *error)
+static bool print_outcome(struct slice answer, bool is_dry_run, struct error *error)
 {
     struct buffer out = {0};
-    size_t count = json_object_size(json_object_get(answer, "mappings"));
+    size_t count = 0;
+    struct json_scanner rules = enter_rules(answer);
+    for (struct slice source, destination; answer_next_member(&rules, &source, &destination);)
+        count++;
     buffer_printf(&out, "%s %zu mapping%s\n", is_dry_run ? "would set" : "set", count,
                   count == 1 ? "" : "s");
-    const json_t *moving = json_object_get(answer, "moving");
-    for (size_t i = 0; i < json_array_size(moving); i++) {
-        const json_t *topic = json_array_get(moving, i);
+    struct json_scanner moving = answer_enter_list(answer, "moving");
+    for (struct slice topic; answer_next_element(&moving, &topic);) {
         buffer_put_text(&out, "keys may move from ");
-        terminal_escape(&out, slice_of(call_text(topic, "topic")));
-        buffer_printf(&out, ": %" PRId64 " unacked\n", call_number(topic, "unacked_messages"));
+        terminal_escape(&out, answer_text(topic, "topic"));
+        buffer_printf(&out, ": %" PRId64 " unacked\n", answer_number(topic, "unacked_messages"));
     }
     return terminal_print_and_free(&out, error);
 }
@@ -113,15 +119,13 @@ static bool send_mappings(struct client *client, struct client_call *call,
                           const struct arguments *arguments, struct error *error)
 {
     bool ok = client_send(client, call, error);
-    struct error ignored;
-    json_t *answer = call_answer_object(call, ok ? error : &ignored);
+    if (!answer_check(call, ok ? error : &(struct error){0}))
+        return false;
+    struct slice answer = buffer_slice(&call->answer);
     note_uncovered(answer);
-    ok = ok && answer &&
-         (arguments_has(arguments, "json")
-              ? answer_print_text(buffer_slice(&call->answer), error)
-              : print_outcome(answer, arguments_has(arguments, "dry-run"), error));
-    json_decref(answer);
-    return ok;
+    return ok && (arguments_has(arguments, "json")
+                      ? answer_print_text(answer, error)
+                      : print_outcome(answer, arguments_has(arguments, "dry-run"), error));
 }
 
 static bool run_set(struct client *client, const struct arguments *arguments, struct error *error)

@@ -11,16 +11,11 @@
 
 static bool run_ls(struct client *client, const struct arguments *arguments, struct error *error)
 {
-    json_t *topics = lookup_topics(client, error);
-    if (!topics)
-        return false;
-    if (arguments_has(arguments, "json"))
-        return answer_print_value(json_pack("{s:s,s:o}", "next_page_token", "", "topics", topics),
-                                  error);
-    struct buffer out = {0};
-    render_topics(&out, topics);
-    json_decref(topics);
-    return terminal_print_and_free(&out, error);
+    struct buffer listing = {0};
+    bool ok = lookup_topics(client, &listing, error) &&
+              answer_print_as(buffer_slice(&listing), arguments, render_topics, error);
+    buffer_free(&listing);
+    return ok;
 }
 
 static bool run_info(struct client *client, const struct arguments *arguments, struct error *error)
