@@ -98,7 +98,7 @@ release-data: SCRIPT := make_release.py
 surface release-data:
 	@$(INSTALL) build test
 	@$(MAKE) --no-print-directory all
-	sh scripts/fetch-minio.sh build/deps
+	test $@ = surface || sh scripts/fetch-minio.sh build/deps
 	PYTHONPATH=tests/e2e $(PYTHON) tests/compat/$(SCRIPT)
 
 oracle:

@@ -69,7 +69,8 @@ struct partition {
     struct dedup *dedup;                /* NULL while it knows no id. */
     struct succession succession;
     struct revision revision;
-    /* A bit for each slot whose checkpoint lacks a change to its leases that the journal missed. */
+    /* A bit for each slot whose checkpoint lacks a change to its leases that the journal missed. It
+     * falls at the cut: until that is written, the other slot has the change, unless damaged. */
     unsigned journal_gaps;
     uint64_t chunk_id; /* The last that it took from this epoch's leader. */
     bool is_damaged;   /* Recovery could not account for all of it. */

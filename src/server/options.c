@@ -6,9 +6,9 @@
 
 #define METRICS_CONNECTIONS_MAX ((size_t)16)
 /* Standard streams, the loop's own, listeners, the ring and the data directory. */
-#define FEW_CONNECTIONS 500
 #define PROCESS_FILES ((size_t)16)
 #define FILES_PER_SOCKET_THREAD ((size_t)4)
+#define FEW_CONNECTIONS 500
 /* The core thread can keep up with about this many. */
 #define SOCKET_THREADS_AUTO_MAX 4U
 #define CHECKS_AT_ONCE_MAX 16U

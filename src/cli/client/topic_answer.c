@@ -6,8 +6,8 @@
 
 uint64_t topic_answer_setting(struct slice topic, enum topic_setting setting)
 {
-    const char *name = topic_setting_name(setting);
-    struct slice value = answer_member(topic, slice_of(name));
+    struct slice value = answer_member(topic, slice_of(topic_setting_name(setting)));
+    int64_t number = 0;
     if (value.size == 0)
         return 0;
     switch (topic_setting_form(setting)) {
@@ -21,7 +21,7 @@ uint64_t topic_answer_setting(struct slice topic, enum topic_setting setting)
     case FORM_NUMBER:
         break;
     }
-    return (uint64_t)answer_number(topic, name);
+    return slice_to_int64(value, &number) ? (uint64_t)number : 0;
 }
 
 bool topic_answer_is_stub(struct slice topic)

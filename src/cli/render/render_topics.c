@@ -75,9 +75,12 @@ static void put_trait(struct buffer *traits, struct slice word)
 /* Replaces `traits` with what sets the topic's storage apart from the usual, if anything does. */
 static void describe_storage(struct buffer *traits, struct slice topic)
 {
+    static const enum topic_setting shown[] = {TOPIC_PARTITIONS, TOPIC_RETENTION_BYTES,
+                                               TOPIC_WHEN_FULL,  TOPIC_CLEANUP,
+                                               TOPIC_OFFLOAD,    TOPIC_READ_ONLY};
     struct topic_config config = {0};
-    for (enum topic_setting setting = 0; setting < TOPIC_SETTING_COUNT; setting++)
-        config.settings[setting] = topic_answer_setting(topic, setting);
+    for (size_t i = 0; i < COUNT_OF(shown); i++)
+        config.settings[shown[i]] = topic_answer_setting(topic, shown[i]);
     traits->size = 0;
     if (topic_ceiling_bytes(&config)) {
         put_trait(traits, SLICE("max="));

@@ -38,6 +38,12 @@ def test_mapping_test_names_what_is_wrong(offline):
     offline("mapping", "test", "a", "b").fails("SUBJECT")
 
 
+def test_ls_undoes_the_escapes_of_json(leat):
+    leat("mapping", "set", stdin=json.dumps({'q"é.*': 'to"é.$1'}).encode()).ok()
+    assert leat("mapping", "ls").ok().lines == ['q"é.* -> to"é.$1']
+    leat("mapping", "set", stdin=b"{}").ok()
+
+
 def test_what_ls_prints_set_reads(leat):
     assert (leat("mapping", "ls").ok().stdout, leat("mapping", "ls").stderr) == (b"",
                                                                                  "no mappings\n")

@@ -102,6 +102,7 @@ def test_a_dry_run_of_mappings_counts_on_every_owner(cluster):
     cluster.await_all(lambda node: node.read("/v1/mappings")["mappings"], "the mapping")
     for partition in range(3):
         old.put("unacked", partition=partition)
+    await_stored(old, 3)
 
     def dry_run(node):
         return node.client().put("/v1/mappings", {"mappings": {"in": "moving.new"}},

@@ -1,5 +1,6 @@
 """Users, quotas and the audit log of a cluster with security on."""
 
+import time
 from contextlib import closing
 
 import pytest
@@ -186,8 +187,11 @@ def test_only_the_node_that_was_called_writes_the_audit_line(cluster):
 
 
 def test_a_login_that_ends_while_members_are_asked_gets_no_answer(cluster):
-    asked, silent = cluster.others(cluster.follower())[0], cluster.follower()
+    asked, silent = cluster.others(cluster.leader())
     admin = new_user(asked, allow("admin"))
+    began = time.monotonic()
     token = admin.new_token(ttl_ms=1000)
     with silent.paused():
         asked.client_as(bearer(token.secret)).get("/v1/cluster/members", detail="true").expect(401)
+    if time.monotonic() - began < 2:
+        pytest.skip("the token had expired before the members were asked")

@@ -1,4 +1,5 @@
 /* scenarios_leases.c: leases and acks that do not get where they should. */
+#include "base/duration.h"
 #include "meta/placement.h"
 #include "sim/cluster/audit.h"
 #include "sim/cluster/faults.h"
@@ -122,9 +123,10 @@ void a_leader_journals_revisions_again_after_a_gap(uint64_t seed)
     struct world *world = subject_world(seed, (struct recipe){3, 3, .floors = FLOOR_MAJORITY});
     struct subject subject = leave_acks_out(world);
     const struct store *store = &subject.leader->machine.node->store;
+    uint64_t end_ms = world->now_ms + 300 * MS_PER_SECOND;
     for (uint64_t enough = store->stats.checkpoints + CHECKPOINT_SLOTS + 1;
-         store->stats.checkpoints < enough;)
-        subject_use(&subject, 500);
+         store->stats.checkpoints < enough; subject_use(&subject, 500))
+        EXPECT(world->now_ms < end_ms, "%s takes no checkpoints", subject.leader->name);
     subject_use(&subject, 1000);
     uint64_t number = site_partition(subject.leader, subject.id)->revision.number;
     world_run(world, 500);

@@ -42,14 +42,14 @@ TEST(topic_table)
 {
     struct slice topics =
         SLICE("{\"topics\":[{\"name\":\"a\",\"partitions\":6,\"retention_ms\":43200000,"
-              "\"role\":\"parent\"},{\"name\":\"b\\n\",\"partitions\":3,"
+              "\"role\":\"parent\"},{\"name\":\"b\x7f\",\"partitions\":3,"
               "\"retention_ms\":0,\"parent\":\"a\",\"fanout_delay_ms\":90000}]}");
     struct buffer out = {0};
     render_topics(&out, topics);
     assert_holds(&out,
                  "NAME                             PARTITIONS    RETENTION  ROLE\n"
                  "a                                         6      12h0m0s  parent\n"
-                 "b\\n                                       3      forever  child of a (delay "
+                 "b\\u007f                                   3      forever  child of a (delay "
                  "1m30s)\n");
 }
 
