@@ -31,6 +31,7 @@ static void prepare(struct restore *restore, const char *path, struct slice body
 static bool send_for(struct restore *restore, const char *name, uint64_t *number,
                      struct error *error)
 {
+    *number = 0;
     if (!transfer_send(&restore->run, error) || !answer_check(&restore->run.call, error))
         return false;
     struct slice answer = buffer_slice(&restore->run.call.answer);
