@@ -181,8 +181,9 @@ void a_leader_stops_while_a_voter_lags(uint64_t seed)
     struct site *level = &world->sites[(first + 2 - seed % 2) % 3];
     laggard->is_disk_hung = true;
     /* Any entry will do. */
-    operator_propose(leader, &(struct meta_command){META_MARK_MEMBER, .mask = META_DRAINING,
-                                                    .member = {leader->machine.node->broker.self}});
+    operator_propose(leader,
+                     &(struct meta_command){META_MARK_MEMBER, .mask = META_DRAINING,
+                                            .member.number = leader->machine.node->broker.self});
     world_run(world, 200);
     node_leave(site_touch(leader));
     world_run(world, 300);
