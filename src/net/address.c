@@ -5,8 +5,7 @@
 #include <stdlib.h>
 
 #include "base/slice.h"
-
-#define MAPPED_IPV4_OFFSET 12
+#include "net/network.h"
 
 union socket_address {
     struct sockaddr any;
@@ -76,7 +75,7 @@ static void put_ip(const union socket_address *address, char text[static ADDRESS
     if (address->any.sa_family != AF_INET6)
         inet_ntop(AF_INET, &address->v4.sin_addr, text, ADDRESS_IP_TEXT_MAX);
     else if (IN6_IS_ADDR_V4MAPPED(v6))
-        inet_ntop(AF_INET, v6->s6_addr + MAPPED_IPV4_OFFSET, text, ADDRESS_IP_TEXT_MAX);
+        inet_ntop(AF_INET, v6->s6_addr + NETWORK_IPV4_OFFSET, text, ADDRESS_IP_TEXT_MAX);
     else
         inet_ntop(AF_INET6, v6, text, ADDRESS_IP_TEXT_MAX);
 }

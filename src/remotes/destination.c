@@ -1,15 +1,13 @@
 #include "remotes/destination.h"
 
-#include <arpa/inet.h>
 #include <netdb.h>
-#include <stdio.h>
 
 #include "base/macros.h"
 #include "net/address.h"
+#include "net/network.h"
 
 #define SCHEME "https://"
 #define DEFAULT_PORT 443
-#define MAPPED_BITS 96
 
 static const char *const forbidden[] = {
     "0.0.0.0/8",
@@ -42,7 +40,7 @@ static bool take_host(struct slice *authority, struct destination *destination, 
     *authority = slice_after(*authority, taken);
     for (size_t i = 0; i < host.size; i++)
         destination->host[i] = ascii_lower(host.data[i]);
-    return !*is_bracketed || inet_pton(AF_INET6, destination->host, &address) == 1;
+    return !*is_bracketed || network_parse_address(AF_INET6, host, &address);
 }
 
 bool destination_parse(struct slice text, struct destination *destination, struct buffer *url,
@@ -99,34 +97,10 @@ bool destination_check(const struct destination_rules *rules, const struct desti
            error_set(error, "host %s is not in remotes.allowed_hosts", destination->host);
 }
 
-static struct in6_addr mapped(const void *four_bytes)
+static bool is_within(const struct in6_addr *address, const char *text)
 {
-    struct in6_addr address = {.s6_addr = {[10] = 0xff, [11] = 0xff}};
-    memcpy(address.s6_addr + MAPPED_BITS / 8, four_bytes, 4);
-    return address;
-}
-
-static bool is_within(const struct in6_addr *address, const char *network)
-{
-    struct slice bits_text = slice_of(network);
-    struct slice base_text = slice_cut(&bits_text, '/');
-    char text[INET6_ADDRSTRLEN];
-    struct in6_addr base;
-    struct in_addr four;
-    int64_t bits = 0;
-    (void)snprintf(text, sizeof text, "%.*s", SLICE_PRINT(base_text));
-    bool is_four = inet_pton(AF_INET, text, &four) == 1;
-    if (!slice_to_int64(bits_text, &bits) || (!is_four && inet_pton(AF_INET6, text, &base) != 1))
-        return false;
-    if (is_four) {
-        base = mapped(&four);
-        bits += MAPPED_BITS;
-    }
-    for (int64_t bit = 0; bit < MIN(bits, 128); bit++) {
-        if ((address->s6_addr[bit / 8] ^ base.s6_addr[bit / 8]) & 0x80 >> bit % 8)
-            return false;
-    }
-    return true;
+    struct network network;
+    return network_parse(slice_of(text), &network) && network_holds(&network, address);
 }
 
 bool destination_admits(const void *rules, const struct sockaddr *socket_address)
@@ -135,15 +109,15 @@ bool destination_admits(const void *rules, const struct sockaddr *socket_address
     struct sockaddr_in four;
     struct sockaddr_in6 six = {0};
     if (socket_address->sa_family == AF_INET)
-        six.sin6_addr =
-            mapped(&((struct sockaddr_in *)memcpy(&four, socket_address, sizeof four))->sin_addr);
+        six.sin6_addr = network_map_ipv4(
+            &((struct sockaddr_in *)memcpy(&four, socket_address, sizeof four))->sin_addr);
     else if (socket_address->sa_family == AF_INET6)
         memcpy(&six, socket_address, sizeof six);
     else
         return false;
     struct in6_addr address = six.sin6_addr;
     if (is_within(&address, "64:ff9b::/96") || is_within(&address, "64:ff9b:1::/48"))
-        address = mapped(six.sin6_addr.s6_addr + MAPPED_BITS / 8);
+        address = network_map_ipv4(six.sin6_addr.s6_addr + NETWORK_IPV4_OFFSET);
     for (size_t i = 0; i < exempt->count; i++) {
         if (is_within(&address, exempt->items[i]))
             return true;

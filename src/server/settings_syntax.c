@@ -1,9 +1,8 @@
 #include "server/settings_syntax.h"
 
-#include <arpa/inet.h>
 #include <limits.h>
-#include <stdio.h>
 
+#include "net/network.h"
 #include "server/settings.h"
 
 #define HOST_SIZE_MAX 253
@@ -21,14 +20,10 @@ static bool parse_bounded(struct slice text, int64_t max, int64_t *number)
            *number <= max;
 }
 
-static bool is_ip_address(int family, struct slice text)
+static bool is_ipv6_address(struct slice text)
 {
-    char terminated[INET6_ADDRSTRLEN];
-    struct in6_addr binary;
-    if (text.size >= sizeof terminated)
-        return false;
-    (void)snprintf(terminated, sizeof terminated, "%.*s", SLICE_PRINT(text));
-    return inet_pton(family, terminated, &binary) == 1;
+    struct in6_addr address;
+    return network_parse_address(AF_INET6, text, &address);
 }
 
 static bool is_host(struct slice host)
@@ -36,7 +31,7 @@ static bool is_host(struct slice host)
     if (host.size < 2 || host.data[0] != '[' || host.data[host.size - 1] != ']')
         return is_word(host, HOST_SIZE_MAX, ".-_");
     struct slice zone = {host.data + 1, host.size - 2};
-    return is_ip_address(AF_INET6, slice_cut(&zone, '%'));
+    return is_ipv6_address(slice_cut(&zone, '%'));
 }
 
 bool settings_address_parse(struct slice text, struct settings_address *address)
@@ -89,7 +84,7 @@ const char *settings_vet_host_pattern(struct slice text)
 {
     if (slice_starts_with(text, SLICE("*.")))
         text = slice_after(text, 2);
-    return is_host(text) || is_ip_address(AF_INET6, text) ? NULL : "a host name, or *.suffix";
+    return is_host(text) || is_ipv6_address(text) ? NULL : "a host name, or *.suffix";
 }
 
 const char *settings_vet_metric_prefix(struct slice text)
@@ -101,12 +96,8 @@ const char *settings_vet_metric_prefix(struct slice text)
 
 const char *settings_vet_network(struct slice text)
 {
-    struct slice address = slice_cut(&text, '/');
-    int64_t bits;
-    if ((is_ip_address(AF_INET, address) && parse_bounded(text, 32, &bits)) ||
-        (is_ip_address(AF_INET6, address) && parse_bounded(text, 128, &bits)))
-        return NULL;
-    return "a network in CIDR form, such as 10.0.0.0/8";
+    struct network network;
+    return network_parse(text, &network) ? NULL : "a network in CIDR form, such as 10.0.0.0/8";
 }
 
 const char *settings_vet_node_id(struct slice text)
