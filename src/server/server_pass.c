@@ -6,6 +6,7 @@
 #include "server/server_parts.h"
 
 #define BURST_BYTES (16 * MIB)
+#define TRIM_PERIOD_MS 30000
 
 static void on_alarm(uv_timer_t *alarm)
 {
@@ -21,14 +22,18 @@ void server_wake_at(struct server *server, uint64_t deadline_ms)
     uv_timer_start(&server->alarm, on_alarm, deadline_ms > now_ms ? deadline_ms - now_ms : 0, 0);
 }
 
-/* The allocator keeps what lies between live blocks, so it is told when a burst is over. */
+/* The allocator keeps what lies between live blocks, so it is told when a burst is over, and now
+ * and then under a load that does not end. */
 static void give_memory_back(struct server *server)
 {
     const struct broker *broker = &server->node.broker;
-    if (broker->reserved_bytes - server->bytes_at_trim < BURST_BYTES ||
-        !journal_buffer_is_shrunk(&broker->journal))
+    uint64_t written = broker->reserved_bytes - server->trim.bytes;
+    uint64_t now_ms = uv_now(&server->loop);
+    bool has_burst_ended = written >= BURST_BYTES && journal_buffer_is_shrunk(&broker->journal);
+    if (!has_burst_ended && (written == 0 || now_ms - server->trim.ms < TRIM_PERIOD_MS))
         return;
-    server->bytes_at_trim = broker->reserved_bytes;
+    server->trim.bytes = broker->reserved_bytes;
+    server->trim.ms = now_ms;
     (void)malloc_trim(0);
 }
 
