@@ -1,5 +1,7 @@
 #include "base/duration.h"
 
+#include <inttypes.h>
+
 #define SECOND_NS ((uint64_t)(MS_PER_SECOND * NS_PER_MS))
 #define MINUTE_NS (60 * SECOND_NS)
 #define HOUR_NS (60 * MINUTE_NS)
@@ -141,4 +143,21 @@ void duration_put(struct buffer *out, int64_t ns)
         put_term(out, magnitude, NS_PER_US, "\u00b5s");
     else
         put_term(out, magnitude, 1, "ns");
+}
+
+void duration_put_briefly(struct buffer *out, uint64_t ms)
+{
+    static const struct {
+        const char *name;
+        uint64_t ms;
+    } units[] = {{"d", 24 * MS_PER_HOUR},
+                 {"h", MS_PER_HOUR},
+                 {"m", 60 * MS_PER_SECOND},
+                 {"s", MS_PER_SECOND},
+                 {"ms", 1}};
+    if (ms == 0)
+        buffer_put_text(out, "0s");
+    for (size_t i = 0; i < COUNT_OF(units); ms %= units[i++].ms)
+        if (ms >= units[i].ms)
+            buffer_printf(out, "%" PRIu64 "%s", ms / units[i].ms, units[i].name);
 }

@@ -16,4 +16,6 @@ const char *duration_parse(struct slice text, int64_t *ns);
 uint64_t duration_ceiling_ms(int64_t ns);
 /* Appends it the way the contract shows durations: 0s, 250ms, 1.5s, 1m30s, 12h0m0s. */
 void duration_put(struct buffer *out, int64_t ns);
+/* Appends it as people write it, where the contract does not say: 7d, 1h30m, 1s500ms. */
+void duration_put_briefly(struct buffer *out, uint64_t ms);
 #endif

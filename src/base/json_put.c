@@ -1,5 +1,6 @@
 #include "base/json_put.h"
 
+#include "base/base64.h"
 #include "base/json_plain.h"
 #include "base/utf8.h"
 
@@ -55,4 +56,11 @@ void json_put_pointer_step(struct buffer *out, struct slice key)
         else
             buffer_put_char(out, c);
     }
+}
+
+void json_put_base64_field(struct buffer *out, const char *name, struct slice bytes)
+{
+    buffer_printf(out, "\"%s_encoding\":\"base64\",\"%s\":\"", name, name);
+    base64_encode(out, bytes);
+    buffer_put_char(out, '"');
 }

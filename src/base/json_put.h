@@ -7,4 +7,6 @@
 void json_put_string(struct buffer *out, struct slice text);
 /* Appends a slash and `key`, escaped as one step of a JSON Pointer. */
 void json_put_pointer_step(struct buffer *out, struct slice key);
+/* Appends "NAME_encoding":"base64","NAME":"...", as a batch carries bytes that are not text. */
+void json_put_base64_field(struct buffer *out, const char *name, struct slice bytes);
 #endif

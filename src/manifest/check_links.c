@@ -1,10 +1,10 @@
 /* check_links.c: the rules for children and ports. */
 #include "manifest/check.h"
 
+#include "base/duration.h"
 #include "base/memory.h"
 #include "manifest/flow.h"
 #include "manifest/keys.h"
-#include "manifest/toml_put.h"
 #include "model/link_rules.h"
 
 #define CYCLE_SHOWN_MAX 16
@@ -97,13 +97,13 @@ static void check_delay(const struct setup *setup, const struct setup_step *step
     struct buffer text = {0};
     put_link(&text, is_declared, step, child);
     buffer_put_text(&text, " has a delay of ");
-    toml_put_duration(&text, delay_ms);
+    duration_put_briefly(&text, delay_ms);
     buffer_printf(&text, ", beyond what the retention of \"%s\" covers (", from->name);
-    toml_put_duration(&text, retention_ms);
+    duration_put_briefly(&text, retention_ms);
     diagnostics_fault(all, either(delay, keys_find(from->source, "retention_ms")), "%s%s)",
                       buffer_text(&text), is_known ? "" : " by default");
     text.size = 0;
-    toml_put_duration(&text, delay_ms + DELAY_MARGIN_MS);
+    duration_put_briefly(&text, delay_ms + DELAY_MARGIN_MS);
     diagnostics_fix(all, "give \"%s\" retention = \"%s\" or more, or shorten the delay", from->name,
                     buffer_text(&text));
     buffer_free(&text);

@@ -1,7 +1,7 @@
 #include "manifest/draw.h"
 
+#include "base/duration.h"
 #include "manifest/flow.h"
-#include "manifest/toml_put.h"
 
 static void put_traits(struct buffer *out, const struct flow_edge *edge)
 {
@@ -11,7 +11,7 @@ static void put_traits(struct buffer *out, const struct flow_edge *edge)
         buffer_put_text(out, ", signal");
     if (edge->delay_ms) {
         buffer_put_text(out, ", after ");
-        toml_put_duration(out, edge->delay_ms);
+        duration_put_briefly(out, edge->delay_ms);
     }
 }
 

@@ -46,23 +46,6 @@ void toml_put_path(struct buffer *out, const struct toml_value *value)
     toml_put_key(out, slice_prefix(toml_slice(value->key), KEY_SHOWN_MAX));
 }
 
-void toml_put_duration(struct buffer *out, uint64_t ms)
-{
-    static const struct {
-        const char *name;
-        uint64_t ms;
-    } units[] = {{"d", 24 * MS_PER_HOUR},
-                 {"h", MS_PER_HOUR},
-                 {"m", 60 * MS_PER_SECOND},
-                 {"s", MS_PER_SECOND},
-                 {"ms", 1}};
-    if (ms == 0)
-        buffer_put_text(out, "0s");
-    for (size_t i = 0; i < COUNT_OF(units); ms %= units[i++].ms)
-        if (ms >= units[i].ms)
-            buffer_printf(out, "%" PRIu64 "%s", ms / units[i].ms, units[i].name);
-}
-
 void toml_put_time_field(struct buffer *out, const char *field, uint64_t ms)
 {
     if (ms > INT64_MAX / NS_PER_MS) {
@@ -71,6 +54,6 @@ void toml_put_time_field(struct buffer *out, const char *field, uint64_t ms)
     }
     buffer_put(out, slice_prefix(slice_of(field), strlen(field) - strlen("_ms")));
     buffer_put_text(out, " = \"");
-    toml_put_duration(out, ms);
+    duration_put_briefly(out, ms);
     buffer_put_char(out, '"');
 }

@@ -9,8 +9,6 @@ void toml_put_string(struct buffer *out, struct slice text);
 void toml_put_key(struct buffer *out, struct slice key);
 /* The keys that lead to it, for a person: steps.a.dispatch.ports[1]. Long ones are cut. */
 void toml_put_path(struct buffer *out, const struct toml_value *value);
-/* As people write it, without quotes: 7d, 1h30m, 1s500ms. */
-void toml_put_duration(struct buffer *out, uint64_t ms);
 /* `name = "7d"` for the field `name_ms`; `name_ms = 1` if it is too long for a duration. */
 void toml_put_time_field(struct buffer *out, const char *field, uint64_t ms);
 #endif

@@ -1,6 +1,5 @@
 #include "remotes/batch_json.h"
 
-#include "base/base64.h"
 #include "base/json_put.h"
 #include "base/json_scan.h"
 #include "base/utf8.h"
@@ -47,13 +46,6 @@ static bool lists(struct slice origins, uint64_t cluster_id)
             return true;
     }
     return false;
-}
-
-static void put_base64(struct buffer *out, const char *field, struct slice bytes)
-{
-    buffer_printf(out, "\"%s_encoding\":\"base64\",\"%s\":\"", field, field);
-    base64_encode(out, bytes);
-    buffer_put_char(out, '"');
 }
 
 /* A parser drops the space around a value, and may take a null for no payload. */
@@ -107,14 +99,14 @@ static void put_message(struct buffer *out, const struct outgoing *item, struct 
         buffer_put_text(out, "\"payload\":");
         buffer_put(out, record->payload);
     } else {
-        put_base64(out, "payload", record->payload);
+        json_put_base64_field(out, "payload", record->payload);
     }
     if (record->key.size && utf8_is_valid(record->key)) {
         buffer_put_text(out, ",\"key\":");
         json_put_string(out, record->key);
     } else if (record->key.size) {
         buffer_put_char(out, ',');
-        put_base64(out, "key", record->key);
+        json_put_base64_field(out, "key", record->key);
     }
     if (target->cluster_id)
         put_headers(out, record, origins, target->takes_streams ? own_id : NULL);

@@ -8,6 +8,7 @@
 #include "cli/client/failover.h"
 #include "cli/client/node_cache.h"
 #include "cli/terminal/interrupt.h"
+#include "cli/terminal/monotonic.h"
 #include "cli/terminal/terminal.h"
 #include "work/libcurl.h"
 
@@ -291,9 +292,9 @@ static struct client_call *take_interrupted(struct client *client)
     if (!interrupt_is_pending())
         return NULL;
     if (client->give_up_ns == 0)
-        client->give_up_ns = interrupt_now_ns() + INTERRUPT_GRACE_MS * NS_PER_MS;
+        client->give_up_ns = monotonic_ns() + INTERRUPT_GRACE_MS * NS_PER_MS;
     struct transfer *transfer = LIST_FIRST_OF(&client->busy, struct transfer, link);
-    if (!transfer || interrupt_now_ns() < client->give_up_ns)
+    if (!transfer || monotonic_ns() < client->give_up_ns)
         return NULL;
     interrupt_fail(&transfer->call->failure);
     transfer->call->was_sent = transfer->attempt.was_sent;
@@ -323,13 +324,13 @@ struct client_call *client_finish_one(struct client *client)
 
 static bool should_relearn(const struct client *client)
 {
-    return client->runs_long && interrupt_now_ns() - client->learnt_ns > RELEARN_MS * NS_PER_MS;
+    return client->runs_long && monotonic_ns() - client->learnt_ns > RELEARN_MS * NS_PER_MS;
 }
 
 struct client_call *client_await(struct client *client, const int *files, size_t count, int most_ms)
 {
     if (should_relearn(client)) {
-        client->learnt_ns = interrupt_now_ns();
+        client->learnt_ns = monotonic_ns();
         client_cancel(client, &client->listing);
         call_prepare_path(&client->listing, "GET", NODES_PATH);
         client_start(client, &client->listing);
@@ -380,7 +381,7 @@ bool client_fetch_nodes(struct client *client, struct client_call *call, struct 
 {
     call_prepare_path(call, "GET", NODES_PATH);
     exchange(client, call);
-    client->learnt_ns = interrupt_now_ns();
+    client->learnt_ns = monotonic_ns();
     failover_learn(&client->failover, call);
     return call_succeeded(call, error);
 }

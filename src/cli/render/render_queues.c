@@ -9,7 +9,6 @@
 #include "cli/render/listing.h"
 #include "cli/render/message.h"
 #include "cli/terminal/terminal.h"
-#include "manifest/toml_put.h"
 
 #define EXCERPT_BYTES 60
 
@@ -19,7 +18,7 @@ static void put_roughly(struct buffer *cells, int64_t ms)
     int64_t unit_ms = ms < MS_PER_SECOND ? 1 : MS_PER_SECOND;
     if (ms >= MS_PER_HOUR)
         unit_ms = ms < 24 * MS_PER_HOUR ? 60 * MS_PER_SECOND : MS_PER_HOUR;
-    toml_put_duration(cells, (uint64_t)(ms / unit_ms * unit_ms));
+    duration_put_briefly(cells, (uint64_t)(ms / unit_ms * unit_ms));
 }
 
 static void add_span(struct buffer *cells, int64_t ms)
@@ -57,9 +56,9 @@ static void add_string(struct buffer *cells, struct slice object, const char *na
 static void add_retry(struct buffer *cells, struct slice retry)
 {
     if (answer_number(retry, "initial_ms")) {
-        toml_put_duration(cells, (uint64_t)answer_number(retry, "initial_ms"));
+        duration_put_briefly(cells, (uint64_t)answer_number(retry, "initial_ms"));
         buffer_printf(cells, " x%g to ", answer_fraction(retry, "multiplier"));
-        toml_put_duration(cells, (uint64_t)answer_number(retry, "max_ms"));
+        duration_put_briefly(cells, (uint64_t)answer_number(retry, "max_ms"));
     } else {
         buffer_put_char(cells, '-');
     }

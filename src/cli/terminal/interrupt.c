@@ -6,6 +6,7 @@
 #include <time.h>
 
 #include "base/duration.h"
+#include "cli/terminal/monotonic.h"
 
 /* A signal handler can reach nothing but a global. */
 static volatile sig_atomic_t pending; /* NOLINT(*-avoid-non-const-global-variables) */
@@ -73,17 +74,10 @@ bool interrupt_fail(struct error *error)
     return false;
 }
 
-int64_t interrupt_now_ns(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * NS_PER_S + now.tv_nsec;
-}
-
 bool interrupt_sleep_until(int64_t deadline_ns)
 {
     while (!pending) {
-        int64_t left_ns = deadline_ns - interrupt_now_ns();
+        int64_t left_ns = deadline_ns - monotonic_ns();
         if (left_ns <= 0)
             return true;
         nanosleep(&(struct timespec){.tv_nsec = MIN(left_ns, INTERRUPT_CHECK_MS * NS_PER_MS)},
@@ -94,7 +88,7 @@ bool interrupt_sleep_until(int64_t deadline_ns)
 
 bool interrupt_sleep(int64_t duration_ms)
 {
-    return interrupt_sleep_until(interrupt_now_ns() + duration_ms * NS_PER_MS);
+    return interrupt_sleep_until(monotonic_ns() + duration_ms * NS_PER_MS);
 }
 
 bool interrupt_await_input(int fd, struct error *error)

@@ -21,9 +21,7 @@ int interrupt_count(void);
 /* Sets the error "interrupted", with the code EINTR, and returns false. */
 bool interrupt_fail(struct error *error);
 
-/* The monotonic clock. */
-int64_t interrupt_now_ns(void);
-/* Each returns early, with false, on an interrupt. */
+/* Each returns early, with false, on an interrupt. The deadline is one of monotonic_ns. */
 bool interrupt_sleep_until(int64_t deadline_ns);
 bool interrupt_sleep(int64_t duration_ms);
 /* Waits until the file can be read, or fails on an interrupt. */

@@ -8,7 +8,7 @@
 
 #include "base/duration.h"
 #include "base/utf8.h"
-#include "cli/terminal/interrupt.h"
+#include "cli/terminal/monotonic.h"
 #include "cli/terminal/terminal.h"
 
 #define CLEAR_LINE "\r\x1b[K"
@@ -36,9 +36,9 @@ static size_t room(void)
 
 void progress_show(const char *format, ...)
 {
-    if (interrupt_now_ns() < due_ns)
+    if (monotonic_ns() < due_ns)
         return;
-    due_ns = interrupt_now_ns() + PERIOD_NS;
+    due_ns = monotonic_ns() + PERIOD_NS;
     if (!progress_is_seen())
         return;
     char text[TEXT_SIZE_MAX];

@@ -15,6 +15,7 @@
 #include "cli/render/render.h"
 #include "cli/syntax/arguments.h"
 #include "cli/terminal/interrupt.h"
+#include "cli/terminal/monotonic.h"
 #include "cli/terminal/terminal.h"
 #include "format/excerpt.h"
 
@@ -72,7 +73,7 @@ static struct slice find_holder(struct slice answer, json_t *drained)
 /* What a node has accepted for an owner that was away is in no partition yet. */
 static bool await_dispatch(struct backup *backup, struct error *error)
 {
-    int64_t until_ns = interrupt_now_ns() + DRAIN_PATIENCE_NS;
+    int64_t until_ns = monotonic_ns() + DRAIN_PATIENCE_NS;
     json_t *drained = json_object();
     bool ok = true;
     for (bool is_done = false; ok && !is_done;) {
@@ -81,7 +82,7 @@ static bool await_dispatch(struct backup *backup, struct error *error)
         struct slice holder =
             ok ? find_holder(buffer_slice(&backup->run.call.answer), drained) : SLICE("");
         is_done = holder.size == 0;
-        if (!is_done && (interrupt_now_ns() >= until_ns || !interrupt_sleep(POLL_MS)))
+        if (!is_done && (monotonic_ns() >= until_ns || !interrupt_sleep(POLL_MS)))
             ok = error_set(error,
                            "%.*s holds accepted messages that their owners do not have yet; "
                            "try again when all nodes are up",
@@ -131,7 +132,7 @@ static bool fetch_excerpt(struct backup *backup, struct partition_id id, struct 
 /* A node with producers gets as long again to itself as the excerpt took. */
 static void keep_pace(struct backup *backup, const struct excerpt *excerpt, int64_t asked_ns)
 {
-    int64_t now_ns = interrupt_now_ns();
+    int64_t now_ns = monotonic_ns();
     int64_t rest_ns = excerpt->is_busy ? MIN(now_ns - asked_ns, REST_MAX_NS) : 0;
     if (backup->rate)
         backup->due_ns =
@@ -149,9 +150,9 @@ static bool is_foreign(const struct piece_writer *writer, const struct excerpt *
 
 static bool save_progress(struct backup *backup, struct error *error)
 {
-    if (interrupt_now_ns() < backup->progress_due_ns)
+    if (monotonic_ns() < backup->progress_due_ns)
         return true;
-    backup->progress_due_ns = interrupt_now_ns() + PROGRESS_EVERY_NS;
+    backup->progress_due_ns = monotonic_ns() + PROGRESS_EVERY_NS;
     if (!backup->folder.time_ms)
         backup->folder.time_ms = backup->began_ms;
     return folder_save_progress(&backup->folder, error);
@@ -177,14 +178,14 @@ static bool copy_records(struct backup *backup, struct saved_partition *saved,
                          const uint64_t *accepted_end, struct error *error)
 {
     struct piece_writer writer = {&backup->folder, saved, backup->serial, .level = backup->level};
-    int64_t until_ns = interrupt_now_ns() + COMMIT_PATIENCE_NS;
+    int64_t until_ns = monotonic_ns() + COMMIT_PATIENCE_NS;
     uint64_t first_end = NEVER;
     size_t pieces = saved->pieces.count;
     bool ok = true;
     for (bool is_done = false; ok && !is_done;) {
         struct excerpt excerpt;
         uint64_t offset = pieces_end_offset(&writer);
-        int64_t asked_ns = interrupt_now_ns();
+        int64_t asked_ns = monotonic_ns();
         transfer_prepare(&backup->run, "GET", "/v1/backup/records");
         transfer_add_partition(&backup->run, saved->id);
         call_add_number(&backup->run.call, "offset", (int64_t)offset);
@@ -210,7 +211,7 @@ static bool copy_records(struct backup *backup, struct saved_partition *saved,
                            excerpt.batches);
         is_done =
             excerpt.is_last && (excerpt.next_offset >= MIN(*accepted_end, excerpt.end_offset) ||
-                                interrupt_now_ns() > until_ns || !interrupt_sleep(POLL_MS));
+                                monotonic_ns() > until_ns || !interrupt_sleep(POLL_MS));
         if (is_done)
             cut_take_marks(&backup->cut, saved, excerpt.state);
     }

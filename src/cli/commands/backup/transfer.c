@@ -5,6 +5,7 @@
 #include "base/duration.h"
 #include "cli/render/render.h"
 #include "cli/terminal/interrupt.h"
+#include "cli/terminal/monotonic.h"
 #include "cli/terminal/progress.h"
 #include "model/topic_config.h"
 
@@ -29,10 +30,10 @@ void transfer_add_partition(struct transfer_run *run, struct partition_id id)
 
 bool transfer_send(struct transfer_run *run, struct error *error)
 {
-    int64_t until_ns = interrupt_now_ns() + PATIENCE_NS;
+    int64_t until_ns = monotonic_ns() + PATIENCE_NS;
     for (int64_t pause_ms = 0; !client_send(run->client, &run->call, error);) {
         /* A server that was never reached is more likely a wrong address. */
-        if (!run->has_reached || !call_may_retry(&run->call) || interrupt_now_ns() > until_ns ||
+        if (!run->has_reached || !call_may_retry(&run->call) || monotonic_ns() > until_ns ||
             !interrupt_sleep(client_back_off(run->client, &run->call, error, &pause_ms)))
             return false;
     }

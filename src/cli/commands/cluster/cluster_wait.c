@@ -5,6 +5,7 @@
 #include "cli/client/answer.h"
 #include "cli/render/outcome.h"
 #include "cli/terminal/interrupt.h"
+#include "cli/terminal/monotonic.h"
 #include "cli/terminal/terminal.h"
 
 #define POLL_MS 200
@@ -74,12 +75,12 @@ static enum safety_verdict ask(struct safety_wait *wait, struct error *why)
 
 static bool await_safety(struct safety_wait *wait, int64_t timeout_ms, struct error *error)
 {
-    int64_t start_ns = interrupt_now_ns();
+    int64_t start_ns = monotonic_ns();
     struct error why;
     bool has_told = false;
     enum safety_verdict verdict;
     while ((verdict = ask(wait, &why)) == VERDICT_NOT_YET) {
-        int64_t left_ms = timeout_ms - (interrupt_now_ns() - start_ns) / NS_PER_MS;
+        int64_t left_ms = timeout_ms - (monotonic_ns() - start_ns) / NS_PER_MS;
         if (left_ms <= 0)
             return error_set(error, "timed out; %s is not safe to stop: %s", wait->node, why.text);
         if (!has_told)

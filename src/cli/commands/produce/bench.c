@@ -8,6 +8,7 @@
 #include "cli/commands/produce/pace.h"
 #include "cli/render/message.h"
 #include "cli/terminal/interrupt.h"
+#include "cli/terminal/monotonic.h"
 #include "cli/terminal/progress.h"
 #include "cli/terminal/terminal.h"
 
@@ -66,13 +67,13 @@ static void begin_produce(struct bench *bench, struct bench_worker *worker)
 {
     call_prepare(&worker->call, "POST", bench->topic, "/produce");
     worker->call.body = buffer_slice(&bench->payload);
-    worker->sent_ns = interrupt_now_ns();
+    worker->sent_ns = monotonic_ns();
 }
 
 static bool advance_produce(struct bench *bench, struct bench_worker *worker)
 {
     if (check_answer(bench, worker)) {
-        int64_t latency_us = (interrupt_now_ns() - worker->sent_ns) / NS_PER_US;
+        int64_t latency_us = (monotonic_ns() - worker->sent_ns) / NS_PER_US;
         *ARRAY_PUSH(&bench->latencies_us) = (uint32_t)MIN(latency_us, UINT32_MAX);
         bench->succeeded++;
     }
@@ -152,7 +153,7 @@ static bool run_phase(struct bench *bench, const struct phase *phase, int64_t co
     bench->unstarted = count;
     bench->succeeded = bench->failed = 0;
     bench->latencies_us.count = 0;
-    int64_t start_ns = interrupt_now_ns();
+    int64_t start_ns = monotonic_ns();
     for (size_t i = 0; i < bench->worker_count; i++)
         start_next(bench, phase, &bench->workers[i]);
     for (struct client_call *call; (call = client_finish_one(bench->client));) {
@@ -163,7 +164,7 @@ static bool run_phase(struct bench *bench, const struct phase *phase, int64_t co
             start_next(bench, phase, worker);
         progress_show("%s: %" PRId64 " of %" PRId64, phase->name, bench->succeeded, count);
     }
-    report(bench, phase, interrupt_now_ns() - start_ns);
+    report(bench, phase, monotonic_ns() - start_ns);
     if (interrupt_is_pending())
         return interrupt_fail(error);
     return bench->failed == 0 ||

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "base/base64.h"
 #include "base/json_put.h"
 #include "base/utf8.h"
 #include "net/instant.h"
@@ -42,13 +41,6 @@ static bool read_path(struct line_format *format, const struct arguments *argume
     return use->text;
 }
 
-static void put_base64(struct buffer *out, const char *name, struct slice bytes)
-{
-    buffer_printf(out, "\"%s_encoding\":\"base64\",\"%s\":\"", name, name);
-    base64_encode(out, bytes);
-    buffer_put_char(out, '"');
-}
-
 static bool put_shared(struct buffer *out, const struct arguments *arguments, struct error *error)
 {
     const char *time = arguments_text(arguments, "deliver-at");
@@ -68,7 +60,7 @@ static bool put_shared(struct buffer *out, const struct arguments *arguments, st
     }
     if (arguments_has(arguments, "key")) {
         buffer_put_char(out, ',');
-        put_base64(out, "key", slice_of(arguments_text(arguments, "key")));
+        json_put_base64_field(out, "key", slice_of(arguments_text(arguments, "key")));
     }
     return true;
 }
@@ -143,7 +135,7 @@ bool line_format_put(struct line_format *format, struct buffer *out, struct slic
         buffer_put_text(out, "\"payload\":");
         buffer_put(out, line);
     } else {
-        put_base64(out, "payload", line);
+        json_put_base64_field(out, "payload", line);
     }
     if (format->fields.fields.count && !put_fields(format, out, line, number, error))
         return false;

@@ -10,6 +10,7 @@
 #include "cli/commands/produce/pace.h"
 #include "cli/terminal/input.h"
 #include "cli/terminal/interrupt.h"
+#include "cli/terminal/monotonic.h"
 #include "cli/terminal/progress.h"
 #include "cli/terminal/terminal.h"
 #include "net/http_syntax.h"
@@ -121,7 +122,7 @@ static bool send_many(struct client *client, struct client_call *call,
     interrupt_catch();
     if (!client_begin_long_run(client, error))
         return false;
-    int64_t start_ns = interrupt_now_ns();
+    int64_t start_ns = monotonic_ns();
     int64_t due_ns = start_ns;
     int64_t accepted = 0;
     int64_t stranded = 0;
@@ -134,14 +135,14 @@ static bool send_many(struct client *client, struct client_call *call,
         else
             break;
         progress_show("accepted %" PRId64 " of %" PRId64 " messages", accepted, count);
-        due_ns = pace_next(due_ns, interrupt_now_ns(), rate);
+        due_ns = pace_next(due_ns, monotonic_ns(), rate);
     }
     if (arguments_has(arguments, "json")) {
         answer_print_value(json_pack("{s:I}", "accepted", (json_int_t)accepted),
                            &(struct error){0});
     } else if (accepted) {
         struct buffer summary = {0};
-        pace_put(&summary, accepted, interrupt_now_ns() - start_ns);
+        pace_put(&summary, accepted, monotonic_ns() - start_ns);
         terminal_note("accepted %" PRId64 " messages %s", accepted, buffer_text(&summary));
         buffer_free(&summary);
     }

@@ -10,6 +10,7 @@
 #include "cli/commands/produce/pace.h"
 #include "cli/commands/produce/pub.h"
 #include "cli/terminal/interrupt.h"
+#include "cli/terminal/monotonic.h"
 #include "cli/terminal/progress.h"
 #include "cli/terminal/terminal.h"
 
@@ -60,12 +61,12 @@ static bool send_patiently(struct line_sender *feed, struct error *error)
 {
     struct client_call *call = feed->call;
     int64_t patience_ms = arguments_number(feed->arguments, "retry-for");
-    int64_t start_ns = interrupt_now_ns();
+    int64_t start_ns = monotonic_ns();
     for (int64_t pause_ms = 0; !client_send(feed->client, call, error);) {
         feed->is_in_doubt |= call_may_have_stored(call);
         if (call->status == CALL_TOO_MANY_REQUESTS) /* A quota only slows it down. */
-            start_ns = interrupt_now_ns();
-        if (!call_may_retry(call) || (interrupt_now_ns() - start_ns) / NS_PER_MS >= patience_ms)
+            start_ns = monotonic_ns();
+        if (!call_may_retry(call) || (monotonic_ns() - start_ns) / NS_PER_MS >= patience_ms)
             return false;
         if (!interrupt_sleep(client_back_off(feed->client, call, error, &pause_ms)))
             return interrupt_fail(error);
@@ -139,7 +140,7 @@ static bool send_all(struct line_sender *feed, struct error *error)
     int64_t rate = arguments_number(feed->arguments, "rate");
     int64_t most =
         rate ? CLAMP(rate / PACED_BATCHES_PER_SECOND, 1, BATCH_MESSAGES_MAX) : BATCH_MESSAGES_MAX;
-    for (int64_t due_ns = interrupt_now_ns();;) {
+    for (int64_t due_ns = monotonic_ns();;) {
         struct error failure;
         enum line_result result = fill_batch(feed, (size_t)most, &failure);
         if (feed->entries.count && !interrupt_sleep_until(due_ns))
@@ -153,7 +154,7 @@ static bool send_all(struct line_sender *feed, struct error *error)
         if (result == LINE_FAILED || result == LINE_END)
             return result == LINE_END;
         for (size_t i = 0; rate && i < feed->entries.count; i++)
-            due_ns = pace_next(due_ns, interrupt_now_ns(), rate);
+            due_ns = pace_next(due_ns, monotonic_ns(), rate);
         if (!isatty(feed->reader.file)) /* Else it would be in the way of the typing. */
             progress_show("accepted %" PRId64 " messages", feed->accepted);
     }
@@ -186,11 +187,11 @@ static bool run_feed(struct line_sender *feed, struct error *error)
         call_add_query(feed->call, "receipt", SLICE("true"));
     if (isatty(feed->reader.file))
         terminal_note("type one message a line, then Ctrl-D");
-    int64_t start_ns = interrupt_now_ns();
+    int64_t start_ns = monotonic_ns();
 
     struct error cause;
     bool is_whole = send_all(feed, &cause);
-    bool ok = report(feed, is_whole, interrupt_now_ns() - start_ns, error);
+    bool ok = report(feed, is_whole, monotonic_ns() - start_ns, error);
     if (is_whole)
         return ok;
     bool may_double = feed->is_in_doubt && !line_format_has_ids(&feed->format);

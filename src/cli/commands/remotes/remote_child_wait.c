@@ -5,6 +5,7 @@
 #include "cli/client/answer.h"
 #include "cli/render/outcome.h"
 #include "cli/terminal/interrupt.h"
+#include "cli/terminal/monotonic.h"
 #include "cli/terminal/terminal.h"
 
 /* A node that hangs must not use up the wait. It may itself be waiting for a partition's owner. */
@@ -75,11 +76,11 @@ static enum child_verdict look(struct child_wait *wait)
 static bool await_condition(struct child_wait *wait, const struct arguments *arguments,
                             struct error *error)
 {
-    int64_t start_ns = interrupt_now_ns();
+    int64_t start_ns = monotonic_ns();
     int64_t holds_since_ms = NOT_HOLDING;
     bool has_told = false;
     for (enum child_verdict verdict; (verdict = look(wait)) != VERDICT_NEVER; has_told = true) {
-        int64_t now_ms = (interrupt_now_ns() - start_ns) / NS_PER_MS;
+        int64_t now_ms = (monotonic_ns() - start_ns) / NS_PER_MS;
         if (verdict == VERDICT_NOT_YET)
             holds_since_ms = NOT_HOLDING;
         else if (holds_since_ms == NOT_HOLDING)

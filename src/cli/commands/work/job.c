@@ -6,7 +6,7 @@
 
 #include "base/duration.h"
 #include "cli/commands/work/job_environment.h"
-#include "cli/terminal/interrupt.h"
+#include "cli/terminal/monotonic.h"
 #include "cli/terminal/terminal.h"
 
 #define RENEWALS_PER_LEASE 3
@@ -24,7 +24,7 @@ bool job_identity_equal(struct job_identity a, struct job_identity b)
 
 static void renew(struct worker_job *job, const struct job_terms *terms)
 {
-    int64_t now_ns = interrupt_now_ns();
+    int64_t now_ns = monotonic_ns();
     job->lease_end_ns = now_ns + terms->lease_ms * NS_PER_MS;
     job->next_call_ns = now_ns;
     if (job->state == JOB_RUNNING)
@@ -121,7 +121,7 @@ void job_advance(struct worker_job *job, const struct job_terms *terms)
             process_put_failure(&job->reason, &job->process);
     }
     if ((job->state == JOB_RUNNING || job->state == JOB_SETTLING) && job->handle.size &&
-        job->call_kind == JOB_CALL_NONE && interrupt_now_ns() >= job->next_call_ns)
+        job->call_kind == JOB_CALL_NONE && monotonic_ns() >= job->next_call_ns)
         start_call(job, terms);
 }
 
@@ -146,8 +146,8 @@ void job_take_answer(struct worker_job *job, const struct job_terms *terms)
         if (settles)
             job->state = JOB_SETTLED;
         renew(job, terms);
-    } else if (call_may_retry(&job->call) && interrupt_now_ns() < job->lease_end_ns) {
-        job->next_call_ns = interrupt_now_ns() + RETRY_PAUSE_MS * NS_PER_MS;
+    } else if (call_may_retry(&job->call) && monotonic_ns() < job->lease_end_ns) {
+        job->next_call_ns = monotonic_ns() + RETRY_PAUSE_MS * NS_PER_MS;
     } else {
         lose_lease(job, &error);
     }

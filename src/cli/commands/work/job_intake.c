@@ -2,7 +2,7 @@
 
 #include "base/duration.h"
 #include "cli/client/answer.h"
-#include "cli/terminal/interrupt.h"
+#include "cli/terminal/monotonic.h"
 
 #define WAIT_MS 1000 /* Short, since a worker that stops lets its consume end. */
 #define LAST_ANSWER_MS 5000
@@ -11,10 +11,10 @@
 void job_intake_advance(struct job_intake *intake, const struct job_terms *terms, size_t room,
                         bool is_worker_idle)
 {
-    if (intake->is_closed && interrupt_now_ns() >= intake->give_up_ns)
+    if (intake->is_closed && monotonic_ns() >= intake->give_up_ns)
         job_intake_hang_up(intake, terms);
     if (intake->is_closed || intake->state != INTAKE_IDLE || room == 0 ||
-        interrupt_now_ns() < intake->next_call_ns)
+        monotonic_ns() < intake->next_call_ns)
         return;
     struct client_call *call = &intake->call;
     if (intake->ends_when_empty && intake->found_nothing && is_worker_idle) {
@@ -36,7 +36,7 @@ static void pause_after(struct job_intake *intake, const struct job_terms *terms
                         const struct error *failure)
 {
     int64_t pause_ms = client_back_off(terms->client, &intake->call, failure, &intake->pause_ms);
-    intake->next_call_ns = interrupt_now_ns() + pause_ms * NS_PER_MS;
+    intake->next_call_ns = monotonic_ns() + pause_ms * NS_PER_MS;
 }
 
 /* A partition whose owner did not answer may hold anything. */
@@ -76,7 +76,7 @@ void job_intake_close(struct job_intake *intake, const struct job_terms *terms)
     if (intake->state != INTAKE_CONSUMING)
         job_intake_hang_up(intake, terms);
     else if (!intake->is_closed)
-        intake->give_up_ns = interrupt_now_ns() + LAST_ANSWER_MS * NS_PER_MS;
+        intake->give_up_ns = monotonic_ns() + LAST_ANSWER_MS * NS_PER_MS;
     intake->is_closed = true;
 }
 

@@ -10,6 +10,7 @@
 #include "cli/client/answer.h"
 #include "cli/commands/work/job_intake.h"
 #include "cli/terminal/interrupt.h"
+#include "cli/terminal/monotonic.h"
 #include "cli/terminal/terminal.h"
 
 #define DEBTS_MAX 1024
@@ -54,8 +55,7 @@ static void add_debt(struct worker *worker, struct job_identity identity)
     if (worker->debts.count == DEBTS_MAX)
         ARRAY_REMOVE(&worker->debts, 0, 1);
     int64_t patience_ms = worker->terms->lease_ms + DEBT_PATIENCE_MS;
-    *ARRAY_PUSH(&worker->debts) =
-        (struct debt){identity, interrupt_now_ns() + patience_ms * NS_PER_MS};
+    *ARRAY_PUSH(&worker->debts) = (struct debt){identity, monotonic_ns() + patience_ms * NS_PER_MS};
 }
 
 static bool take_debt(struct worker *worker, struct job_identity identity)
@@ -64,7 +64,7 @@ static bool take_debt(struct worker *worker, struct job_identity identity)
         struct debt debt = worker->debts.items[i];
         if (job_identity_equal(debt.identity, identity)) {
             ARRAY_REMOVE(&worker->debts, i, 1);
-            return interrupt_now_ns() < debt.until_ns;
+            return monotonic_ns() < debt.until_ns;
         }
     }
     return false;
