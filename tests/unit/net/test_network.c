@@ -1,5 +1,6 @@
 #include <stdio.h>
 
+#include "base/macros.h"
 #include "net/network.h"
 #include "support/assert_slice.h"
 #include "support/prng.h"
