@@ -166,8 +166,9 @@ static void advance_move(struct catalogue *catalogue, const struct topic_config 
     struct copies *copies = &placement->copies;
     if (copies->is_leaderless || !copy_is_caught_up(copy_of(placement, placement->target)))
         return;
+    /* A move by hand names the leader, even if another has been elected since it began. */
     if (placement->owner != placement->target &&
-        (!copies->leaver || copies->leaver == placement->owner)) {
+        (placement->is_pinned || !copies->leaver || copies->leaver == placement->owner)) {
         copies->heir = placement->target;
         return;
     }
