@@ -34,6 +34,8 @@ static const char *copies_imbalance(const struct catalogue *catalogue,
                                     const struct placement *placement)
 {
     const struct copies *copies = &placement->copies;
+    if (placement->is_pinned)
+        return NULL;
     COPIES_EACH (copy, copies) {
         size_t mates = count_in_rack(catalogue, copies, members_get(catalogue, copy->member)->rack);
         MEMBERS_EACH (other, catalogue) {

@@ -43,6 +43,7 @@ static const struct scenario scenarios[] = {
     SCENARIO(a_follower_returns),
     SCENARIO(too_few_copies_are_in_sync),
     SCENARIO(an_end_of_a_replicated_move_dies),
+    SCENARIO(a_move_by_hand_outlives_its_leader),
     SCENARIO(replicas_are_raised_and_lowered),
     SCENARIO(an_empty_partition_is_single_for_a_while),
     SCENARIO(replicas_fall_to_one_during_a_failover),

@@ -47,6 +47,7 @@ void no_copy_is_left_that_can_lead(uint64_t seed);
 void a_follower_returns(uint64_t seed);
 void too_few_copies_are_in_sync(uint64_t seed);
 void an_end_of_a_replicated_move_dies(uint64_t seed);
+void a_move_by_hand_outlives_its_leader(uint64_t seed);
 void replicas_are_raised_and_lowered(uint64_t seed);
 void an_empty_partition_is_single_for_a_while(uint64_t seed);
 void replicas_fall_to_one_during_a_failover(uint64_t seed);

@@ -224,6 +224,48 @@ void an_end_of_a_replicated_move_dies(uint64_t seed)
     audit_and_end(world);
 }
 
+static bool is_moving_by_hand(void *context)
+{
+    const struct placement *placement = subject_placement(context);
+    return placement && placement->target && placement->is_pinned;
+}
+
+static bool is_still(void *context)
+{
+    const struct placement *placement = subject_placement(context);
+    return placement && !placement->target;
+}
+
+/* The target is down meanwhile, so that another copy takes over before it has caught up. */
+void a_move_by_hand_outlives_its_leader(uint64_t seed)
+{
+    struct world *world =
+        subject_world(seed, (struct recipe){2, 3, FLOOR_MAJORITY, .founder_count = 5,
+                                            .dead_after_ms = DEFAULT_DEAD_AFTER_MS});
+    struct subject subject = subject_pick(world);
+    struct site *site = world_leader(world);
+    const struct catalogue *catalogue = &site->machine.node->catalogue;
+    struct placement wanted = {.move_id = 1, .is_pinned = true};
+    MEMBERS_EACH (member, catalogue) {
+        if (member->number != site->machine.node->broker.self &&
+            !placement_has(placement_of(catalogue, subject.id), member->number))
+            wanted.target = member->number;
+    }
+    faults_crash(world_member(world, catalogue, wanted.target));
+    operator_propose(
+        site, &(struct meta_command){META_START_MOVE, .move = {subject.id, .placement = wanted}});
+    EXPECT(world_run_until(world, is_moving_by_hand, &subject, PATIENCE_MS), "no move begins");
+    faults_crash(subject.leader);
+    subject_use(&subject, 5000 + world_draw(world, 5000));
+    faults_recover(world);
+    EXPECT(world_run_until(world, is_still, &subject, PATIENCE_MS), "the move does not end");
+    audit_convergence(world);
+    EXPECT(subject_placement(&subject)->owner == wanted.target &&
+               subject_placement(&subject)->is_pinned,
+           "a partition does not stay where it was moved by hand");
+    audit_and_end(world);
+}
+
 void replicas_are_raised_and_lowered(uint64_t seed)
 {
     struct world *world = world_of(seed, (struct recipe){1, 5, .floors = FLOOR_ANY});

@@ -342,6 +342,21 @@ TEST(a_move_drops_the_old_copy_only_when_the_new_one_leads)
     assert_int_equal(catalogue.moves.count, 0);
 }
 
+TEST(a_move_by_hand_ends_with_its_target_leading_whoever_led_meanwhile)
+{
+    struct placement wanted = {.target = 4, .move_id = 7, .is_pinned = true};
+    roster_change(&catalogue, (struct copy_change){COPY_NAME_HEIR, id, .member = 2});
+    assert_int_equal(
+        roster_apply(&catalogue, (struct meta_command){META_START_MOVE, .move = {id, wanted}}),
+        META_OK);
+    roster_change(&catalogue, (struct copy_change){COPY_YIELD, id, .member = 2});
+    expect("ILIN");
+    roster_catch_up(&catalogue, id);
+    expect("-IIL");
+    assert_true(placement()->is_pinned);
+    assert_int_equal(catalogue.moves.count, 0);
+}
+
 /* With one copy behind, the move's new one then counts towards the floor. */
 static void move_while_two_are_in_sync(void)
 {
@@ -408,6 +423,7 @@ int main(void)
         CASE(a_floor_does_not_count_on_copies_that_are_still_filling),
         CASE(a_count_that_cannot_be_met_is_refused_and_a_lower_one_drops_the_worst),
         CASE(a_move_drops_the_old_copy_only_when_the_new_one_leads),
+        CASE(a_move_by_hand_ends_with_its_target_leading_whoever_led_meanwhile),
         CASE(a_move_keeps_the_old_copy_if_only_the_new_one_would_have_all),
         CASE(an_abort_keeps_the_new_copy_if_only_the_old_one_would_have_all),
         CASE(a_version_needs_every_member_and_is_never_taken_back),
