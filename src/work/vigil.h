@@ -1,6 +1,6 @@
 /* vigil.h: when the event loop should poll, and not sleep. A client that sends one message after
  * another makes it wake twice for each, which takes about as long as a fast disk's write. Nobody
- * else gains from polling, so it must last only while there is such a client. */
+ * else gains much from polling, so it must last only while there is such a client. */
 #ifndef LEAT_WORK_VIGIL_H
 #define LEAT_WORK_VIGIL_H
 #include <stdbool.h>
