@@ -347,7 +347,8 @@ TEST(a_move_by_hand_ends_with_its_target_leading_whoever_led_meanwhile)
     struct placement wanted = {.target = 4, .move_id = 7, .is_pinned = true};
     roster_change(&catalogue, (struct copy_change){COPY_NAME_HEIR, id, .member = 2});
     assert_int_equal(
-        roster_apply(&catalogue, (struct meta_command){META_START_MOVE, .move = {id, wanted}}),
+        roster_apply(&catalogue,
+                     (struct meta_command){META_START_MOVE, .move = {id, .placement = wanted}}),
         META_OK);
     roster_change(&catalogue, (struct copy_change){COPY_YIELD, id, .member = 2});
     expect("ILIN");
