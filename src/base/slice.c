@@ -98,3 +98,9 @@ void slice_free(struct slice owner)
 {
     free((char *)owner.data);
 }
+
+bool slice_to_bounded(struct slice text, int64_t max, int64_t *number)
+{
+    return text.size && is_ascii_digit(text.data[0]) && slice_to_int64(text, number) &&
+           *number <= max;
+}

@@ -68,6 +68,8 @@ bool slice_has_only(struct slice slice, const char *marks);
 struct slice slice_trim(struct slice slice);
 /* A decimal integer with an optional sign. False for anything else, or on overflow. */
 bool slice_to_int64(struct slice text, int64_t *value);
+/* The same without a sign, and up to `max`. */
+bool slice_to_bounded(struct slice text, int64_t max, int64_t *number);
 /* A terminated copy, which the caller frees. */
 char *slice_duplicate(struct slice slice);
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "base/slice.h"
-#include "net/network.h"
+#include "net/ip_range.h"
 
 union socket_address {
     struct sockaddr any;
@@ -16,7 +16,7 @@ union socket_address {
 static bool is_port(const char *text)
 {
     int64_t port = 0;
-    return is_ascii_digit(text[0]) && slice_to_int64(slice_of(text), &port) && port <= UINT16_MAX;
+    return slice_to_bounded(slice_of(text), UINT16_MAX, &port);
 }
 
 bool address_split(const char *text, struct slice *host, const char **port, struct error *error)
@@ -75,7 +75,7 @@ static void put_ip(const union socket_address *address, char text[static ADDRESS
     if (address->any.sa_family != AF_INET6)
         inet_ntop(AF_INET, &address->v4.sin_addr, text, ADDRESS_IP_TEXT_MAX);
     else if (IN6_IS_ADDR_V4MAPPED(v6))
-        inet_ntop(AF_INET, v6->s6_addr + NETWORK_IPV4_OFFSET, text, ADDRESS_IP_TEXT_MAX);
+        inet_ntop(AF_INET, v6->s6_addr + IP_V4_OFFSET, text, ADDRESS_IP_TEXT_MAX);
     else
         inet_ntop(AF_INET6, v6, text, ADDRESS_IP_TEXT_MAX);
 }

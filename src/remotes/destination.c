@@ -4,7 +4,7 @@
 
 #include "base/macros.h"
 #include "net/address.h"
-#include "net/network.h"
+#include "net/ip_range.h"
 
 #define SCHEME "https://"
 #define DEFAULT_PORT 443
@@ -40,7 +40,7 @@ static bool take_host(struct slice *authority, struct destination *destination, 
     *authority = slice_after(*authority, taken);
     for (size_t i = 0; i < host.size; i++)
         destination->host[i] = ascii_lower(host.data[i]);
-    return !*is_bracketed || network_parse_address(AF_INET6, host, &address);
+    return !*is_bracketed || ip_parse(AF_INET6, host, &address);
 }
 
 bool destination_parse(struct slice text, struct destination *destination, struct buffer *url,
@@ -99,8 +99,8 @@ bool destination_check(const struct destination_rules *rules, const struct desti
 
 static bool is_within(const struct in6_addr *address, const char *text)
 {
-    struct network network;
-    return network_parse(slice_of(text), &network) && network_holds(&network, address);
+    struct ip_range range;
+    return ip_range_parse(slice_of(text), &range) && ip_range_holds(&range, address);
 }
 
 bool destination_admits(const void *rules, const struct sockaddr *socket_address)
@@ -109,7 +109,7 @@ bool destination_admits(const void *rules, const struct sockaddr *socket_address
     struct sockaddr_in four;
     struct sockaddr_in6 six = {0};
     if (socket_address->sa_family == AF_INET)
-        six.sin6_addr = network_map_ipv4(
+        six.sin6_addr = ip_map_v4(
             &((struct sockaddr_in *)memcpy(&four, socket_address, sizeof four))->sin_addr);
     else if (socket_address->sa_family == AF_INET6)
         memcpy(&six, socket_address, sizeof six);
@@ -117,7 +117,7 @@ bool destination_admits(const void *rules, const struct sockaddr *socket_address
         return false;
     struct in6_addr address = six.sin6_addr;
     if (is_within(&address, "64:ff9b::/96") || is_within(&address, "64:ff9b:1::/48"))
-        address = network_map_ipv4(six.sin6_addr.s6_addr + NETWORK_IPV4_OFFSET);
+        address = ip_map_v4(six.sin6_addr.s6_addr + IP_V4_OFFSET);
     for (size_t i = 0; i < exempt->count; i++) {
         if (is_within(&address, exempt->items[i]))
             return true;

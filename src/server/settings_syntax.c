@@ -2,7 +2,7 @@
 
 #include <limits.h>
 
-#include "net/network.h"
+#include "net/ip_range.h"
 #include "server/settings.h"
 
 #define HOST_SIZE_MAX 253
@@ -14,16 +14,10 @@ static bool is_word(struct slice text, size_t size_max, const char *others)
     return text.size > 0 && text.size <= size_max && slice_has_only(text, others);
 }
 
-static bool parse_bounded(struct slice text, int64_t max, int64_t *number)
-{
-    return text.size && is_ascii_digit(text.data[0]) && slice_to_int64(text, number) &&
-           *number <= max;
-}
-
 static bool is_ipv6_address(struct slice text)
 {
     struct in6_addr address;
-    return network_parse_address(AF_INET6, text, &address);
+    return ip_parse(AF_INET6, text, &address);
 }
 
 static bool is_host(struct slice host)
@@ -41,7 +35,7 @@ bool settings_address_parse(struct slice text, struct settings_address *address)
         return false;
     struct slice host = slice_prefix(text, (size_t)(colon - text.data));
     int64_t port;
-    if (!parse_bounded(slice_after(text, host.size + 1), UINT16_MAX, &port))
+    if (!slice_to_bounded(slice_after(text, host.size + 1), UINT16_MAX, &port))
         return false;
     *address = (struct settings_address){host, (uint16_t)port};
     return host.size == 0 || is_host(host);
@@ -96,8 +90,8 @@ const char *settings_vet_metric_prefix(struct slice text)
 
 const char *settings_vet_network(struct slice text)
 {
-    struct network network;
-    return network_parse(text, &network) ? NULL : "a network in CIDR form, such as 10.0.0.0/8";
+    struct ip_range range;
+    return ip_range_parse(text, &range) ? NULL : "a network in CIDR form, such as 10.0.0.0/8";
 }
 
 const char *settings_vet_node_id(struct slice text)
@@ -121,7 +115,7 @@ const char *settings_vet_peer(struct slice text)
 const char *settings_vet_port(struct slice text)
 {
     int64_t port;
-    return parse_bounded(text, UINT16_MAX, &port) && port > 0 ? NULL : "a port from 1 to 65535";
+    return slice_to_bounded(text, UINT16_MAX, &port) && port > 0 ? NULL : "a port from 1 to 65535";
 }
 
 const char *settings_vet_rack(struct slice text)
