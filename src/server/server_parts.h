@@ -35,10 +35,8 @@ struct server {
     struct http_server *api_port; /* Each is NULL once it has closed. */
     struct http_server *metrics_port;
     size_t connections_max;
-    struct {
-        uint64_t bytes;
-        uint64_t ms;
-    } trim; /* The broker's reserved_bytes, and the time, when memory was last given back. */
+    uint64_t bytes_at_burst_end;
+    uint64_t trim_ms; /* When memory was last given back. */
 
     uv_prepare_t before_waiting;
     uv_timer_t alarm;

@@ -27,13 +27,15 @@ void server_wake_at(struct server *server, uint64_t deadline_ms)
 static void give_memory_back(struct server *server)
 {
     const struct broker *broker = &server->node.broker;
-    uint64_t written = broker->reserved_bytes - server->trim.bytes;
     uint64_t now_ms = uv_now(&server->loop);
-    bool has_burst_ended = written >= BURST_BYTES && journal_buffer_is_shrunk(&broker->journal);
-    if (!has_burst_ended && (written == 0 || now_ms - server->trim.ms < TRIM_PERIOD_MS))
+    if (journal_buffer_is_shrunk(&broker->journal)) {
+        if (broker->reserved_bytes - server->bytes_at_burst_end < BURST_BYTES)
+            return;
+        server->bytes_at_burst_end = broker->reserved_bytes;
+    } else if (now_ms - server->trim_ms < TRIM_PERIOD_MS) {
         return;
-    server->trim.bytes = broker->reserved_bytes;
-    server->trim.ms = now_ms;
+    }
+    server->trim_ms = now_ms;
     (void)malloc_trim(0);
 }
 
