@@ -1,8 +1,5 @@
 #include "backup/folder.h"
 
-#include <errno.h>
-#include <sys/stat.h>
-
 #include "backup/contents.h"
 #include "base/memory.h"
 #include "format/codec.h"
@@ -113,23 +110,19 @@ static bool take_lock(struct folder *folder, struct error *error)
            error_set(error, "another leat backup is writing to %s", folder->path);
 }
 
-void folder_init(struct folder *folder, const char *path)
+void folder_init(struct folder *folder, struct fs *fs, const char *path)
 {
     /* Damage is named by those who meet it. */
     *folder = (struct folder){path,
                               {log_nothing},
-                              .disk.logger = &folder->logger,
+                              .disk = {.fs = fs, .logger = &folder->logger},
                               .partitions.compare = partition_id_compare};
 }
 
 bool folder_open_for_reading(struct folder *folder, struct error *error)
 {
     struct inside inside;
-    struct stat status;
-    if (stat(folder->path, &status) != 0)
-        return error_set_system(error, errno, "cannot open the backup %s", folder->path);
-    folder->disk.fs = fs_posix_open(folder->path, error);
-    if (!folder->disk.fs || !look_inside(folder, &inside, error))
+    if (!look_inside(folder, &inside, error))
         return false;
     return inside.has_contents ? load(folder, CONTENTS, error)
                                : error_set(error,
@@ -141,8 +134,7 @@ bool folder_open_for_reading(struct folder *folder, struct error *error)
 bool folder_open_for_writing(struct folder *folder, struct error *error)
 {
     struct inside inside;
-    folder->disk.fs = fs_posix_open(folder->path, error);
-    if (!folder->disk.fs || !look_inside(folder, &inside, error))
+    if (!look_inside(folder, &inside, error))
         return false;
     if (inside.has_any && !inside.has_contents && !inside.has_lock)
         return error_set(error, "%s is not empty, and is no backup", folder->path);
@@ -162,8 +154,6 @@ void folder_close(struct folder *folder)
     buffer_free(&folder->metadata);
     if (folder->is_locked)
         disk_close(&folder->disk, &folder->lock);
-    if (folder->disk.fs)
-        fs_posix_close(folder->disk.fs);
 }
 
 static bool names_pack(const struct folder *folder, const struct segment_id *id, uint64_t serial)

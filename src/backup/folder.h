@@ -30,7 +30,8 @@ struct folder {
     struct sorted_set partitions;
 };
 
-void folder_init(struct folder *folder, const char *path);
+/* `fs` has it at its root, and outlives it. `path` only names it in errors. */
+void folder_init(struct folder *folder, struct fs *fs, const char *path);
 /* Reads its contents. Call folder_close afterwards in any case. */
 bool folder_open_for_reading(struct folder *folder, struct error *error);
 /* The same, but it may be new, and has the pieces that an interrupted run saved. */

@@ -4,7 +4,6 @@
 #include <time.h>
 #include <zstd.h>
 
-#include "auth/secrets.h"
 #include "base/invariant.h"
 #include "base/memory.h"
 #include "work/libcurl.h"
@@ -15,11 +14,13 @@
 #define EXPIRY_FIELD "Expire date:"
 
 struct https_client {
+    struct https carrier;
+    uv_loop_t *loop;
     address_judge *judge;
     const void *context;
     uv_async_t bell;
     uv_thread_t thread;
-    CURLM *multi;
+    CURLM *multi;        /* NULL until the first call. */
     size_t open_count;   /* The loop's. */
     struct list running; /* The thread's, as is the next. */
     ZSTD_CCtx *compressor;
@@ -29,26 +30,6 @@ struct https_client {
     struct list sent;
     struct list ended;
 };
-
-void https_call_free(struct https_call *call)
-{
-    secret_buffer_free(&call->headers);
-    struct buffer *buffers[] = {&call->url, &call->body, &call->ca_pem, &call->answer,
-                                &call->answer_headers};
-    for (size_t i = 0; i < COUNT_OF(buffers); i++)
-        buffer_free(buffers[i]);
-    free(call);
-}
-
-struct slice https_header(const struct https_call *call, const char *name)
-{
-    for (struct slice rest = buffer_slice(&call->answer_headers); rest.size;) {
-        struct slice line = slice_cut(&rest, '\n');
-        if (slice_equal_folded(slice_cut(&line, ':'), slice_of(name)))
-            return slice_trim(slice_cut(&line, '\r'));
-    }
-    return (struct slice){0};
-}
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): libcurl's signature */
 static size_t on_body(char *bytes, UNUSED size_t one, size_t size, void *context)
@@ -245,29 +226,60 @@ static void on_bell(uv_async_t *bell)
     }
 }
 
-struct https_client *https_client_open(uv_loop_t *loop, address_judge *judge, const void *context)
+static void start_thread(struct https_client *client)
 {
-    struct https_client *client = NEW(struct https_client);
-    client->judge = judge;
-    client->context = context;
-    list_init(&client->running);
-    list_init(&client->sent);
-    list_init(&client->ended);
     libcurl_start();
     client->multi = curl_multi_init();
     client->compressor = ZSTD_createCCtx();
     client->bell.data = client;
     INVARIANT(client->multi && client->compressor && uv_mutex_init(&client->mutex) == 0 &&
-              uv_async_init(loop, &client->bell, on_bell) == 0);
+              uv_async_init(client->loop, &client->bell, on_bell) == 0);
     curl_multi_setopt(client->multi, CURLMOPT_MAXCONNECTS, KEPT_CONNECTIONS);
     INVARIANT(uv_thread_create(&client->thread, run, client) == 0);
+}
+
+static void send_call(struct https *https, struct https_call *call)
+{
+    struct https_client *client = CONTAINER_OF(https, struct https_client, carrier);
+    if (!client->multi)
+        start_thread(client);
+    call->client = client;
+    client->open_count++;
+    uv_mutex_lock(&client->mutex);
+    list_append(&client->sent, &call->link);
+    uv_mutex_unlock(&client->mutex);
+    curl_multi_wakeup(client->multi);
+}
+
+static void cancel_call(struct https *https, struct https_call *call)
+{
+    atomic_store(&call->is_cancelled, true);
+    curl_multi_wakeup(CONTAINER_OF(https, struct https_client, carrier)->multi);
+}
+
+struct https_client *https_client_open(uv_loop_t *loop, address_judge *judge, const void *context)
+{
+    struct https_client *client = NEW(struct https_client);
+    client->carrier = (struct https){send_call, cancel_call};
+    client->loop = loop;
+    client->judge = judge;
+    client->context = context;
+    list_init(&client->running);
+    list_init(&client->sent);
+    list_init(&client->ended);
     return client;
+}
+
+struct https *https_client_carrier(struct https_client *client)
+{
+    return &client->carrier;
 }
 
 void https_client_abort(struct https_client *client)
 {
     atomic_store(&client->is_aborted, true);
-    curl_multi_wakeup(client->multi);
+    if (client->multi)
+        curl_multi_wakeup(client->multi);
 }
 
 bool https_client_is_idle(const struct https_client *client)
@@ -282,6 +294,10 @@ static void on_closed(uv_handle_t *bell)
 
 void https_client_close(struct https_client *client)
 {
+    if (!client->multi) {
+        free(client);
+        return;
+    }
     atomic_store(&client->is_closing, true);
     curl_multi_wakeup(client->multi);
     uv_thread_join(&client->thread);
@@ -289,20 +305,4 @@ void https_client_close(struct https_client *client)
     ZSTD_freeCCtx(client->compressor);
     uv_mutex_destroy(&client->mutex);
     uv_close((uv_handle_t *)&client->bell, on_closed);
-}
-
-void https_send(struct https_client *client, struct https_call *call)
-{
-    call->client = client;
-    client->open_count++;
-    uv_mutex_lock(&client->mutex);
-    list_append(&client->sent, &call->link);
-    uv_mutex_unlock(&client->mutex);
-    curl_multi_wakeup(client->multi);
-}
-
-void https_cancel(struct https_call *call)
-{
-    atomic_store(&call->is_cancelled, true);
-    curl_multi_wakeup(call->client->multi);
 }

@@ -2,7 +2,7 @@
 #ifndef LEAT_REMOTES_CONDITION_H
 #define LEAT_REMOTES_CONDITION_H
 #include "base/slice.h"
-#include "net/https_client.h"
+#include "net/https.h"
 
 /* Worst first, up to CONDITION_RUNNING. Only a check has those after it. */
 enum condition {

@@ -30,8 +30,9 @@ void lane_let_go(struct export_lane *lane, bool at_once)
     if (lane->flight && !at_once)
         return;
     if (lane->flight) {
+        struct https *https = lane->export->remotes->https;
         lane->flight->lane = NULL;
-        https_cancel(lane->flight->call);
+        https->cancel(https, lane->flight->call);
         lane->flight = NULL;
     }
     end_shipment(lane, false);

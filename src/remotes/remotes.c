@@ -32,12 +32,9 @@ void remotes_follow(struct remotes *remotes)
     exports_follow(remotes);
 }
 
-bool remotes_stop(struct remotes *remotes)
+void remotes_stop(struct remotes *remotes)
 {
-    if (remotes->client && !remotes->is_stopping)
-        https_client_abort(remotes->client);
     remotes->is_stopping = true;
-    return !remotes->client || https_client_is_idle(remotes->client);
 }
 
 void remotes_close(struct remotes *remotes)
@@ -45,7 +42,4 @@ void remotes_close(struct remotes *remotes)
     exports_free(remotes);
     sites_free(remotes);
     timers_free(&remotes->timers);
-    if (remotes->client)
-        https_client_close(remotes->client);
-    remotes->client = NULL;
 }

@@ -17,13 +17,12 @@ struct remotes_options {
 
 /* The caller fills in the fields down to `vault`, and they outlive it. */
 struct remotes {
-    uv_loop_t *loop;
+    struct https *https;
     struct broker *broker;
     struct cluster *cluster;
     struct remotes_options options;
     struct vault vault;
 
-    struct https_client *client; /* NULL until it is needed. */
     ARRAY(struct site *) sites;
     ARRAY(struct export *) exports;
     struct timers timers;
@@ -36,9 +35,9 @@ struct remotes {
 uint64_t remotes_poll(struct remotes *remotes);
 /* Takes in what has changed in the catalogue, as each poll does. */
 void remotes_follow(struct remotes *remotes);
-/* Calls off all requests. Returns whether none is open any more. */
-bool remotes_stop(struct remotes *remotes);
-/* After that. The loop must run once more. */
+/* It begins nothing new from now on. */
+void remotes_stop(struct remotes *remotes);
+/* After that, once no request is open any more. */
 void remotes_close(struct remotes *remotes);
 
 #endif

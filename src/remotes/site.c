@@ -115,14 +115,9 @@ struct https_call *site_request(const struct site *site, bool logs_in, const cha
 
 void site_send(struct site *site, struct https_call *call)
 {
-    struct remotes *remotes = site->remotes;
-    if (!remotes->client)
-        remotes->client =
-            https_client_open(remotes->loop, destination_admits, &remotes->options.rules);
-    if (remotes->is_stopping)
-        https_client_abort(remotes->client);
+    struct https *https = site->remotes->https;
     site->in_flight++;
-    https_send(remotes->client, call);
+    https->send(https, call);
 }
 
 void site_take_back(struct site *site, enum condition result)

@@ -108,8 +108,11 @@ static void run(struct server *server)
                                &server->node.catalogue.users, &server->error);
     options.own_hosts = buffer_slice(&server->security.own_hosts);
     server->root_admin = (struct root_admin){settings, host, executor, .node = &server->node};
-    server->remotes = (struct remotes){&server->loop, &server->node.broker, &server->node.cluster,
-                                       .options = options_for_remotes(settings)};
+    server->https =
+        https_client_open(&server->loop, destination_admits, &server->remotes.options.rules);
+    server->remotes =
+        (struct remotes){https_client_carrier(server->https), &server->node.broker,
+                         &server->node.cluster, .options = options_for_remotes(settings)};
     vault_init(&server->remotes.vault, settings->security.cluster_secret,
                settings->security.cluster_secret_previous);
     server->api = (struct api){

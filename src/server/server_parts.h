@@ -3,6 +3,7 @@
 #define LEAT_SERVER_SERVER_PARTS_H
 #include "api/api.h"
 #include "net/http_server.h"
+#include "net/https_client.h"
 #include "remotes/remotes.h"
 #include "server/cluster_port.h"
 #include "server/live_settings.h"
@@ -30,6 +31,7 @@ struct server {
     struct cluster_port cluster;
     struct security security;
     struct root_admin root_admin;
+    struct https_client *https;
     struct remotes remotes;
     struct api api;
     struct http_server *api_port; /* Each is NULL once it has closed. */

@@ -24,7 +24,8 @@ void server_begin_stop(struct server *server, uint64_t grace_ms)
         return;
     api_stop(&server->api);
     server->stop_ms = host_steady_ms(&server->system.host);
-    (void)remotes_stop(&server->remotes);
+    remotes_stop(&server->remotes);
+    https_client_abort(server->https);
     if (server->recovered) {
         node_leave(&server->node);
         store_expect_stop(&server->node.store, grace_ms);
@@ -57,6 +58,7 @@ void server_finish(struct server *server)
         http_server_close(server->metrics_port, 0, forget_port, &server->metrics_port);
     workers_close(&server->workers);
     remotes_close(&server->remotes);
+    https_client_close(server->https);
     uv_close((uv_handle_t *)&server->before_waiting, NULL);
     uv_close((uv_handle_t *)&server->alarm, NULL);
     for (size_t i = 0; i < COUNT_OF(server->signals); i++)
@@ -69,7 +71,7 @@ static bool has_drained(struct server *server)
     return server->api.phase == API_STOPPING && !server->api_port && !api_is_busy(&server->api) &&
            !awaits_detached(server) && !server->root_admin.is_busy && !server->live.is_reading &&
            security_stop(&server->security) && has_handed_over(server) &&
-           remotes_stop(&server->remotes);
+           https_client_is_idle(server->https);
 }
 
 bool server_poll_stop(struct server *server)

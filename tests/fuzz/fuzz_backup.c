@@ -9,7 +9,7 @@
 static bool rewrite(struct slice payload, struct buffer *out)
 {
     struct folder folder;
-    folder_init(&folder, "");
+    folder_init(&folder, NULL, "");
     bool ok = contents_parse(&folder, payload);
     if (ok)
         contents_put(out, &folder, buffer_slice(&folder.metadata));

@@ -41,7 +41,8 @@ TEST(a_call_times_out_without_waiting_for_its_lookup)
     struct https_call *call = NEW(struct https_call);
     *call = (struct https_call){note_outcome, &outcome, .timeout_ms = 200};
     buffer_put_text(&call->url, "https://silent.invalid/");
-    https_send(client, call);
+    struct https *https = https_client_carrier(client);
+    https->send(https, call);
     while (!https_client_is_idle(client))
         uv_run(&loop, UV_RUN_ONCE);
     bool has_waited = atomic_load(&has_answered);

@@ -1,12 +1,6 @@
 #include "cli/commands/backup/transfer.h"
 
-#include <inttypes.h>
-
 #include "base/duration.h"
-#include "cli/render/render.h"
-#include "cli/terminal/interrupt.h"
-#include "cli/terminal/monotonic.h"
-#include "cli/terminal/progress.h"
 #include "model/topic_config.h"
 
 #define PATIENCE_NS (60 * NS_PER_S)
@@ -28,13 +22,24 @@ void transfer_add_partition(struct transfer_run *run, struct partition_id id)
     call_add_number(&run->call, "partition", id.index);
 }
 
+int64_t transfer_now_ns(const struct transfer_run *run)
+{
+    return run->line->now_ns(run->line);
+}
+
+bool transfer_sleep(const struct transfer_run *run, int64_t ms)
+{
+    return run->line->sleep_until(run->line, transfer_now_ns(run) + ms * NS_PER_MS);
+}
+
 bool transfer_send(struct transfer_run *run, struct error *error)
 {
-    int64_t until_ns = monotonic_ns() + PATIENCE_NS;
-    for (int64_t pause_ms = 0; !client_send(run->client, &run->call, error);) {
+    struct line *line = run->line;
+    int64_t until_ns = transfer_now_ns(run) + PATIENCE_NS;
+    for (int64_t pause_ms = 0; !line->send(line, &run->call, error);) {
         /* A server that was never reached is more likely a wrong address. */
-        if (!run->has_reached || !call_may_retry(&run->call) || monotonic_ns() > until_ns ||
-            !interrupt_sleep(client_back_off(run->client, &run->call, error, &pause_ms)))
+        if (!run->has_reached || !call_may_retry(&run->call) || transfer_now_ns(run) > until_ns ||
+            !transfer_sleep(run, line->back_off(line, &run->call, error, &pause_ms)))
             return false;
     }
     run->has_reached = true;
@@ -46,8 +51,5 @@ void transfer_count(struct transfer_run *run, struct slice batches)
     run->bytes += batches.size;
     for (; batches.size; batches = slice_after(batches, batch_header_of(batches.data).size))
         run->messages += batch_is_void(batches.data) ? 0 : batch_header_of(batches.data).count;
-    struct buffer size = {0};
-    render_size(&size, run->bytes);
-    progress_show("%s %" PRIu64 " messages, %s", run->verb, run->messages, buffer_text(&size));
-    buffer_free(&size);
+    run->line->show_progress(run->line, run->messages, run->bytes);
 }

@@ -1,13 +1,12 @@
 /* transfer.h: what `backup` and `restore` share: requests that outlast a failover, and progress. */
 #ifndef LEAT_CLI_COMMANDS_BACKUP_TRANSFER_H
 #define LEAT_CLI_COMMANDS_BACKUP_TRANSFER_H
-#include "cli/client/client.h"
+#include "cli/commands/backup/line.h"
 #include "format/batch.h"
 
-/* Start with the first two fields, and free its call at the end. */
+/* Start with the first field, and free its call at the end. */
 struct transfer_run {
-    struct client *client;
-    const char *verb; /* For the progress on a terminal. */
+    struct line *line;
     struct client_call call;
     bool has_reached;
     uint64_t bytes;
@@ -21,4 +20,7 @@ void transfer_add_partition(struct transfer_run *run, struct partition_id id);
 /* After a passing failure it tries again, for up to a minute. */
 bool transfer_send(struct transfer_run *run, struct error *error);
 void transfer_count(struct transfer_run *run, struct slice batches);
+int64_t transfer_now_ns(const struct transfer_run *run);
+/* False if the work must end. */
+bool transfer_sleep(const struct transfer_run *run, int64_t ms);
 #endif
