@@ -12,7 +12,7 @@ enum login_kind { LOGIN_NONE, LOGIN_PASSWORD, LOGIN_TOKEN, LOGIN_JWT, LOGIN_CERT
 struct login {
     enum login_kind kind;
     uint64_t user_id;
-    /* The user's count of password changes, the token's id, or the fingerprint of a JWT's key. */
+    /* The print of the user's password, the token's id, or the fingerprint of a JWT's key. */
     uint64_t basis;
     uint64_t expires_at_ms; /* Unix time, or 0. */
 };

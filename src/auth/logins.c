@@ -77,10 +77,9 @@ bool logins_resolve(const struct logins *logins, const struct login *login, stru
     const struct user *user = users_get(logins->users, login->user_id);
     const struct token *token =
         login->kind == LOGIN_TOKEN ? users_token(logins->users, login->basis) : NULL;
-    bool holds =
-        login->kind == LOGIN_CERTIFICATE || token ||
-        (login->kind == LOGIN_PASSWORD && user && login->basis == user->password_changes) ||
-        (login->kind == LOGIN_JWT && issuer_has_key(&logins->issuer, login->basis));
+    bool holds = login->kind == LOGIN_CERTIFICATE || token ||
+                 (login->kind == LOGIN_PASSWORD && user && login->basis == user->password_print) ||
+                 (login->kind == LOGIN_JWT && issuer_has_key(&logins->issuer, login->basis));
     if (!user || !holds ||
         (login->expires_at_ms && host_wall_ms(logins->host) >= login->expires_at_ms)) {
         *caller = (struct caller){0};

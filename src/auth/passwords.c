@@ -12,7 +12,7 @@
 
 /* What is known of one password of a user. */
 struct verdicts {
-    uint64_t password_changes;
+    uint64_t password_print;
     bool knows_right;
     struct digest right;
     size_t wrong_count; /* Ever; the oldest are overwritten. */
@@ -89,8 +89,8 @@ static struct memory *memory_of(struct passwords *passwords, const struct user *
         list_init(&memory->checks);
         sorted_set_put(&passwords->memories, &memory->user_id, memory);
     }
-    if (memory->verdicts.password_changes != user->password_changes) {
-        memory->verdicts = (struct verdicts){.password_changes = user->password_changes};
+    if (memory->verdicts.password_print != user->password_print) {
+        memory->verdicts = (struct verdicts){.password_print = user->password_print};
         orphan_checks(memory);
     }
     return memory;
@@ -199,7 +199,7 @@ void passwords_check(struct passwords *passwords, const struct user *user, struc
 {
     struct memory *memory = memory_of(passwords, user);
     struct verdicts *verdicts = &memory->verdicts;
-    struct login login = {LOGIN_PASSWORD, user->config.id, user->password_changes, 0};
+    struct login login = {LOGIN_PASSWORD, user->config.id, user->password_print, 0};
     password = slice_prefix(password, PASSWORD_BYTES_MAX + 1);
     struct digest digest = digest_of(password);
     uint64_t now_ns = host_steady_ns(passwords->host);

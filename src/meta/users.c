@@ -1,6 +1,7 @@
 #include "meta/users.h"
 
 #include "base/memory.h"
+#include "base/mix.h"
 #include "model/name.h"
 
 static int compare_name(const void *name, const void *user)
@@ -100,12 +101,20 @@ bool users_check(const struct users *users, const struct meta_command *command,
                        "token not found");
 }
 
+static uint64_t print_of(struct slice hash)
+{
+    uint64_t print = 0;
+    for (size_t i = 0; i < hash.size; i++)
+        print = mix_bits(print ^ (unsigned char)hash.data[i]);
+    return print;
+}
+
 static void update_user(struct user *user, const struct user_config *config, uint32_t mask)
 {
     user->config.updated_at_ms = config->updated_at_ms;
     if (mask & META_PASSWORD) {
         slice_replace(&user->config.password_hash, config->password_hash);
-        user->password_changes++;
+        user->password_print = print_of(config->password_hash);
     }
     if (mask & META_GRANTS)
         slice_replace(&user->config.grants, config->grants);

@@ -16,7 +16,7 @@ struct token {
 
 struct user {
     struct user_config config;    /* It owns the slices. */
-    uint64_t password_changes;    /* Since this process read it. */
+    uint64_t password_print;      /* Of its salted hash, so a snapshot gives the same. */
     ARRAY(struct token *) tokens; /* Oldest first. */
 };
 

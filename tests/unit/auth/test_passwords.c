@@ -63,7 +63,7 @@ static void set_password(struct rig *rig, size_t user, unsigned number)
                                        crypto_pwhash_OPSLIMIT_MIN, crypto_pwhash_MEMLIMIT_MIN),
                      0);
     rig->users[user].config.password_hash = slice_of(rig->stored[user].text);
-    rig->users[user].password_changes++;
+    rig->users[user].password_print++;
 }
 
 static void rig_open(struct rig *rig, size_t user_count)
@@ -274,7 +274,7 @@ PROPERTY(overlapping_attempts_are_judged_by_the_password_at_their_start)
             passwords_forget(&rig.passwords, rig.users[user].config.id);
         if (prng_one_in(prng, 8))
             set_password(&rig, user, current[user] = (unsigned)prng_below(prng, 3));
-        tries[i].basis = rig.users[user].password_changes;
+        tries[i].basis = rig.users[user].password_print;
         tries[i].is_right = number == current[user];
         start(&rig, user, number, &tries[i].probe);
     }

@@ -220,18 +220,25 @@ TEST(an_expired_token_makes_room_for_a_new_one)
     catalogue_free(&catalogue);
 }
 
-/* Logins rest on this count. */
-TEST(only_a_new_password_counts_as_a_change_of_password)
+/* Logins rest on the print. A node that installs a snapshot sees the user made, and no change. */
+TEST(a_passwords_print_follows_its_hash_alone)
 {
     struct catalogue catalogue;
     catalogue_init(&catalogue);
     assert_int_equal(create(&catalogue, 1, false), META_OK);
     const struct user *user = users_get(&catalogue.users, 1);
     for (uint32_t mask = 0; mask < 8; mask++) {
-        uint64_t before = user->password_changes;
-        apply(&catalogue, &(struct meta_command){META_UPDATE_USER, .mask = mask, .user.id = 1});
-        assert_int_equal(user->password_changes - before, (mask & META_PASSWORD) != 0);
+        uint64_t before = user->password_print;
+        char hash = (char)('a' + mask);
+        apply(&catalogue, &(struct meta_command){META_UPDATE_USER, .mask = mask,
+                                                 .user = {.id = 1, .password_hash = {&hash, 1}}});
+        assert_int_equal(user->password_print != before, (mask & META_PASSWORD) != 0);
     }
+    struct catalogue installed;
+    catalogue_init(&installed);
+    apply(&installed, &(struct meta_command){META_CREATE_USER, .user = user->config});
+    assert_int_equal(users_get(&installed.users, 1)->password_print, user->password_print);
+    catalogue_free(&installed);
     catalogue_free(&catalogue);
 }
 
@@ -241,7 +248,7 @@ int main(void)
         PROPERTY_TEST(commands_and_snapshots_leave_what_the_model_has, 200),
         cmocka_unit_test(root_has_room_beside_the_most_users),
         cmocka_unit_test(an_expired_token_makes_room_for_a_new_one),
-        cmocka_unit_test(only_a_new_password_counts_as_a_change_of_password),
+        cmocka_unit_test(a_passwords_print_follows_its_hash_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
