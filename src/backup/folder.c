@@ -104,7 +104,9 @@ static bool take_lock(struct folder *folder, struct error *error)
 {
     struct disk *disk = &folder->disk;
     folder->is_locked = disk_open(disk, LOCK, FS_WRITE | FS_CREATE, &folder->lock);
-    if (!folder->is_locked || !disk_make_directory(disk, LAYOUT_TOPICS))
+    /* The lock marks the folder as a backup, so it must outlast a power cut before all else. */
+    if (!folder->is_locked || !disk_sync_directory(disk, LAYOUT_ROOT) ||
+        !disk_make_directory(disk, LAYOUT_TOPICS))
         return folder_fail(folder, error);
     return disk->fs->lock(disk->fs, folder->lock.handle) == 0 ||
            error_set(error, "another leat backup is writing to %s", folder->path);
