@@ -27,7 +27,7 @@ if(NOT LEAT_SANITIZE STREQUAL "thread")
     add_test(NAME queue_simulation COMMAND queue_simulation)
     set_tests_properties(queue_simulation PROPERTIES ENVIRONMENT LEAT_SIM_SEEDS=100)
 
-    file(GLOB cluster_simulation_sources CONFIGURE_DEPENDS sim/cluster/*.c)
+    file(GLOB_RECURSE cluster_simulation_sources CONFIGURE_DEPENDS sim/cluster/*.c)
     add_test_program(cluster_simulation ${cluster_simulation_sources} sim/machine.c sim/seeds.c)
     add_test(NAME cluster_simulation COMMAND cluster_simulation)
     set_tests_properties(cluster_simulation PROPERTIES ENVIRONMENT LEAT_SIM_SEEDS=5)

@@ -140,17 +140,24 @@ bool machine_boot(struct machine *machine)
     return up;
 }
 
-void machine_kill(struct machine *machine)
+void machine_doom(struct machine *machine)
 {
-    sim_disk_kill(machine->disk);
-    if (!machine->node)
-        return;
-    /* The rest touches no disk. It only gives the memory back, for the leak checker. */
+    if (!machine->dying)
+        sim_disk_kill(machine->disk);
     machine->dying = true;
     store_fail(&machine->node->store, &(struct error){0});
     ARRAY_EACH (open, &machine->jobs)
         open->job->done(open->job);
     machine->jobs.count = 0;
+}
+
+void machine_kill(struct machine *machine)
+{
+    if (!machine->node) {
+        sim_disk_kill(machine->disk);
+        return;
+    }
+    machine_doom(machine);
     node_free(machine->node);
     free(machine->node);
     machine->node = NULL;

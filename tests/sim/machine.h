@@ -44,6 +44,9 @@ void machine_free(struct machine *machine);
 bool machine_boot(struct machine *machine);
 /* Ends the process where it stands. */
 void machine_kill(struct machine *machine);
+/* The first half of that, for a node that is up. It touches no disk any more, and what it does from
+ * now on only gives the memory back, for the leak checker. */
+void machine_doom(struct machine *machine);
 /* Whether the node is up, and neither it nor its disk has given up. */
 bool machine_is_well(const struct machine *machine);
 

@@ -1,6 +1,9 @@
 #include "sim/cluster/audit.h"
 
 #include "meta/placement.h"
+#include "sim/cluster/api/backups.h"
+#include "sim/cluster/api/ocean.h"
+#include "sim/cluster/api/shop.h"
 #include "sim/cluster/clients.h"
 #include "sim/cluster/clocks.h"
 #include "sim/cluster/operator.h"
@@ -99,8 +102,8 @@ void audit_await_answers(struct world *world)
     EXPECT(world_run_until(world, has_all_answers, world, PATIENCE_MS), "a request is left open");
 }
 
-static struct partition *owned_partition(struct world *world, struct partition_id id,
-                                         struct site **owner)
+struct partition *audit_owned_partition(struct world *world, struct partition_id id,
+                                        struct site **owner)
 {
     const struct catalogue *catalogue =
         &world_pick(world, site_is_serving)->machine.node->catalogue;
@@ -113,7 +116,7 @@ static void read_topic(struct world *world, struct ledger_topic *topic)
 {
     for (struct partition_id id = {topic->id, 0}; id.index < PARTITIONS_MAX; id.index++) {
         struct site *owner;
-        const struct partition *partition = owned_partition(world, id, &owner);
+        const struct partition *partition = audit_owned_partition(world, id, &owner);
         uint64_t end = partition ? partition->log.high_watermark : 0;
         EXPECT(end >= topic->partitions[id.index].serials.count, "%u.%d/%u has lost its end",
                topic->family->name, topic->role, id.index);
@@ -128,7 +131,7 @@ static bool drain_topic(struct world *world, struct ledger_topic *topic)
     bool is_drained = true;
     for (struct partition_id id = {topic->id, 0}; id.index < PARTITIONS_MAX; id.index++) {
         struct site *owner;
-        const struct partition *partition = owned_partition(world, id, &owner);
+        const struct partition *partition = audit_owned_partition(world, id, &owner);
         if (!partition ||
             leases_frontier(&partition_share(partition)->leases) >= partition->log.high_watermark)
             continue;
@@ -236,6 +239,8 @@ static bool have_syncs_reported(void *world)
 static void end_faults(struct world *world)
 {
     world->board.stall_odds = world->board.lost_answer_odds = world->objects.fault_odds = 0;
+    if (world->ocean)
+        world->ocean->fault_odds = 0;
     clocks_agree(world);
     world_heal(world);
     EXPECT(world_run_until(world, have_syncs_reported, world, PATIENCE_MS),
@@ -260,11 +265,15 @@ void audit_and_end(struct world *world)
     /* Before the restart too, which would free whatever is stuck. */
     audit_convergence(world);
     audit_at_rest(world);
+    if (world->backups)
+        backups_audit(world);
     restart_all(world);
     audit_await_scrubs(world);
     audit_at_rest(world);
     if (world->queue)
         queue_audit(world);
+    if (world->shop)
+        shop_audit(world);
     ARRAY_EACH (family, &world->ledger.families) {
         if ((*family)->is_ended)
             continue;

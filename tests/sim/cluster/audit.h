@@ -14,10 +14,15 @@ struct world *world_with_single_sources(uint64_t seed);
 /* Ends every fault, and starts every node. */
 void world_heal(struct world *world);
 void audit_await_answers(struct world *world);
+/* NULL if there is none. The cluster must be at rest. */
+struct partition *audit_owned_partition(struct world *world, struct partition_id id,
+                                        struct site **owner);
 /* In convergence.c. Stops the clients, and waits until the cluster has nothing left to do. */
 void audit_convergence(struct world *world);
 /* NULL if they are as many as the topic asks for, in sync, and led. Else what is amiss. */
 const char *audit_copies_unrest(const struct copies *copies, const struct topic_config *topic);
+/* The same for all that a node has of any partition. */
+const char *audit_partitions_unrest(const struct node *node);
 /* In audit_balance.c. NULL, or what could be spread better. */
 const char *audit_imbalance(const struct catalogue *catalogue);
 /* In audit_copies.c. At rest, all copies of a partition must hold the same. */

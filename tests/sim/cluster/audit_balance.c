@@ -55,6 +55,8 @@ static const char *copies_imbalance(const struct catalogue *catalogue,
 static const char *single_imbalance(const struct catalogue *catalogue,
                                     const struct topic_entry *entry, uint32_t index)
 {
+    if (entry->placements.items[index].is_pinned)
+        return NULL;
     uint64_t owned = count_led(catalogue, entry->placements.items[index].owner, false);
     MEMBERS_EACH (other, catalogue) {
         if (count_led(catalogue, other->number, false) + 1 < owned &&

@@ -1,6 +1,7 @@
 /* clients.c: what the clients do when left to themselves. */
 #include "sim/cluster/clients.h"
 
+#include "sim/cluster/api/shop.h"
 #include "sim/cluster/operator.h"
 #include "sim/cluster/queue.h"
 #include "sim/cluster/seals.h"
@@ -79,7 +80,7 @@ static void act_on_families(struct site *site)
 
 void clients_act(struct world *world, struct site *site)
 {
-    void (*workloads[3])(struct site * site);
+    void (*workloads[4])(struct site * site);
     size_t count = 0;
     if (!site || site->is_stopping || world->open_requests >= REQUESTS_AT_ONCE)
         return;
@@ -87,6 +88,8 @@ void clients_act(struct world *world, struct site *site)
         workloads[count++] = queue_act;
     if (world->shelves)
         workloads[count++] = shelves_act;
+    if (world->shop)
+        workloads[count++] = shop_act;
     if (world->ledger.families.count || count == 0)
         workloads[count++] = act_on_families;
     workloads[count > 1 ? world_draw(world, count) : 0](site);

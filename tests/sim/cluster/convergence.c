@@ -3,6 +3,7 @@
 #include "broker/produce/ingress.h"
 #include "cluster/raft_log.h"
 #include "meta/placement.h"
+#include "sim/cluster/api/shop.h"
 #include "sim/cluster/audit.h"
 #include "sim/cluster/operator.h"
 #include "sim/cluster/shelves.h"
@@ -43,10 +44,24 @@ static const char *partition_unrest(const struct node *node, const struct partit
     if (partition->log.high_watermark < partition->log.next_offset)
         return "a write is not synced";
     ARRAY_EACH (cursor, &partition->linked_cursors) {
-        if (cursor_next_plan(*cursor) && (*cursor)->written.offset < partition->log.next_offset)
+        if (!(*cursor)->link->paused && cursor_next_plan(*cursor) &&
+            (*cursor)->written.offset < partition->log.next_offset)
             return "a link is behind";
     }
     return NULL;
+}
+
+const char *audit_partitions_unrest(const struct node *node)
+{
+    const char *unrest = NULL;
+    ARRAY_EACH (member, &node->broker.topics.members) {
+        const struct topic *topic = *member;
+        if (!topic->config && !topic->is_ingress)
+            return "a deleted topic is left";
+        for (size_t i = 0; topic->config && !unrest && i < topic->partitions.count; i++)
+            unrest = partition_unrest(node, topic->partitions.items[i]);
+    }
+    return unrest;
 }
 
 static const char *node_unrest(const struct site *site, const struct node *leader)
@@ -63,14 +78,7 @@ static const char *node_unrest(const struct site *site, const struct node *leade
         if (!cluster_can_reach(&node->cluster, member->number))
             return "it cannot reach a member";
     }
-    ARRAY_EACH (member, &node->broker.topics.members) {
-        const struct topic *topic = *member;
-        if (!topic->config && !topic->is_ingress)
-            return "a deleted topic is left";
-        for (size_t i = 0; topic->config && !unrest && i < topic->partitions.count; i++)
-            unrest = partition_unrest(node, topic->partitions.items[i]);
-    }
-    return unrest;
+    return audit_partitions_unrest(node);
 }
 
 static const char *cluster_unrest(const struct node *leader, size_t site_count)
@@ -107,6 +115,8 @@ static const char *unrest(struct world *world, const struct site **where)
         if (!found)
             found = node_unrest(*where = site, leader->machine.node);
     }
+    if (!found && world->shop && shop_open(leader))
+        found = "the shop is not open";
     if (!found)
         found = audit_imbalance(&(*where = leader)->machine.node->catalogue);
     return found || (!world->open_requests && operator_is_done(world)) ? found

@@ -1,5 +1,6 @@
 #include "sim/cluster/faults.h"
 
+#include "sim/cluster/api/front.h"
 #include "sim/cluster/audit.h"
 #include "sim/cluster/clients.h"
 
@@ -129,6 +130,8 @@ void faults_stop(struct site *site)
         return;
     world_trace(site->world, "%s stops", site->name);
     site->is_stopping = true;
+    if (site->front)
+        front_stop(site->front);
     node_leave(site_touch(site));
     world_run_until(site->world, has_handed_over, site, HAND_OVER_PATIENCE_MS);
     if (site->machine.node) {

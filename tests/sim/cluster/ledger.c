@@ -129,6 +129,7 @@ void ledger_accept(struct ledger *ledger, uint64_t serial, uint64_t offset)
     struct ledger_topic *topic = &entry->family->topics[ROLE_SOURCE];
     struct ledger_partition *known = &topic->partitions[entry->partition];
     entry->verdict = VERDICT_ACCEPTED;
+    entry->accepted_tick = ledger->tick;
     known->accepted_ms = MAX(known->accepted_ms, entry->sent_ms);
     if (offset == NEVER)
         return;
@@ -158,8 +159,8 @@ void ledger_commit(struct ledger *ledger, struct ledger_partition *partition, ui
     }
 }
 
-uint64_t ledger_read(struct ledger *ledger, struct ledger_topic *topic,
-                     const struct message *message, uint64_t latest_ms)
+uint64_t ledger_identify(const struct ledger *ledger, const struct ledger_topic *topic,
+                         const struct message *message)
 {
     uint64_t serial = serial_of(ledger, message->record.payload);
     EXPECT(serial, "a message was never produced");
@@ -174,6 +175,14 @@ uint64_t ledger_read(struct ledger *ledger, struct ledger_topic *topic,
            COPY_PRINT(serial, topic));
     EXPECT(entry->verdict != VERDICT_REFUSED, COPY_FORMAT " was refused",
            COPY_PRINT(serial, topic));
+    return serial;
+}
+
+uint64_t ledger_read(struct ledger *ledger, struct ledger_topic *topic,
+                     const struct message *message, uint64_t latest_ms)
+{
+    uint64_t serial = ledger_identify(ledger, topic, message);
+    const struct entry *entry = ledger_entry(ledger, serial);
     EXPECT(topic->role != ROLE_DELAYED || latest_ms >= entry->due_ms, COPY_FORMAT " is early",
            COPY_PRINT(serial, topic));
     ledger_place(ledger, topic, serial, message->handle);

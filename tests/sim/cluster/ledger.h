@@ -68,6 +68,7 @@ struct family {
     uint64_t orphan_id;  /* Of a topic that has the next one's name, and must go. */
     bool is_changing;
     bool is_made;
+    uint64_t made_tick;
     bool is_ended;
 };
 
@@ -99,6 +100,7 @@ struct entry {
     uint64_t due_ms; /* In the delayed child, as clocks_latest_ms counts. */
     uint64_t key_id; /* Of its data key, or 0. */
     enum verdict verdict;
+    uint64_t accepted_tick;
     bool is_excused; /* It was on a disk that is gone, or lies in quarantine. */
     struct trace copies[ROLES];
 };
@@ -141,10 +143,12 @@ bool ledger_may_lose(const struct ledger_topic *topic);
 /* Whether a loss was accepted, after which this topic may hold a message twice. */
 bool ledger_may_repeat(const struct ledger_topic *topic);
 
-/* These fail the seed if what they are told cannot be. Two return the message's serial.
+/* These fail the seed if what they are told cannot be. Three return the message's serial.
  * `latest_ms` is clocks_latest_ms. */
 void ledger_place(struct ledger *ledger, struct ledger_topic *topic, uint64_t serial,
                   struct receipt_handle handle);
+uint64_t ledger_identify(const struct ledger *ledger, const struct ledger_topic *topic,
+                         const struct message *message);
 uint64_t ledger_read(struct ledger *ledger, struct ledger_topic *topic,
                      const struct message *message, uint64_t latest_ms);
 uint64_t ledger_deliver(struct ledger *ledger, struct ledger_topic *topic,

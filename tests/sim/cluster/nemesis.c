@@ -3,6 +3,7 @@
 #include "base/duration.h"
 #include "cluster/controller.h"
 #include "meta/placement.h"
+#include "sim/cluster/api/ocean.h"
 #include "sim/cluster/audit.h"
 #include "sim/cluster/clients.h"
 #include "sim/cluster/clocks.h"
@@ -269,6 +270,8 @@ struct nemesis nemesis_draw(struct world *world, enum decay decay, uint64_t turn
     world->board.lost_answer_odds = world_one_in(world, 2) ? 0 : 25 << world_draw(world, 4);
     world->board.stall_odds = world_one_in(world, 2) ? 0 : 1000 << world_draw(world, 3);
     world->objects.fault_odds = world_one_in(world, 2) ? 0 : 8 << world_draw(world, 3);
+    if (world->ocean)
+        world->ocean->fault_odds = world_one_in(world, 4) ? 0 : 8 << world_draw(world, 3);
     return nemesis;
 }
 

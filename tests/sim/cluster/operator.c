@@ -166,7 +166,10 @@ static void note_step(struct world *world, struct family *family, enum meta_resu
                     family->name, topic->role, topic->id, topic_replicas(config),
                     config->settings[TOPIC_MIN_IN_SYNC]);
     }
-    family->is_made |= ++family->steps_done == STEPS;
+    if (++family->steps_done == STEPS) {
+        family->is_made = true;
+        family->made_tick = world->ledger.tick;
+    }
     if (family->steps_done < 2 * STEPS)
         return;
     operator_add_family(world, family->name);

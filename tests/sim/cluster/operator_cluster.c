@@ -11,6 +11,7 @@ struct request {
     struct world *world;
     enum meta_command_kind kind;
     uint32_t mask;
+    bool is_pinned;
 };
 
 static void on_applied(struct proposal *proposal, enum meta_result result,
@@ -20,6 +21,7 @@ static void on_applied(struct proposal *proposal, enum meta_result result,
     request->world->open_requests--;
     if (result == META_OK) {
         watch_add(SIGHT_ABORTED_MOVE, request->kind == META_ABORT_MOVE);
+        watch_add(SIGHT_PINNED_MOVE, request->is_pinned);
         watch_add(SIGHT_PROMOTION, request->kind == META_PROMOTE);
         watch_add(SIGHT_CHANGED_COPIES,
                   request->kind == META_UPDATE_TOPIC && (request->mask & 1U << TOPIC_REPLICAS));
@@ -30,7 +32,12 @@ static void on_applied(struct proposal *proposal, enum meta_result result,
 void operator_propose(struct site *site, const struct meta_command *command)
 {
     struct request *request = NEW(struct request);
-    *request = (struct request){{.done = on_applied}, site->world, command->kind, command->mask};
+    *request =
+        (struct request){{.done = on_applied},
+                         site->world,
+                         command->kind,
+                         command->mask,
+                         command->move.placement.is_pinned && command->kind == META_START_MOVE};
     site->world->open_requests++;
     consensus_propose(site_touch(site)->consensus, command, &request->proposal);
 }
@@ -42,6 +49,7 @@ struct site *operator_move(struct site *site, struct partition_id id)
     const struct placement *placement = placement_of(catalogue, id);
     struct placement wanted = {.move_id = prng_next(&world->prng) | 1};
     uint64_t seen = 0;
+    wanted.is_pinned = world_uses(world, FEATURE_PINS) && !world_one_in(world, 4);
     MEMBERS_EACH (member, catalogue) {
         if (placement && member->number != placement->owner && world_draw(world, ++seen) == 0)
             wanted.target = member->number;

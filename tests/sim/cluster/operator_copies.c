@@ -1,5 +1,6 @@
 /* operator_copies.c: chooses how many copies a topic has, and promotes one by hand. */
 #include "meta/placement.h"
+#include "sim/cluster/api/shop.h"
 #include "sim/cluster/operator.h"
 #include "sim/cluster/queue.h"
 #include "sim/cluster/watch.h"
@@ -104,4 +105,7 @@ void operator_promote(struct site *site)
              id.index < QUEUE_PARTITIONS; id.index++)
             promote(site, id, !queue_has_committed(world->queue, topic, id.index));
     }
+    for (uint32_t i = 0; world->shop && i < SHOP_PARTITIONS; i++)
+        promote(site, (struct partition_id){world->shop->topic.id, i},
+                !shop_has_accepted(world->shop, i));
 }

@@ -83,6 +83,8 @@ void a_queue_fails_over(uint64_t seed);
 
 /* scenarios_mixed.c */
 void everything_is_mixed(uint64_t seed);
+/* The same without pins and all that speaks HTTP, for the kept seeds that ran that way. */
+void the_core_is_mixed(uint64_t seed);
 
 /* scenarios_disks.c */
 void a_member_returns_with_an_empty_disk(uint64_t seed);

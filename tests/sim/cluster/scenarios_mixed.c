@@ -1,4 +1,6 @@
 /* scenarios_mixed.c: any features with any faults. Each seed draws its own mix of both. */
+#include "sim/cluster/api/backups.h"
+#include "sim/cluster/api/shop.h"
 #include "sim/cluster/audit.h"
 #include "sim/cluster/clients.h"
 #include "sim/cluster/faults.h"
@@ -23,7 +25,7 @@ static struct recipe draw_recipe(struct prng *prng, enum stakes stakes)
 {
     struct recipe recipe = {1, TOPIC_REPLICAS_MAX, FLOOR_ANY, .risks_loss = stakes == STAKES_LOSS};
     while (!(recipe.features & WORKLOADS))
-        recipe.features = (unsigned)prng_below(prng, FEATURES_END);
+        recipe.features = (unsigned)prng_below(prng, CORE_FEATURES_END);
     if (stakes == STAKES_LOSS)
         recipe.features |= FEATURE_FAMILIES;
     if (stakes == STAKES_SAFE_COPIES) {
@@ -38,6 +40,12 @@ static struct recipe draw_recipe(struct prng *prng, enum stakes stakes)
     return recipe;
 }
 
+static unsigned draw_outer_features(struct prng *prng)
+{
+    unsigned features = (unsigned)prng_below(prng, FEATURES_END) & ~(CORE_FEATURES_END - 1U);
+    return features & FEATURE_SHOP ? features : features & FEATURE_PINS;
+}
+
 static struct world *mixed_world(uint64_t seed, struct recipe recipe)
 {
     struct world *world = world_formed(seed, recipe);
@@ -49,8 +57,14 @@ static struct world *mixed_world(uint64_t seed, struct recipe recipe)
         queue_add(world);
     if (world_uses(world, FEATURE_FAMILIES))
         operator_add_family(world, 0);
+    if (world_uses(world, FEATURE_SHOP))
+        shop_add(world);
+    if (world_uses(world, FEATURE_BACKUPS))
+        backups_add(world);
     world->pace_ms = 10;
     EXPECT(world_run_until(world, operator_is_done, world, PATIENCE_MS), "no topic can be made");
+    if (world->shop && !world_one_in(world, 8))
+        EXPECT(world_run_until(world, shop_is_open, world, PATIENCE_MS), "the shop does not open");
     world->changes_moves = world_uses(world, FEATURE_MOVES);
     world->changes_members = world_uses(world, FEATURE_MEMBERS);
     world->changes_copies = world_uses(world, FEATURE_COPIES);
@@ -69,6 +83,8 @@ static void operate(struct world *world)
         return;
     const struct topic_entry *entry =
         catalogue->by_id.members.items[world_draw(world, catalogue->by_id.members.count)];
+    if (entry->stub)
+        return;
     struct partition_id id = {entry->config.id,
                               (uint32_t)world_draw(world, entry->placements.count)};
     struct family *family = clients_pick_family(world);
@@ -121,20 +137,71 @@ static void run_siege(struct nemesis *nemesis, uint64_t end_ms)
     }
 }
 
-void everything_is_mixed(uint64_t seed)
+struct squall {
+    struct turmoil turmoil;
+    struct nemesis *nemesis;
+    uint64_t odds; /* Of a fault, before each request. */
+    uint64_t end_ms;
+};
+
+static bool stir(struct turmoil *turmoil)
+{
+    struct squall *squall = CONTAINER_OF(turmoil, struct squall, turmoil);
+    struct world *world = squall->nemesis->world;
+    if (world->now_ms >= squall->end_ms) {
+        world_heal(world);
+        return false;
+    }
+    if (world_one_in(world, squall->odds)) {
+        maybe_operate(world);
+        (world_one_in(world, 2) ? nemesis_strike : nemesis_relent)(squall->nemesis);
+    }
+    return true;
+}
+
+/* Faults come between the requests of one backup after another. */
+static void run_backups(struct nemesis *nemesis, uint64_t end_ms)
+{
+    struct world *world = nemesis->world;
+    struct squall squall = {{stir}, nemesis, 4 << world_draw(world, 4), end_ms};
+    for (uint64_t runs = 1 + world_draw(world, 3); runs > 0 && world->now_ms < end_ms; runs--) {
+        backups_run(world, &squall.turmoil);
+        run_within(world, world_draw(world, 1000), end_ms);
+    }
+}
+
+static void run_mix(uint64_t seed, bool has_outer_features)
 {
     static const enum decay decays[STAKES_COUNT] = {DECAY_NONE, DECAY_ANY, DECAY_WHOLE};
     enum stakes stakes = (enum stakes)(seed % STAKES_COUNT);
-    struct world *world = mixed_world(seed, draw_recipe(&(struct prng){seed}, stakes));
+    struct prng prng = {seed};
+    struct recipe recipe = draw_recipe(&prng, stakes);
+    if (has_outer_features)
+        recipe.features |= draw_outer_features(&prng);
+    struct world *world = mixed_world(seed, recipe);
     struct nemesis nemesis = nemesis_draw(world, decays[stakes], seed / STAKES_COUNT);
     /* After four times as long as a node counts as dead, a move may be forced. */
     uint64_t longest_ms = (stakes == STAKES_SOUND_DISKS ? 2 : 6) * world->dead_after_ms;
     for (uint64_t end_ms = world->now_ms + world_draw(world, 8000);; faults_recover(world)) {
         uint64_t span_ms = 2000 + world_draw(world, longest_ms - 2000 + 1);
         (world_one_in(world, 2) ? run_storm : run_siege)(&nemesis, world->now_ms + span_ms);
+        if (world->backups && !world_one_in(world, 3)) {
+            faults_recover(world);
+            run_backups(&nemesis, world->now_ms + span_ms);
+        }
         if (world->now_ms >= end_ms)
             break;
     }
     nemesis_free(&nemesis);
     audit_and_end(world);
+}
+
+void everything_is_mixed(uint64_t seed)
+{
+    run_mix(seed, true);
+}
+
+void the_core_is_mixed(uint64_t seed)
+{
+    run_mix(seed, false);
 }

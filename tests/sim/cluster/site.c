@@ -2,9 +2,8 @@
 #include <errno.h>
 #include <zstd.h>
 
+#include "sim/cluster/api/ocean.h"
 #include "sim/cluster/watch.h"
-
-#define MASTER_KEY "000102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f"
 
 bool site_is_enlisted(const struct site *site)
 {
@@ -81,8 +80,7 @@ void site_enlist(struct site *site)
     machine_init(machine, prng_next(&world->prng));
     machine->steady_us = world->now_ms * 1000;
     machine->wall_offset_ms += site->clock_lead_ms;
-    if (world_uses(world, FEATURE_ENCRYPTION))
-        master_key_parse(SLICE(MASTER_KEY), &machine->parts.master);
+    world_give_master_key(world, machine);
     machine->parts.consensus.node_id = site->name;
     machine->parts.consensus.snapshot_interval_ms = 200;
     machine->cluster = &site->options;
@@ -132,6 +130,11 @@ bool site_try_boot(struct site *site)
     /* It would distrust all its copies, and if each node did, none could lead. */
     EXPECT(!node || site->may_be_damaged || node->store.stats.damaged_journal_units == 0,
            "%s takes its sound disk for damaged", site->name);
+    struct ocean *ocean = site->world->ocean;
+    site->booted_tick = site->world->ledger.tick;
+    if (node && world_uses(site->world, FEATURE_SHOP))
+        site->front = front_open(
+            &site->machine, ocean ? &ocean->harbours[site - site->world->sites].way_out : NULL);
     return node != NULL;
 }
 
@@ -162,7 +165,11 @@ static void end_process(struct site *site, bool is_power_cut)
     world_trace(site->world, "%s %s", site->name, is_power_cut ? "loses power" : "is killed");
     watch_end(site);
     socket_unplug(site->socket, is_power_cut);
-    machine_kill(&site->machine);
+    if (site->front)
+        front_kill(site->front);
+    else
+        machine_kill(&site->machine);
+    site->front = NULL;
     site->is_paused = site->is_stopping = site->may_fail_sync = false;
 }
 

@@ -3,6 +3,9 @@
 #include <stdio.h>
 
 #include "base/memory.h"
+#include "sim/cluster/api/backups.h"
+#include "sim/cluster/api/ocean.h"
+#include "sim/cluster/api/shop.h"
 #include "sim/cluster/autopsy.h"
 #include "sim/cluster/clients.h"
 #include "sim/cluster/queue.h"
@@ -13,6 +16,7 @@
 #define STEPS_PER_MS_MAX 100000
 /* Frames that were held up arrive, and channels are dialled again. */
 #define AFTERMATH_MS (STALL_MS_MAX + 1000)
+#define MASTER_KEY "000102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f"
 
 uint64_t world_draw(struct world *world, uint64_t bound)
 {
@@ -32,6 +36,12 @@ struct instant world_instant(struct world *world)
 bool world_uses(const struct world *world, enum feature feature)
 {
     return world->recipe.features & feature;
+}
+
+void world_give_master_key(const struct world *world, struct machine *machine)
+{
+    if (world_uses(world, FEATURE_ENCRYPTION))
+        master_key_parse(SLICE(MASTER_KEY), &machine->parts.master);
 }
 
 void world_forget_acks(const struct site *site, uint64_t since_ms)
@@ -84,6 +94,8 @@ struct world *world_new(uint64_t seed, struct recipe recipe)
             (void)snprintf(site->rack, sizeof site->rack, "r%c", 'a' + i % rack_count);
         world->founders[i] = site->listing;
     }
+    if (world_uses(world, FEATURE_REMOTE))
+        ocean_add(world);
     for (size_t i = 0; i < world->founder_count; i++)
         site_enlist(&world->sites[i]);
     return world;
@@ -99,6 +111,9 @@ void world_free(struct world *world)
     ledger_free(&world->ledger);
     queue_free(world->queue);
     shelves_free(world->shelves);
+    shop_free(world->shop);
+    ocean_free(world->ocean);
+    backups_free(world->backups);
     sim_objects_free(&world->objects);
     ARRAY_FREE(&world->used_keys);
     ARRAY_FREE(&world->erases);
@@ -148,7 +163,10 @@ static void run_site(struct site *site)
     if (was_idle)
         site->disk_due_ms = world->now_ms + world_draw(world, site->disk_delay_ms + 1);
     if (has_input || world->now_ms >= machine->wake_ms) {
-        machine_poll(machine);
+        if (site->front)
+            front_poll(site->front);
+        else
+            machine_poll(machine);
         watch_site(site);
     }
 }
@@ -170,6 +188,8 @@ void world_step(struct world *world, uint64_t end_ms)
         clients_act(world, world_pick(world, site_is_serving));
     }
     uint64_t next_ms = world->pace_ms ? MIN(end_ms, world->request_ms) : end_ms;
+    uint64_t ocean_ms = world->ocean ? ocean_step(world) : NEVER;
+    next_ms = MIN(next_ms, ocean_ms);
     for (size_t i = 0, first = world_draw(world, SITES_MAX); i < SITES_MAX; i++) {
         struct site *site = &world->sites[(first + i) % SITES_MAX];
         uint64_t site_ms = due_ms(site);

@@ -32,7 +32,12 @@ enum feature {
     FEATURE_MEMBERS = 1 << 10,
     FEATURE_COPIES = 1 << 11,
     FEATURE_REMAKES = 1 << 12,
-    FEATURES_END = 1 << 13,
+    CORE_FEATURES_END = 1 << 13,
+    FEATURE_PINS = 1 << 13, /* Moves are by hand. */
+    FEATURE_SHOP = 1 << 14, /* HTTP, logins and schemas. The next two need it. */
+    FEATURE_REMOTE = 1 << 15,
+    FEATURE_BACKUPS = 1 << 16,
+    FEATURES_END = 1 << 17,
 };
 
 /* What a world may draw. A zeroed one replicates nothing. */
@@ -60,6 +65,8 @@ struct glimpse {
 struct site {
     struct world *world;
     struct machine machine;
+    struct front *front; /* NULL while it is down, and without a shop. */
+    uint64_t booted_tick;
     struct socket *socket;
     struct cluster_options options;
     char name[4];
@@ -127,7 +134,10 @@ struct world {
 
     struct ledger ledger;
     struct queue *queue;     /* Or NULL. */
-    struct shelves *shelves; /* The same. */
+    struct shelves *shelves; /* The same, as are the next three. */
+    struct shop *shop;
+    struct ocean *ocean;
+    struct backups *backups;
     struct sim_objects objects;
     ARRAY(struct used_key) used_keys;
     ARRAY(struct keys_command) erases;
@@ -156,6 +166,8 @@ uint64_t world_draw(struct world *world, uint64_t bound);
 bool world_one_in(struct world *world, uint64_t odds);
 struct instant world_instant(struct world *world);
 bool world_uses(const struct world *world, enum feature feature);
+/* If the world uses encryption. */
+void world_give_master_key(const struct world *world, struct machine *machine);
 /* Its disk has lost the acks since then. Below the floor, it may have been alone with them. */
 void world_forget_acks(const struct site *site, uint64_t since_ms);
 /* Prints a line if a single seed is replayed. */
