@@ -203,6 +203,36 @@ static uint64_t reach_of(const struct cut *cut, const struct saved_partition *sa
     return stream ? stream->reach : 0;
 }
 
+static uint32_t present_spread(const struct catalogue *catalogue, uint64_t source_id,
+                               uint64_t port_id)
+{
+    const struct topic_entry *source = catalogue_entry(catalogue, source_id);
+    ARRAY_EACH (link, &source->outgoing) {
+        ARRAY_EACH (version, &(*link)->versions) {
+            int index = link_port_index(*version, port_id);
+            const struct topic_entry *target =
+                index < 0 ? NULL : catalogue_entry(catalogue, (*version)->ports[index].target_id);
+            if (target)
+                return cursor_spread(target->placements.count, source->placements.count);
+        }
+    }
+    return 0;
+}
+
+bool cut_spans_growth(const struct cut *cut, const struct catalogue *catalogue,
+                      const struct saved_partition *saved)
+{
+    struct change change;
+    for (struct slice rest = buffer_slice(&saved->state); change_take(&rest, &change);) {
+        if (change.kind == CHANGE_CURSOR && change.cursor.spread &&
+            reach_of(cut, saved, change.cursor.port_id) > change.cursor.reach &&
+            change.cursor.spread !=
+                present_spread(catalogue, saved->id.topic_id, change.cursor.port_id))
+            return true;
+    }
+    return false;
+}
+
 void cut_finish(const struct cut *cut, struct saved_partition *saved)
 {
     struct buffer state = {0};

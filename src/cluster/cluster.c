@@ -72,10 +72,11 @@ static bool on_raft(void *context, const struct rpc_request *request)
 static bool on_sync(void *context, const struct rpc_request *request)
 {
     struct cluster *cluster = context;
-    char bytes[VARINT_SIZE_MAX];
-    uint64_t purged =
-        consensus_has_purged(cluster->consensus) ? *consensus_applied(cluster->consensus) : 0;
-    rpc_answer(&cluster->peers, request->origin, (struct slice){bytes, put_varint(bytes, purged)});
+    char bytes[2 * VARINT_SIZE_MAX];
+    uint64_t applied = *consensus_applied(cluster->consensus);
+    size_t size = put_varint(bytes, consensus_has_purged(cluster->consensus) ? applied : 0);
+    size += put_varint(bytes + size, applied);
+    rpc_answer(&cluster->peers, request->origin, (struct slice){bytes, size});
     return true;
 }
 

@@ -55,7 +55,7 @@ static bool is_whole(struct call *call)
            call_refuse(call, 409, "a backup is being restored", "let leat restore finish first");
 }
 
-void handle_backup_metadata(struct call *call, UNUSED const struct request *request)
+static void reply_metadata(struct call *call)
 {
     struct listing listing = {.codec.out = &call->exchange->answer};
     if (!is_whole(call))
@@ -63,6 +63,11 @@ void handle_backup_metadata(struct call *call, UNUSED const struct request *requ
     snapshot_catalogue(call->api->catalogue, put_command, &listing);
     buffer_free(&listing.bytes);
     call_reply_typed(call, 200, BYTES_TYPE);
+}
+
+void handle_backup_metadata(struct call *call, UNUSED const struct request *request)
+{
+    catch_up_await(call, reply_metadata);
 }
 
 static void reply_excerpt(struct call *call, UNUSED const struct topic *topic,

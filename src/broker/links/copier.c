@@ -89,8 +89,8 @@ size_t copier_work(const struct copier *copier)
 
 static uint32_t spread_over(const struct topic *target, const struct partition *source)
 {
-    uint32_t count = (uint32_t)target->config->settings[TOPIC_PARTITIONS];
-    return 2 * count + (count == source->topic->partitions.count);
+    return cursor_spread(target->config->settings[TOPIC_PARTITIONS],
+                         source->topic->partitions.count);
 }
 
 /* It follows from the offset alone, since a step that is made again must choose the same, though an

@@ -30,8 +30,8 @@ struct cursor {
     /* By offset. What lies between them is other ports' business. */
     ARRAY(struct cursor_plan) plans;
     uint64_t copied_end;
-    uint64_t reach;  /* See shipment.h. */
-    uint32_t spread; /* Below that: twice the partitions, plus 1 if the source had as many. */
+    uint64_t reach;            /* See shipment.h. */
+    uint32_t spread;           /* Below that, as cursor_spread gives it. */
     struct shipment *shipment; /* Or NULL. */
 
     /* Progress moves from `written`, which is in the journal buffer, to `durable`. */
@@ -87,4 +87,10 @@ void cursor_apply(struct cursor *cursor, const struct change *change);
 void cursor_write(struct cursor *cursor, const struct progress *progress, uint64_t now_ms);
 /* Takes in what has become durable, here and on the followers. */
 void cursor_commit(struct cursor *cursor);
+
+/* All that decides where a copy goes, besides its record. */
+static inline uint32_t cursor_spread(size_t target_partitions, size_t source_partitions)
+{
+    return (uint32_t)(2 * target_partitions + (target_partitions == source_partitions));
+}
 #endif

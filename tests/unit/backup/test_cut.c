@@ -112,12 +112,47 @@ TEST(only_the_mark_of_the_present_lineage_is_kept_and_the_cursor_reaches_it)
     cut_free(&cut);
 }
 
+static bool spans_growth(uint32_t spread, uint64_t mark_end)
+{
+    struct catalogue catalogue;
+    struct cut cut = {0};
+    struct saved_partition source = {.id = {1, 0}};
+    struct saved_partition target = {.id = {2, 0}};
+    struct buffer changes = {0};
+    start_with_three_topics(&catalogue);
+    attach(&catalogue, 1, 2);
+    assert_int_equal(roster_set(&catalogue, 2, TOPIC_PARTITIONS, 2), META_OK);
+    change_put(&changes, &(struct change){CHANGE_CURSOR, source.id,
+                                          .cursor = {PORT + 2, .reach = 10, .spread = spread}});
+    cut_take_positions(&cut, &source, buffer_slice(&changes));
+    changes.size = 0;
+    change_put(&changes,
+               &(struct change){CHANGE_MARK, target.id,
+                                .mark = {shipment_stream(PORT + 2, 0, 0), .end = mark_end}});
+    cut_take_marks(&cut, &target, buffer_slice(&changes));
+    bool spans = cut_spans_growth(&cut, &catalogue, &source);
+    buffer_free(&changes);
+    buffer_free(&source.state);
+    buffer_free(&target.state);
+    cut_free(&cut);
+    catalogue_free(&catalogue);
+    return spans;
+}
+
+TEST(a_step_from_before_a_growth_spoils_a_cut_once_others_have_followed)
+{
+    assert_true(spans_growth(cursor_spread(1, 1), 11));
+    assert_false(spans_growth(cursor_spread(1, 1), 10));
+    assert_false(spans_growth(cursor_spread(2, 1), 11));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(destinations_come_first_and_a_circle_is_broken_at_its_dead_letters),
         cmocka_unit_test(a_new_link_spoils_a_cut_and_a_new_topic_does_not),
         cmocka_unit_test(only_the_mark_of_the_present_lineage_is_kept_and_the_cursor_reaches_it),
+        cmocka_unit_test(a_step_from_before_a_growth_spoils_a_cut_once_others_have_followed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -31,7 +31,7 @@ struct backup {
     struct cut cut;
     /* Of each partition in that order, when its positions were read. */
     ARRAY(uint64_t) accepted_ends;
-    ARRAY(uint64_t) unknown_ids; /* Of topics that a node did not have. */
+    ARRAY(uint64_t) spoilers; /* Topics that spoil the cut, unless they are gone by its end. */
 };
 
 static void warn_of_silence(struct line *line, struct slice member)
@@ -117,7 +117,7 @@ static bool fetch_excerpt(struct backup *backup, struct partition_id id, struct 
     *is_gone = call->status == CALL_NOT_FOUND;
     *excerpt = (struct excerpt){0};
     if (*is_gone)
-        *ARRAY_PUSH(&backup->unknown_ids) = id.topic_id;
+        *ARRAY_PUSH(&backup->spoilers) = id.topic_id;
     if (ok)
         excerpt_code(&codec, excerpt);
     return ok ? (!codec.failed && change_list_is_state(excerpt->state, id) &&
@@ -268,6 +268,8 @@ static bool visit(struct backup *backup, enum round_kind kind, const struct topi
     case ROUND_REST:
         return copy_records(backup, saved, &backup->accepted_ends.items[place], error);
     default:
+        if (cut_spans_growth(&backup->cut, &backup->catalogue, saved))
+            *ARRAY_PUSH(&backup->spoilers) = saved->id.topic_id;
         cut_finish(&backup->cut, saved);
         return true;
     }
@@ -308,7 +310,7 @@ static bool refresh_catalogue(struct backup *backup, struct error *error)
 /* NULL if the cut holds. Else a topic that spoilt it. */
 static const char *find_change(const struct backup *backup, const struct catalogue *after)
 {
-    ARRAY_EACH (id, &backup->unknown_ids) {
+    ARRAY_EACH (id, &backup->spoilers) {
         const struct topic_entry *entry = catalogue_entry(after, *id);
         if (entry)
             return entry->config.name;
@@ -322,7 +324,7 @@ static bool make_cut(struct backup *backup, struct error *error)
     for (int attempt = 1;; attempt++) {
         struct catalogue after;
         cut_free(&backup->cut);
-        backup->accepted_ends.count = backup->unknown_ids.count = 0;
+        backup->accepted_ends.count = backup->spoilers.count = 0;
         for (enum round_kind kind = ROUND_OLD_LETTERS; kind <= ROUND_FINISH; kind++) {
             if (!go_round(backup, kind, error))
                 return false;
@@ -362,6 +364,6 @@ bool saving_run(struct line *line, struct folder *folder, const struct saving_op
     cut_free(&backup.cut);
     ARRAY_FREE(&backup.order);
     ARRAY_FREE(&backup.accepted_ends);
-    ARRAY_FREE(&backup.unknown_ids);
+    ARRAY_FREE(&backup.spoilers);
     return ok;
 }

@@ -1,0 +1,62 @@
+#include "api/backup/catch_up.h"
+
+#include "api/guard/gate.h"
+#include "base/bytes.h"
+#include "cluster/controller.h"
+#include "meta/members.h"
+#include "model/api_terms.h"
+
+#define ASKING_MS 1000
+#define PATIENCE_MS 2000
+#define LOOK_EVERY_MS 5
+
+static void on_answer(struct canvass *canvass, const struct peer *peer, struct slice answer)
+{
+    struct call *call = CONTAINER_OF(canvass, struct call, catch_up.canvass);
+    const struct member *member = members_find(call->api->catalogue, slice_of(peer->name));
+    uint64_t purged;
+    uint64_t applied;
+    if (!member || !take_varint(&answer, &purged) || !take_varint(&answer, &applied))
+        return;
+    call->catch_up.applied = MAX(call->catch_up.applied, applied);
+    call->catch_up.voters += controller_is_voter(call->api->cluster, member->number);
+}
+
+static void look(struct timer *timer)
+{
+    struct call *call = CONTAINER_OF(timer, struct call, catch_up.timer);
+    struct api *api = call->api;
+    const struct catch_up *wait = &call->catch_up;
+    struct consensus_status status = consensus_status(api->consensus);
+    uint64_t now_ms = host_steady_ms(api->host);
+    bool has_quorum = status.is_alone || wait->voters > status.voters / 2;
+    if (has_quorum && status.applied >= wait->applied) {
+        if (gate_renew_or_refuse(call))
+            wait->then(call);
+    } else if (has_quorum && now_ms < wait->until_ms) {
+        timers_set(&api->timers, timer, now_ms + LOOK_EVERY_MS);
+    } else {
+        call_refuse(call, 503, WORDS_BEHIND, "%s; try another node",
+                    has_quorum ? "others have newer metadata" : "most voters do not answer it");
+    }
+}
+
+static void on_canvassed(struct canvass *canvass)
+{
+    struct call *call = CONTAINER_OF(canvass, struct call, catch_up.canvass);
+    timers_set(&call->api->timers, &call->catch_up.timer, 0);
+}
+
+void catch_up_await(struct call *call, void (*then)(struct call *call))
+{
+    struct cluster *cluster = call->api->cluster;
+    struct catch_up *wait = &call->catch_up;
+    *wait = (struct catch_up){{.fire = look},
+                              {on_answer, on_canvassed, 0},
+                              then,
+                              controller_is_voter(cluster, cluster_self(cluster)),
+                              .until_ms = host_steady_ms(cluster->host) + PATIENCE_MS};
+    cluster_ask_all(cluster, &wait->canvass, WIRE_SYNC, SLICE(""), ASKING_MS);
+    if (wait->canvass.open_count == 0)
+        on_canvassed(&wait->canvass);
+}
