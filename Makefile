@@ -131,6 +131,8 @@ soak:
 limits:
 	@$(INSTALL) build test
 	@$(MAKE) --no-print-directory all
+	$(CONFIGURE) -B build/check -DLEAT_TESTS=ON
+	cmake --build build/check --target channel_limits
 	$(PYTHON) -m pytest tests/limits $(PYTEST_ARGS)
 
 scale:

@@ -48,3 +48,7 @@ endforeach()
 # It needs a suite from outside the tree, so `make conformance` runs it, and ctest does not.
 add_executable(json_schema_suite EXCLUDE_FROM_ALL conformance/json_schema.c)
 target_link_libraries(json_schema_suite PRIVATE leat_library)
+
+# It takes gigabytes, so `make limits` runs it.
+add_executable(channel_limits EXCLUDE_FROM_ALL limits/channel_limits.c)
+target_link_libraries(channel_limits PRIVATE test_support)

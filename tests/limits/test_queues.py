@@ -1,5 +1,7 @@
 """Limits on what a queue keeps in memory for its messages."""
 
+import json
+
 import pytest
 from caps import GIB, assert_serving, quickly
 from harness.bulk import batches, run
@@ -66,6 +68,28 @@ def test_messages_wait_behind_too_many_parked_ones(start_server, limit, state, f
         topic.consume(wait="1s").expect(204)
     assert topic.lag()[state] == limit
     assert_serving(server)
+    server.restart()
+    assert_serving(server)
+
+
+def test_4_million_keys_that_are_out(start_server):
+    server = start_server(memory_bytes=GIB)
+    topic = server.client().create_topic(partitions=1, visibility_timeout_ms=HOUR_MS, ordered=True)
+
+    def schedule(count, prefix):
+        fill(server, topic, count,
+             lambda number: {"payload": 1, "key": f"{prefix}{number}", "delay_ms": HOUR_MS})
+
+    schedule(3_999_999, "under")
+    topic.put("takes the last key", key="last")
+    last = eventually(lambda: topic.consume(wait="5s").body, "the next message", PATIENCE_S)
+    topic.put("waits for room", key="next")
+    schedule(100_000, "over")
+    with quickly(server):
+        topic.consume(wait="1s").expect(204)
+    assert_serving(server)
+    topic.ack(json.loads(last)).expect(204)
+    assert topic.take()["key"] == "next"
     server.restart()
     assert_serving(server)
 

@@ -6,6 +6,7 @@
 #include "base/bytes.h"
 #include "base/memory.h"
 #include "net/address.h"
+#include "net/node_channel.h"
 
 #define PATIENCE_MS 120000
 
@@ -172,4 +173,13 @@ bool port_rig_drain(int fd, struct buffer *received)
     if (size > 0 && received)
         buffer_put(received, (struct slice){bytes, (size_t)size});
     return size > 0 || (size < 0 && errno == EAGAIN);
+}
+
+struct port_rig *port_rig_new_connected(void)
+{
+    struct port_rig *rig = port_rig_new();
+    port_rig_dial(rig, NULL);
+    PORT_RIG_RUN_UNTIL(rig,
+                       rig->acceptor.accepts && rig->dialler.end.channel->state == CHANNEL_OPEN);
+    return rig;
 }

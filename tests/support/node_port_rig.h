@@ -49,6 +49,8 @@ struct port_rig {
 
 /* Both nodes have PORT_RIG_SECRET and no certificates. */
 struct port_rig *port_rig_new(void);
+/* The same, with an open channel between them. */
+struct port_rig *port_rig_new_connected(void);
 /* Replaces the node's port. */
 void port_rig_reopen(struct port_node *node, const char *secret, struct tls_files files);
 /* Asserts that the loop runs out. */

@@ -71,7 +71,8 @@ static void on_produced(struct produce_command *command, enum broker_result resu
     else if (result == BROKER_NO_SPACE)
         call_refuse_no_space(call);
     else if (result == BROKER_BUSY)
-        call_refuse(call, 503, "the disk is not keeping up; retry later", "nothing was stored");
+        call_refuse(call, 503, "the disk is not keeping up; retry later",
+                    "nothing was stored; 256 MiB of produces wait for a disk, or for their owners");
     else if (result == BROKER_IDS_FULL)
         refuse_ids_full(call);
     else if (result == BROKER_FULL)

@@ -23,13 +23,15 @@ def encode_chunks(*chunks):
 
 
 class RawConnection:
-    def __init__(self, address, receive_buffer_bytes=None, tls=None):
+    def __init__(self, address, receive_buffer_bytes=None, tls=None, source=None):
         host, port = address.rsplit(":", 1)
         self.socket = socket.socket()
         self.socket.settimeout(PATIENCE_S)
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         if receive_buffer_bytes:
             self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, receive_buffer_bytes)
+        if source:
+            self.socket.bind((source, 0))
         self.socket.connect((host, int(port)))
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_hostname=host)

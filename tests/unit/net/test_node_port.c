@@ -8,15 +8,6 @@
 
 #define NOTHING ((struct slice){0})
 
-static struct port_rig *connected_rig(void)
-{
-    struct port_rig *rig = port_rig_new();
-    port_rig_dial(rig, NULL);
-    PORT_RIG_RUN_UNTIL(rig,
-                       rig->acceptor.accepts && rig->dialler.end.channel->state == CHANNEL_OPEN);
-    return rig;
-}
-
 static void send_random(struct port_node *node, struct prng *prng, size_t size, struct buffer *sent)
 {
     char *bytes = memory_alloc(size + 1);
@@ -65,7 +56,7 @@ static size_t held_bytes(const struct channel *channel)
 
 TEST(a_large_frame_comes_a_share_at_a_time_and_its_memory_goes_back)
 {
-    struct port_rig *rig = connected_rig();
+    struct port_rig *rig = port_rig_new_connected();
     struct prng prng = {1};
     struct buffer sent = {0};
     size_t size = 140 * MIB; /* More than one key may seal. */
@@ -87,7 +78,7 @@ TEST(a_large_frame_comes_a_share_at_a_time_and_its_memory_goes_back)
 TEST(close_delivers_what_was_sent_even_before_the_handshake)
 {
     for (int is_open = 0; is_open <= 1; is_open++) {
-        struct port_rig *rig = is_open ? connected_rig() : port_rig_new();
+        struct port_rig *rig = is_open ? port_rig_new_connected() : port_rig_new();
         struct prng prng = {2};
         struct buffer sent = {0};
         if (is_open) /* Bytes that the dialler never takes must not reset the connection. */
@@ -108,7 +99,7 @@ TEST(close_delivers_what_was_sent_even_before_the_handshake)
 
 TEST(nothing_is_called_after_a_close_from_inside_on_frame)
 {
-    struct port_rig *rig = connected_rig();
+    struct port_rig *rig = port_rig_new_connected();
     rig->acceptor.end.closes_at_frame = 2;
     for (unsigned i = 0; i < 5; i++)
         port_rig_send(&rig->dialler, SLICE("one record"), NOTHING);
@@ -208,7 +199,7 @@ TEST(a_host_name_is_resolved_and_may_be_given_up_meanwhile)
 
 TEST(a_channel_closes_behind_too_much_that_is_unsent)
 {
-    struct port_rig *rig = connected_rig();
+    struct port_rig *rig = port_rig_new_connected();
     char *bytes = memory_zeroed(1, MIB);
     for (size_t sent = 0; sent <= NETWORK_UNSENT_BYTES_MAX + MIB; sent += MIB)
         port_rig_send(&rig->dialler, NOTHING, (struct slice){bytes, MIB});
@@ -219,7 +210,7 @@ TEST(a_channel_closes_behind_too_much_that_is_unsent)
 
 TEST(writing_to_a_vanished_peer_ends_the_channel_without_a_signal)
 {
-    struct port_rig *rig = connected_rig();
+    struct port_rig *rig = port_rig_new_connected();
     port_rig_reopen(&rig->acceptor, "", (struct tls_files){"", "", ""});
     while (rig->dialler.end.channel->state == CHANNEL_OPEN) {
         port_rig_send(&rig->dialler, SLICE("anyone?"), NOTHING);
@@ -240,13 +231,13 @@ static void announce_frame(struct port_rig *rig, size_t size)
 
 TEST(a_size_alone_takes_no_memory_and_one_too_large_ends_the_channel)
 {
-    struct port_rig *rig = connected_rig();
+    struct port_rig *rig = port_rig_new_connected();
     announce_frame(rig, NETWORK_FRAME_BYTES_MAX);
     PORT_RIG_RUN_UNTIL(rig, rig->acceptor.end.channel->inbox.size);
     assert_true(held_bytes(rig->acceptor.end.channel) < MIB);
     port_rig_free(rig);
 
-    rig = connected_rig();
+    rig = port_rig_new_connected();
     announce_frame(rig, NETWORK_FRAME_BYTES_MAX + 1);
     PORT_RIG_RUN_UNTIL(rig, rig->acceptor.closes);
     assert_string_equal(rig->acceptor.end.reason, "it sent a frame that is too large");
@@ -255,7 +246,7 @@ TEST(a_size_alone_takes_no_memory_and_one_too_large_ends_the_channel)
 
 TEST(strangers_keep_no_node_out_and_push_none_out)
 {
-    struct port_rig *rig = connected_rig();
+    struct port_rig *rig = port_rig_new_connected();
     int strangers[NODE_PORT_ACCEPTED_MAX + 10];
     for (size_t i = 0; i < COUNT_OF(strangers); i++) {
         strangers[i] = port_rig_connect(rig);
