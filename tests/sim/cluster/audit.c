@@ -251,6 +251,8 @@ static void end_faults(struct world *world)
 
 static void audit_at_rest(struct world *world)
 {
+    if (world->shop)
+        shop_try_facts(world);
     seals_audit(world);
     if (world->shelves)
         shelves_audit(world);

@@ -68,6 +68,8 @@ static const struct scenario scenarios[] = {
     SCENARIO(a_queues_copy_forgets_its_acks),
     SCENARIO(a_queue_is_moved),
     SCENARIO(a_queue_fails_over),
+    SCENARIO(a_node_misses_the_end_of_a_login),
+    SCENARIO(a_backup_asks_a_node_that_is_cut_off),
     SCENARIO(everything_is_mixed),
 };
 

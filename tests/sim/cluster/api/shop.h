@@ -57,6 +57,7 @@ struct shop {
     ARRAY(struct shop_order) orders; /* By serial, from 1. */
     ARRAY(struct shop_lease) leases;
     struct list errands;
+    uint64_t rest_tick; /* All nodes then had the same metadata. */
 };
 
 /* One request of a client. */
@@ -113,6 +114,8 @@ void shop_consume(struct site *site, struct badge *badge, uint64_t wait_ms);
 void shop_ack(struct site *site, struct badge *badge);
 void shop_produce(struct site *site, struct badge *badge, uint32_t grade, size_t count);
 
-/* In shop_audit.c. For a cluster at rest. */
+/* In shop_audit.c. Both are for a cluster at rest, and leave it so. */
+/* Tries every login and grade. */
+void shop_try_facts(struct world *world);
 void shop_audit(struct world *world);
 #endif

@@ -87,23 +87,23 @@ static void drain(struct world *world)
     }
 }
 
-/* Every node has started anew, so all that was confirmed binds it. */
-static void try_facts(struct world *world)
+void shop_try_facts(struct world *world)
 {
     struct shop *shop = world->shop;
+    shop->rest_tick = world_instant(world).tick;
     for (struct badge *badge = shop->badges; badge < shop->badges + shop->badge_count; badge++) {
-        if (*badge->login)
-            shop_produce(world_pick(world, site_is_serving), badge, 0, 1);
+        SITES_EACH (site, world) {
+            if (*badge->login && (badge->taken.confirmed_tick || world_one_in(world, 4)))
+                shop_produce(site, badge, 0, 1);
+        }
     }
     for (uint32_t grade = 1; grade < SHOP_GRADES && shop->grades[grade - 1].may_hold; grade++)
         shop_produce(world_pick(world, site_is_serving), NULL, grade, 1);
-    audit_await_answers(world);
+    audit_convergence(world);
 }
 
 void shop_audit(struct world *world)
 {
-    try_facts(world);
-    audit_convergence(world);
     drain(world);
     check_orders(world);
 }

@@ -70,5 +70,6 @@ bool fact_binds(const struct fact *fact, const struct shop_errand *errand)
 {
     return fact->confirmed_tick && fact->confirmed_tick < errand->asked.tick &&
            (fact->is_everywhere || fact->witness == errand->site ||
-            fact->confirmed_tick <= errand->site->booted_tick);
+            fact->confirmed_tick <=
+                MAX(errand->site->booted_tick, errand->site->world->shop->rest_tick));
 }
