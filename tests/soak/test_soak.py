@@ -24,6 +24,9 @@ SEED = int(os.environ.get("SOAK_SEED") or random.randrange(10**6))
 # Before this, caches and the window of ids are still filling in the middle third.
 FLAT_AFTER_MINUTES = 10
 FINDINGS_SHOWN = 20
+# By default the metadata's log fills for hours, and no node would catch up by a snapshot.
+SHORT_LOG = {"LEAT_CLUSTER_RAFT_SNAPSHOT_THRESHOLD": 64, "LEAT_CLUSTER_RAFT_TRAILING_LOGS": 16,
+             "LEAT_CLUSTER_RAFT_SNAPSHOT_INTERVAL": "5s"}
 
 
 @pytest.fixture
@@ -34,7 +37,8 @@ def network():
 
 @pytest.fixture
 def cluster(network, tmp_path):
-    with Cluster(tmp_path, env={**QUICK, **SECURED}, network=network) as cluster:
+    env = {**QUICK, **SECURED, **SHORT_LOG}
+    with Cluster(tmp_path, env=env, network=network) as cluster:
         yield cluster.start()
 
 

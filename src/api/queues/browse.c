@@ -56,9 +56,15 @@ static void end_page(struct call *call, const struct task_order *next)
     call_reply_json(call, 200);
 }
 
+/* On a node that is stopping, a task ends without waiting, so the next would get no further. */
+static bool has_time(const struct call *call)
+{
+    return call->api->phase != API_STOPPING &&
+           host_steady_us(call->api->host) < call->started_us + PAGE_US;
+}
+
 static void on_read(struct call *call, const struct topic *topic, const struct tour *tour)
 {
-    struct host *host = call->api->host;
     const struct stop *stop = tour->stops;
     struct task_order next = tour->order;
     bool is_good = stop->result == BROKER_OK;
@@ -68,8 +74,7 @@ static void on_read(struct call *call, const struct topic *topic, const struct t
     else if (!has_room && !call->browse.count)
         call_refuse(call, 503, "too many answers are unsent; retry later",
                     "other clients are slow to read what they asked for");
-    else if (has_room && next.partition.index < call->browse.end_partition &&
-             host_steady_us(host) < call->started_us + PAGE_US)
+    else if (has_room && next.partition.index < call->browse.end_partition && has_time(call))
         tour_start(call, &next, 1, on_read);
     else
         end_page(call, &next);

@@ -267,8 +267,6 @@ void audit_and_end(struct world *world)
     /* Before the restart too, which would free whatever is stuck. */
     audit_convergence(world);
     audit_at_rest(world);
-    if (world->backups)
-        backups_audit(world);
     restart_all(world);
     audit_await_scrubs(world);
     audit_at_rest(world);
@@ -290,6 +288,8 @@ void audit_and_end(struct world *world)
         if (!entry->family->is_ended)
             (seals_is_erased(world, entry->key_id) ? check_erased : check_entry)(serial, entry);
     }
+    if (world->backups)
+        backups_audit(world);
     watch_add(SIGHT_FALSE_UPLOAD, world->objects.false_successes);
     world_free(world);
 }

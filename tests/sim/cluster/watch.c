@@ -93,6 +93,8 @@ static const struct {
     [SIGHT_ORDER] = {"orders accepted over HTTP", SHORT_RUN},
     [SIGHT_MISFIT] = {"orders refused by the schema", SHORT_RUN},
     [SIGHT_WIDENED] = {"widened schemas", SHORT_RUN},
+    [SIGHT_MAPPED] = {"orders published through a mapping", SHORT_RUN},
+    [SIGHT_OVER_QUOTA] = {"orders refused by a quota", SHORT_RUN},
     [SIGHT_ENDED_LOGIN] = {"logins refused after their end", SHORT_RUN},
     [SIGHT_EXPORTED] = {"orders at the remote", SHORT_RUN},
     [SIGHT_STRAY_EXPORT] = {"batches that reached the remote after their sender gave up",

@@ -139,6 +139,7 @@ static void on_answer(void *context, struct http_call *call)
     if (!request->front->machine->dying && !call->exchange.client_is_gone) {
         request->status = call->status;
         buffer_put(&request->answer, buffer_slice(&call->exchange.answer));
+        (void)buffer_text(&request->answer); /* So that a later call moves no slice of it. */
         buffer_put(&request->header_lines, buffer_slice(&call->header_lines));
     }
     list_remove(&request->link);

@@ -43,7 +43,8 @@ static void put_topic(struct buffer *out, struct world *world)
 {
     const struct topic_config *topic = &world->shop->topic;
     buffer_printf(out,
-                  "{\"name\":\"orders\",\"partitions\":%d,\"retention_ms\":0,"
+                  "{\"name\":\"" SHOP_NAME
+                  "\",\"subjects\":[\"orders.*\"],\"partitions\":%d,\"retention_ms\":0,"
                   "\"visibility_timeout_ms\":700,\"replicas\":%u,\"min_in_sync\":%" PRIu64
                   ",\"encrypted\":%s,\"offload\":%s,\"schema\":",
                   SHOP_PARTITIONS, topic_replicas(topic), topic->settings[TOPIC_MIN_IN_SYNC],
@@ -65,7 +66,7 @@ static enum step next_step(const struct site *site)
 {
     struct shop *shop = site->world->shop;
     const struct catalogue *catalogue = &site->machine.node->catalogue;
-    const struct topic_config *topic = catalogue_find(catalogue, SLICE("orders"));
+    const struct topic_config *topic = catalogue_find(catalogue, SLICE(SHOP_NAME));
     if (!topic)
         return STEP_TOPIC;
     shop->topic.id = topic->id;
@@ -94,7 +95,8 @@ bool shop_open(struct site *site)
                       1 + world_draw(world, 4), world_one_in(world, 4) ? "zstd" : "none");
     else
         buffer_printf(&body,
-                      "{\"child\":\"orders-far\",\"remote\":\"far\",\"from\":\"earliest\","
+                      "{\"child\":\"orders-far\",\"remote\":\"far\",\"remote_topic\":\"orders\","
+                      "\"from\":\"earliest\","
                       "\"lanes\":%" PRIu64 "}",
                       1 + world_draw(world, 3));
     static const char *const targets[STEPS] = {"/v1/topics", "/v1/remotes", SHOP_TOPIC "/children"};

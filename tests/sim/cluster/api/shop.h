@@ -1,11 +1,12 @@
-/* shop.h: clients that speak HTTP and log in. They use one topic, whose schema widens, and which
- * may have a remote child. */
+/* shop.h: clients that speak HTTP and log in. They use one topic, which has subjects, a quota and a
+ * schema that widens, and may have a remote child. */
 #ifndef LEAT_TESTS_CLUSTER_API_SHOP_H
 #define LEAT_TESTS_CLUSTER_API_SHOP_H
 #include "sim/cluster/api/front.h"
 #include "sim/cluster/world.h"
 
-#define SHOP_TOPIC "/v1/topics/orders"
+#define SHOP_NAME "shop.orders"
+#define SHOP_TOPIC "/v1/topics/" SHOP_NAME
 #define SHOP_PARTITIONS 3
 #define SHOP_KEYS 7
 #define SHOP_GRADES 12
@@ -51,6 +52,7 @@ struct shop {
     bool is_open;
     uint64_t step_due_ms;      /* Of opening it. */
     struct topic_config topic; /* What it asks for. The id is 0 until it is made. */
+    struct fact mapping;       /* Of till.* to orders.* */
     struct fact grades[SHOP_GRADES];
     struct badge badges[BADGES_MAX];
     size_t badge_count;
@@ -113,6 +115,12 @@ void shop_act(struct site *site);
 void shop_consume(struct site *site, struct badge *badge, uint64_t wait_ms);
 void shop_ack(struct site *site, struct badge *badge);
 void shop_produce(struct site *site, struct badge *badge, uint32_t grade, size_t count);
+
+/* In shop_manager.c. */
+/* Changes a rule, or looks at the cluster. */
+void shop_manage(struct site *site);
+/* That was ever asked for. */
+uint32_t shop_widest_grade(const struct shop *shop);
 
 /* In shop_audit.c. Both are for a cluster at rest, and leave it so. */
 /* Tries every login and grade. */

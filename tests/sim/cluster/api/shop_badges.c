@@ -8,8 +8,8 @@
 #include "sim/cluster/watch.h"
 
 #define GRANTS                                                                                     \
-    "[{\"action\":\"produce\",\"patterns\":[\"orders\"]},"                                         \
-    "{\"action\":\"consume\",\"patterns\":[\"ord*\"]}]"
+    "[{\"action\":\"produce\",\"patterns\":[\"" SHOP_NAME "\"]},"                                  \
+    "{\"action\":\"consume\",\"patterns\":[\"shop.*\"]}]"
 
 static size_t number_of(const struct site *site, const struct badge *badge)
 {

@@ -1,4 +1,4 @@
-/* shop_clients.c: produces, consumes, acks, and widens the schema. */
+/* shop_clients.c: produces, consumes and acks. */
 #include <stdio.h>
 
 #include "cli/client/answer.h"
@@ -31,6 +31,17 @@ static void judge_grade(struct shop_errand *errand, uint32_t grade)
     watch_count(SIGHT_MISFIT);
 }
 
+static void judge_mapping(const struct shop_errand *errand)
+{
+    unsigned status = errand->request.status;
+    if (!errand->fact)
+        return;
+    EXPECT(status == 404 ? !fact_binds(errand->fact, errand)
+                         : status != 202 || errand->fact->may_hold,
+           "%s answers a mapped subject with %u", errand->site->name, status);
+    watch_add(SIGHT_MAPPED, status == 202);
+}
+
 static void accept(struct world *world, uint64_t serial, struct slice receipt)
 {
     struct shop_order *order = shop_order(world->shop, serial);
@@ -51,8 +62,11 @@ static void on_produced(struct shop_errand *errand)
     /* As the command line reads an error. */
     bool may_be_stored = call_may_have_stored(
         &(struct client_call){.status = errand->request.status, .answer = errand->request.answer});
-    if (badges_judge(errand))
+    if (badges_judge(errand)) {
         judge_grade(errand, shop_order(world->shop, errand->first_serial)->grade);
+        judge_mapping(errand);
+    }
+    watch_add(SIGHT_OVER_QUOTA, web_request_says(&errand->request, "quota exceeded"));
     for (uint64_t serial = errand->first_serial; serial < errand->first_serial + errand->count;
          serial++) {
         struct shop_order *order = shop_order(world->shop, serial);
@@ -80,8 +94,16 @@ void shop_produce(struct site *site, struct badge *badge, uint32_t grade, size_t
     const char *timeout = world_one_in(world, 2) ? "300ms" : "5s";
     for (size_t i = 0; i < count; i++)
         *ARRAY_PUSH(&shop->orders) = (struct shop_order){.grade = grade};
-    if (count == 1) {
+    if (count == 1)
         shop_put_payload(&body, shop, first);
+    if (count == 1 && world_one_in(world, 3)) {
+        errand->fact = world_one_in(world, 2) ? &shop->mapping : NULL;
+        shop_send(errand, login_of(badge), &body, "POST",
+                  "/v1/publish/%s.%" PRIu64 "?receipt=true&timeout=%s&key=k%" PRIu64,
+                  errand->fact ? "till" : "orders", first, timeout, first % SHOP_KEYS);
+        return;
+    }
+    if (count == 1) {
         shop_send(errand, login_of(badge), &body, "POST",
                   SHOP_TOPIC "/produce?receipt=true&timeout=%s&key=k%" PRIu64, timeout,
                   first % SHOP_KEYS);
@@ -176,57 +198,6 @@ void shop_ack(struct site *site, struct badge *badge)
               lease.handle);
 }
 
-static void on_widened(struct shop_errand *errand)
-{
-    if (errand->request.status != 200)
-        return;
-    fact_confirm(errand->fact, errand);
-    watch_count(SIGHT_WIDENED);
-}
-
-static uint32_t widest_grade(const struct shop *shop)
-{
-    uint32_t grade = 0;
-    while (grade + 1 < SHOP_GRADES && shop->grades[grade + 1].may_hold)
-        grade++;
-    return grade;
-}
-
-static void widen(struct site *site)
-{
-    struct shop *shop = site->world->shop;
-    uint32_t grade = widest_grade(shop) + 1;
-    if (grade == SHOP_GRADES)
-        return;
-    struct shop_errand *errand = shop_errand_new(site, on_widened);
-    struct buffer body = {0};
-    errand->fact = &shop->grades[grade];
-    errand->fact->may_hold = true;
-    buffer_put_text(&body, "{\"schema\":");
-    shop_put_schema(&body, grade);
-    buffer_put_char(&body, '}');
-    shop_send(errand, FRONT_ROOT_LOGIN, &body, "PATCH", SHOP_TOPIC);
-}
-
-static void on_looked(struct shop_errand *errand)
-{
-    EXPECT(badges_judge(errand) && errand->request.status != 400, "%s refuses a look: %s",
-           errand->site->name, buffer_text(&errand->request.answer));
-}
-
-/* These ask other nodes, or visit every topic. They must end, whatever those do meanwhile. */
-static void look(struct site *site)
-{
-    static const char *const targets[] = {
-        "/v1/overview",       "/metrics",
-        "/v1/cluster/health", "/v1/cluster/members?detail=true",
-        "/v1/remotes",        "/v1/cluster/moves?detail=true",
-        SHOP_TOPIC,           SHOP_TOPIC "/children?partitions=true",
-        SHOP_TOPIC "/lag",    SHOP_TOPIC "/messages"};
-    shop_send(shop_errand_new(site, on_looked), FRONT_ROOT_LOGIN, NULL, "GET", "%s",
-              targets[world_draw(site->world, COUNT_OF(targets))]);
-}
-
 void shop_act(struct site *site)
 {
     static const uint64_t waits_ms[] = {0, 100, 1500};
@@ -235,7 +206,7 @@ void shop_act(struct site *site)
         return;
     struct badge *badge = badges_pick(world);
     uint64_t choice = world_draw(world, 100);
-    uint32_t widest = widest_grade(world->shop);
+    uint32_t widest = shop_widest_grade(world->shop);
     uint32_t grade = world_one_in(world, 3) ? widest + world_one_in(world, 3)
                                             : (uint32_t)world_draw(world, 1 + widest / 2);
     if (choice < 36)
@@ -244,12 +215,10 @@ void shop_act(struct site *site)
         shop_consume(site, badge, waits_ms[world_draw(world, COUNT_OF(waits_ms))]);
     else if (choice < 82)
         shop_ack(site, badge);
-    else if (choice < 92)
+    else if (choice < 90)
         badges_act(site);
-    else if (choice < 95)
-        widen(site);
     else if (choice < 99)
-        look(site);
+        shop_manage(site);
     else
         shop_hang_up(site);
 }
