@@ -93,6 +93,14 @@ static uint32_t spread_over(const struct topic *target, const struct partition *
                          source->topic->partitions.count);
 }
 
+static void renew_spread(struct cursor *cursor, const struct topic *target)
+{
+    uint32_t spread = spread_over(target, cursor->source);
+    if (spread != cursor->spread)
+        cursor->spread_from = cursor->written.offset;
+    cursor->spread = spread;
+}
+
 /* It follows from the offset alone, since a step that is made again must choose the same, though an
  * erase or damage has taken other records meanwhile. A route's port may get only every nth offset,
  * which the golden ratio spreads evenly all the same. */
@@ -383,7 +391,7 @@ uint64_t copier_step(struct copier *copier, struct cursor *cursor, const struct 
     if (is_repeat)
         end = MIN(end, cursor->reach);
     if (step.decider.target && (!is_repeat || cursor->spread < 2))
-        cursor->spread = spread_over(step.decider.target, cursor->source);
+        renew_spread(cursor, step.decider.target);
     pass_to(&step.progress, MIN(plan->first, end), FATE_ELSEWHERE);
     uint64_t expired_end = MIN(log->start_offset, end);
     if (expired_end > step.progress.offset)

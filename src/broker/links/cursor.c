@@ -155,6 +155,7 @@ void cursor_apply(struct cursor *cursor, const struct change *change)
     cursor->copied_end = change->cursor.copied_end;
     cursor->reach = change->cursor.reach;
     cursor->spread = change->cursor.spread;
+    cursor->spread_from = 0;
     drop_finished_plans(cursor);
 }
 

@@ -23,6 +23,11 @@ static void answer(struct task *task, struct excerpt *excerpt)
 
 enum task_progress step_positions(struct task *task)
 {
+    /* A position has room for one spread, so what went by the one before must be behind it. */
+    ARRAY_EACH (cursor, &task->partition->linked_cursors) {
+        if ((*cursor)->durable.offset < (*cursor)->spread_from)
+            return STEP_WAITS;
+    }
     struct buffer state = {0};
     checkpoint_describe_readers(task->partition, true, &state);
     answer(task, &(struct excerpt){.state = buffer_slice(&state)});
