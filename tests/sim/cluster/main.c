@@ -70,6 +70,7 @@ static const struct scenario scenarios[] = {
     SCENARIO(a_queue_fails_over),
     SCENARIO(a_node_misses_the_end_of_a_login),
     SCENARIO(a_backup_asks_a_node_that_is_cut_off),
+    SCENARIO(topics_grow_while_links_are_held_up),
     SCENARIO(everything_is_mixed),
 };
 

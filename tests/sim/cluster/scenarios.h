@@ -85,6 +85,9 @@ void a_queue_fails_over(uint64_t seed);
 void a_node_misses_the_end_of_a_login(uint64_t seed);
 void a_backup_asks_a_node_that_is_cut_off(uint64_t seed);
 
+/* api/scenarios_backups.c */
+void topics_grow_while_links_are_held_up(uint64_t seed);
+
 /* scenarios_mixed.c */
 void everything_is_mixed(uint64_t seed);
 /* The same without pins and all that speaks HTTP, for the kept seeds that ran that way. */

@@ -1,0 +1,50 @@
+/* scenarios_backups.c: backups that meet what the mixed scenario seldom brings together. */
+#include "sim/cluster/api/backups.h"
+#include "sim/cluster/api/shop.h"
+#include "sim/cluster/audit.h"
+#include "sim/cluster/clients.h"
+#include "sim/cluster/faults.h"
+#include "sim/cluster/operator.h"
+#include "sim/cluster/scenarios.h"
+
+#define PATIENCE_MS 60000
+
+struct outage {
+    struct turmoil turmoil;
+    struct world *world;
+    uint64_t requests_left;
+};
+
+static bool count_down(struct turmoil *turmoil)
+{
+    struct outage *outage = CONTAINER_OF(turmoil, struct outage, turmoil);
+    if (outage->requests_left--)
+        return true;
+    faults_recover(outage->world);
+    return false;
+}
+
+/* Links below their floor stand still in a step, or cannot make theirs durable. Those steps have
+ * spread their copies over fewer partitions than the ones that follow during the backup. */
+void topics_grow_while_links_are_held_up(uint64_t seed)
+{
+    struct world *world = world_formed(
+        seed, (struct recipe){2, 3, FLOORS_SAFE, .founder_count = 3,
+                              .features = FEATURE_FAMILIES | FEATURE_SHOP | FEATURE_BACKUPS});
+    world_instant(world);
+    shop_add(world);
+    backups_add(world);
+    operator_add_family(world, 0);
+    world->pace_ms = 5;
+    EXPECT(world_run_until(world, operator_is_done, world, PATIENCE_MS), "no topic can be made");
+    world_run(world, 500);
+    site_cut_power(world_pick(world, site_is_serving));
+    world_run(world, world->dead_after_ms + 2000);
+    for (int role = ROLE_REPLICA; role < ROLES; role++)
+        operator_grow(world_pick(world, site_is_serving),
+                      &clients_pick_family(world)->topics[role]);
+    world_run(world, 300);
+    struct outage outage = {{count_down}, world, 40 + world_draw(world, 80)};
+    backups_run(world, &outage.turmoil);
+    audit_and_end(world);
+}
