@@ -144,7 +144,7 @@ struct squall {
     uint64_t end_ms;
 };
 
-static bool stir(struct turmoil *turmoil)
+static bool stir(struct turmoil *turmoil, UNUSED struct slice target)
 {
     struct squall *squall = CONTAINER_OF(turmoil, struct squall, turmoil);
     struct world *world = squall->nemesis->world;
@@ -163,7 +163,7 @@ static bool stir(struct turmoil *turmoil)
 static void run_backups(struct nemesis *nemesis, uint64_t end_ms)
 {
     struct world *world = nemesis->world;
-    struct squall squall = {{stir}, nemesis, 4 << world_draw(world, 4), end_ms};
+    struct squall squall = {{.stir = stir}, nemesis, 4 << world_draw(world, 4), end_ms};
     for (uint64_t runs = 1 + world_draw(world, 3); runs > 0 && world->now_ms < end_ms; runs--) {
         backups_run(world, &squall.turmoil);
         run_within(world, world_draw(world, 1000), end_ms);

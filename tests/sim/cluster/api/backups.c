@@ -37,9 +37,9 @@ static struct sim_line *own(struct line *line)
     return CONTAINER_OF(line, struct sim_line, line);
 }
 
-static void stir(struct sim_line *line)
+static void stir(struct sim_line *line, const struct client_call *call)
 {
-    if (!line->turmoil || line->turmoil->stir(line->turmoil))
+    if (!line->turmoil || line->turmoil->stir(line->turmoil, buffer_slice(&call->target)))
         return;
     line->turmoil = NULL;
     line->end_ms = line->world->now_ms + AFTERMATH_MS;
@@ -83,7 +83,7 @@ static bool send_call(struct line *base, struct client_call *call, struct error 
 {
     struct sim_line *line = own(base);
     struct world *world = line->world;
-    stir(line);
+    stir(line, call);
     call->status = CALL_NO_ANSWER;
     call->answer.size = 0;
     call->failure_is_final = line->may_be_killed && world_one_in(world, KILL_ODDS);
@@ -174,8 +174,8 @@ void backups_run(struct world *world, struct turmoil *turmoil)
     world_trace(world, "a backup begins");
     line.turmoil = turmoil;
     line.is_balanced = world_one_in(world, 2);
-    line.may_be_killed = turmoil != NULL;
-    if (turmoil && world_one_in(world, 6))
+    line.may_be_killed = turmoil && !turmoil->spares_the_run;
+    if (line.may_be_killed && world_one_in(world, 6))
         sim_disk_stop_after(backups->disk, 1 + world_draw(world, 150));
     folder_init(&folder, sim_disk_fs(backups->disk), "backup");
     bool ok = saving_run(&line.line, &folder, &options, &result, &error);

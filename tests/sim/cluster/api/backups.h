@@ -14,13 +14,14 @@ struct backups {
 
 /* Happens between the requests of a run. */
 struct turmoil {
-    /* False once it has ended all faults. */
-    bool (*stir)(struct turmoil *turmoil);
+    /* Gets the next request's target. False once it has ended all faults. */
+    bool (*stir)(struct turmoil *turmoil, struct slice target);
+    bool spares_the_run; /* Else that may be killed, and lose power. */
 };
 
 void backups_add(struct world *world);
 void backups_free(struct backups *backups);
-/* It may be killed, and lose power. Without `turmoil` it must succeed. */
+/* Without `turmoil` it must succeed. */
 void backups_run(struct world *world, struct turmoil *turmoil);
 /* Goes on after the outpost's power cuts and its own. */
 struct outpost *backups_restore(struct world *world);

@@ -12,39 +12,43 @@
 struct outage {
     struct turmoil turmoil;
     struct world *world;
-    uint64_t requests_left;
+    uint64_t requests_left; /* Once the cut has begun. */
+    bool has_begun;
 };
 
-static bool count_down(struct turmoil *turmoil)
+static bool count_down(struct turmoil *turmoil, struct slice target)
 {
     struct outage *outage = CONTAINER_OF(turmoil, struct outage, turmoil);
-    if (outage->requests_left--)
+    outage->has_begun |= slice_starts_with(target, SLICE("/v1/backup/positions"));
+    if (!outage->has_begun || outage->requests_left--)
         return true;
+    outage->world->pace_ms = 50; /* Or the run could never catch up with the producers. */
     faults_recover(outage->world);
     return false;
 }
 
-/* Links below their floor stand still in a step, or cannot make theirs durable. Those steps have
- * spread their copies over fewer partitions than the ones that follow during the backup. */
+/* Links to a topic below its floor stand still in a step. That has spread its copies over fewer
+ * partitions than the steps that follow during the backup. */
 void topics_grow_while_links_are_held_up(uint64_t seed)
 {
     struct world *world = world_formed(
-        seed, (struct recipe){2, 3, FLOORS_SAFE, .founder_count = 3,
+        seed, (struct recipe){2, 3, FLOOR_ALL, .founder_count = 3, .dead_after_ms = 10000,
                               .features = FEATURE_FAMILIES | FEATURE_SHOP | FEATURE_BACKUPS});
     world_instant(world);
     shop_add(world);
     backups_add(world);
     operator_add_family(world, 0);
-    world->pace_ms = 5;
+    world->pace_ms = 20;
     EXPECT(world_run_until(world, operator_is_done, world, PATIENCE_MS), "no topic can be made");
     world_run(world, 500);
     site_cut_power(world_pick(world, site_is_serving));
-    world_run(world, world->dead_after_ms + 2000);
+    world_run(world, 3500);
     for (int role = ROLE_REPLICA; role < ROLES; role++)
         operator_grow(world_pick(world, site_is_serving),
                       &clients_pick_family(world)->topics[role]);
     world_run(world, 300);
-    struct outage outage = {{count_down}, world, 40 + world_draw(world, 80)};
+    struct outage outage = {
+        {count_down, .spares_the_run = true}, world, .requests_left = 20 + world_draw(world, 15)};
     backups_run(world, &outage.turmoil);
     audit_and_end(world);
 }

@@ -28,7 +28,7 @@ void a_node_misses_the_end_of_a_login(uint64_t seed)
     audit_and_end(world_that_leaves_one_behind(seed, 0));
 }
 
-static bool go_on(UNUSED struct turmoil *turmoil)
+static bool go_on(UNUSED struct turmoil *turmoil, UNUSED struct slice target)
 {
     return true;
 }
@@ -38,6 +38,6 @@ void a_backup_asks_a_node_that_is_cut_off(uint64_t seed)
     struct world *world = world_that_leaves_one_behind(seed, FEATURE_BACKUPS);
     world->pace_ms = 0;
     backups_add(world);
-    backups_run(world, &(struct turmoil){go_on});
+    backups_run(world, &(struct turmoil){go_on, .spares_the_run = true});
     audit_and_end(world);
 }
