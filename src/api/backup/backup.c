@@ -67,7 +67,7 @@ static void reply_metadata(struct call *call)
 
 void handle_backup_metadata(struct call *call, UNUSED const struct request *request)
 {
-    catch_up_await(call, reply_metadata);
+    freshness_await(call, reply_metadata);
 }
 
 static void reply_excerpt(struct call *call, UNUSED const struct topic *topic,

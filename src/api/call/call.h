@@ -3,7 +3,7 @@
 #ifndef LEAT_API_CALL_CALL_H
 #define LEAT_API_CALL_CALL_H
 #include "api/api.h"
-#include "api/backup/catch_up.h"
+#include "api/call/freshness.h"
 #include "api/topics/purge.h"
 
 /* Users' text in an error is cut to this, so that no error outgrows what clients read of it. */
@@ -88,7 +88,7 @@ struct call {
             bool has_more;
         } redrive;
         struct purge_wait purge;
-        struct catch_up catch_up;
+        struct freshness freshness;
         struct skip_command skip;
         unsigned route_status;
         struct {

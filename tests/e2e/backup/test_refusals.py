@@ -92,3 +92,12 @@ def test_the_routes_refuse_what_is_no_part_of_a_backup(own_server):
     client.get("/v1/backup/metadata").expect(409, "a backup is being restored")
     client.post("/v1/restore/end", backup=mine).expect(204)
     client.create_topic()
+
+
+def test_a_node_that_most_voters_do_not_answer_gives_no_metadata(new_cluster):
+    asked, second, third = new_cluster().start()
+    with second.paused():
+        asked.client().get("/v1/backup/metadata").expect(200)
+        with third.paused():
+            asked.client().get("/v1/backup/metadata").expect(
+                503, "this node has not caught up with its cluster")

@@ -1,4 +1,4 @@
-#include "api/backup/catch_up.h"
+#include "api/call/freshness.h"
 
 #include "api/guard/gate.h"
 #include "base/bytes.h"
@@ -12,21 +12,21 @@
 
 static void on_answer(struct canvass *canvass, const struct peer *peer, struct slice answer)
 {
-    struct call *call = CONTAINER_OF(canvass, struct call, catch_up.canvass);
+    struct call *call = CONTAINER_OF(canvass, struct call, freshness.canvass);
     const struct member *member = members_find(call->api->catalogue, slice_of(peer->name));
     uint64_t purged;
     uint64_t applied;
     if (!member || !take_varint(&answer, &purged) || !take_varint(&answer, &applied))
         return;
-    call->catch_up.applied = MAX(call->catch_up.applied, applied);
-    call->catch_up.voters += controller_is_voter(call->api->cluster, member->number);
+    call->freshness.applied = MAX(call->freshness.applied, applied);
+    call->freshness.voters += controller_is_voter(call->api->cluster, member->number);
 }
 
 static void look(struct timer *timer)
 {
-    struct call *call = CONTAINER_OF(timer, struct call, catch_up.timer);
+    struct call *call = CONTAINER_OF(timer, struct call, freshness.timer);
     struct api *api = call->api;
-    const struct catch_up *wait = &call->catch_up;
+    const struct freshness *wait = &call->freshness;
     struct consensus_status status = consensus_status(api->consensus);
     uint64_t now_ms = host_steady_ms(api->host);
     bool has_quorum = status.is_alone || wait->voters > status.voters / 2;
@@ -43,19 +43,19 @@ static void look(struct timer *timer)
 
 static void on_canvassed(struct canvass *canvass)
 {
-    struct call *call = CONTAINER_OF(canvass, struct call, catch_up.canvass);
-    timers_set(&call->api->timers, &call->catch_up.timer, 0);
+    struct call *call = CONTAINER_OF(canvass, struct call, freshness.canvass);
+    timers_set(&call->api->timers, &call->freshness.timer, 0);
 }
 
-void catch_up_await(struct call *call, void (*then)(struct call *call))
+void freshness_await(struct call *call, void (*then)(struct call *call))
 {
     struct cluster *cluster = call->api->cluster;
-    struct catch_up *wait = &call->catch_up;
-    *wait = (struct catch_up){{.fire = look},
-                              {on_answer, on_canvassed, 0},
-                              then,
-                              controller_is_voter(cluster, cluster_self(cluster)),
-                              .until_ms = host_steady_ms(cluster->host) + PATIENCE_MS};
+    struct freshness *wait = &call->freshness;
+    *wait = (struct freshness){{.fire = look},
+                               {on_answer, on_canvassed, 0},
+                               then,
+                               controller_is_voter(cluster, cluster_self(cluster)),
+                               .until_ms = host_steady_ms(cluster->host) + PATIENCE_MS};
     cluster_ask_all(cluster, &wait->canvass, WIRE_SYNC, SLICE(""), ASKING_MS);
     if (wait->canvass.open_count == 0)
         on_canvassed(&wait->canvass);
