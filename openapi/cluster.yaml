@@ -13,7 +13,7 @@ paths:
     get:
       operationId: listMembers
       summary: List the members
-      parameters: [$ref: detail]
+      parameters: [$ref: detail, $ref: fresh]
       responses:
         200: {description: All of them., json: {$ref: Members}}
 
@@ -116,6 +116,11 @@ paths:
 components:
   parameters:
     member: {name: id, in: path, required: true, schema: {type: string}}
+    fresh:
+      name: fresh
+      in: query
+      description: Waits for every change that was committed before, or answers 503.
+      schema: {type: boolean}
     detail:
       name: detail
       in: query

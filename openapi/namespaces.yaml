@@ -17,6 +17,7 @@ paths:
     get:
       operationId: getNamespace
       summary: Show a namespace's rules and usage
+      parameters: [$ref: fresh]
       responses:
         200: {description: The namespace., json: {$ref: Namespace}}
         404: It has no rules.

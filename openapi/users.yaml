@@ -28,6 +28,7 @@ paths:
     get:
       operationId: getUser
       summary: Show a user
+      parameters: [$ref: fresh]
       responses: &user_responses
         200: {description: The user., json: {$ref: User}}
         404: &missing There is no such user.
@@ -61,6 +62,7 @@ paths:
     get:
       operationId: getQuota
       summary: Show a user's quota
+      parameters: [$ref: fresh]
       responses:
         200: {description: The quota., json: {$ref: Quota}}
         404: *missing

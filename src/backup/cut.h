@@ -34,7 +34,7 @@ const char *cut_find_change(const struct catalogue *before, const struct catalog
 void cut_take_positions(struct cut *cut, struct saved_partition *saved, struct slice positions);
 void cut_take_marks(struct cut *cut, struct saved_partition *saved, struct slice marks);
 void cut_finish(const struct cut *cut, struct saved_partition *saved);
-/* Before cut_finish. Whether a cursor was read in a step from before a topic grew, and copies have
+/* Before cut_finish. Whether a cursor had a spread from before a topic grew, and copies have
  * followed. A restore could not send both kinds where they went, so the cut is spoilt. */
 bool cut_spans_growth(const struct cut *cut, const struct catalogue *catalogue,
                       const struct saved_partition *saved);

@@ -68,14 +68,15 @@ static bool on_raft(void *context, const struct rpc_request *request)
     return consensus_receive(cluster->consensus, address, request->body);
 }
 
-/* The answer says up to where this node's disk has done with erased keys. */
+/* The answer says up to where this node's disk has done with erased keys, and where its log ends.
+ */
 static bool on_sync(void *context, const struct rpc_request *request)
 {
     struct cluster *cluster = context;
     char bytes[2 * VARINT_SIZE_MAX];
     uint64_t applied = *consensus_applied(cluster->consensus);
     size_t size = put_varint(bytes, consensus_has_purged(cluster->consensus) ? applied : 0);
-    size += put_varint(bytes + size, applied);
+    size += put_varint(bytes + size, consensus_last_index(cluster->consensus));
     rpc_answer(&cluster->peers, request->origin, (struct slice){bytes, size});
     return true;
 }

@@ -310,6 +310,11 @@ struct consensus_status consensus_status(const struct consensus *consensus)
     return status;
 }
 
+uint64_t consensus_last_index(const struct consensus *consensus)
+{
+    return raft_log_last_index(&consensus->log);
+}
+
 const uint64_t *consensus_applied(const struct consensus *consensus)
 {
     return &consensus->applied;

@@ -85,6 +85,8 @@ void consensus_abandon(struct consensus *consensus);
 /* Runs what is due, and returns when to call again. */
 uint64_t consensus_poll(struct consensus *consensus);
 struct consensus_status consensus_status(const struct consensus *consensus);
+/* Of its log, committed or not. */
+uint64_t consensus_last_index(const struct consensus *consensus);
 /* These two stay up to date. */
 const uint64_t *consensus_applied(const struct consensus *consensus);
 const struct identity *consensus_identity(const struct consensus *consensus);

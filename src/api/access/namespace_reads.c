@@ -73,8 +73,10 @@ void namespace_reply(struct call *call, unsigned status, const struct namespace_
     call_reply_json(call, status);
 }
 
-void handle_get_namespace(struct call *call, UNUSED const struct request *request)
+void handle_get_namespace(struct call *call, const struct request *request)
 {
+    if (!freshness_ensure_if_asked(call, &request->query))
+        return;
     const struct namespace_entry *space = namespace_of_path(call);
     if (space)
         namespace_reply(call, 200, space);

@@ -123,5 +123,6 @@ void handle_revoke_token(struct call *call, UNUSED const struct request *request
         audit_set_detail(call, id);
     else
         command.token.id = 0;
-    change_propose(call, &command, change_reply_empty);
+    if (users_token(&call->api->catalogue->users, command.token.id) || freshness_ensure(call))
+        change_propose(call, &command, change_reply_empty);
 }

@@ -8,7 +8,8 @@ const struct user *user_of_path(struct call *call)
 {
     struct slice name = endpoint_resource(call);
     const struct user *user = users_find(&call->api->catalogue->users, name);
-    if (!user)
+    /* Whoever would take a right away must not be told that there is none, if it is only new. */
+    if (!user && (strcmp(call->endpoint->method, "GET") == 0 || freshness_ensure(call)))
         call_refuse(call, 404, "user not found",
                     "there is no user \"%.*s\"; GET /v1/users lists them", EXCERPT(name));
     return user;
@@ -75,15 +76,19 @@ void handle_list_users(struct call *call, UNUSED const struct request *request)
     call_reply_json(call, 200);
 }
 
-void handle_get_user(struct call *call, UNUSED const struct request *request)
+void handle_get_user(struct call *call, const struct request *request)
 {
+    if (!freshness_ensure_if_asked(call, &request->query))
+        return;
     const struct user *user = user_of_path(call);
     if (user)
         user_reply(call, 200, user);
 }
 
-void handle_get_quota(struct call *call, UNUSED const struct request *request)
+void handle_get_quota(struct call *call, const struct request *request)
 {
+    if (!freshness_ensure_if_asked(call, &request->query))
+        return;
     const struct user *user = user_of_path(call);
     if (!user)
         return;

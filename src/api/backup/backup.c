@@ -55,19 +55,15 @@ static bool is_whole(struct call *call)
            call_refuse(call, 409, "a backup is being restored", "let leat restore finish first");
 }
 
-static void reply_metadata(struct call *call)
+/* Stale metadata would lack the data keys of new records, and bring back logins that have ended. */
+void handle_backup_metadata(struct call *call, UNUSED const struct request *request)
 {
     struct listing listing = {.codec.out = &call->exchange->answer};
-    if (!is_whole(call))
+    if (!freshness_ensure(call) || !is_whole(call))
         return;
     snapshot_catalogue(call->api->catalogue, put_command, &listing);
     buffer_free(&listing.bytes);
     call_reply_typed(call, 200, BYTES_TYPE);
-}
-
-void handle_backup_metadata(struct call *call, UNUSED const struct request *request)
-{
-    freshness_await(call, reply_metadata);
 }
 
 static void reply_excerpt(struct call *call, UNUSED const struct topic *topic,

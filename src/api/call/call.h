@@ -39,6 +39,7 @@ struct call {
     void (*on_end)(struct call *call); /* Frees what its handler keeps. */
     bool retried;                      /* Its change was overtaken by another, and was made anew. */
     bool may_have_applied;             /* Its change's fate is unknown. */
+    bool is_fresh;                     /* See freshness.h. */
     bool has_changed;                  /* The answer waits until the other nodes show that too. */
     struct list link;                  /* Among the early calls, or a user's consumes. */
 

@@ -93,6 +93,8 @@ static void reply_members(struct call *call)
 
 void handle_list_members(struct call *call, const struct request *request)
 {
+    if (!freshness_ensure_if_asked(call, &request->query))
+        return;
     bool with_detail;
     if (!query_flag(call, &request->query, "detail", &with_detail))
         return;

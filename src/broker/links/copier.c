@@ -101,6 +101,18 @@ static void renew_spread(struct cursor *cursor, const struct topic *target)
     cursor->spread = spread;
 }
 
+void copier_foresee_spread(struct cursor *cursor)
+{
+    ARRAY_EACH (version, &cursor->link->versions) {
+        int port = link_port_index(*version, cursor->port_id);
+        const struct topic *target = port < 0 ? NULL
+                                              : broker_topic(cursor->source->topic->broker,
+                                                             (*version)->ports[port].target_id);
+        if (target)
+            renew_spread(cursor, target);
+    }
+}
+
 /* It follows from the offset alone, since a step that is made again must choose the same, though an
  * erase or damage has taken other records meanwhile. A route's port may get only every nth offset,
  * which the golden ratio spreads evenly all the same. */

@@ -22,4 +22,6 @@ size_t copier_work(const struct copier *copier);
 /* The cursor has a link, and a plan that it has not finished. Returns how long to wait before the
  * next step: NEVER while a read is under way. */
 uint64_t copier_step(struct copier *copier, struct cursor *cursor, const struct moment *now);
+/* For a cursor with no step open or unsynced: takes the spread that its next step would have. */
+void copier_foresee_spread(struct cursor *cursor);
 #endif

@@ -32,7 +32,7 @@ struct cursor {
     uint64_t copied_end;
     uint64_t reach;            /* See shipment.h. */
     uint32_t spread;           /* Below that, as cursor_spread gives it. */
-    uint64_t spread_from; /* Earlier copies may have had another. */
+    uint64_t spread_from;      /* Earlier copies may have had another. */
     struct shipment *shipment; /* Or NULL. */
 
     /* Progress moves from `written`, which is in the journal buffer, to `durable`. */

@@ -13,13 +13,13 @@ bool checkpoint_has_news(const struct broker *broker, int slot)
 static void describe_cursor(struct buffer *out, const struct cursor *cursor, bool is_cautious)
 {
     struct change change = cursor_change(cursor);
-    /* What is not durable yet then counts as one step that is under way. */
-    if (is_cautious && cursor->durable.offset < cursor->written.offset) {
-        change.cursor.reach = MAX(cursor->reach, cursor->written.offset);
+    if (is_cautious) {
+        /* What is not durable yet counts as one step that is under way. */
+        if (cursor->durable.offset < cursor->written.offset)
+            change.cursor.reach = MAX(cursor->reach, cursor->written.offset);
+        change.cursor.progress = cursor->durable;
         change.cursor.spread = cursor->spread;
     }
-    if (is_cautious)
-        change.cursor.progress = cursor->durable;
     change_put(out, &change);
     change.kind = CHANGE_PLAN;
     ARRAY_EACH (plan, &cursor->plans) {

@@ -2,6 +2,7 @@
 #include "broker/broker.h"
 #include "broker/copies/lead.h"
 #include "broker/groups/group.h"
+#include "broker/links/copier.h"
 #include "broker/links/plans.h"
 #include "broker/links/shipment.h"
 #include "broker/log/apply.h"
@@ -23,10 +24,14 @@ static void answer(struct task *task, struct excerpt *excerpt)
 
 enum task_progress step_positions(struct task *task)
 {
-    /* A position has room for one spread, so what went by the one before must be behind it. */
-    ARRAY_EACH (cursor, &task->partition->linked_cursors) {
-        if ((*cursor)->durable.offset < (*cursor)->spread_from)
+    ARRAY_EACH (member, &task->partition->linked_cursors) {
+        struct cursor *cursor = *member;
+        /* A position has room for one spread, so what went by the one before must be behind it. */
+        if (cursor->durable.offset < cursor->spread_from)
             return STEP_WAITS;
+        /* So that the backup notices if this node has not heard that a topic grew. */
+        if (cursor->durable.offset >= MAX(cursor->written.offset, cursor->reach))
+            copier_foresee_spread(cursor);
     }
     struct buffer state = {0};
     checkpoint_describe_readers(task->partition, true, &state);

@@ -62,6 +62,11 @@ void call_add_duration(struct client_call *call, const char *name, int64_t ms)
     buffer_put_text(&call->target, "ms");
 }
 
+void call_want_fresh(struct client_call *call)
+{
+    call_add_query(call, "fresh", SLICE("true"));
+}
+
 void call_add_group(struct client_call *call, const char *group)
 {
     if (strcmp(group, DEFAULT_GROUP_NAME) != 0)

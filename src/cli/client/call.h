@@ -64,6 +64,8 @@ void call_prepare_ack(struct client_call *call, const char *topic, struct slice 
 void call_add_query(struct client_call *call, const char *name, struct slice value);
 void call_add_number(struct client_call *call, const char *name, int64_t value);
 void call_add_duration(struct client_call *call, const char *name, int64_t ms);
+/* For a GET whose answer is edited and put back: a node that is cut off would undo changes. */
+void call_want_fresh(struct client_call *call);
 /* Adds nothing for the default group. */
 void call_add_group(struct client_call *call, const char *group);
 /* Makes the object the body, and releases it. */

@@ -75,6 +75,7 @@ static void add_batch(struct site *site, struct family *family, uint32_t partiti
         *ARRAY_PUSH(&ledger->entries) =
             (struct entry){family, partition, (uint32_t)size, .sent_ms = world->now_ms,
                            .due_ms = clocks_start_ms(world) + family->delay_ms};
+        ARRAY_LAST(&ledger->entries)->gateway = site;
         struct record record = ledger_record(ledger, ledger->entries.count, &texts[i]);
         ARRAY_LAST(&ledger->entries)->key_id = seals_close(site, id.topic_id, &record);
         packer_add(&packer, id, &record);

@@ -101,7 +101,8 @@ struct entry {
     uint64_t key_id; /* Of its data key, or 0. */
     enum verdict verdict;
     uint64_t accepted_tick;
-    bool is_excused; /* It was on a disk that is gone, or lies in quarantine. */
+    const struct site *gateway; /* That it was sent to. */
+    bool is_excused;            /* It was on a disk that is gone, or lies in quarantine. */
     struct trace copies[ROLES];
 };
 

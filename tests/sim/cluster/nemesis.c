@@ -270,6 +270,7 @@ struct nemesis nemesis_draw(struct world *world, enum decay decay, uint64_t turn
     world->board.lost_answer_odds = world_one_in(world, 2) ? 0 : 25 << world_draw(world, 4);
     world->board.stall_odds = world_one_in(world, 2) ? 0 : 1000 << world_draw(world, 3);
     world->objects.fault_odds = world_one_in(world, 2) ? 0 : 8 << world_draw(world, 3);
+    world->has_decay = decay != DECAY_NONE;
     if (world->ocean)
         world->ocean->fault_odds = world_one_in(world, 4) ? 0 : 8 << world_draw(world, 3);
     return nemesis;

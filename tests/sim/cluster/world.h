@@ -151,7 +151,8 @@ struct world {
     bool changes_copies;
     bool forbids_errors; /* To the clients of a node that is not stopping. */
     struct site *leaver;
-    bool may_lose; /* The scenario has done what makes an accepted loss right. */
+    bool has_decay; /* A disk may lose what it had synced. */
+    bool may_lose;  /* The scenario has done what makes an accepted loss right. */
 };
 
 /* Declares `each` as each site that is enlisted. */

@@ -20,6 +20,7 @@ static json_t *load_rules(struct client *client, struct client_call *call,
                           const struct arguments *arguments, struct error *error)
 {
     prepare(call, "GET", arguments);
+    call_want_fresh(call);
     json_t *rules = answer_load(client, call, error);
     json_object_del(rules, "name");
     json_object_del(rules, "usage");

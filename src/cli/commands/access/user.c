@@ -68,6 +68,7 @@ static bool change_grants(struct client *client, const struct arguments *argumen
     const char *name = arguments->operands.items[0];
     struct client_call call = {0};
     user_prepare(&call, "GET", name, "");
+    call_want_fresh(&call);
     json_t *user = keeps ? answer_load(client, &call, error) : json_object();
     json_t *grants = json_array();
     json_array_extend(grants, json_object_get(user, "grants"));
@@ -103,6 +104,11 @@ static bool show_or_set_quota(struct client *client, const struct arguments *arg
 {
     struct client_call call = {0};
     user_prepare(&call, "GET", name, "/quota");
+    json_t *given = json_object();
+    bool sets = number_flags_set_quota(given, arguments);
+    json_decref(given);
+    if (sets)
+        call_want_fresh(&call);
     json_t *quota = answer_load(client, &call, error);
     bool ok = quota;
     if (ok && number_flags_set_quota(quota, arguments)) {

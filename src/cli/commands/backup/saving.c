@@ -72,7 +72,7 @@ static bool await_dispatch(struct backup *backup, struct error *error)
     json_t *drained = json_object();
     bool ok = true;
     for (bool is_done = false; ok && !is_done;) {
-        transfer_prepare(&backup->run, "GET", "/v1/cluster/members?detail=true");
+        transfer_prepare(&backup->run, "GET", "/v1/cluster/members?detail=true&fresh=true");
         ok = transfer_send(&backup->run, error) && answer_check(&backup->run.call, error);
         struct slice holder =
             ok ? find_holder(backup->run.line, buffer_slice(&backup->run.call.answer), drained)

@@ -37,6 +37,7 @@ bool transfer_send(struct transfer_run *run, struct error *error)
     struct line *line = run->line;
     int64_t until_ns = transfer_now_ns(run) + PATIENCE_NS;
     for (int64_t pause_ms = 0; !line->send(line, &run->call, error);) {
+        run->has_reached |= run->call.status != CALL_NO_ANSWER;
         /* A server that was never reached is more likely a wrong address. */
         if (!run->has_reached || !call_may_retry(&run->call) || transfer_now_ns(run) > until_ns ||
             !transfer_sleep(run, line->back_off(line, &run->call, error, &pause_ms)))

@@ -23,7 +23,7 @@ struct sim_line {
     uint64_t end_ms;
     bool is_balanced; /* Each request may go to another node. */
     bool may_be_killed;
-    bool has_warned;
+    bool was_silent[SITES_MAX];
 };
 
 struct line_request {
@@ -130,9 +130,11 @@ static bool sleep_until(struct line *base, int64_t deadline_ns)
     return line->world->now_ms < line->end_ms;
 }
 
-static void warn(struct line *line, UNUSED struct slice text)
+static void warn(struct line *line, struct slice text)
 {
-    own(line)->has_warned = true;
+    struct slice name = slice_cut(&text, ' ');
+    for (size_t i = 0; i < SITES_MAX; i++)
+        own(line)->was_silent[i] |= slice_is(name, own(line)->world->sites[i].name);
 }
 
 static void show_nothing(UNUSED struct line *line, UNUSED uint64_t messages, UNUSED uint64_t bytes)
@@ -184,10 +186,11 @@ void backups_run(struct world *world, struct turmoil *turmoil)
     world_trace(world, "the backup ends: %s", ok ? "well" : error.text);
     EXPECT(ok || turmoil, "a backup of a cluster at rest fails: %s", error.text);
     backups->ended_tick = world_instant(world).tick;
+    EXPECT(!result.lost || world->has_decay, "a backup takes sound messages for damaged");
     backups->met_damage |= result.lost > 0;
     if (ok) {
         backups->began_tick = began_tick;
-        backups->met_silence = line.has_warned;
+        memcpy(backups->was_silent, line.was_silent, sizeof line.was_silent);
     }
     watch_add(ok ? SIGHT_BACKUP : SIGHT_BROKEN_BACKUP, turmoil != NULL);
 }

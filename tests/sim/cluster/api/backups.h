@@ -8,7 +8,7 @@ struct backups {
     uint64_t began_tick;   /* Of the last run that succeeded, or 0. */
     uint64_t ended_tick;   /* Of the last run, which may have got further than it said. */
     /* The two ways in which that run warned that it leaves messages out. */
-    bool met_silence;
+    bool was_silent[SITES_MAX];
     bool met_damage;
 };
 

@@ -21,11 +21,12 @@ static bool was_before(const struct world *world, uint64_t tick)
     return tick && tick < world->backups->began_tick;
 }
 
-static bool is_owed(const struct world *world, uint64_t accepted_tick, bool may_be_in_ingress)
+/* `holder` may have had it in its ingress log, or is NULL. */
+static bool is_owed(const struct world *world, uint64_t accepted_tick, const struct site *holder)
 {
     const struct backups *backups = world->backups;
     return was_before(world, accepted_tick) && !backups->met_damage &&
-           !(backups->met_silence && may_be_in_ingress);
+           !(holder && backups->was_silent[holder - world->sites]);
 }
 
 static void count_copy(void *context, const struct message *message)
@@ -48,7 +49,7 @@ static void check_entry(struct world *world, uint64_t serial, const unsigned *co
     if (seals_may_be_erased(world, entry->key_id))
         return;
     EXPECT(counts[ROLE_SOURCE] || (entry->is_excused && ledger_may_lose(topics)) ||
-               !is_owed(world, entry->accepted_tick, topics->was_single),
+               !is_owed(world, entry->accepted_tick, topics->was_single ? entry->gateway : NULL),
            COPY_FORMAT " is not in the backup", COPY_PRINT(serial, topics));
     bool has_lost = world->backups->met_damage || entry->is_excused;
     for (int role = 0; role < ROLES; role++)
@@ -111,7 +112,7 @@ static void check_orders(struct world *world, struct outpost *outpost)
         const struct shop_order *order = shop_order(shop, serial);
         const unsigned *counts = tally.counts[serial];
         bool may_be_acked = order->settled_tick && order->settled_tick < world->backups->ended_tick;
-        EXPECT(counts[ORDER_STORED] || !is_owed(world, order->accepted_tick, order->was_unplaced),
+        EXPECT(counts[ORDER_STORED] || !is_owed(world, order->accepted_tick, order->holder),
                "order %" PRIu64 " is not in the backup", serial);
         EXPECT(!counts[ORDER_DELIVERED] || !was_before(world, order->acked_tick),
                "order %" PRIu64 " has lost its ack in the backup", serial);

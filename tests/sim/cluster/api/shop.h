@@ -34,7 +34,7 @@ struct shop_order {
     uint32_t grade; /* It fits the schemas from that one on. */
     enum verdict verdict;
     uint64_t accepted_tick;
-    bool was_unplaced; /* In its receipt: it went to an ingress log. */
+    const struct site *holder; /* In whose ingress log its receipt left it, or NULL. */
     bool is_placed;
     uint32_t partition;
     uint64_t offset;

@@ -50,6 +50,8 @@ static void on_user(struct shop_errand *errand)
 
 static void on_taken(struct shop_errand *errand)
 {
+    EXPECT(errand->request.status != 404, "%s says that a login which works is not there",
+           errand->site->name);
     if (errand->request.status / 100 == 2)
         fact_confirm(&errand->badge->taken, errand);
 }

@@ -42,13 +42,15 @@ static void judge_mapping(const struct shop_errand *errand)
     watch_add(SIGHT_MAPPED, status == 202);
 }
 
-static void accept(struct world *world, uint64_t serial, struct slice receipt)
+static void accept(struct site *site, uint64_t serial, struct slice receipt)
 {
+    struct world *world = site->world;
     struct shop_order *order = shop_order(world->shop, serial);
     order->verdict = VERDICT_ACCEPTED;
     order->accepted_tick = world_instant(world).tick;
-    order->was_unplaced = slice_is(answer_member(receipt, SLICE("offset")), "null");
-    if (!order->was_unplaced)
+    if (slice_is(answer_member(receipt, SLICE("offset")), "null"))
+        order->holder = site;
+    else
         shop_place(world->shop, serial, (uint64_t)answer_number(receipt, "partition"),
                    (uint64_t)answer_number(receipt, "offset"));
     watch_count(SIGHT_ORDER);
@@ -73,7 +75,7 @@ static void on_produced(struct shop_errand *errand)
         if (errand->request.status == 202) {
             EXPECT(errand->count == 1 || answer_next_element(&receipts, &receipt),
                    "a receipt is missing");
-            accept(world, serial, receipt);
+            accept(errand->site, serial, receipt);
         } else if (!may_be_stored) {
             EXPECT(!order->is_placed, "order %" PRIu64 " is stored, and then refused", serial);
             order->verdict = VERDICT_REFUSED;

@@ -8,10 +8,12 @@
 static bool read_position(struct cursor *cursor, struct change *position)
 {
     static struct broker broker;
+    static const struct link link;
     struct topic topic = {.broker = &broker};
     struct partition partition = {.topic = &topic};
     struct task task = {.partition = &partition};
     cursor->source = &partition;
+    cursor->link = &link;
     *ARRAY_PUSH(&partition.cursors.members) = cursor;
     *ARRAY_PUSH(&partition.linked_cursors) = cursor;
     bool is_done = step_positions(&task) == STEP_DONE;
@@ -40,7 +42,7 @@ TEST(unsynced_steps_are_told_as_one_with_their_spread)
     cursor.durable = cursor.written;
     assert_true(read_position(&cursor, &position));
     assert_int_equal(position.cursor.reach, 0);
-    assert_int_equal(position.cursor.spread, 0);
+    assert_int_equal(position.cursor.spread, cursor.spread);
 }
 
 TEST(a_position_waits_until_the_steps_of_an_older_spread_are_durable)
