@@ -195,3 +195,18 @@ def test_a_login_that_ends_while_members_are_asked_gets_no_answer(cluster):
         asked.client_as(bearer(token.secret)).get("/v1/cluster/members", detail="true").expect(401)
     if time.monotonic() - began < 2:
         pytest.skip("the token had expired before the members were asked")
+
+
+def test_a_node_without_a_majority_refuses_what_must_be_fresh(cluster, user):
+    asked, second, third = cluster
+    admin = asked.plain_client()
+    reads = [user.path, f"{user.path}/quota", "/v1/namespaces/none", "/v1/cluster/members"]
+    unknown = ["/v1/users/nobody", f"{user.path}/tokens/0123456789abcdef"]
+    assert [admin.get(path, fresh="true").status for path in reads] == [200, 200, 404, 200]
+    assert [admin.delete(path).status for path in unknown] == [404, 404]
+    with second.paused(), third.paused():
+        for answer in ([admin.get(path, fresh="true") for path in reads]
+                       + [admin.delete(path) for path in unknown]):
+            answer.expect(503, "this node has not caught up with its cluster")
+        admin.get(user.path).expect(200)
+    cluster.await_whole()
