@@ -6,6 +6,21 @@
 #define PATIENCE_MS 60000
 #define STEP_MS_MAX 100
 
+/* False if its disk has stopped. */
+static bool go_on(struct outpost *outpost)
+{
+    struct machine *machine = &outpost->machine;
+    uint64_t now_ms = machine_now_ms(machine);
+    if (!machine_work(machine) && machine->wake_ms > now_ms)
+        machine_pass_time(machine, MIN(machine->wake_ms - now_ms, STEP_MS_MAX));
+    if (sim_disk_is_stopped(machine->disk))
+        return false;
+    EXPECT(machine_is_well(machine), "%s has failed: %s", outpost->options.name,
+           machine->node->store.failure.text);
+    front_poll(outpost->front);
+    return true;
+}
+
 static void boot(struct outpost *outpost)
 {
     struct machine *machine = &outpost->machine;
@@ -13,10 +28,9 @@ static void boot(struct outpost *outpost)
            machine->boot_error.text);
     outpost->front = front_open(machine, NULL);
     for (uint64_t end_ms = machine_now_ms(machine) + PATIENCE_MS;
-         !front_is_serving(outpost->front);) {
-        EXPECT(machine_now_ms(machine) < end_ms, "%s does not serve", outpost->options.name);
-        outpost_step(outpost);
-    }
+         !front_is_serving(outpost->front);)
+        EXPECT(machine_now_ms(machine) < end_ms && go_on(outpost), "%s does not serve",
+               outpost->options.name);
 }
 
 struct outpost *outpost_new(struct world *world, const char *name)
@@ -59,17 +73,8 @@ void outpost_restart(struct outpost *outpost)
 
 void outpost_step(struct outpost *outpost)
 {
-    struct machine *machine = &outpost->machine;
-    uint64_t now_ms = machine_now_ms(machine);
-    if (!machine_work(machine) && machine->wake_ms > now_ms)
-        machine_pass_time(machine, MIN(machine->wake_ms - now_ms, STEP_MS_MAX));
-    if (sim_disk_is_stopped(machine->disk)) {
+    if (!go_on(outpost))
         outpost_restart(outpost);
-        return;
-    }
-    EXPECT(machine_is_well(machine), "%s has failed: %s", outpost->options.name,
-           machine->node->store.failure.text);
-    front_poll(outpost->front);
 }
 
 void outpost_ask(struct outpost *outpost, struct web_request *request)
