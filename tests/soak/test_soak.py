@@ -49,7 +49,7 @@ def start_topics(cluster, load):
     events = replicated_topic(cluster, name="events", partitions=6, **trimmed)
     copies = replicated_topic(cluster, name="copies", parent="events", **trimmed)
     dead = replicated_topic(cluster, name="dead", **leases)
-    jobs = replicated_topic(cluster, name="jobs", ordered=True, **leases,
+    jobs = replicated_topic(cluster, name="jobs", ordered=True, **trimmed,
                             dead_letter={"topic": "dead", "max_deliveries": 1000})
     single = cluster.create_topic("single", **trimmed)
     load.produce(events, clients.produce_once, threads=4)

@@ -67,7 +67,7 @@ TOUR = [
     "mapping set mappings --dry-run --force", "mapping ls", "mapping test 'a.*' 'b.$1' a.1",
     "validate leat.toml", "plan leat.toml", "apply leat.toml", "export",
     "user add u --user-password first-secret --grant consume:jobs", "user ls", "user info u",
-    "user grant u --grant 'produce:*'", "user passwd u --user-password second-secret",
+    "user grant u --add --grant 'produce:*'", "user passwd u --user-password second-secret",
     ("user passwd admin --user-password other-secret", None), "user quota u",
     "user quota u --produce-rate 1MiB --consume-rate 1MiB --max-connections 9",
     "token add t --for u --ttl 1h --grant produce:jobs", "token ls --for u", "token rm ID --for u",
