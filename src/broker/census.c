@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "broker/broker.h"
+#include "broker/copies/lead.h"
 #include "broker/groups/group.h"
 #include "format/codec.h"
 
@@ -19,6 +20,7 @@ static void code_partition(struct codec *codec, uint32_t *index, struct partitio
     codec_number(codec, &partition->ack_frontier);
     codec_number(codec, &partition->unacked);
     codec_number(codec, &partition->offloaded_bytes);
+    codec_flag(codec, &partition->doubts_end);
     struct slice fault = slice_of(partition->offload_fault);
     codec_bytes(codec, &fault);
     if (!codec->out)
@@ -98,7 +100,8 @@ static void put_partitions(struct buffer *out, const struct topic *topic, bool w
             log->segments.count ? log->segments.items[0].summary.first_time_ms : 0,
             .ack_frontier = with_ports ? census_ack_frontier(partition) : 0,
             .unacked = with_ports ? groups_most_unacked(partition) : 0,
-            .offloaded_bytes = log_offloaded_bytes(log)};
+            .offloaded_bytes = log_offloaded_bytes(log),
+            .doubts_end = lead_doubts_end(partition)};
         (void)snprintf(figures.offload_fault, sizeof figures.offload_fault, "%.*s",
                        SLICE_PRINT(partition->chores.offload_fault));
         code_partition(&codec, &index, &figures, &port_count);

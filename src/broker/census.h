@@ -16,6 +16,7 @@ struct partition_census {
     uint64_t ack_frontier;
     uint64_t unacked;
     uint64_t offloaded_bytes;
+    bool doubts_end;         /* See lead_doubts_end. */
     char offload_fault[160]; /* Empty unless its last upload failed. */
 };
 

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "broker/census.h"
+#include "broker/copies/lead.h"
 #include "broker/produce/ingress.h"
 #include "meta/remotes.h"
 #include "net/instant.h"
@@ -92,7 +93,7 @@ static void describe_parent(const struct remotes *remotes, const struct topic *p
         ARRAY_EACH (link, &topic_entry_of(parent->config)->outgoing) {
             const struct topic_entry *stub = remotes_stub_of(remotes->cluster->catalogue, *link);
             char key[TOPIC_NAME_MAX + 24];
-            if (!stub || !partition_is_owned(*partition))
+            if (!stub || !partition_is_owned(*partition) || lead_doubts_end(*partition))
                 continue;
             (void)snprintf(key, sizeof key, REPORT_KEY, stub->config.name,
                            (unsigned)(*partition)->log.id.index);

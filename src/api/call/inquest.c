@@ -50,6 +50,13 @@ const struct census *inquest_census(struct call *call, const struct topic *topic
 
 bool inquest_require_all(struct call *call, const struct census *census, const struct topic *topic)
 {
+    ARRAY_EACH (partition, &census->partitions) {
+        if (partition->doubts_end)
+            return call_refuse(call, 503, "partition owner is down; retry later",
+                               "a new leader in \"%s\" has yet to learn from the other copies "
+                               "what is committed; nothing was changed",
+                               topic->config->name);
+    }
     return census_is_complete(census, topic) ||
            call_refuse(call, 503, "partition owner is down; retry later",
                        "a node with a partition of \"%s\" did not answer; nothing was changed",

@@ -12,6 +12,6 @@ const struct survey *inquest_of(struct call *call, struct survey *wanted,
 const struct census *inquest_census(struct call *call, const struct topic *topic, bool with_ports);
 /* The next one asks afresh. */
 void inquest_drop(struct call *call);
-/* Answers 503 unless every partition of the topic has reported. */
+/* Answers 503 unless every partition of the topic has reported, and is sure of its end. */
 bool inquest_require_all(struct call *call, const struct census *census, const struct topic *topic);
 #endif

@@ -291,6 +291,12 @@ void lead_advance(struct lead *lead)
     shipments_release(lead->partition, &lead->shipments);
 }
 
+bool lead_doubts_end(const struct partition *partition)
+{
+    const struct log *log = &partition->log;
+    return partition->lead && log->high_watermark < ARRAY_LAST(&log->epochs)->offset;
+}
+
 bool lead_knows_uncommitted(const struct partition *partition, uint64_t offset)
 {
     return !partition->lead ||

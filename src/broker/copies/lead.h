@@ -61,6 +61,8 @@ void leads_watch_disk(struct broker *broker);
 bool lead_is_below_floor(const struct partition *partition);
 /* The journal unit up to which no failover can take its cursors and plans back. */
 uint64_t lead_durable_sequence(const struct partition *partition);
+/* Whether an earlier leader may have committed more than this one's high watermark shows. */
+bool lead_doubts_end(const struct partition *partition);
 /* For an offset above the high watermark. False if another leader may have committed it. */
 bool lead_knows_uncommitted(const struct partition *partition, uint64_t offset);
 

@@ -116,7 +116,7 @@ enum task_progress step_export(struct task *task)
            batches.size < partition->topic->broker->limits.read_bytes &&
            export_next(partition, &excerpt, &batches))
         continue;
-    excerpt.is_last = excerpt.next_offset >= end;
+    excerpt.is_last = excerpt.next_offset >= end && !lead_doubts_end(partition);
     if (!excerpt.is_last && excerpt.next_offset == first)
         return STEP_WAITS;
     if (excerpt.is_last)
