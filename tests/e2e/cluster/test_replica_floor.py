@@ -6,7 +6,8 @@ import pytest
 
 from harness.cluster import QUICK
 from harness.cluster_topics import LONG_LEASES, fill, replay_all, take_payloads
-from harness.replicas import await_in_sync, health, replicated_topic
+from harness.links import attach
+from harness.replicas import await_in_sync, health, leave_a_tail_in_doubt, replicated_topic
 from harness.waiting import eventually
 
 
@@ -49,6 +50,21 @@ def test_below_the_floor_an_ack_is_not_called_synced(cluster):
     follower.stop()
     await_in_sync(cluster, topic, 1)
     topic.ack(second, sync="true").expect(503)
+
+
+def test_a_child_is_not_started_at_an_end_that_is_in_doubt(cluster):
+    parent = replicated_topic(cluster, replicas=2, partitions=1)
+    child = cluster.create_topic(partitions=1)
+    successor = leave_a_tail_in_doubt(cluster, parent)
+    refusal = attach(successor.plain_client().topic(parent.name), child).expect(503)
+    assert "what is committed" in refusal.json()["detail"]
+
+    cluster.start()
+    parent = successor.topic(parent)
+    await_in_sync(cluster, parent, 2)
+    attach(parent, child).expect(200)
+    parent.put("for the child")
+    assert take_payloads(child, 1) == ["for the child"]
 
 
 def test_a_copy_that_has_missed_acks_waits_for_its_leader(cluster):

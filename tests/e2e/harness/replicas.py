@@ -56,6 +56,20 @@ def await_new_epoch(node, topic, partition, old_leader, old_epoch):
     eventually(has_changed, f"a leader in place of {old_leader}")
 
 
+def leave_a_tail_in_doubt(cluster, topic):
+    """Kills the leader of one partition with two copies. Returns its successor, which cannot know
+    whether the last message was committed."""
+    [leader] = cluster.owners(topic)
+    [entry] = topic.stats()
+    [follower] = [cluster[name] for name in entry["replicas"] if name != leader.id]
+    with follower.paused():
+        leader.topic(topic).put("in doubt", acks="leader")
+        leader.kill()
+    await_new_epoch(follower, topic, 0, leader, entry["leader_epoch"])
+    eventually(lambda: stats(follower, topic)[0].get("next_offset") == 1, "the successor's figures")
+    return follower
+
+
 def holders(cluster, marker):
     """The nodes that have it in a segment."""
     return [node for node in cluster if files_holding(node.data_dir, SEGMENTS, marker)]

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 
 from harness.client import Client
 from harness.cluster import QUICK
+from harness.replicas import await_in_sync, leave_a_tail_in_doubt
 from harness.waiting import eventually
 
 
@@ -115,3 +116,14 @@ def test_three_nodes_send_through_the_death_of_their_leader(new_site, west, back
                         east.attach(parent, spare, remote_topic="other")):
             assert refused.expect(412).json()["members"] == [leader.id]
     east.node.client().post(f"{link.path}/pause").expect(200)
+
+
+def test_a_lag_that_is_in_doubt_does_not_pass_for_none(new_site, west):
+    east = new_site(size=3, env=QUICK).allow_ports_of(west).start()
+    parent = east.create_topic(partitions=1, replicas=2)
+    west.create_topic(parent.name)
+    east.link(parent, west)
+    await_in_sync(east, parent, 2)
+    client = leave_a_tail_in_doubt(east, parent).client()
+    [child] = client.get(f"{parent.path}/children").expect(200).json()["children"]
+    assert child["lag_complete"] is False

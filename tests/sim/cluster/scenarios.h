@@ -87,6 +87,7 @@ void a_backup_asks_a_node_that_is_cut_off(uint64_t seed);
 
 /* api/scenarios_backups.c */
 void topics_grow_while_links_are_held_up(uint64_t seed);
+void a_backup_meets_a_leader_that_cannot_commit(uint64_t seed);
 
 /* scenarios_mixed.c */
 void everything_is_mixed(uint64_t seed);

@@ -52,3 +52,43 @@ void topics_grow_while_links_are_held_up(uint64_t seed)
     backups_run(world, &outage.turmoil);
     audit_and_end(world);
 }
+
+struct absence {
+    struct turmoil turmoil;
+    struct world *world;
+    uint64_t end_ms;
+};
+
+static bool await_return(struct turmoil *turmoil, UNUSED struct slice target)
+{
+    struct absence *absence = CONTAINER_OF(turmoil, struct absence, turmoil);
+    if (absence->world->now_ms < absence->end_ms)
+        return true;
+    faults_recover(absence->world);
+    return false;
+}
+
+/* The successor has the last that was committed, but cannot learn so while it is below the floor.
+ */
+void a_backup_meets_a_leader_that_cannot_commit(uint64_t seed)
+{
+    struct world *world = world_formed(
+        seed, (struct recipe){2, 2, FLOOR_ALL, .founder_count = 3, .dead_after_ms = 90000,
+                              .features = FEATURE_FAMILIES | FEATURE_SHOP | FEATURE_BACKUPS});
+    world_instant(world);
+    shop_add(world);
+    backups_add(world);
+    operator_add_family(world, 0);
+    world->pace_ms = 4;
+    EXPECT(world_run_until(world, operator_is_done, world, PATIENCE_MS), "no topic can be made");
+    world_run(world, 500);
+    struct site *victim = world_pick(world, site_is_serving);
+    faults_isolate(victim, false, true);
+    world->pace_ms = 0;
+    world_run(world, 50);
+    site_cut_power(victim);
+    world_run(world, 8000);
+    struct absence absence = {{await_return, .spares_the_run = true}, world, world->now_ms + 50000};
+    backups_run(world, &absence.turmoil);
+    audit_and_end(world);
+}
