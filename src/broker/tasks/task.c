@@ -12,9 +12,10 @@ static const struct {
     enum task_progress (*step)(struct task *task);
     bool needs_group;
     bool needs_service; /* No other node may be leasing meanwhile. */
+    bool needs_end;     /* It acts on where the log ends. */
 } kinds[TASK_KINDS] = {
     [TASK_LAG] = {step_lag, .needs_group = true},
-    [TASK_LOCATE] = {.step = step_locate},
+    [TASK_LOCATE] = {step_locate, .needs_end = true},
     [TASK_BROWSE] = {step_browse, .needs_group = true},
     [TASK_ACK] = {step_mend, .needs_group = true, .needs_service = true},
     [TASK_BURY] = {step_mend, .needs_group = true, .needs_service = true},
@@ -105,7 +106,8 @@ static enum task_progress step(struct broker *broker, struct task *task)
     }
     if (task->result != BROKER_OK)
         return STEP_DONE;
-    if (kinds[task->order->kind].needs_service && lead_service(task->partition) == SERVICE_SOON) {
+    if ((kinds[task->order->kind].needs_service && lead_service(task->partition) == SERVICE_SOON) ||
+        (kinds[task->order->kind].needs_end && lead_doubts_end(task->partition))) {
         task->result = task->has_changed ? BROKER_OK : BROKER_BUSY;
         return task->is_late ? STEP_DONE : STEP_WAITS;
     }

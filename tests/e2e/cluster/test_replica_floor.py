@@ -52,12 +52,13 @@ def test_below_the_floor_an_ack_is_not_called_synced(cluster):
     topic.ack(second, sync="true").expect(503)
 
 
-def test_a_child_is_not_started_at_an_end_that_is_in_doubt(cluster):
+def test_no_reader_is_started_at_an_end_that_is_in_doubt(cluster):
     parent = replicated_topic(cluster, replicas=2, partitions=1)
     child = cluster.create_topic(partitions=1)
     successor = leave_a_tail_in_doubt(cluster, parent)
-    refusal = attach(successor.plain_client().topic(parent.name), child).expect(503)
-    assert "what is committed" in refusal.json()["detail"]
+    doubted = successor.plain_client().topic(parent.name)
+    assert "what is committed" in attach(doubted, child).expect(503).json()["detail"]
+    doubted.seek({"to": "latest"}).expect(503)
 
     cluster.start()
     parent = successor.topic(parent)
