@@ -9,6 +9,8 @@ CORE = ["base", "model", "format", "schema", "routing", "meta", "cluster", "brok
         "moves", "replication"]
 LAYERS = CORE + ["store", "work", "auth", "net", "remotes", "manifest", "api", "server",
                  "backup", "check", "cli"]
+# All else in api/ is the handlers of one subject.
+UNDER_HANDLERS = ("call", "guard")
 
 # A list of what is allowed, so that a header which nobody thought of is refused.
 CORE_HEADERS = {
@@ -27,12 +29,14 @@ INCLUDE = re.compile(r'\s*#\s*include\s*([<"])([^>"]+)')
 COMMENT_OR_LITERAL = re.compile(r"""/\*.*?\*/|//[^\n]*|"(\\.|[^"\\])*"|'(\\.|[^'\\])*'""", re.S)
 
 
-def include_fault(layer: str, header: str, is_quoted: bool) -> str | None:
-    parts = header.split("/")
+def include_fault(path: Path, header: str, is_quoted: bool) -> str | None:
+    layer, parts = path.parts[0], header.split("/")
     if is_quoted and (parts[0] not in LAYERS or ".." in parts):
         return f'"{header}" is not a path from src/'
     if is_quoted and LAYERS.index(parts[0]) > LAYERS.index(layer):
         return f"{layer} may not use {parts[0]}, which comes after it"
+    if path.match("api/call/*") and re.match("api/.*/", header) and parts[1] not in UNDER_HANDLERS:
+        return f"api/call may not use the handlers in {parts[1]}"
     if not is_quoted and layer in CORE and header not in CORE_HEADERS:
         return f"<{header}> is not known to be free of I/O, clocks and threads, as {layer} must be"
     return None
@@ -46,7 +50,7 @@ def file_faults(path: Path, text: str) -> Iterator[tuple[int, str]]:
         return
     for number, line in enumerate(text.split("\n"), 1):
         if include := INCLUDE.match(line):
-            if fault := include_fault(layer, include[2], include[1] == '"'):
+            if fault := include_fault(path, include[2], include[1] == '"'):
                 yield number, fault
     if layer in CORE and path != MAY_PRINT:
         code = COMMENT_OR_LITERAL.sub(lambda match: "\n" * match[0].count("\n"), text)

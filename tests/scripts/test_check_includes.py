@@ -14,7 +14,7 @@ def check(root):
 
 
 def check_file(root, path, line):
-    (root / path).parent.mkdir()
+    (root / path).parent.mkdir(parents=True)
     (root / path).write_text(f"/* A comment\n * of two lines. */\n{line}\n")
     return check(root)
 
@@ -25,6 +25,7 @@ def check_file(root, path, line):
     ("store/a.c", '#include "base/../net/http.h"', "not a path from src/"),
     ("store/a.c", '#include "a.h"', "not a path from src/"),
     ("manifest/a.cpp", '#include "cli/call.h"', "manifest may not use cli"),
+    ("api/call/a.c", '#include "api/topics/b.h"', "may not use the handlers in topics"),
     ("broker/a.c", "#include <uv.h>", "<uv.h>"),
     ("meta/a.c", "#include <time.h>", "<time.h>"),
     ("model/a.c", "#include <pthread.h>", "<pthread.h>"),
@@ -41,6 +42,7 @@ def test_refuses(tmp_path, path, line, reason):
 @pytest.mark.parametrize("path, line", [
     ("broker/a.c", '#include "base/slice.h"'),
     ("broker/a.c", '#include "broker/b.h"'),
+    ("api/call/a.c", '#include "api/guard/b.h"'),
     ("store/a.c", "#include <unistd.h>"),
     ("base/a.c", 'snprintf(a, 9, "stderr"); buffer_printf(b, "puts(");'),
     ("base/invariant.c", 'fprintf(stderr, "x");'),

@@ -6,10 +6,10 @@
 
 #include "api/call/errand.h"
 #include "api/call/inquest.h"
+#include "api/call/round.h"
 #include "api/call/tour.h"
 #include "api/endpoints.h"
 #include "api/guard/brake.h"
-#include "api/remotes/round.h"
 #include "base/json_put.h"
 
 #define SUMMARIES_PER_USER 8

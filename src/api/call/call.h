@@ -4,7 +4,6 @@
 #define LEAT_API_CALL_CALL_H
 #include "api/api.h"
 #include "api/call/freshness.h"
-#include "api/topics/purge.h"
 
 /* Users' text in an error is cut to this, so that no error outgrows what clients read of it. */
 #define EXCERPT(slice) SLICE_PRINT(slice_prefix(slice, 128))
@@ -88,7 +87,6 @@ struct call {
             bool has_answer; /* From any partition. */
             bool has_more;
         } redrive;
-        struct purge_wait purge;
         struct freshness freshness;
         struct skip_command skip;
         unsigned route_status;

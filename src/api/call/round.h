@@ -1,6 +1,6 @@
 /* round.h: a call's question about remotes, put to every member. It has at most one. */
-#ifndef LEAT_API_REMOTES_ROUND_H
-#define LEAT_API_REMOTES_ROUND_H
+#ifndef LEAT_API_CALL_ROUND_H
+#define LEAT_API_CALL_ROUND_H
 #include "api/call/call.h"
 #include "remotes/reports.h"
 
@@ -10,13 +10,5 @@ const json_t *round_of(struct call *call, json_t *question, bool asks_all);
 /* A count that outlasts the call's being served anew. It must have a round. */
 size_t *round_tally(struct call *call);
 void round_drop(struct call *call);
-/* Refuses unless every member has answered, with security on. */
-bool round_require_all(struct call *call, const json_t *answers);
-/* The names of those that have not answered. */
-json_t *round_silent(const json_t *answers);
-/* Those, and the names of those that are not secure. */
-json_t *round_unfit(const json_t *answers);
-
-#define ANSWERS_EACH(node, answer, answers) json_object_foreach((json_t *)(answers), node, answer)
 
 #endif

@@ -4,9 +4,9 @@
 #include "api/call/errand.h"
 #include "api/guard/gate.h"
 #include "api/handlers.h"
+#include "api/remotes/answers.h"
 #include "api/remotes/remote_body.h"
 #include "api/remotes/remote_json.h"
-#include "api/remotes/round.h"
 #include "auth/secrets.h"
 #include "base/memory.h"
 #include "meta/remotes.h"
@@ -61,7 +61,7 @@ static bool can_take_password(struct call *call)
 static bool all_are_secure(struct call *call)
 {
     const json_t *answers = round_of(call, json_object(), true);
-    return answers && round_require_all(call, answers);
+    return answers && answers_require_all(call, answers);
 }
 
 static void reply_put(struct call *call, const struct meta_command *command,

@@ -2,7 +2,7 @@
 
 #include "api/call/body.h"
 #include "api/handlers.h"
-#include "api/remotes/round.h"
+#include "api/remotes/answers.h"
 #include "api/routing/link_draft.h"
 #include "api/topics/topic_body.h"
 
@@ -108,7 +108,7 @@ bool checks_require(struct call *call, const struct checked *checked)
                                   json_sprintf("remote check failed: %s", name), "detail",
                                   condition_advice(checked->result), "class", name, "checks",
                                   checks_reports(checked), "members",
-                                  blames_members ? round_unfit(checked->answers) : NULL));
+                                  blames_members ? answers_unfit(checked->answers) : NULL));
 }
 
 static bool read_test(struct call *call, char topic[static TOPIC_NAME_MAX + 1],

@@ -1,6 +1,6 @@
 /* progress.c: how far a parent's remote children have come, from all its owners. */
+#include "api/remotes/answers.h"
 #include "api/remotes/remote_json.h"
-#include "api/remotes/round.h"
 #include "api/remotes/stubs.h"
 #include "meta/remotes.h"
 

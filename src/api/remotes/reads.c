@@ -1,7 +1,7 @@
 /* reads.c: lists remotes, and shows one. */
 #include "api/handlers.h"
+#include "api/remotes/answers.h"
 #include "api/remotes/remote_json.h"
-#include "api/remotes/round.h"
 
 static bool is_about(const json_t *site, const struct remote_config *remote)
 {
@@ -114,5 +114,5 @@ void handle_list_remotes(struct call *call, const struct request *request)
                            api->remotes->options.rules.hosts.count ? "set" : "none", "key",
                            describe_key(api), "remotes", remotes, "lingering",
                            list_lingering(api->catalogue, answers), "not_answering",
-                           round_silent(answers)));
+                           answers_silent(answers)));
 }

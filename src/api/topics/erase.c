@@ -4,6 +4,7 @@
 #include "api/guard/audit.h"
 #include "api/handlers.h"
 #include "api/produce/key_wait.h"
+#include "api/topics/purge.h"
 #include "base/base64.h"
 
 enum { KEY, KEY_ENCODING, ALL };

@@ -2,9 +2,9 @@
 
 #include <stdio.h>
 
-#include "api/call/call.h"
 #include "api/call/render.h"
 #include "base/bytes.h"
+#include "base/memory.h"
 #include "meta/members.h"
 
 #define PATIENCE_MS 5000
@@ -12,9 +12,20 @@
 #define ROUND_MS 1000
 #define ASK_EVERY_MS 10
 
-static bool has_confirmed(const struct call *call, const struct member *member)
+struct purge_wait {
+    struct call *call;
+    struct timer timer;
+    struct canvass canvass;
+    uint64_t applied; /* The metadata that has the erase. */
+    uint64_t until_ms;
+    uint64_t erased;
+    struct buffer confirmed; /* Members' names, each between two slashes. */
+};
+
+static bool has_confirmed(const struct purge_wait *wait, const struct member *member)
 {
-    const struct buffer *names = &call->purge.confirmed;
+    const struct call *call = wait->call;
+    const struct buffer *names = &wait->confirmed;
     char word[MEMBER_NAME_MAX + 3];
     if (member->number == cluster_self(call->api->cluster))
         return consensus_has_purged(call->api->consensus);
@@ -22,20 +33,22 @@ static bool has_confirmed(const struct call *call, const struct member *member)
     return names->size && memmem(names->data, names->size, word, strlen(word));
 }
 
-static void reply(struct call *call)
+static void reply(struct purge_wait *wait)
 {
+    struct call *call = wait->call;
     struct buffer *out = &call->exchange->answer;
     const char *separator = "";
-    render_number(out, "{\"erased\":", call->purge.erased);
+    render_number(out, "{\"erased\":", wait->erased);
     buffer_put_text(out, ",\"pending\":[");
     MEMBERS_EACH (member, call->api->catalogue) {
-        if (has_confirmed(call, member))
+        if (has_confirmed(wait, member))
             continue;
         buffer_printf(out, "%s\"%.*s\"", separator, SLICE_PRINT(member->name));
         separator = ",";
     }
     buffer_put_text(out, "]}");
-    buffer_free(&call->purge.confirmed);
+    buffer_free(&wait->confirmed);
+    free(wait);
     call_reply_json(call, 200);
 }
 
@@ -49,19 +62,19 @@ static void on_answer(struct canvass *canvass, const struct peer *peer, struct s
 
 static void ask_later(struct canvass *canvass)
 {
-    struct call *call = CONTAINER_OF(canvass, struct call, purge.canvass);
-    timers_set(&call->api->timers, &call->purge.timer,
-               host_steady_ms(call->api->host) + ASK_EVERY_MS);
+    struct purge_wait *wait = CONTAINER_OF(canvass, struct purge_wait, canvass);
+    struct api *api = wait->call->api;
+    timers_set(&api->timers, &wait->timer, host_steady_ms(api->host) + ASK_EVERY_MS);
 }
 
 static void ask(struct timer *timer)
 {
-    struct call *call = CONTAINER_OF(timer, struct call, purge.timer);
+    struct purge_wait *wait = CONTAINER_OF(timer, struct purge_wait, timer);
+    struct call *call = wait->call;
     struct cluster *cluster = call->api->cluster;
-    struct purge_wait *wait = &call->purge;
     uint64_t now_ms = host_steady_ms(call->api->host);
     MEMBERS_EACH (member, call->api->catalogue) {
-        if (now_ms < wait->until_ms && !has_confirmed(call, member))
+        if (now_ms < wait->until_ms && !has_confirmed(wait, member))
             canvass_ask(&wait->canvass, cluster_peer(cluster, member->number), WIRE_SYNC, SLICE(""),
                         MIN(wait->until_ms - now_ms, ROUND_MS));
     }
@@ -70,17 +83,19 @@ static void ask(struct timer *timer)
     if (now_ms < wait->until_ms && !consensus_has_purged(call->api->consensus))
         ask_later(&wait->canvass);
     else
-        reply(call);
+        reply(wait);
 }
 
 void purge_await(struct call *call)
 {
     struct api *api = call->api;
     call->has_changed = false;
-    call->purge = (struct purge_wait){{.fire = ask},
-                                      {on_answer, ask_later, 0},
-                                      *consensus_applied(api->consensus),
-                                      host_steady_ms(api->host) + PATIENCE_MS,
-                                      .erased = api->catalogue->keyring.last_erased};
-    timers_set(&api->timers, &call->purge.timer, 0);
+    struct purge_wait *wait = NEW(struct purge_wait);
+    *wait = (struct purge_wait){call,
+                                {.fire = ask},
+                                {on_answer, ask_later, 0},
+                                *consensus_applied(api->consensus),
+                                host_steady_ms(api->host) + PATIENCE_MS,
+                                .erased = api->catalogue->keyring.last_erased};
+    timers_set(&api->timers, &wait->timer, 0);
 }
