@@ -9,6 +9,24 @@
 
 #define PATIENCE_MS 60000
 
+/* Each of its topics needs all of its copies to commit. */
+static struct world *busy_world(uint64_t seed, uint32_t most_copies, uint64_t dead_after_ms,
+                                uint64_t pace_ms)
+{
+    struct world *world = world_formed(
+        seed, (struct recipe){2, most_copies, FLOOR_ALL, .founder_count = 3,
+                              .dead_after_ms = dead_after_ms,
+                              .features = FEATURE_FAMILIES | FEATURE_SHOP | FEATURE_BACKUPS});
+    world_instant(world);
+    shop_add(world);
+    backups_add(world);
+    operator_add_family(world, 0);
+    world->pace_ms = pace_ms;
+    EXPECT(world_run_until(world, operator_is_done, world, PATIENCE_MS), "no topic can be made");
+    world_run(world, 500);
+    return world;
+}
+
 struct outage {
     struct turmoil turmoil;
     struct world *world;
@@ -31,16 +49,7 @@ static bool count_down(struct turmoil *turmoil, struct slice target)
  * partitions than the steps that follow during the backup. */
 void topics_grow_while_links_are_held_up(uint64_t seed)
 {
-    struct world *world = world_formed(
-        seed, (struct recipe){2, 3, FLOOR_ALL, .founder_count = 3, .dead_after_ms = 10000,
-                              .features = FEATURE_FAMILIES | FEATURE_SHOP | FEATURE_BACKUPS});
-    world_instant(world);
-    shop_add(world);
-    backups_add(world);
-    operator_add_family(world, 0);
-    world->pace_ms = 20;
-    EXPECT(world_run_until(world, operator_is_done, world, PATIENCE_MS), "no topic can be made");
-    world_run(world, 500);
+    struct world *world = busy_world(seed, 3, 10000, 20);
     site_cut_power(world_pick(world, site_is_serving));
     world_run(world, 3500);
     for (int role = ROLE_REPLICA; role < ROLES; role++)
@@ -72,16 +81,7 @@ static bool await_return(struct turmoil *turmoil, UNUSED struct slice target)
  */
 void a_backup_meets_a_leader_that_cannot_commit(uint64_t seed)
 {
-    struct world *world = world_formed(
-        seed, (struct recipe){2, 2, FLOOR_ALL, .founder_count = 3, .dead_after_ms = 90000,
-                              .features = FEATURE_FAMILIES | FEATURE_SHOP | FEATURE_BACKUPS});
-    world_instant(world);
-    shop_add(world);
-    backups_add(world);
-    operator_add_family(world, 0);
-    world->pace_ms = 4;
-    EXPECT(world_run_until(world, operator_is_done, world, PATIENCE_MS), "no topic can be made");
-    world_run(world, 500);
+    struct world *world = busy_world(seed, 2, 90000, 4);
     struct site *victim = world_pick(world, site_is_serving);
     faults_isolate(victim, false, true);
     world->pace_ms = 0;
