@@ -70,12 +70,13 @@ def test_a_leader_that_wakes_up_answers_nothing_from_its_old_state(new_cluster, 
     assert ack.result().status in (410, 421, 503), ack.result()
     if consume.result().status != 204:
         assert consume.result().expect(200).json()["payload"] == "late"
+    produced = produce.result()  # Until it is answered, the log need not have it.
     log = log_on(cluster, sleeper, topic)
     assert log[:3] == ["leased", "waiting", "successor"]
-    if produce.result().status == 503:
+    if produced.status == 503:
         assert log[3:] in ([], ["late"])
     else:
-        assert produce.result().expect(202).json()["offset"] == 3
+        assert produced.expect(202).json()["offset"] == 3
         assert log[3:] == ["late"]
 
 
