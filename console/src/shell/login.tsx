@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { hasStatus } from "../api/client";
 import { signInWithPassword, signInWithToken } from "../api/session";
 import { Field, Notice, PageHeader, Problem } from "../ui/basics";
@@ -8,7 +8,7 @@ function PasswordFields() {
   return (
     <>
       <Field label="User">
-        <input name="username" autocomplete="username" autocapitalize="none" required autofocus />
+        <input name="username" autocomplete="username" autocapitalize="none" required />
       </Field>
       <Field label="Password">
         <input name="password" type="password" autocomplete="current-password" required />
@@ -38,9 +38,12 @@ export function Login({ hasExpired }: { hasExpired: boolean }) {
       );
     }
   });
+  // `autofocus` would miss the first keys, and works only once in a page's life.
+  const form = useRef<HTMLFormElement>(null);
+  useLayoutEffect(() => form.current?.querySelector("input")?.focus(), [usesToken]);
   return (
     <main class="login">
-      <form class="card stack" onSubmit={onSubmit}>
+      <form ref={form} class="card stack" onSubmit={onSubmit}>
         <img src="icon.svg" alt="Leat" width={40} height={40} />
         <PageHeader title="Sign in" note={location.host} />
         {hasExpired && !error && (

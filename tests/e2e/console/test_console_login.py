@@ -40,6 +40,18 @@ def test_a_password_is_exchanged_for_a_token_that_signing_out_revokes(browser, s
     assert "leat_" not in stored(browser)
 
 
+def test_the_first_field_has_the_focus_whenever_it_appears(browser, server):
+    def has_focus(label):
+        return browser.find("input", label) == browser.driver.switch_to.active_element
+
+    browser.open(server)
+    assert has_focus("User")
+    browser.sign_in().click("Sign out")
+    assert has_focus("User")
+    browser.click("Use a token")
+    assert has_focus("Token")
+
+
 def test_a_login_that_ends_says_so_and_the_next_one_returns_to_the_page(browser, server, user_with,
                                                                         topic):
     user = user_with(allow("consume", topic.name))
