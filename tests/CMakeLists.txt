@@ -29,6 +29,12 @@ if(NOT LEAT_SANITIZE STREQUAL "thread")
 
     file(GLOB_RECURSE cluster_simulation_sources CONFIGURE_DEPENDS sim/cluster/*.c)
     add_test_program(cluster_simulation ${cluster_simulation_sources} sim/machine.c sim/seeds.c)
+    # See sim/cluster/sockets/stand_in.h.
+    set(stand_ins socket setsockopt bind listen getsockname getpeername accept4 recv send sendmsg
+        shutdown close uv_now uv_poll_init_socket uv_poll_start uv_poll_stop uv_idle_init
+        uv_idle_start uv_idle_stop uv_timer_init uv_timer_start uv_is_active uv_close)
+    list(TRANSFORM stand_ins PREPEND "LINKER:--wrap=")
+    target_link_options(cluster_simulation PRIVATE ${stand_ins})
     add_test(NAME cluster_simulation COMMAND cluster_simulation)
     set_tests_properties(cluster_simulation PROPERTIES ENVIRONMENT LEAT_SIM_SEEDS=5)
     add_test(NAME mixed_simulation COMMAND cluster_simulation everything_is_mixed)

@@ -2,10 +2,11 @@
 
 #include <stdio.h>
 
+#include "base/bytes.h"
+#include "base/crc32c.h"
 #include "base/memory.h"
+#include "format/file_header.h"
 #include "sim/seeds.h"
-
-#define WALL_START_MS 1800000000000
 
 uint64_t machine_now_ms(const struct machine *machine)
 {
@@ -103,7 +104,7 @@ void machine_init(struct machine *machine, uint64_t seed)
         .prng = {~seed},
         .disk = sim_disk_new(seed),
         .steady_us = 1000000,
-        .wall_offset_ms = WALL_START_MS,
+        .wall_offset_ms = MACHINE_WALL_START_MS,
     };
     machine->parts = (struct node_parts){
         .host = &machine->host,
@@ -138,6 +139,31 @@ bool machine_boot(struct machine *machine)
     else
         machine_kill(machine);
     return up;
+}
+
+void machine_expect_refusal(struct machine *machine, const char *words)
+{
+    uint64_t mutations = sim_disk_counts(machine->disk).mutations;
+    struct node node;
+    struct error error;
+    node_init(&node, &machine->parts);
+    bool started = node_recover(&node, &error);
+    node_free(&node);
+    EXPECT(!started, "a process starts, and should say: %s", words);
+    EXPECT(strstr(error.text, words), "a process is refused with other words: %s", error.text);
+    EXPECT(sim_disk_counts(machine->disk).mutations == mutations,
+           "a process that is refused has touched the disk");
+}
+
+void machine_expect_newer_refused(struct machine *machine, const char *path, struct slice content)
+{
+    char header[FILE_HEADER_SIZE];
+    memcpy(header, content.data, sizeof header);
+    put_u32(header + 8, FORMAT_VERSION + 1);
+    put_u32(header + 12, crc32c(0, (struct slice){header, 12}));
+    sim_disk_overwrite(machine->disk, path, 0, (struct slice){header, sizeof header});
+    machine_expect_refusal(machine, path);
+    sim_disk_overwrite(machine->disk, path, 0, slice_prefix(content, sizeof header));
 }
 
 void machine_doom(struct machine *machine)

@@ -5,6 +5,8 @@
 #include "support/prng.h"
 #include "support/sim_disk.h"
 
+#define MACHINE_WALL_START_MS 1800000000000
+
 enum job_stage { JOB_QUEUED, JOB_RUNNING, JOB_RAN };
 
 struct open_job {
@@ -42,6 +44,10 @@ void machine_free(struct machine *machine);
 
 /* False if recovery failed, and the node is down. */
 bool machine_boot(struct machine *machine);
+/* Starts another process, which must end with those words and touch nothing. */
+void machine_expect_refusal(struct machine *machine, const char *words);
+/* The same for a machine that is down, while that file's header has a later version. */
+void machine_expect_newer_refused(struct machine *machine, const char *path, struct slice content);
 /* Ends the process where it stands. */
 void machine_kill(struct machine *machine);
 /* The first half of that, for a node that is up. It touches no disk any more, and what it does from

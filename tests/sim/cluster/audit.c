@@ -3,6 +3,7 @@
 #include "meta/placement.h"
 #include "sim/cluster/api/backups.h"
 #include "sim/cluster/api/ocean.h"
+#include "sim/cluster/api/relics.h"
 #include "sim/cluster/api/shop.h"
 #include "sim/cluster/clients.h"
 #include "sim/cluster/clocks.h"
@@ -241,6 +242,8 @@ static void end_faults(struct world *world)
     world->board.stall_odds = world->board.lost_answer_odds = world->objects.fault_odds = 0;
     if (world->ocean)
         world->ocean->fault_odds = 0;
+    if (world->shop)
+        world->shop->bad_clients = 0;
     clocks_agree(world);
     world_heal(world);
     EXPECT(world_run_until(world, have_syncs_reported, world, PATIENCE_MS),
@@ -264,6 +267,8 @@ static void audit_at_rest(struct world *world)
 void audit_and_end(struct world *world)
 {
     end_faults(world);
+    if (world->relics)
+        relics_audit_and_delete(world);
     /* Before the restart too, which would free whatever is stuck. */
     audit_convergence(world);
     audit_at_rest(world);

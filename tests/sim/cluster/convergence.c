@@ -72,6 +72,8 @@ static const char *node_unrest(const struct site *site, const struct node *leade
         return unrest;
     if (*consensus_applied(node->consensus) != *consensus_applied(leader->consensus))
         return "its metadata is behind";
+    if (site->front && front_has_requests(site->front))
+        return "a request is open";
     if (ingress_backlog(&node->broker))
         return "an ingress log is not empty";
     MEMBERS_EACH (member, &node->catalogue) {

@@ -1,4 +1,4 @@
-/* faults_files.c: a disk that does not keep what it has synced. */
+/* faults_files.c: files that are not as the node has synced them. */
 #include "format/file_header.h"
 #include "format/frame.h"
 #include "sim/cluster/faults.h"
@@ -135,4 +135,25 @@ bool faults_damage_metadata(struct site *site)
     world_trace(site->world, "the metadata of %s is damaged", site->name);
     sim_disk_flip_byte(site->machine.disk, LAYOUT_METADATA_LOG, position);
     return true;
+}
+
+bool faults_try_newer_format(struct site *site)
+{
+    static const char *const parts[] = {[FILE_NODE] = LAYOUT_NODE,
+                                        [FILE_JOURNAL] = ".journal",
+                                        [FILE_CHECKPOINT] = LAYOUT_CHECKPOINTS "/",
+                                        [FILE_METADATA] = LAYOUT_METADATA_LOG};
+    enum file_kind kind = (enum file_kind)world_draw(site->world, COUNT_OF(parts));
+    struct picked_file file = pick_file(site, parts[kind]);
+    struct slice content = buffer_slice(&file.content);
+    uint32_t version;
+    /* No start reads what was kept after damage. */
+    bool is_found = !strstr(file.path.text, ".damaged") &&
+                    file_header_check(content, kind, &version) == FILE_HEADER_OK;
+    if (is_found) {
+        world_trace(site->world, "%s on %s is of a later version", file.path.text, site->name);
+        machine_expect_newer_refused(&site->machine, file.path.text, content);
+    }
+    buffer_free(&file.content);
+    return is_found;
 }

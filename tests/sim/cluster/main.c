@@ -72,6 +72,7 @@ static const struct scenario scenarios[] = {
     SCENARIO(a_backup_asks_a_node_that_is_cut_off),
     SCENARIO(topics_grow_while_links_are_held_up),
     SCENARIO(a_backup_meets_a_leader_that_cannot_commit),
+    SCENARIO(the_rare_features_are_mixed),
     SCENARIO(everything_is_mixed),
 };
 

@@ -4,6 +4,8 @@
 #include "cluster/controller.h"
 #include "meta/placement.h"
 #include "sim/cluster/api/ocean.h"
+#include "sim/cluster/api/relics.h"
+#include "sim/cluster/api/shop.h"
 #include "sim/cluster/audit.h"
 #include "sim/cluster/clients.h"
 #include "sim/cluster/clocks.h"
@@ -120,6 +122,8 @@ static bool take_descriptors(struct nemesis *nemesis, struct site *site)
     world_trace(nemesis->world, "%s runs out of descriptors", site->name);
     sim_disk_fail_opens(site->machine.disk, 1 + world_draw(nemesis->world, 6));
     site->lacks_descriptors = true;
+    if (site->front)
+        front_lack_descriptors(site->front, world_draw(nemesis->world, 1500));
     return true;
 }
 
@@ -132,6 +136,44 @@ static bool step_clock(struct nemesis *nemesis, struct site *site)
         return false;
     clocks_step(world, world_one_in(world, 2) ? site : NULL, world_one_in(world, 2) ? ms : -ms);
     return true;
+}
+
+static bool start_second_process(UNUSED struct nemesis *nemesis, struct site *site)
+{
+    if (!machine_is_well(&site->machine) || site->lacks_descriptors)
+        return false;
+    machine_expect_refusal(&site->machine, "in use by another process");
+    return true;
+}
+
+static bool start_on_newer_format(struct nemesis *nemesis, struct site *site)
+{
+    (world_one_in(nemesis->world, 2) ? site_kill : site_cut_power)(site);
+    return faults_try_newer_format(site);
+}
+
+static bool send_bad_clients(struct nemesis *nemesis, struct site *site)
+{
+    struct world *world = nemesis->world;
+    world->shop->bad_clients += 1 + world_draw(world, 6);
+    while (world->shop->bad_clients && site_is_serving(site) && !site->is_stopping &&
+           !world_one_in(world, 4))
+        shop_act(site);
+    return true;
+}
+
+static bool damage_relic(struct nemesis *nemesis, UNUSED struct site *site)
+{
+    bool is_found = false;
+    SITES_EACH (each, nemesis->world) {
+        if (!relics_damage(each))
+            continue;
+        is_found = true;
+        /* Or its cache may hide the damage. */
+        if (world_one_in(nemesis->world, 2))
+            site_cut_power(each);
+    }
+    return is_found;
 }
 
 /* The others must be a cluster without it, and without one that is leaving or has just left. */
@@ -221,49 +263,62 @@ static const struct harm {
     bool (*strike)(struct nemesis *nemesis, struct site *site);
     enum sight sight;
     enum decay decay;
+    enum feature feature; /* That it needs, or 0. */
 } faults[] = {
-    {crash, SIGHT_CRASH, DECAY_NONE},
-    {cut_all_power, SIGHT_BLACKOUT, DECAY_NONE},
-    {cut_power_in_recovery, SIGHT_BROKEN_RECOVERY, DECAY_NONE},
-    {die_on_unsynced_bytes, SIGHT_UNSYNCED_BYTES, DECAY_NONE},
-    {fail_a_sync, SIGHT_FAILED_SYNC, DECAY_NONE},
-    {stop, SIGHT_STOP, DECAY_NONE},
-    {pause_process, SIGHT_PAUSE, DECAY_NONE},
-    {cut_network, SIGHT_CUT, DECAY_NONE},
-    {break_channel, SIGHT_BROKEN_CHANNEL, DECAY_NONE},
-    {slow_disk, SIGHT_SLOW_DISK, DECAY_NONE},
-    {hang_disk, SIGHT_HUNG_DISK, DECAY_NONE},
-    {fill_disk, SIGHT_FULL_DISK, DECAY_NONE},
-    {take_descriptors, SIGHT_NO_DESCRIPTORS, DECAY_NONE},
-    {step_clock, SIGHT_CLOCK_STEP, DECAY_NONE},
-    {wipe_disk, SIGHT_WIPED_DISK, DECAY_WHOLE},
-    {damage_metadata, SIGHT_DAMAGED_METADATA, DECAY_WHOLE},
-    {rot_segment, SIGHT_ROT, DECAY_ANY},
-    {damage_checkpoint, SIGHT_DAMAGED_CHECKPOINT, DECAY_ANY},
-    {damage_journal, SIGHT_DAMAGED_JOURNAL, DECAY_ANY},
-    {misdirect_write, SIGHT_MISDIRECTED_WRITE, DECAY_ANY},
-    {lose_tail, SIGHT_FORGETFUL_DISK, DECAY_ANY},
+    {crash, SIGHT_CRASH, DECAY_NONE, 0},
+    {cut_all_power, SIGHT_BLACKOUT, DECAY_NONE, 0},
+    {cut_power_in_recovery, SIGHT_BROKEN_RECOVERY, DECAY_NONE, 0},
+    {die_on_unsynced_bytes, SIGHT_UNSYNCED_BYTES, DECAY_NONE, 0},
+    {fail_a_sync, SIGHT_FAILED_SYNC, DECAY_NONE, 0},
+    {stop, SIGHT_STOP, DECAY_NONE, 0},
+    {pause_process, SIGHT_PAUSE, DECAY_NONE, 0},
+    {cut_network, SIGHT_CUT, DECAY_NONE, 0},
+    {break_channel, SIGHT_BROKEN_CHANNEL, DECAY_NONE, 0},
+    {slow_disk, SIGHT_SLOW_DISK, DECAY_NONE, 0},
+    {hang_disk, SIGHT_HUNG_DISK, DECAY_NONE, 0},
+    {fill_disk, SIGHT_FULL_DISK, DECAY_NONE, 0},
+    {take_descriptors, SIGHT_NO_DESCRIPTORS, DECAY_NONE, 0},
+    {step_clock, SIGHT_CLOCK_STEP, DECAY_NONE, 0},
+    {start_second_process, SIGHT_SECOND_PROCESS, DECAY_NONE, FEATURE_INTRUDERS},
+    {start_on_newer_format, SIGHT_NEWER_FORMAT, DECAY_NONE, FEATURE_INTRUDERS},
+    {send_bad_clients, SIGHT_BAD_CLIENTS, DECAY_NONE, FEATURE_SHOP},
+    {damage_relic, SIGHT_DAMAGED_RELIC, DECAY_NONE, FEATURE_RELICS},
+    {wipe_disk, SIGHT_WIPED_DISK, DECAY_WHOLE, 0},
+    {damage_metadata, SIGHT_DAMAGED_METADATA, DECAY_WHOLE, 0},
+    {rot_segment, SIGHT_ROT, DECAY_ANY, 0},
+    {damage_checkpoint, SIGHT_DAMAGED_CHECKPOINT, DECAY_ANY, 0},
+    {damage_journal, SIGHT_DAMAGED_JOURNAL, DECAY_ANY, 0},
+    {misdirect_write, SIGHT_MISDIRECTED_WRITE, DECAY_ANY, 0},
+    {lose_tail, SIGHT_FORGETFUL_DISK, DECAY_ANY, 0},
 };
 
 _Static_assert(COUNT_OF(faults) <= NEMESIS_FAULTS_MAX, "each fault has a weight");
 
-static size_t count_faults(enum decay decay)
+static bool is_possible(const struct world *world, const struct harm *fault, enum decay decay)
 {
+    return fault->decay <= decay && (!fault->feature || world_uses(world, fault->feature));
+}
+
+static const struct harm *fault_of_turn(const struct world *world, enum decay decay, uint64_t turn)
+{
+    const struct harm *takers[COUNT_OF(faults)];
     size_t count = 0;
-    while (count < COUNT_OF(faults) && faults[count].decay <= decay)
-        count++;
-    return count;
+    for (const struct harm *fault = faults; fault < faults + COUNT_OF(faults); fault++) {
+        if (fault->decay == decay && is_possible(world, fault, decay))
+            takers[count++] = fault;
+    }
+    return count ? takers[turn % count] : NULL;
 }
 
 struct nemesis nemesis_draw(struct world *world, enum decay decay, uint64_t turn)
 {
     struct nemesis nemesis = {world, .unlucky = world_pick(world, site_is_enlisted)};
-    size_t first = decay ? count_faults(decay - 1) : 0;
-    size_t end = count_faults(decay);
-    for (size_t i = 0; i < end; i++) {
-        if (i == first + turn % MAX(end - first, 1))
+    const struct harm *frequent = fault_of_turn(world, decay, turn);
+    for (size_t i = 0; i < COUNT_OF(faults); i++) {
+        /* The relics are there for nothing else. */
+        if (&faults[i] == frequent || (world->relics && faults[i].feature == FEATURE_RELICS))
             nemesis.weights[i] = 8;
-        else if (world_one_in(world, 2))
+        else if (is_possible(world, &faults[i], decay) && world_one_in(world, 2))
             nemesis.weights[i] = 1 << world_draw(world, 3);
         nemesis.total_weight += nemesis.weights[i];
     }

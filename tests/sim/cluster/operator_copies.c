@@ -1,5 +1,6 @@
 /* operator_copies.c: chooses how many copies a topic has, and promotes one by hand. */
 #include "meta/placement.h"
+#include "sim/cluster/api/relics.h"
 #include "sim/cluster/api/shop.h"
 #include "sim/cluster/operator.h"
 #include "sim/cluster/queue.h"
@@ -108,4 +109,7 @@ void operator_promote(struct site *site)
     for (uint32_t i = 0; world->shop && i < SHOP_PARTITIONS; i++)
         promote(site, (struct partition_id){world->shop->topic.id, i},
                 !shop_has_accepted(world->shop, i));
+    for (uint32_t i = 0; world->relics && i < RELIC_PARTITIONS; i++)
+        promote(site, (struct partition_id){world->relics->topic_id, i},
+                !relics_has_accepted(world->relics, i));
 }

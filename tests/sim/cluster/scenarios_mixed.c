@@ -1,5 +1,6 @@
 /* scenarios_mixed.c: any features with any faults. Each seed draws its own mix of both. */
 #include "sim/cluster/api/backups.h"
+#include "sim/cluster/api/relics.h"
 #include "sim/cluster/api/shop.h"
 #include "sim/cluster/audit.h"
 #include "sim/cluster/clients.h"
@@ -40,10 +41,17 @@ static struct recipe draw_recipe(struct prng *prng, enum stakes stakes)
     return recipe;
 }
 
-static unsigned draw_outer_features(struct prng *prng)
+static unsigned draw_outer_features(struct prng *prng, enum stakes stakes)
 {
     unsigned features = (unsigned)prng_below(prng, FEATURES_END) & ~(CORE_FEATURES_END - 1U);
-    return features & FEATURE_SHOP ? features : features & FEATURE_PINS;
+    if (stakes != STAKES_SOUND_DISKS)
+        features &= ~FEATURE_RELICS;
+    /* Their signatures take longer than all else in a seed. */
+    if (!prng_one_in(prng, 6))
+        features &= ~FEATURE_TLS;
+    if (!prng_one_in(prng, 2))
+        features &= ~FEATURE_JWTS;
+    return features & FEATURE_SHOP ? features : features & (FEATURE_SHOP - 1U);
 }
 
 static struct world *mixed_world(uint64_t seed, struct recipe recipe)
@@ -61,6 +69,8 @@ static struct world *mixed_world(uint64_t seed, struct recipe recipe)
         shop_add(world);
     if (world_uses(world, FEATURE_BACKUPS))
         backups_add(world);
+    if (world_uses(world, FEATURE_RELICS))
+        relics_add(world);
     world->pace_ms = 10;
     EXPECT(world_run_until(world, operator_is_done, world, PATIENCE_MS), "no topic can be made");
     if (world->shop && !world_one_in(world, 8))
@@ -170,14 +180,15 @@ static void run_backups(struct nemesis *nemesis, uint64_t end_ms)
     }
 }
 
-static void run_mix(uint64_t seed, bool has_outer_features)
+static void run_mix(uint64_t seed, bool has_outer_features, unsigned sure_features)
 {
     static const enum decay decays[STAKES_COUNT] = {DECAY_NONE, DECAY_ANY, DECAY_WHOLE};
     enum stakes stakes = (enum stakes)(seed % STAKES_COUNT);
     struct prng prng = {seed};
     struct recipe recipe = draw_recipe(&prng, stakes);
     if (has_outer_features)
-        recipe.features |= draw_outer_features(&prng);
+        recipe.features |= draw_outer_features(&prng, stakes);
+    recipe.features |= sure_features;
     struct world *world = mixed_world(seed, recipe);
     struct nemesis nemesis = nemesis_draw(world, decays[stakes], seed / STAKES_COUNT);
     /* After four times as long as a node counts as dead, a move may be forced. */
@@ -198,10 +209,17 @@ static void run_mix(uint64_t seed, bool has_outer_features)
 
 void everything_is_mixed(uint64_t seed)
 {
-    run_mix(seed, true);
+    run_mix(seed, true, 0);
+}
+
+void the_rare_features_are_mixed(uint64_t seed)
+{
+    run_mix(seed * STAKES_COUNT + STAKES_SOUND_DISKS, true,
+            FEATURE_INTRUDERS | FEATURE_SHOP | FEATURE_JWTS | FEATURE_RELICS |
+                (seed % 4 ? 0 : FEATURE_TLS));
 }
 
 void the_core_is_mixed(uint64_t seed)
 {
-    run_mix(seed, false);
+    run_mix(seed, false, 0);
 }

@@ -133,8 +133,9 @@ bool site_try_boot(struct site *site)
     struct ocean *ocean = site->world->ocean;
     site->booted_tick = site->world->ledger.tick;
     if (node && world_uses(site->world, FEATURE_SHOP))
-        site->front = front_open(
-            &site->machine, ocean ? &ocean->harbours[site - site->world->sites].way_out : NULL);
+        site->front =
+            front_open(site->world, &site->machine,
+                       ocean ? &ocean->harbours[site - site->world->sites].way_out : NULL);
     return node != NULL;
 }
 

@@ -3,6 +3,7 @@
 
 #include "broker/produce/marks.h"
 #include "cluster/consensus_parts.h"
+#include "sim/cluster/api/relics.h"
 #include "sim/cluster/faults.h"
 #include "sim/cluster/queue.h"
 #include "sim/cluster/reigns.h"
@@ -96,6 +97,11 @@ static const struct {
     [SIGHT_MAPPED] = {"orders published through a mapping", SHORT_RUN},
     [SIGHT_OVER_QUOTA] = {"orders refused by a quota", SHORT_RUN},
     [SIGHT_ENDED_LOGIN] = {"logins refused after their end", SHORT_RUN},
+    [SIGHT_TLS_ANSWER] = {"answers inside TLS", SHORT_RUN},
+    [SIGHT_CERTIFICATE] = {"logins by a certificate", LONG_RUN},
+    [SIGHT_JWT] = {"logins by a JWT", SHORT_RUN},
+    [SIGHT_EXPIRED_JWT] = {"JWTs that had expired", LONG_RUN},
+    [SIGHT_WITHDRAWN_KEY] = {"JWTs whose key was withdrawn", LONG_RUN},
     [SIGHT_EXPORTED] = {"orders at the remote", SHORT_RUN},
     [SIGHT_STRAY_EXPORT] = {"batches that reached the remote after their sender gave up",
                             SHORT_RUN},
@@ -117,6 +123,15 @@ static const struct {
     [SIGHT_FULL_DISK] = {"full disks", SHORT_RUN},
     [SIGHT_NO_DESCRIPTORS] = {"shortages of descriptors", SHORT_RUN},
     [SIGHT_CLOCK_STEP] = {"steps of a wall clock", SHORT_RUN},
+    [SIGHT_SECOND_PROCESS] = {"second processes on a directory", SHORT_RUN},
+    [SIGHT_NEWER_FORMAT] = {"starts on a newer format", SHORT_RUN},
+    [SIGHT_BAD_CLIENTS] = {"spells of slow or deaf clients", SHORT_RUN},
+    [SIGHT_SLOW_REQUEST] = {"slow requests that were served", SHORT_RUN},
+    [SIGHT_LATE_REQUEST] = {"slow requests that were timed out", SHORT_RUN},
+    [SIGHT_DEAF_CLIENT] = {"deaf clients that were dropped", SHORT_RUN},
+    [SIGHT_HANG_UP] = {"HTTP clients that hung up", SHORT_RUN},
+    [SIGHT_DAMAGED_RELIC] = {"damaged records of a topic that began with one copy", LONG_RUN},
+    [SIGHT_LOST_RELIC] = {"damaged records that no copy had", LONG_RUN},
     [SIGHT_WIPED_DISK] = {"wiped disks", SHORT_RUN},
     [SIGHT_DAMAGED_METADATA] = {"damaged metadata files", SHORT_RUN},
     [SIGHT_ROT] = {"damaged segments, packs and indexes", SHORT_RUN},
@@ -176,6 +191,8 @@ void watch_end(struct site *site)
     counts[SIGHT_REPAIR] += node->broker.repaired_records;
     faults_note_lone_files(site);
     reigns_end(site);
+    if (site->world->relics)
+        relics_note_log(site);
     if (site->world->queue)
         queue_watch_end(site);
 }

@@ -5,6 +5,8 @@
 #include "base/memory.h"
 #include "sim/cluster/api/backups.h"
 #include "sim/cluster/api/ocean.h"
+#include "sim/cluster/api/papers.h"
+#include "sim/cluster/api/relics.h"
 #include "sim/cluster/api/shop.h"
 #include "sim/cluster/autopsy.h"
 #include "sim/cluster/clients.h"
@@ -42,6 +44,12 @@ void world_give_master_key(const struct world *world, struct machine *machine)
 {
     if (world_uses(world, FEATURE_ENCRYPTION))
         master_key_parse(SLICE(MASTER_KEY), &machine->parts.master);
+}
+
+void world_publish_key_set(struct world *world, bool has_spare_key)
+{
+    (void)snprintf(world->key_set_path, sizeof world->key_set_path, "%s",
+                   papers_key_set(has_spare_key));
 }
 
 void world_forget_acks(const struct site *site, uint64_t since_ms)
@@ -94,6 +102,8 @@ struct world *world_new(uint64_t seed, struct recipe recipe)
             (void)snprintf(site->rack, sizeof site->rack, "r%c", 'a' + i % rack_count);
         world->founders[i] = site->listing;
     }
+    if (world_uses(world, FEATURE_JWTS))
+        world_publish_key_set(world, true);
     if (world_uses(world, FEATURE_REMOTE))
         ocean_add(world);
     for (size_t i = 0; i < world->founder_count; i++)
@@ -114,6 +124,7 @@ void world_free(struct world *world)
     shop_free(world->shop);
     ocean_free(world->ocean);
     backups_free(world->backups);
+    relics_free(world->relics);
     sim_objects_free(&world->objects);
     ARRAY_FREE(&world->used_keys);
     ARRAY_FREE(&world->erases);

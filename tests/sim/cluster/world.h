@@ -33,11 +33,15 @@ enum feature {
     FEATURE_COPIES = 1 << 11,
     FEATURE_REMAKES = 1 << 12,
     CORE_FEATURES_END = 1 << 13,
-    FEATURE_PINS = 1 << 13, /* Moves are by hand. */
-    FEATURE_SHOP = 1 << 14, /* HTTP, logins and schemas. The next two need it. */
-    FEATURE_REMOTE = 1 << 15,
-    FEATURE_BACKUPS = 1 << 16,
-    FEATURES_END = 1 << 17,
+    FEATURE_PINS = 1 << 13,      /* Moves are by hand. */
+    FEATURE_INTRUDERS = 1 << 14, /* Other processes and releases come to a data directory. */
+    FEATURE_SHOP = 1 << 15,      /* HTTP, logins and schemas. Those below need it. */
+    FEATURE_REMOTE = 1 << 16,
+    FEATURE_BACKUPS = 1 << 17,
+    FEATURE_JWTS = 1 << 18,
+    FEATURE_TLS = 1 << 19, /* And clients' certificates. */
+    FEATURE_RELICS = 1 << 20,
+    FEATURES_END = 1 << 21,
 };
 
 /* What a world may draw. A zeroed one replicates nothing. */
@@ -134,10 +138,12 @@ struct world {
 
     struct ledger ledger;
     struct queue *queue;     /* Or NULL. */
-    struct shelves *shelves; /* The same, as are the next three. */
+    struct shelves *shelves; /* The same, as are the next four. */
     struct shop *shop;
     struct ocean *ocean;
     struct backups *backups;
+    struct relics *relics;
+    char key_set_path[32]; /* Of the JWTs' issuer, or empty. */
     struct sim_objects objects;
     ARRAY(struct used_key) used_keys;
     ARRAY(struct keys_command) erases;
@@ -169,6 +175,8 @@ struct instant world_instant(struct world *world);
 bool world_uses(const struct world *world, enum feature feature);
 /* If the world uses encryption. */
 void world_give_master_key(const struct world *world, struct machine *machine);
+/* Nodes read it at their next start or reload. */
+void world_publish_key_set(struct world *world, bool has_spare_key);
 /* Its disk has lost the acks since then. Below the floor, it may have been alone with them. */
 void world_forget_acks(const struct site *site, uint64_t since_ms);
 /* Prints a line if a single seed is replayed. */

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "cli/commands/backup/loading.h"
 #include "cli/commands/backup/saving.h"
+#include "sim/cluster/api/relics.h"
 #include "sim/cluster/watch.h"
 
 #define TURMOIL_PATIENCE_MS 1500
@@ -186,7 +187,8 @@ void backups_run(struct world *world, struct turmoil *turmoil)
     world_trace(world, "the backup ends: %s", ok ? "well" : error.text);
     EXPECT(ok || turmoil, "a backup of a cluster at rest fails: %s", error.text);
     backups->ended_tick = world_instant(world).tick;
-    EXPECT(!result.lost || world->has_decay, "a backup takes sound messages for damaged");
+    EXPECT(!result.lost || world->has_decay || (world->relics && world->relics->has_damage),
+           "a backup takes sound messages for damaged");
     backups->met_damage |= result.lost > 0;
     if (ok) {
         backups->began_tick = began_tick;

@@ -129,8 +129,8 @@ static void check_badges(struct world *world, struct outpost *outpost)
         if (!was_before(world, badge->given.confirmed_tick))
             continue;
         struct web_request request = {0};
-        web_request_write(&request, "GET", SLICE(SHOP_TOPIC "/lag"), badge->login, SLICE(""),
-                          SLICE(""));
+        web_request_write(&request, "GET", SLICE(SHOP_TOPIC "/lag"), badge_show(badge, &request),
+                          SLICE(""), SLICE(""));
         outpost_ask(outpost, &request);
         EXPECT(request.status == 200 ? !was_before(world, badge->taken.confirmed_tick)
                                      : badge->taken.may_hold,

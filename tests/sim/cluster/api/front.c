@@ -4,21 +4,20 @@
 
 #include "api/api.h"
 #include "base/memory.h"
-#include "net/http_call.h"
+#include "net/http_server.h"
 #include "remotes/remotes.h"
 #include "server/options.h"
 #include "server/root_admin.h"
-#include "sim/seeds.h"
+#include "sim/cluster/api/papers.h"
+#include "sim/cluster/api/web_clients.h"
+#include "sim/cluster/sockets/loop.h"
+#include "sim/cluster/sockets/tcp.h"
 
-#define CONNECTIONS 6
+#define ROUNDS_MAX 10000
+#define GRACE_MS 2000
 #define JOB_MS_MAX 8
 #define DYING_PATIENCE_MS 60000
 #define SECRET "5f1c8a7e40d3b29c6e1f0a8d7b4c3e2915a6f8d0c7b3e4a19f2d6c8b0e7a5d31"
-
-struct connection {
-    void *session;
-    bool is_busy;
-};
 
 struct front_job {
     struct job *job;
@@ -36,12 +35,10 @@ struct front {
     struct node_port *no_port;
     struct api api;
 
-    struct http_handler handler;
-    struct http_call_pool calls;
-    struct http_budget budget;
-    struct connection connections[CONNECTIONS];
-    struct list open;
-    struct list answered;
+    struct loop loop;
+    struct http_server *server; /* NULL once it has closed. */
+    struct web_clients clients;
+    uint64_t shortage_end_ms; /* Of descriptors. */
 };
 
 /* At its real cost, one hash would take as long as a whole seed.
@@ -56,8 +53,10 @@ int crypto_pwhash_str_alg(char out[crypto_pwhash_STRBYTES], const char *const pa
 
 static const struct settings *shared_settings(void)
 {
-    static char *const environment[] = {"LEAT_ADMIN_PASSWORD=root-password",
-                                        "LEAT_REMOTES_API_HOP_ENCRYPTED=true", NULL};
+    static char *const environment[] = {
+        "LEAT_ADMIN_PASSWORD=root-password", "LEAT_REMOTES_API_HOP_ENCRYPTED=true",
+        "LEAT_HTTP_READ_TIMEOUT=2s",         "LEAT_HTTP_WRITE_TIMEOUT=12s",
+        "LEAT_HTTP_IDLE_TIMEOUT=20s",        NULL};
     static struct settings settings;
     struct error error;
     if (settings.security.enabled)
@@ -97,11 +96,29 @@ static void open_api(struct front *front, const struct settings *settings)
     front->api.options.checks_at_once = 1;
     api_init(&front->api);
     api_await_cluster(&front->api);
-    front->handler = api_handler(&front->api);
-    front->calls.state_size = front->handler.state_size;
 }
 
-struct front *front_open(struct machine *machine, struct way_out *way_out)
+static void open_port(struct front *front, const struct settings *settings, bool uses_tls)
+{
+    struct http_server_options options = options_for_api_port(settings, &front->machine->logger);
+    struct http_handler handler = api_handler(&front->api);
+    struct error error;
+    options.address = "127.0.0.1:0";
+    options.socket_threads = 0;
+    options.tls = uses_tls ? papers_server_identity() : NULL;
+    front->loop.machine = front->machine;
+    front->server = http_server_open(&front->loop.uv, &options, &handler, &error);
+    EXPECT(front->server, "%s", error.text);
+    /* Until a record of TLS is whole, the connection counts as idle. */
+    uint64_t start_ms = uses_tls ? options.idle_timeout_ms : 0;
+    front->clients = (struct web_clients){
+        front->machine, http_server_address(front->server), uses_tls,
+        .request_ms_max = start_ms + options.read_timeout_ms + options.write_timeout_ms};
+    web_clients_init(&front->clients);
+}
+
+struct front *front_open(const struct world *world, struct machine *machine,
+                         struct way_out *way_out)
 {
     const struct settings *settings = shared_settings();
     struct node *node = machine->node;
@@ -111,10 +128,9 @@ struct front *front_open(struct machine *machine, struct way_out *way_out)
     front->machine = machine;
     front->way_out = way_out;
     front->executor.submit = submit;
-    front->budget.unsent_bytes_max = HTTP_ANSWER_BUDGET_DEFAULT;
-    list_init(&front->open);
-    list_init(&front->answered);
     options.hashes_at_once = 1;
+    options.issuer.jwks = world->key_set_path;
+    options.issuer.rules = PAPERS_JWT_RULES;
     EXPECT(logins_open(&front->logins, &options, &machine->host, &front->executor,
                        &node->catalogue.users, &error),
            "%s", error.text);
@@ -124,6 +140,7 @@ struct front *front_open(struct machine *machine, struct way_out *way_out)
                                       &node->cluster, .options = options_for_remotes(settings)};
     vault_init(&front->remotes.vault, SECRET, "");
     open_api(front, settings);
+    open_port(front, settings, world_uses(world, FEATURE_TLS));
     machine->wake_ms = 0;
     return front;
 }
@@ -133,71 +150,31 @@ bool front_is_serving(const struct front *front)
     return front->api.phase == API_SERVING;
 }
 
-static void on_answer(void *context, struct http_call *call)
+bool front_has_requests(const struct front *front)
 {
-    struct web_request *request = context;
-    if (!request->front->machine->dying && !call->exchange.client_is_gone) {
-        request->status = call->status;
-        buffer_put(&request->answer, buffer_slice(&call->exchange.answer));
-        (void)buffer_text(&request->answer); /* So that a later call moves no slice of it. */
-        buffer_put(&request->header_lines, buffer_slice(&call->header_lines));
-    }
-    list_remove(&request->link);
-    list_append(&request->front->answered, &request->link);
+    return front->api.stats.in_flight > 0;
+}
+
+void front_lack_descriptors(struct front *front, uint64_t ms)
+{
+    front->shortage_end_ms = machine_now_ms(front->machine) + ms;
 }
 
 void front_send(struct front *front, struct web_request *request)
 {
-    struct connection *connection =
-        &front->connections[prng_below(&front->machine->prng, CONNECTIONS)];
-    struct http_call *call = request->call = http_call_take(&front->calls);
-    struct slice input = buffer_slice(&request->bytes);
-    http_parser_feed(&call->parser, &input,
-                     &(struct http_limits){16 * KIB, front->handler.body_limit});
-    EXPECT(call->parser.state == HTTP_PARSER_DONE && !call->parser.fault, "a request is malformed");
-    request->front = front;
-    request->connection = connection->is_busy ? NULL : connection;
-    call->exchange =
-        (struct http_exchange){call->parser.head.request, .peer = "192.0.2.1",
-                               .session = connection->is_busy ? NULL : connection->session,
-                               .answer = call->exchange.answer, .state = call->exchange.state};
-    connection->is_busy = true;
-    call->budget = &front->budget;
-    call->return_path = (struct http_return_path){request, on_answer};
-    call->is_open = true;
-    list_append(&front->open, &request->link);
-    front->handler.on_request(front->handler.context, &call->exchange);
+    web_clients_send(&front->clients, request);
 }
 
-void front_hang_up(struct web_request *request)
+static void run_sockets(struct front *front)
 {
-    struct http_exchange *exchange = &request->call->exchange;
-    if (!request->call->is_open || exchange->client_is_gone)
-        return;
-    exchange->client_left = exchange->client_is_gone = true;
-    request->front->handler.on_hangup(request->front->handler.context, exchange);
-}
-
-static void end_session(struct front *front, void *session)
-{
-    if (session)
-        front->handler.on_session_end(front->handler.context, session);
-}
-
-static void hand_out_answers(struct front *front)
-{
-    for (struct list *link; (link = list_take_first(&front->answered));) {
-        struct web_request *request = CONTAINER_OF(link, struct web_request, link);
-        if (request->connection)
-            *request->connection = (struct connection){.session = request->call->exchange.session};
-        else
-            end_session(front, request->call->exchange.session);
-        http_budget_release(&front->budget, &request->call->charge);
-        http_call_give_back(&front->calls, request->call);
-        request->has_ended = true;
-        if (request->done)
-            request->done(request);
+    if (front->shortage_end_ms && front->clients.address) {
+        if (machine_now_ms(front->machine) >= front->shortage_end_ms)
+            front->shortage_end_ms = 0;
+        tcp_withhold_descriptors(front->clients.address, front->shortage_end_ms > 0);
     }
+    for (int rounds = 0; web_clients_run(&front->clients) || loop_run(&front->loop); rounds++)
+        EXPECT(rounds < ROUNDS_MAX, "%s spins on its sockets", front->api.options.node_id);
+    web_clients_check(&front->clients);
 }
 
 static void run_due_jobs(struct front *front)
@@ -230,6 +207,7 @@ static bool can_serve(const struct front *front)
 static void pass(struct front *front)
 {
     struct machine *machine = front->machine;
+    run_sockets(front);
     run_due_jobs(front);
     machine->wake_ms = api_poll(&front->api);
     if (node_is_serving(machine->node) && front->api.phase != API_STOPPING)
@@ -241,7 +219,9 @@ static void pass(struct front *front)
     wake_by(machine, can_serve(front) ? 0 : api_next_ms(&front->api));
     ARRAY_EACH (open, &front->jobs)
         wake_by(machine, open->due_ms);
-    hand_out_answers(front);
+    web_clients_run(&front->clients);
+    web_clients_hand_out_answers(&front->clients);
+    wake_by(machine, MIN(loop_due_ms(&front->loop), web_clients_due_ms(&front->clients)));
 }
 
 void front_poll(struct front *front)
@@ -250,19 +230,31 @@ void front_poll(struct front *front)
         pass(front);
 }
 
+static void on_server_closed(void *front)
+{
+    ((struct front *)front)->server = NULL;
+}
+
 void front_stop(struct front *front)
 {
     api_stop(&front->api);
     remotes_stop(&front->remotes);
     if (front->way_out)
         front->way_out->abort(front->way_out);
+    if (front->clients.address)
+        http_server_close(front->server, GRACE_MS, on_server_closed, front);
+    front->clients.address = NULL;
+}
+
+void front_reload(struct front *front)
+{
+    jwks_source_refresh(front->logins.issuer.source);
 }
 
 static bool has_drained(const struct front *front)
 {
-    return list_is_empty(&front->open) && list_is_empty(&front->answered) &&
-           front->jobs.count == 0 && !api_is_busy(&front->api) && !front->api.detached_bytes &&
-           !front->root_admin.is_busy;
+    return !front->server && list_is_empty(&front->clients.ended) && front->jobs.count == 0 &&
+           !api_is_busy(&front->api) && !front->api.detached_bytes && !front->root_admin.is_busy;
 }
 
 /* Unseen, as after a failure of its disk, so that the memory comes back. */
@@ -272,8 +264,7 @@ static void drain(struct front *front)
     uint64_t now_us = machine->steady_us;
     machine_doom(machine);
     node_disconnect(machine->node);
-    LIST_EACH (link, &front->answered)
-        CONTAINER_OF(link, struct web_request, link)->status = 0;
+    web_clients_drop_all(&front->clients);
     for (front_stop(front); !has_drained(front); front_stop(front)) {
         EXPECT(machine->steady_us < now_us + DYING_PATIENCE_MS * 1000ULL,
                "a request outlasts the failure of the disk");
@@ -287,13 +278,11 @@ static void drain(struct front *front)
 void front_kill(struct front *front)
 {
     drain(front);
-    for (size_t i = 0; i < CONNECTIONS; i++)
-        end_session(front, front->connections[i].session);
     remotes_close(&front->remotes);
     api_free(&front->api);
     logins_close(&front->logins);
     machine_kill(front->machine);
-    http_call_pool_free(&front->calls);
+    loop_free(&front->loop);
     ARRAY_FREE(&front->jobs);
     free(front);
 }

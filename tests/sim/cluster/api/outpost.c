@@ -26,7 +26,7 @@ static void boot(struct outpost *outpost)
     struct machine *machine = &outpost->machine;
     EXPECT(machine_boot(machine), "%s does not start: %s", outpost->options.name,
            machine->boot_error.text);
-    outpost->front = front_open(machine, NULL);
+    outpost->front = front_open(outpost->world, machine, NULL);
     for (uint64_t end_ms = machine_now_ms(machine) + PATIENCE_MS;
          !front_is_serving(outpost->front);)
         EXPECT(machine_now_ms(machine) < end_ms && go_on(outpost), "%s does not serve",
@@ -37,6 +37,7 @@ struct outpost *outpost_new(struct world *world, const char *name)
 {
     struct outpost *outpost = NEW(struct outpost);
     struct machine *machine = &outpost->machine;
+    outpost->world = world;
     machine_init(machine, prng_next(&world->prng));
     machine->steady_us = world->now_ms * 1000;
     machine->wall_offset_ms += world->clocks.record_lead_ms + 60 * MS_PER_SECOND;

@@ -5,6 +5,7 @@
 #include "sim/cluster/world.h"
 
 struct outpost {
+    const struct world *world;
     struct machine machine;
     struct cluster_options options;
     struct front *front;

@@ -3,15 +3,14 @@
 #ifndef LEAT_TESTS_CLUSTER_API_SHOP_H
 #define LEAT_TESTS_CLUSTER_API_SHOP_H
 #include "sim/cluster/api/front.h"
-#include "sim/cluster/world.h"
+#include "sim/cluster/api/papers.h"
 
 #define SHOP_NAME "shop.orders"
 #define SHOP_TOPIC "/v1/topics/" SHOP_NAME
 #define SHOP_PARTITIONS 3
 #define SHOP_KEYS 7
 #define SHOP_GRADES 12
-#define BADGES_MAX 24
-#define LOGIN_SIZE 96
+#define LOGIN_SIZE 320
 
 /* A change of the metadata that nothing takes back. */
 struct fact {
@@ -21,10 +20,15 @@ struct fact {
     bool is_everywhere; /* No fault kept that node from telling the others first. */
 };
 
-/* A user, and its password or its token. */
+enum badge_kind { BADGE_PASSWORD, BADGE_TOKEN, BADGE_JWT, BADGE_CERTIFICATE };
+
+/* A user, and what it logs in with. */
 struct badge {
+    size_t clerk; /* In its name, from 1. */
+    enum badge_kind kind;
+    enum jwt_kind jwt_kind;
     char login[LOGIN_SIZE];
-    char token_id[17]; /* Empty for a password. */
+    char token_id[17];
     bool wants_token;
     struct fact given;
     struct fact taken;
@@ -54,12 +58,14 @@ struct shop {
     struct topic_config topic; /* What it asks for. The id is 0 until it is made. */
     struct fact mapping;       /* Of till.* to orders.* */
     struct fact grades[SHOP_GRADES];
-    struct badge badges[BADGES_MAX];
+    struct badge badges[CLERKS_MAX];
     size_t badge_count;
     ARRAY(struct shop_order) orders; /* By serial, from 1. */
     ARRAY(struct shop_lease) leases;
+    bool lacks_spare_key; /* Of the JWTs' issuer. */
     struct list errands;
-    uint64_t rest_tick; /* All nodes then had the same metadata. */
+    uint64_t bad_clients; /* So many of the next errands are slow or deaf. */
+    uint64_t rest_tick;   /* All nodes then had the same metadata. */
 };
 
 /* One request of a client. */
@@ -92,7 +98,8 @@ void shop_put_schema(struct buffer *out, uint32_t grade);
 
 /* In shop_errands.c. */
 struct shop_errand *shop_errand_new(struct site *site, void (*judge)(struct shop_errand *errand));
-/* Sends it, and frees the body, which may be NULL. It is judged unless its node dies. */
+/* Sends it, and frees the body, which may be NULL. It is judged if it arrives in time and is
+ * answered. */
 PRINTF_LIKE(5)
 void shop_send(struct shop_errand *errand, const char *login, struct buffer *body,
                const char *method, const char *target, ...);
@@ -107,6 +114,10 @@ bool fact_binds(const struct fact *fact, const struct shop_errand *errand);
 void badges_act(struct site *site);
 /* NULL stands for root. */
 struct badge *badges_pick(struct world *world);
+/* Returns the login for web_request_write. NULL stands for root here too. */
+const char *badge_show(const struct badge *badge, struct web_request *request);
+/* For a cluster at rest: all nodes must then refuse JWTs that have expired, or lost their key. */
+void badges_confirm_lapses(struct world *world);
 /* Holds the answer against its badge. False if the login or the right was refused. */
 bool badges_judge(struct shop_errand *errand);
 

@@ -90,10 +90,12 @@ static void drain(struct world *world)
 void shop_try_facts(struct world *world)
 {
     struct shop *shop = world->shop;
+    badges_confirm_lapses(world);
     shop->rest_tick = world_instant(world).tick;
     for (struct badge *badge = shop->badges; badge < shop->badges + shop->badge_count; badge++) {
         SITES_EACH (site, world) {
-            if (*badge->login && (badge->taken.confirmed_tick || world_one_in(world, 4)))
+            if (badge->given.confirmed_tick &&
+                (badge->taken.confirmed_tick || world_one_in(world, 4)))
                 shop_produce(site, badge, 0, 1);
         }
     }

@@ -1,5 +1,5 @@
-/* shop_badges.c: makes users and tokens, ends them in each way, and judges logins. Nothing is tried
- * twice, since a first try that was applied late would undo what followed. */
+/* shop_badges.c: makes users and their logins, ends them in each way, and judges logins. Nothing is
+ * tried twice, since a first try that was applied late would undo what followed. */
 #include <stdio.h>
 
 #include "base/base64.h"
@@ -10,11 +10,6 @@
 #define GRANTS                                                                                     \
     "[{\"action\":\"produce\",\"patterns\":[\"" SHOP_NAME "\"]},"                                  \
     "{\"action\":\"consume\",\"patterns\":[\"shop.*\"]}]"
-
-static size_t number_of(const struct site *site, const struct badge *badge)
-{
-    return (size_t)(badge - site->world->shop->badges);
-}
 
 static void on_token(struct shop_errand *errand)
 {
@@ -29,22 +24,54 @@ static void on_token(struct shop_errand *errand)
     fact_confirm(&badge->given, errand);
 }
 
-static void on_user(struct shop_errand *errand)
+static void write_password(struct badge *badge)
 {
-    struct badge *badge = errand->badge;
-    if (errand->request.status != 201)
-        return;
-    badge->wants_token = world_one_in(errand->site->world, 2);
-    if (badge->wants_token)
-        return;
     struct buffer plain = {0};
     struct buffer coded = {0};
-    size_t number = number_of(errand->site, badge);
-    buffer_printf(&plain, "clerk%zu:secret%zu", number, number);
+    buffer_printf(&plain, "clerk%zu:secret%zu", badge->clerk, badge->clerk);
     base64_encode(&coded, buffer_slice(&plain));
     (void)snprintf(badge->login, sizeof badge->login, "Basic %s", buffer_text(&coded));
     buffer_free(&plain);
     buffer_free(&coded);
+}
+
+static bool has_jwt(const struct badge *badge, enum jwt_kind kind)
+{
+    return badge->kind == BADGE_JWT && badge->jwt_kind == kind;
+}
+
+static bool has_lost_its_key(const struct shop *shop, const struct badge *badge)
+{
+    return has_jwt(badge, JWT_OF_SPARE_KEY) && shop->lacks_spare_key;
+}
+
+static enum badge_kind draw_kind(struct world *world)
+{
+    if (world_uses(world, FEATURE_TLS) && world_one_in(world, 3))
+        return BADGE_CERTIFICATE;
+    if (world_uses(world, FEATURE_JWTS) && world_one_in(world, 2))
+        return BADGE_JWT;
+    return world_one_in(world, 2) ? BADGE_TOKEN : BADGE_PASSWORD;
+}
+
+static void on_user(struct shop_errand *errand)
+{
+    struct world *world = errand->site->world;
+    struct badge *badge = errand->badge;
+    if (errand->request.status != 201)
+        return;
+    badge->kind = draw_kind(world);
+    badge->wants_token = badge->kind == BADGE_TOKEN;
+    if (badge->wants_token)
+        return;
+    if (badge->kind == BADGE_PASSWORD)
+        write_password(badge);
+    if (badge->kind == BADGE_JWT) {
+        badge->jwt_kind = (enum jwt_kind)world_draw(world, JWT_KINDS);
+        badge->taken.may_hold = has_jwt(badge, JWT_BRIEF) || has_lost_its_key(world->shop, badge);
+        (void)snprintf(badge->login, sizeof badge->login, "%s",
+                       papers_jwt(badge->clerk, badge->jwt_kind));
+    }
     fact_confirm(&badge->given, errand);
 }
 
@@ -68,12 +95,12 @@ static void make_user(struct site *site)
 {
     struct shop *shop = site->world->shop;
     struct buffer body = {0};
-    size_t number = shop->badge_count++;
+    struct badge *badge = &shop->badges[shop->badge_count++];
+    badge->clerk = shop->badge_count;
     buffer_printf(&body,
                   "{\"username\":\"clerk%zu\",\"password\":\"secret%zu\",\"grants\":" GRANTS "}",
-                  number, number);
-    shop_send(errand_about(site, &shop->badges[number], on_user), FRONT_ROOT_LOGIN, &body, "POST",
-              "/v1/users");
+                  badge->clerk, badge->clerk);
+    shop_send(errand_about(site, badge, on_user), FRONT_ROOT_LOGIN, &body, "POST", "/v1/users");
 }
 
 static void make_token(struct site *site, struct badge *badge)
@@ -82,27 +109,42 @@ static void make_token(struct site *site, struct badge *badge)
     badge->wants_token = false;
     buffer_put_text(&body, "{\"name\":\"till\"}");
     shop_send(errand_about(site, badge, on_token), FRONT_ROOT_LOGIN, &body, "POST",
-              "/v1/users/clerk%zu/tokens", number_of(site, badge));
+              "/v1/users/clerk%zu/tokens", badge->clerk);
+}
+
+static void withdraw_spare_key(struct world *world)
+{
+    struct shop *shop = world->shop;
+    world_trace(world, "the issuer withdraws a key");
+    world_publish_key_set(world, false);
+    shop->lacks_spare_key = true;
+    for (struct badge *badge = shop->badges; badge < shop->badges + shop->badge_count; badge++)
+        badge->taken.may_hold |= has_lost_its_key(shop, badge);
+    SITES_EACH (site, world) {
+        if (site_touch(site))
+            front_reload(site->front);
+    }
 }
 
 static void take_back(struct site *site, struct badge *badge)
 {
     struct shop_errand *errand = errand_about(site, badge, on_taken);
     struct buffer body = {0};
-    size_t number = number_of(site, badge);
-    uint64_t way = world_draw(site->world, 3);
+    uint64_t way = world_draw(site->world, badge->kind <= BADGE_TOKEN ? 3 : 2);
     badge->taken.may_hold = true;
     if (way == 0) {
-        shop_send(errand, FRONT_ROOT_LOGIN, NULL, "DELETE", "/v1/users/clerk%zu", number);
+        shop_send(errand, FRONT_ROOT_LOGIN, NULL, "DELETE", "/v1/users/clerk%zu", badge->clerk);
     } else if (way == 1) {
         buffer_put_text(&body, "{\"grants\":[]}");
-        shop_send(errand, FRONT_ROOT_LOGIN, &body, "PUT", "/v1/users/clerk%zu/grants", number);
-    } else if (*badge->token_id) {
-        shop_send(errand, FRONT_ROOT_LOGIN, NULL, "DELETE", "/v1/users/clerk%zu/tokens/%s", number,
-                  badge->token_id);
+        shop_send(errand, FRONT_ROOT_LOGIN, &body, "PUT", "/v1/users/clerk%zu/grants",
+                  badge->clerk);
+    } else if (badge->kind == BADGE_TOKEN) {
+        shop_send(errand, FRONT_ROOT_LOGIN, NULL, "DELETE", "/v1/users/clerk%zu/tokens/%s",
+                  badge->clerk, badge->token_id);
     } else {
         buffer_put_text(&body, "{\"new_password\":\"another\"}");
-        shop_send(errand, FRONT_ROOT_LOGIN, &body, "PUT", "/v1/users/clerk%zu/password", number);
+        shop_send(errand, FRONT_ROOT_LOGIN, &body, "PUT", "/v1/users/clerk%zu/password",
+                  badge->clerk);
     }
 }
 
@@ -117,10 +159,14 @@ void badges_act(struct site *site)
         }
     }
     struct badge *badge = badges_pick(world);
-    if (badge && !badge->taken.may_hold && !world_one_in(world, 3))
+    if (!badge || badge->taken.may_hold || world_one_in(world, 3)) {
+        if (shop->badge_count < CLERKS_MAX)
+            make_user(site);
+    } else if (has_jwt(badge, JWT_OF_SPARE_KEY)) {
+        withdraw_spare_key(world);
+    } else {
         take_back(site, badge);
-    else if (shop->badge_count < BADGES_MAX)
-        make_user(site);
+    }
 }
 
 struct badge *badges_pick(struct world *world)
@@ -130,11 +176,32 @@ struct badge *badges_pick(struct world *world)
     struct badge *picked = NULL;
     uint64_t seen = 0;
     for (struct badge *badge = shop->badges; badge < shop->badges + shop->badge_count; badge++) {
-        if (*badge->login && (takes_any || !badge->taken.confirmed_tick) &&
+        if (badge->given.confirmed_tick && (takes_any || !badge->taken.confirmed_tick) &&
             world_draw(world, ++seen) == 0)
             picked = badge;
     }
     return picked;
+}
+
+const char *badge_show(const struct badge *badge, struct web_request *request)
+{
+    if (badge && badge->kind == BADGE_CERTIFICATE)
+        request->certified_clerk = badge->clerk;
+    return badge ? badge->login : FRONT_ROOT_LOGIN;
+}
+
+void badges_confirm_lapses(struct world *world)
+{
+    struct shop *shop = world->shop;
+    uint64_t wall_ms = machine_wall_ms(&world_pick(world, site_is_enlisted)->machine);
+    for (struct badge *badge = shop->badges; badge < shop->badges + shop->badge_count; badge++) {
+        bool has_expired =
+            has_jwt(badge, JWT_BRIEF) && wall_ms >= papers_brief_jwt_end_ms(badge->clerk);
+        if (badge->taken.confirmed_tick || !(has_expired || has_lost_its_key(shop, badge)))
+            continue;
+        badge->taken.confirmed_tick = world_instant(world).tick;
+        watch_count(has_expired ? SIGHT_EXPIRED_JWT : SIGHT_WITHDRAWN_KEY);
+    }
 }
 
 bool badges_judge(struct shop_errand *errand)
@@ -144,13 +211,14 @@ bool badges_judge(struct shop_errand *errand)
     const char *node = errand->site->name;
     if (status != 401 && status != 403) {
         EXPECT(!badge || status / 100 != 2 || !fact_binds(&badge->taken, errand),
-               "%s takes the login of clerk%zu, which has ended", node,
-               number_of(errand->site, badge));
+               "%s takes the login of clerk%zu, which has ended", node, badge->clerk);
+        if (badge && badge->kind >= BADGE_JWT && status / 100 == 2)
+            watch_count(badge->kind == BADGE_JWT ? SIGHT_JWT : SIGHT_CERTIFICATE);
         return true;
     }
     EXPECT(badge, "%s refuses root", node);
     EXPECT(badge->taken.may_hold || !fact_binds(&badge->given, errand),
-           "%s refuses clerk%zu with %u", node, number_of(errand->site, badge), status);
+           "%s refuses clerk%zu with %u", node, badge->clerk, status);
     watch_add(SIGHT_ENDED_LOGIN, badge->taken.may_hold);
     return false;
 }

@@ -2,14 +2,15 @@
 #include <stdio.h>
 
 #include "cli/client/answer.h"
+#include "sim/cluster/api/relics.h"
 #include "sim/cluster/api/shop.h"
 #include "sim/cluster/watch.h"
 
 #define BATCH_MAX 4
 
-static const char *login_of(const struct badge *badge)
+static const char *login_of(struct shop_errand *errand)
 {
-    return badge ? badge->login : FRONT_ROOT_LOGIN;
+    return badge_show(errand->badge, &errand->request);
 }
 
 static void judge_grade(struct shop_errand *errand, uint32_t grade)
@@ -100,13 +101,13 @@ void shop_produce(struct site *site, struct badge *badge, uint32_t grade, size_t
         shop_put_payload(&body, shop, first);
     if (count == 1 && world_one_in(world, 3)) {
         errand->fact = world_one_in(world, 2) ? &shop->mapping : NULL;
-        shop_send(errand, login_of(badge), &body, "POST",
+        shop_send(errand, login_of(errand), &body, "POST",
                   "/v1/publish/%s.%" PRIu64 "?receipt=true&timeout=%s&key=k%" PRIu64,
                   errand->fact ? "till" : "orders", first, timeout, first % SHOP_KEYS);
         return;
     }
     if (count == 1) {
-        shop_send(errand, login_of(badge), &body, "POST",
+        shop_send(errand, login_of(errand), &body, "POST",
                   SHOP_TOPIC "/produce?receipt=true&timeout=%s&key=k%" PRIu64, timeout,
                   first % SHOP_KEYS);
         return;
@@ -117,7 +118,7 @@ void shop_produce(struct site *site, struct badge *badge, uint32_t grade, size_t
         shop_put_payload(&body, shop, serial);
     }
     buffer_put_text(&body, "}]}");
-    shop_send(errand, login_of(badge), &body, "POST",
+    shop_send(errand, login_of(errand), &body, "POST",
               SHOP_TOPIC "/produce/batch?receipt=true&timeout=%s", timeout);
 }
 
@@ -142,8 +143,8 @@ static void on_consumed(struct shop_errand *errand)
     if (!badges_judge(errand) || errand->request.status != 200)
         return;
     const struct fact *taken = errand->badge ? &errand->badge->taken : NULL;
-    /* One with acks may hold its leases while it waits for those. */
-    EXPECT(!taken || errand->count || taken->witness != errand->site,
+    /* One with acks may hold its leases while it waits for those, and a slow one hears late. */
+    EXPECT(!taken || errand->count || errand->request.manner || taken->witness != errand->site,
            "%s leases to a poll whose login has ended meanwhile", errand->site->name);
     struct json_scanner messages =
         answer_enter_list(buffer_slice(&errand->request.answer), "messages");
@@ -174,7 +175,7 @@ void shop_consume(struct site *site, struct badge *badge, uint64_t wait_ms)
     if (world->shop->leases.count && world_one_in(world, 2))
         acked = settle_one(world);
     errand->count = acked.serial != 0;
-    shop_send(errand, login_of(badge), NULL, "GET",
+    shop_send(errand, login_of(errand), NULL, "GET",
               SHOP_TOPIC "/consume?max=%" PRIu64 "&wait=%" PRIu64 "ms%s%s",
               1 + world_draw(world, 2 * BATCH_MAX), wait_ms, acked.serial ? "&ack=" : "",
               acked.handle);
@@ -196,7 +197,7 @@ void shop_ack(struct site *site, struct badge *badge)
     struct shop_errand *errand = shop_errand_new(site, on_acked);
     errand->badge = badge;
     errand->first_serial = lease.serial;
-    shop_send(errand, login_of(badge), NULL, "POST", SHOP_TOPIC "/ack?sync=true&receipt_handle=%s",
+    shop_send(errand, login_of(errand), NULL, "POST", SHOP_TOPIC "/ack?sync=true&receipt_handle=%s",
               lease.handle);
 }
 
@@ -204,6 +205,10 @@ void shop_act(struct site *site)
 {
     static const uint64_t waits_ms[] = {0, 100, 1500};
     struct world *world = site->world;
+    if (world->relics && world_one_in(world, 3)) {
+        relics_act(site);
+        return;
+    }
     if (shop_open(site) && !world->shop->topic.id)
         return;
     struct badge *badge = badges_pick(world);

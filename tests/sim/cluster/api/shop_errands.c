@@ -1,6 +1,7 @@
 /* shop_errands.c: sends the shop's requests, and knows which changes a node must have heard of. */
 #include "base/memory.h"
 #include "sim/cluster/api/shop.h"
+#include "sim/cluster/api/web_clients.h"
 
 static void on_ended(struct web_request *request)
 {
@@ -13,7 +14,7 @@ static void on_ended(struct web_request *request)
     world_trace(world, "%s answers %.*s of %" PRIu64 " ms with %u %.150s", errand->site->name,
                 SLICE_PRINT(head), errand->asked.ms, request->status,
                 request->status >= 400 ? buffer_text(&request->answer) : "");
-    if (request->status)
+    if (request->status && request->status != 408)
         errand->judge(errand);
     web_request_free(request);
     free(errand);
@@ -40,6 +41,10 @@ void shop_send(struct shop_errand *errand, const char *login, struct buffer *bod
                       body ? buffer_slice(body) : SLICE(""));
     if (body)
         buffer_free(body);
+    if (site->world->shop->bad_clients) {
+        site->world->shop->bad_clients--;
+        errand->request.manner = world_one_in(site->world, 3) ? MANNER_DEAF : MANNER_SLOW;
+    }
     site->world->open_requests++;
     list_append(&site->world->shop->errands, &errand->link);
     site_touch(site);
@@ -52,7 +57,7 @@ void shop_hang_up(struct site *site)
     LIST_EACH (link, &site->world->shop->errands) {
         struct shop_errand *errand = CONTAINER_OF(link, struct shop_errand, link);
         if (errand->site == site)
-            front_hang_up(&errand->request);
+            web_clients_hang_up(&errand->request);
     }
 }
 

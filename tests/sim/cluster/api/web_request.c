@@ -1,5 +1,8 @@
-/* web_request.c: words a request as a client would. */
-#include "sim/cluster/api/front.h"
+#include "sim/cluster/api/web_request.h"
+
+#include <stdlib.h>
+
+#include "sim/seeds.h"
 
 void web_request_write(struct web_request *request, const char *method, struct slice target,
                        const char *login, struct slice header_lines, struct slice body)
@@ -12,6 +15,32 @@ void web_request_write(struct web_request *request, const char *method, struct s
     buffer_put(out, header_lines);
     buffer_put_text(out, "\r\n");
     buffer_put(out, body);
+}
+
+bool web_request_take_answer(struct web_request *request, struct slice bytes)
+{
+    const struct slice length_name = SLICE("Content-Length: ");
+    const char *blank = bytes.size ? memmem(bytes.data, bytes.size, "\r\n\r\n", 4) : NULL;
+    if (!blank)
+        return false;
+    struct slice head = slice_prefix(bytes, (size_t)(blank - bytes.data) + 2);
+    struct slice body = slice_after(bytes, head.size + 2);
+    size_t size = 0;
+    for (struct slice rest = head; rest.size;) {
+        struct slice line = slice_cut(&rest, '\n');
+        if (slice_starts_with(line, length_name))
+            size = strtoul(line.data + length_name.size, NULL, 10);
+    }
+    if (body.size < size)
+        return false;
+    EXPECT(slice_starts_with(head, SLICE("HTTP/1.1 ")) && body.size == size,
+           "an answer is malformed");
+    request->status = (unsigned)strtoul(head.data + strlen("HTTP/1.1 "), NULL, 10);
+    slice_cut(&head, '\n');
+    buffer_put(&request->header_lines, head);
+    buffer_put(&request->answer, body);
+    (void)buffer_text(&request->answer); /* So that a later call moves no slice of it. */
+    return true;
 }
 
 bool web_request_says(struct web_request *request, const char *words)
