@@ -137,6 +137,22 @@ bool faults_damage_metadata(struct site *site)
     return true;
 }
 
+bool faults_replace_metadata(struct site *site, struct slice copy)
+{
+    struct buffer content = {0};
+    bool is_found = sim_disk_read_file(site->machine.disk, LAYOUT_METADATA_LOG, &content);
+    buffer_free(&content);
+    if (!is_found)
+        return false;
+    world_trace(site->world, "the metadata of %s is %s", site->name, copy.size ? "old" : "gone");
+    site->may_be_damaged = site->world->ledger.has_lost_a_disk = true;
+    if (copy.size)
+        sim_disk_put_file(site->machine.disk, LAYOUT_METADATA_LOG, copy);
+    else
+        sim_disk_delete(site->machine.disk, LAYOUT_METADATA_LOG);
+    return true;
+}
+
 bool faults_try_newer_format(struct site *site)
 {
     static const char *const parts[] = {[FILE_NODE] = LAYOUT_NODE,

@@ -18,6 +18,7 @@ struct nemesis {
     uint64_t total_weight;
     struct site *unlucky; /* Only its disk decays, since two that lie at once may lose messages. */
     struct image image;   /* Of that disk, if it has paths. */
+    struct buffer old_metadata; /* Of that disk too, or empty. */
 };
 
 /* Leaves out about half of the faults, so that the others meet more often. Those that need

@@ -134,6 +134,8 @@ static const struct {
     [SIGHT_LOST_RELIC] = {"damaged records that no copy had", LONG_RUN},
     [SIGHT_WIPED_DISK] = {"wiped disks", SHORT_RUN},
     [SIGHT_DAMAGED_METADATA] = {"damaged metadata files", SHORT_RUN},
+    [SIGHT_MISSING_METADATA] = {"deleted metadata files", SHORT_RUN},
+    [SIGHT_STALE_METADATA] = {"metadata files that went back in time", LONG_RUN},
     [SIGHT_ROT] = {"damaged segments, packs and indexes", SHORT_RUN},
     [SIGHT_DAMAGED_CHECKPOINT] = {"damaged checkpoints", SHORT_RUN},
     [SIGHT_DAMAGED_JOURNAL] = {"damaged journals", SHORT_RUN},

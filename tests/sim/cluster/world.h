@@ -34,7 +34,7 @@ enum feature {
     FEATURE_REMAKES = 1 << 12,
     CORE_FEATURES_END = 1 << 13,
     FEATURE_PINS = 1 << 13,      /* Moves are by hand. */
-    FEATURE_INTRUDERS = 1 << 14, /* Other processes and releases come to a data directory. */
+    FEATURE_INTRUDERS = 1 << 14, /* Other programs meddle with a data directory. */
     FEATURE_SHOP = 1 << 15,      /* HTTP, logins and schemas. Those below need it. */
     FEATURE_REMOTE = 1 << 16,
     FEATURE_BACKUPS = 1 << 17,
