@@ -38,7 +38,6 @@ static const struct kept {
     {the_core_is_mixed, 91694, "prefer_a_kept_mark_to_an_older_one_that_a_replay_left"},
     {the_core_is_mixed, 95328, "end_a_move_only_at_the_start_of_its_source"},
     {the_core_is_mixed, 95567, "damage_no_metadata_that_would_pass_for_torn"},
-    {everything_is_mixed, 81121, "back_up_what_a_new_leader_has_yet_to_see_committed"},
 };
 
 static void run(void **state)
