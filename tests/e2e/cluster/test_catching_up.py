@@ -86,3 +86,25 @@ def test_a_cluster_that_was_stopped_whole_comes_back_as_it_was(cluster):
     cluster.await_all(lambda node: catalogue(node) == before, "the same catalogue")
     assert cluster.owners(topic) == cluster.nodes
     assert all_payloads(topic) == payloads
+
+
+@pytest.mark.parametrize("has_old_copy", [True, False], ids=["an old copy", "none"])
+def test_it_keeps_its_messages_whatever_metadata_it_returns_with(cluster, has_old_copy):
+    n1, _, n3 = cluster
+    log = n3.data_dir / "metastore" / "log"
+    n3.stop()
+    old_copy = log.read_bytes()
+    cluster.start().await_voters(3)
+    topic = cluster.create_topic(partitions=3, **LONG_LEASES)
+    payloads = fill(topic, 3)
+    n3.stop()
+    if has_old_copy:
+        log.write_bytes(old_copy)
+    else:
+        log.unlink()
+
+    cluster.start().await_voters(3)
+    eventually(lambda: catalogue(n3) == catalogue(n1), "the same metadata")
+    cluster.await_reachable(topic)
+    assert take_payloads(n3.topic(topic), len(payloads)) == payloads
+    assert not list(n3.data_dir.glob("set-aside/*"))
