@@ -13,7 +13,7 @@
 
 struct directory_check {
     struct check_report *report;
-    struct system_host system;
+    const struct check_order *order;
     struct read_only_fs view;
     struct inventory inventory;
     struct file lock;
@@ -49,23 +49,14 @@ static void unlock(struct directory_check *checking)
     checking->is_locked = false;
 }
 
-/* Only their owner may read the files that are made. */
-static bool check_owner(const struct directory_check *checking, struct error *error)
-{
-    struct stat status;
-    return !checking->is_locked || fstat(checking->lock.handle, &status) != 0 ||
-           status.st_uid == geteuid() ||
-           error_set(error, "its files belong to the user %u, so repair it as that user",
-                     status.st_uid);
-}
-
 static bool repair(struct directory_check *checking, struct finding_counts before_segments)
 {
     struct inventory *inventory = &checking->inventory;
-    struct mend mend = {inventory, &checking->system.host,
+    struct mend mend = {inventory, checking->order->host,
                         .disk = {.fs = checking->view.real, .logger = inventory->disk.logger},
                         &checking->report->originals};
-    bool ok = check_owner(checking, &mend.disk.error) && mend_state_files(&mend);
+    const char *objection = checking->order->objection;
+    bool ok = objection ? error_set(&mend.disk.error, "%s", objection) : mend_state_files(&mend);
     /* Recovery takes it at once, and fails if a node has started in between. */
     unlock(checking);
     findings_rewind(inventory->findings, before_segments);
@@ -74,7 +65,7 @@ static bool repair(struct directory_check *checking, struct finding_counts befor
     return checking->report->is_repaired;
 }
 
-static bool run(struct directory_check *checking, bool repairs)
+static bool run(struct directory_check *checking)
 {
     struct inventory *inventory = &checking->inventory;
     if (!lock(checking) || !inventory_take(inventory))
@@ -83,8 +74,37 @@ static bool run(struct directory_check *checking, bool repairs)
     if (!segments_inspect(inventory, &inventory->disk, &inventory->broker, NULL, NULL))
         return false;
     checking->report->forbids_repair = inventory->forbids_repair;
-    return !repairs || inventory->forbids_repair || inventory->findings->counts.repairable == 0 ||
-           repair(checking, before_segments);
+    return !checking->order->repairs || inventory->forbids_repair ||
+           inventory->findings->counts.repairable == 0 || repair(checking, before_segments);
+}
+
+bool check_files(const struct check_order *order, struct check_report *report, struct error *error)
+{
+    struct directory_check *checking = NEW(struct directory_check);
+    *report = (struct check_report){0};
+    checking->report = report;
+    checking->order = order;
+    checking->view = read_only_fs_over(order->fs);
+    inventory_init(&checking->inventory, &checking->view.fs, order->host, &report->findings);
+    bool ok = run(checking);
+    *error = checking->inventory.disk.error;
+    unlock(checking);
+    inventory_free(&checking->inventory);
+    free(checking);
+    return ok;
+}
+
+/* Only their owner may read the files that a repair makes. */
+static bool check_owner(const char *directory, struct error *error)
+{
+    struct buffer path = {0};
+    struct stat status;
+    buffer_printf(&path, "%s/" LAYOUT_NODE, directory);
+    bool ok = stat(buffer_text(&path), &status) != 0 || status.st_uid == geteuid() ||
+              error_set(error, "its files belong to the user %u, so repair it as that user",
+                        status.st_uid);
+    buffer_free(&path);
+    return ok;
 }
 
 bool check_directory(const char *directory, bool repairs, struct check_report *report,
@@ -99,18 +119,14 @@ bool check_directory(const char *directory, bool repairs, struct check_report *r
         return false;
     /* Whatever recovery's readers would log is among the findings. */
     struct logger logger = {log_nothing};
-    struct directory_check *checking = NEW(struct directory_check);
-    checking->report = report;
-    checking->view = read_only_fs_over(fs);
-    system_host_init(&checking->system, &logger);
-    inventory_init(&checking->inventory, &checking->view.fs, &checking->system.host,
-                   &report->findings);
-
-    bool ok = run(checking, repairs) ||
-              error_set(error, "%s: %s", directory, checking->inventory.disk.error.text);
-    unlock(checking);
-    inventory_free(&checking->inventory);
-    free(checking);
+    struct system_host system;
+    struct error objection;
+    struct error cause;
+    system_host_init(&system, &logger);
+    struct check_order order = {fs, &system.host, repairs,
+                                check_owner(directory, &objection) ? NULL : objection.text};
+    bool ok =
+        check_files(&order, report, &cause) || error_set(error, "%s: %s", directory, cause.text);
     fs_posix_close(fs);
     return ok;
 }
