@@ -2,6 +2,7 @@
 #include "meta/placement.h"
 #include "sim/cluster/audit.h"
 #include "sim/cluster/copy_walk.h"
+#include "sim/cluster/shelves.h"
 #include "sim/cluster/watch.h"
 
 #define PATIENCE_MS 60000
@@ -49,7 +50,8 @@ void audit_copies(struct world *world)
     ARRAY_EACH (member, &catalogue->by_id.members) {
         const struct topic_entry *entry = *member;
         /* Each copy compacts and trims in its own time. The shelves' audit judges those. */
-        if (entry->config.settings[TOPIC_CLEANUP] || topic_ceiling_bytes(&entry->config))
+        if (entry->config.settings[TOPIC_CLEANUP] || topic_ceiling_bytes(&entry->config) ||
+            (world->shelves && entry->config.id == shelves_id(world, SHELF_BOUNDED).topic_id))
             continue;
         for (uint32_t i = 0; i < entry->placements.count; i++)
             compare_copies(world, catalogue, &entry->config, i);

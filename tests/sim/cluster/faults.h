@@ -35,11 +35,13 @@ void faults_recover(struct world *world);
  */
 /* Flips a byte of it. If the node is down, it may also cut it short or delete it. */
 bool faults_harm_file(struct site *site, const char *part);
-/* For these four, the node must be down. */
+/* For these five, the node must be down. */
 bool faults_misdirect_write(struct site *site, const char *part);
 bool faults_damage_metadata(struct site *site);
 /* By an earlier copy, or by nothing if that is empty. */
 bool faults_replace_metadata(struct site *site, struct slice copy);
+/* As `leat check` does. False if it was to repair, and has not. */
+bool faults_check(struct site *site, bool repairs);
 /* A start must be refused while a file is of a later version. That is then undone. */
 bool faults_try_newer_format(struct site *site);
 /* Before its process ends. Those faults spare segments with records that are not committed: this

@@ -1,6 +1,8 @@
 /* faults_files.c: files that are not as the node has synced them. */
+#include "check/check.h"
 #include "format/file_header.h"
 #include "format/frame.h"
+#include "sim/cluster/api/relics.h"
 #include "sim/cluster/faults.h"
 
 struct picked_file {
@@ -151,6 +153,29 @@ bool faults_replace_metadata(struct site *site, struct slice copy)
     else
         sim_disk_delete(site->machine.disk, LAYOUT_METADATA_LOG);
     return true;
+}
+
+bool faults_check(struct site *site, bool repairs)
+{
+    struct machine *machine = &site->machine;
+    const struct relics *relics = site->world->relics;
+    uint64_t mutations = sim_disk_counts(machine->disk).mutations;
+    struct check_report report;
+    struct error error;
+    world_trace(site->world, "%s is %s", site->name, repairs ? "repaired" : "checked");
+    bool ok =
+        check_files(&(struct check_order){machine->parts.fs, &machine->host, .repairs = repairs},
+                    &report, &error);
+    EXPECT(ok || (repairs && site->is_disk_full), "the check of %s fails: %s", site->name,
+           error.text);
+    EXPECT(repairs || sim_disk_counts(machine->disk).mutations == mutations,
+           "the check of %s has touched the disk", site->name);
+    EXPECT(!report.findings.counts.all || site->may_be_damaged || (relics && relics->damaged_count),
+           "the check takes the sound disk of %s for damaged: %s: %s", site->name,
+           report.findings.listed->file.text, report.findings.listed->fault);
+    findings_free(&report.findings);
+    sim_disk_kill(machine->disk);
+    return !repairs || report.is_repaired;
 }
 
 bool faults_try_newer_format(struct site *site)

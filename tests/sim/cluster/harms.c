@@ -146,6 +146,18 @@ static bool start_on_newer_format(struct nemesis *nemesis, struct site *site)
     return faults_try_newer_format(site);
 }
 
+static bool run_check(struct nemesis *nemesis, struct site *site)
+{
+    (world_one_in(nemesis->world, 2) ? site_kill : site_cut_power)(site);
+    return faults_check(site, false);
+}
+
+static bool run_repair(UNUSED struct nemesis *nemesis, struct site *site)
+{
+    site_cut_power(site);
+    return faults_check(site, true);
+}
+
 static bool send_bad_clients(struct nemesis *nemesis, struct site *site)
 {
     struct world *world = nemesis->world;
@@ -199,12 +211,14 @@ static bool wipe_disk(struct nemesis *nemesis, struct site *site)
     return true;
 }
 
-static bool damage_metadata(UNUSED struct nemesis *nemesis, struct site *site)
+static bool damage_metadata(struct nemesis *nemesis, struct site *site)
 {
     if (!can_lose_its_vote(site))
         return false;
     site_cut_power(site);
     site->may_be_damaged = true;
+    /* It is admitted anew, and would then be refused with that. */
+    buffer_free(&nemesis->old_metadata);
     return faults_damage_metadata(site);
 }
 
@@ -310,19 +324,21 @@ const struct harm harms[] = {
     {fill_disk, SIGHT_FULL_DISK, DECAY_NONE, 0},
     {take_descriptors, SIGHT_NO_DESCRIPTORS, DECAY_NONE, 0},
     {step_clock, SIGHT_CLOCK_STEP, DECAY_NONE, 0},
-    {start_second_process, SIGHT_SECOND_PROCESS, DECAY_NONE, FEATURE_INTRUDERS},
-    {start_on_newer_format, SIGHT_NEWER_FORMAT, DECAY_NONE, FEATURE_INTRUDERS},
+    {start_second_process, SIGHT_SECOND_PROCESS, DECAY_NONE, FEATURE_MEDDLING},
+    {start_on_newer_format, SIGHT_NEWER_FORMAT, DECAY_NONE, FEATURE_MEDDLING},
+    {run_check, SIGHT_CHECK, DECAY_NONE, FEATURE_MEDDLING},
     {send_bad_clients, SIGHT_BAD_CLIENTS, DECAY_NONE, FEATURE_SHOP},
     {damage_relic, SIGHT_DAMAGED_RELIC, DECAY_NONE, FEATURE_RELICS},
     {wipe_disk, SIGHT_WIPED_DISK, DECAY_WHOLE, 0},
     {damage_metadata, SIGHT_DAMAGED_METADATA, DECAY_WHOLE, 0},
-    {delete_metadata, SIGHT_MISSING_METADATA, DECAY_WHOLE, FEATURE_INTRUDERS},
+    {delete_metadata, SIGHT_MISSING_METADATA, DECAY_WHOLE, FEATURE_MEDDLING},
+    {bring_old_metadata_back, SIGHT_STALE_METADATA, DECAY_WHOLE, FEATURE_MEDDLING},
     {rot_segment, SIGHT_ROT, DECAY_ANY, 0},
     {damage_checkpoint, SIGHT_DAMAGED_CHECKPOINT, DECAY_ANY, 0},
     {damage_journal, SIGHT_DAMAGED_JOURNAL, DECAY_ANY, 0},
     {misdirect_write, SIGHT_MISDIRECTED_WRITE, DECAY_ANY, 0},
     {lose_tail, SIGHT_FORGETFUL_DISK, DECAY_ANY, 0},
-    {bring_old_metadata_back, SIGHT_STALE_METADATA, DECAY_ANY, FEATURE_INTRUDERS},
+    {run_repair, SIGHT_OFFLINE_REPAIR, DECAY_ANY, FEATURE_MEDDLING},
 };
 
 const size_t harm_count = COUNT_OF(harms);

@@ -92,7 +92,8 @@ void a_backup_meets_a_leader_that_cannot_commit(uint64_t seed);
 /* scenarios_mixed.c */
 void everything_is_mixed(uint64_t seed);
 void the_rare_features_are_mixed(uint64_t seed);
-/* Without pins, intruders and all that speaks HTTP, for the kept seeds that ran that way. */
+/* Without pins, meddling, trims by age and all that speaks HTTP, for the kept seeds that ran that
+ * way. */
 void the_core_is_mixed(uint64_t seed);
 
 /* scenarios_disks.c */

@@ -215,7 +215,7 @@ void everything_is_mixed(uint64_t seed)
 void the_rare_features_are_mixed(uint64_t seed)
 {
     run_mix(seed * STAKES_COUNT + STAKES_SOUND_DISKS, true,
-            FEATURE_INTRUDERS | FEATURE_SHOP | FEATURE_JWTS | FEATURE_RELICS |
+            FEATURE_MEDDLING | FEATURE_SHOP | FEATURE_JWTS | FEATURE_RELICS |
                 (seed % 4 ? 0 : FEATURE_TLS));
 }
 

@@ -30,6 +30,10 @@ static void draw_topic(struct world *world, enum shelf_kind kind, struct topic_c
         settings[TOPIC_OFFLOAD] = OFFLOAD_ON + 4 * KIB * world_draw(world, 3);
     if (kind != SHELF_BOUNDED)
         return;
+    if (world_uses(world, FEATURE_AGE)) {
+        settings[TOPIC_RETENTION_MS] = 4000 << world_draw(world, 4);
+        return;
+    }
     settings[TOPIC_RETENTION_BYTES] =
         SHELF_CEILING_BYTES >> (world->recipe.features ? world_draw(world, 3) : 0);
     if (world_uses(world, FEATURE_PATIENT_TRIMS)) {

@@ -11,7 +11,7 @@ enum shelf_kind {
     SHELF_PLAIN,
     SHELF_COMPACTED,
     SHELF_OFFLOADED,
-    SHELF_BOUNDED, /* Offloaded, and trimmed at a ceiling. */
+    SHELF_BOUNDED, /* Offloaded, and trimmed at a ceiling or by age. */
     SHELF_KINDS,
 };
 
@@ -25,6 +25,7 @@ struct ware {
     bool is_refused;
     uint64_t delivered_tick; /* The last time; or 0. */
     uint64_t key_id;         /* Of its data key, or 0. */
+    uint64_t sent_ms;        /* As clocks_start_ms counts. */
     bool is_placed;
     uint64_t offset; /* Until it is placed, the least that it can have. */
 };

@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "meta/placement.h"
 #include "sim/cluster/audit.h"
+#include "sim/cluster/clocks.h"
 #include "sim/cluster/copy_walk.h"
 #include "sim/cluster/seals.h"
 #include "sim/cluster/shelves.h"
@@ -83,6 +84,16 @@ static void expect_superseded(const struct reading *reading, const struct ware *
     watch_count(SIGHT_EXPIRED_TOMBSTONE);
 }
 
+static void expect_old_if_aged(const struct reading *reading, const struct ware *trimmed)
+{
+    const struct world *world = reading->site->world;
+    uint64_t age_ms = world->shelves->items[trimmed->shelf].config.settings[TOPIC_RETENTION_MS];
+    EXPECT(clocks_latest_ms(world) >= trimmed->sent_ms + age_ms,
+           "offset %" PRIu64 " of %s was trimmed before its time", trimmed->offset,
+           name_of(reading));
+    watch_add(SIGHT_AGED, age_ms > 0);
+}
+
 static void judge(struct reading *reading)
 {
     const struct shelves *shelves = reading->site->world->shelves;
@@ -99,6 +110,8 @@ static void judge(struct reading *reading)
             ware->delivered_tick || !topic_refuses_when_full(&shelves->items[ware->shelf].config) ||
                 seals_is_erased(reading->site->world, ware->key_id),
             "offset %" PRIu64 " of %s was trimmed before its ack", ware->offset, name_of(reading));
+        if (ware->is_placed && ware->offset < reading->start)
+            expect_old_if_aged(reading, ware);
         if (is_found || ware->offset < reading->start || is_hidden(reading, ware))
             continue;
         EXPECT(reading->kind == SHELF_COMPACTED, "%s has lost offset %" PRIu64 " on %s",

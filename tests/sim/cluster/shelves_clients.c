@@ -3,6 +3,7 @@
 #include "broker/produce/ingress.h"
 #include "broker/produce/packer.h"
 #include "meta/groups.h"
+#include "sim/cluster/clocks.h"
 #include "sim/cluster/seals.h"
 #include "sim/cluster/shelves.h"
 #include "sim/cluster/watch.h"
@@ -69,6 +70,7 @@ static void on_produced(struct produce_command *command, enum broker_result resu
 static struct ware draw_ware(struct world *world, enum shelf_kind kind)
 {
     struct ware ware = {kind, (unsigned)world_draw(world, world_one_in(world, 5) ? SHELF_KEYS : 6),
+                        .sent_ms = clocks_start_ms(world),
                         .offset = world->shelves->items[kind].known_end};
     ware.is_tombstone = kind == SHELF_COMPACTED && world_one_in(world, 6);
     if (!ware.is_tombstone)

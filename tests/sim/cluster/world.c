@@ -12,6 +12,7 @@
 #include "sim/cluster/clients.h"
 #include "sim/cluster/queue.h"
 #include "sim/cluster/shelves.h"
+#include "sim/cluster/sockets/tcp.h"
 #include "sim/cluster/watch.h"
 
 /* Far more than any burst of work needs: beyond them, a node keeps its core busy for nothing. */
@@ -129,6 +130,7 @@ void world_free(struct world *world)
     ARRAY_FREE(&world->used_keys);
     ARRAY_FREE(&world->erases);
     ARRAY_FREE(&world->leases);
+    EXPECT(tcp_is_unused(), "a socket outlives its node");
     free(world);
 }
 

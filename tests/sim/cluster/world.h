@@ -33,15 +33,16 @@ enum feature {
     FEATURE_COPIES = 1 << 11,
     FEATURE_REMAKES = 1 << 12,
     CORE_FEATURES_END = 1 << 13,
-    FEATURE_PINS = 1 << 13,      /* Moves are by hand. */
-    FEATURE_INTRUDERS = 1 << 14, /* Other programs meddle with a data directory. */
-    FEATURE_SHOP = 1 << 15,      /* HTTP, logins and schemas. Those below need it. */
-    FEATURE_REMOTE = 1 << 16,
-    FEATURE_BACKUPS = 1 << 17,
-    FEATURE_JWTS = 1 << 18,
-    FEATURE_TLS = 1 << 19, /* And clients' certificates. */
-    FEATURE_RELICS = 1 << 20,
-    FEATURES_END = 1 << 21,
+    FEATURE_PINS = 1 << 13,     /* Moves are by hand. */
+    FEATURE_MEDDLING = 1 << 14, /* Other programs use or change a data directory. */
+    FEATURE_AGE = 1 << 15,      /* A shelf is trimmed by age, in place of its size. */
+    FEATURE_SHOP = 1 << 16,     /* HTTP, logins and schemas. Those below need it. */
+    FEATURE_REMOTE = 1 << 17,
+    FEATURE_BACKUPS = 1 << 18,
+    FEATURE_JWTS = 1 << 19,
+    FEATURE_TLS = 1 << 20, /* And clients' certificates. */
+    FEATURE_RELICS = 1 << 21,
+    FEATURES_END = 1 << 22,
 };
 
 /* What a world may draw. A zeroed one replicates nothing. */

@@ -187,9 +187,10 @@ void backups_run(struct world *world, struct turmoil *turmoil)
     world_trace(world, "the backup ends: %s", ok ? "well" : error.text);
     EXPECT(ok || turmoil, "a backup of a cluster at rest fails: %s", error.text);
     backups->ended_tick = world_instant(world).tick;
-    EXPECT(!result.lost || world->has_decay || (world->relics && world->relics->has_damage),
+    EXPECT(!result.lost || world->has_decay ||
+               (world->relics && result.lost <= world->relics->damaged_count),
            "a backup takes sound messages for damaged");
-    backups->met_damage |= result.lost > 0;
+    backups->met_damage |= result.lost && world->has_decay;
     if (ok) {
         backups->began_tick = began_tick;
         memcpy(backups->was_silent, line.was_silent, sizeof line.was_silent);

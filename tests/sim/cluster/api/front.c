@@ -106,14 +106,21 @@ static void open_port(struct front *front, const struct settings *settings, bool
     options.address = "127.0.0.1:0";
     options.socket_threads = 0;
     options.tls = uses_tls ? papers_server_identity() : NULL;
+    bool has_small_budgets = prng_one_in(&front->machine->prng, 4);
+    if (has_small_budgets)
+        options.answer_budget = options.small_body_budget = 1;
     front->loop.machine = front->machine;
     front->server = http_server_open(&front->loop.uv, &options, &handler, &error);
     EXPECT(front->server, "%s", error.text);
     /* Until a record of TLS is whole, the connection counts as idle. */
     uint64_t start_ms = uses_tls ? options.idle_timeout_ms : 0;
-    front->clients = (struct web_clients){
-        front->machine, http_server_address(front->server), uses_tls,
-        .request_ms_max = start_ms + options.read_timeout_ms + options.write_timeout_ms};
+    front->clients = (struct web_clients){front->machine,
+                                          http_server_address(front->server),
+                                          uses_tls,
+                                          has_small_budgets,
+                                          options.read_timeout_ms,
+                                          .request_ms_max = start_ms + options.read_timeout_ms +
+                                                            options.write_timeout_ms};
     web_clients_init(&front->clients);
 }
 

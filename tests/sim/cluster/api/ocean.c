@@ -98,8 +98,8 @@ void ocean_add(struct world *world)
         ocean->harbours[i] =
             (struct harbour){{{send_call, cancel_call}, abort_calls}, &world->sites[i]};
     ocean->remote = outpost_new(world, "remote");
-    outpost_order(ocean->remote, "POST", "/v1/topics", "{\"name\":\"orders\",\"retention_ms\":0}",
-                  NULL);
+    outpost_order(ocean->remote, "POST", "/v1/topics",
+                  "{\"name\":\"orders\",\"retention_ms\":0,\"read_only\":true}", NULL);
     outpost_order(ocean->remote, "POST", "/v1/users",
                   "{\"username\":\"" OCEAN_USER "\",\"password\":\"" OCEAN_PASSWORD
                   "\",\"grants\":[{\"action\":\"produce\",\"patterns\":[\"orders\"]},"

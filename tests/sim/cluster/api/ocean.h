@@ -14,7 +14,7 @@ struct harbour {
 };
 
 struct ocean {
-    struct outpost *remote; /* It has the topic "orders", and the user above. */
+    struct outpost *remote; /* It has the read-only topic "orders", and the user above. */
     struct harbour harbours[SITES_MAX];
     ARRAY(struct crossing *) crossings;
     uint64_t fault_odds; /* One request in so many, or 0. */

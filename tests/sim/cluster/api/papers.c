@@ -9,8 +9,11 @@
 #include "sim/machine.h"
 #include "support/jwt_signer.h"
 
+#define DIGEST_CLASSES 32
 #define BRIEF_STEP_MS 2000
 #define LASTING_MS (MS_PER_HOUR * 24 * 3650)
+
+_Static_assert(CLERKS_MAX < DIGEST_CLASSES, "each clerk has a class of its own");
 
 struct memory_file {
     char path[32];
@@ -141,7 +144,7 @@ const char *papers_jwt(size_t clerk, enum jwt_kind kind)
     /* A node files its verdicts by digest, so no two may share a slot by chance. */
     do
         jwt_of(&token, jwt_key(is_spare), buffer_slice(&header), buffer_slice(&claims));
-    while (digest_of(buffer_slice(&token)).bytes[0] % 32 != clerk);
+    while (digest_of(buffer_slice(&token)).bytes[0] % DIGEST_CLASSES != clerk);
     buffer_printf(login, "Bearer %s", buffer_text(&token));
     buffer_free(&header);
     buffer_free(&claims);

@@ -30,6 +30,7 @@ struct badge {
     char login[LOGIN_SIZE];
     char token_id[17];
     bool wants_token;
+    uint64_t end_ms; /* By a wall clock, or 0. */
     struct fact given;
     struct fact taken;
 };
@@ -97,9 +98,9 @@ void shop_place(const struct shop *shop, uint64_t serial, uint64_t partition, ui
 void shop_put_schema(struct buffer *out, uint32_t grade);
 
 /* In shop_errands.c. */
+/* `judge` may be NULL. */
 struct shop_errand *shop_errand_new(struct site *site, void (*judge)(struct shop_errand *errand));
-/* Sends it, and frees the body, which may be NULL. It is judged if it arrives in time and is
- * answered. */
+/* Sends it, and frees the body, which may be NULL. It is judged if it is answered. */
 PRINTF_LIKE(5)
 void shop_send(struct shop_errand *errand, const char *login, struct buffer *body,
                const char *method, const char *target, ...);
@@ -116,7 +117,7 @@ void badges_act(struct site *site);
 struct badge *badges_pick(struct world *world);
 /* Returns the login for web_request_write. NULL stands for root here too. */
 const char *badge_show(const struct badge *badge, struct web_request *request);
-/* For a cluster at rest: all nodes must then refuse JWTs that have expired, or lost their key. */
+/* For a cluster at rest: all nodes must then refuse logins that have expired, or lost their key. */
 void badges_confirm_lapses(struct world *world);
 /* Holds the answer against its badge. False if the login or the right was refused. */
 bool badges_judge(struct shop_errand *errand);

@@ -8,8 +8,11 @@
 #include "sim/cluster/watch.h"
 
 #define GRANTS                                                                                     \
-    "[{\"action\":\"produce\",\"patterns\":[\"" SHOP_NAME "\"]},"                                  \
-    "{\"action\":\"consume\",\"patterns\":[\"shop.*\"]}]"
+    "{\"action\":\"produce\",\"patterns\":[\"" SHOP_NAME "\"]},"                                   \
+    "{\"action\":\"consume\",\"patterns\":[\"shop.*\"]}"
+#define DENIALS                                                                                    \
+    "{\"action\":\"produce\",\"patterns\":[\"shop.*\"],\"effect\":\"deny\"},"                      \
+    "{\"action\":\"consume\",\"patterns\":[\"" SHOP_NAME "\"],\"effect\":\"deny\"}"
 
 static void on_token(struct shop_errand *errand)
 {
@@ -21,6 +24,8 @@ static void on_token(struct shop_errand *errand)
     struct slice id = answer_text(answer, "id");
     (void)snprintf(badge->login, sizeof badge->login, "Bearer %.*s", SLICE_PRINT(token));
     (void)snprintf(badge->token_id, sizeof badge->token_id, "%.*s", SLICE_PRINT(id));
+    badge->end_ms = (uint64_t)answer_number(answer, "expires_at_ms");
+    badge->taken.may_hold = badge->end_ms > 0;
     fact_confirm(&badge->given, errand);
 }
 
@@ -68,7 +73,8 @@ static void on_user(struct shop_errand *errand)
         write_password(badge);
     if (badge->kind == BADGE_JWT) {
         badge->jwt_kind = (enum jwt_kind)world_draw(world, JWT_KINDS);
-        badge->taken.may_hold = has_jwt(badge, JWT_BRIEF) || has_lost_its_key(world->shop, badge);
+        badge->end_ms = has_jwt(badge, JWT_BRIEF) ? papers_brief_jwt_end_ms(badge->clerk) : 0;
+        badge->taken.may_hold = badge->end_ms || has_lost_its_key(world->shop, badge);
         (void)snprintf(badge->login, sizeof badge->login, "%s",
                        papers_jwt(badge->clerk, badge->jwt_kind));
     }
@@ -98,7 +104,7 @@ static void make_user(struct site *site)
     struct badge *badge = &shop->badges[shop->badge_count++];
     badge->clerk = shop->badge_count;
     buffer_printf(&body,
-                  "{\"username\":\"clerk%zu\",\"password\":\"secret%zu\",\"grants\":" GRANTS "}",
+                  "{\"username\":\"clerk%zu\",\"password\":\"secret%zu\",\"grants\":[" GRANTS "]}",
                   badge->clerk, badge->clerk);
     shop_send(errand_about(site, badge, on_user), FRONT_ROOT_LOGIN, &body, "POST", "/v1/users");
 }
@@ -107,7 +113,8 @@ static void make_token(struct site *site, struct badge *badge)
 {
     struct buffer body = {0};
     badge->wants_token = false;
-    buffer_put_text(&body, "{\"name\":\"till\"}");
+    buffer_printf(&body, "{\"name\":\"till\",\"ttl_ms\":%" PRIu64 "}",
+                  world_one_in(site->world, 4) ? 1000 + world_draw(site->world, 8000) : 0);
     shop_send(errand_about(site, badge, on_token), FRONT_ROOT_LOGIN, &body, "POST",
               "/v1/users/clerk%zu/tokens", badge->clerk);
 }
@@ -135,7 +142,9 @@ static void take_back(struct site *site, struct badge *badge)
     if (way == 0) {
         shop_send(errand, FRONT_ROOT_LOGIN, NULL, "DELETE", "/v1/users/clerk%zu", badge->clerk);
     } else if (way == 1) {
-        buffer_put_text(&body, "{\"grants\":[]}");
+        buffer_put_text(&body, world_one_in(site->world, 2) ? "{\"grants\":[]}"
+                                                            : "{\"grants\":[" GRANTS "," DENIALS
+                                                              "]}");
         shop_send(errand, FRONT_ROOT_LOGIN, &body, "PUT", "/v1/users/clerk%zu/grants",
                   badge->clerk);
     } else if (badge->kind == BADGE_TOKEN) {
@@ -195,13 +204,25 @@ void badges_confirm_lapses(struct world *world)
     struct shop *shop = world->shop;
     uint64_t wall_ms = machine_wall_ms(&world_pick(world, site_is_enlisted)->machine);
     for (struct badge *badge = shop->badges; badge < shop->badges + shop->badge_count; badge++) {
-        bool has_expired =
-            has_jwt(badge, JWT_BRIEF) && wall_ms >= papers_brief_jwt_end_ms(badge->clerk);
-        if (badge->taken.confirmed_tick || !(has_expired || has_lost_its_key(shop, badge)))
-            continue;
-        badge->taken.confirmed_tick = world_instant(world).tick;
-        watch_count(has_expired ? SIGHT_EXPIRED_JWT : SIGHT_WITHDRAWN_KEY);
+        bool has_expired = badge->end_ms && wall_ms >= badge->end_ms;
+        if (!badge->taken.confirmed_tick && (has_expired || has_lost_its_key(shop, badge)))
+            badge->taken.confirmed_tick = world_instant(world).tick;
     }
+}
+
+/* Only while no wall clock has stepped. Nothing else ends a login that expires. */
+static void judge_expiry(const struct shop_errand *errand, bool is_refused)
+{
+    const struct world *world = errand->site->world;
+    const struct badge *badge = errand->badge;
+    if (!badge || !badge->end_ms || world->clocks.gained_ms || world->clocks.least_lead_ms)
+        return;
+    uint64_t end_ms = badge->end_ms - MACHINE_WALL_START_MS;
+    EXPECT(errand->request.status / 100 != 2 || errand->asked.ms < end_ms,
+           "%s takes the login of clerk%zu, which has expired", errand->site->name, badge->clerk);
+    EXPECT(!is_refused || world->now_ms >= end_ms || !fact_binds(&badge->given, errand),
+           "%s refuses clerk%zu before its time", errand->site->name, badge->clerk);
+    watch_add(SIGHT_EXPIRED_LOGIN, is_refused && world->now_ms >= end_ms);
 }
 
 bool badges_judge(struct shop_errand *errand)
@@ -209,6 +230,7 @@ bool badges_judge(struct shop_errand *errand)
     const struct badge *badge = errand->badge;
     unsigned status = errand->request.status;
     const char *node = errand->site->name;
+    judge_expiry(errand, status == 401 || status == 403);
     if (status != 401 && status != 403) {
         EXPECT(!badge || status / 100 != 2 || !fact_binds(&badge->taken, errand),
                "%s takes the login of clerk%zu, which has ended", node, badge->clerk);
@@ -220,5 +242,6 @@ bool badges_judge(struct shop_errand *errand)
     EXPECT(badge->taken.may_hold || !fact_binds(&badge->given, errand),
            "%s refuses clerk%zu with %u", node, badge->clerk, status);
     watch_add(SIGHT_ENDED_LOGIN, badge->taken.may_hold);
+    watch_add(SIGHT_WITHDRAWN_KEY, has_lost_its_key(errand->site->world->shop, badge));
     return false;
 }

@@ -14,7 +14,7 @@ static void on_ended(struct web_request *request)
     world_trace(world, "%s answers %.*s of %" PRIu64 " ms with %u %.150s", errand->site->name,
                 SLICE_PRINT(head), errand->asked.ms, request->status,
                 request->status >= 400 ? buffer_text(&request->answer) : "");
-    if (request->status && request->status != 408)
+    if (request->status && errand->judge)
         errand->judge(errand);
     web_request_free(request);
     free(errand);
@@ -37,6 +37,8 @@ void shop_send(struct shop_errand *errand, const char *login, struct buffer *bod
     va_start(arguments, target);
     error_set_list(&text, target, arguments);
     va_end(arguments);
+    errand->request.is_chunked = body && world_one_in(site->world, 8);
+    errand->request.asks_to_continue = body && world_one_in(site->world, 8);
     web_request_write(&errand->request, method, slice_of(text.text), login, SLICE(""),
                       body ? buffer_slice(body) : SLICE(""));
     if (body)

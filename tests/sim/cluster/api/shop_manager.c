@@ -77,6 +77,18 @@ static void set_quota(struct site *site)
               "/v1/namespaces/shop");
 }
 
+static void limit_clerk(struct site *site)
+{
+    const struct badge *badge = badges_pick(site->world);
+    struct buffer body = {0};
+    if (!badge)
+        return;
+    buffer_printf(&body, "{\"consume_bytes_per_second\":%d,\"max_connections\":%d}",
+                  1000 << world_draw(site->world, 6), 1 << world_draw(site->world, 3));
+    shop_send(shop_errand_new(site, on_answered), FRONT_ROOT_LOGIN, &body, "PUT",
+              "/v1/users/clerk%zu/quota", badge->clerk);
+}
+
 static void plan(struct site *site)
 {
     struct buffer body = {0};
@@ -87,7 +99,7 @@ static void plan(struct site *site)
 
 void shop_manage(struct site *site)
 {
-    static void (*const actions[])(struct site *) = {widen, widen, widen,     look, look,
-                                                     look,  map,   set_quota, plan};
+    static void (*const actions[])(struct site *) = {widen, widen, widen,     look,        look,
+                                                     look,  map,   set_quota, limit_clerk, plan};
     actions[world_draw(site->world, COUNT_OF(actions))](site);
 }

@@ -22,8 +22,10 @@ struct web_client {
     size_t certified_clerk;
 
     struct web_request *request; /* NULL while it is idle. */
-    uint64_t began_ms;           /* Since then, the node has had it. */
+    uint64_t sent_ms;
+    uint64_t began_ms; /* Since then, the node has had it. */
     bool has_written;
+    bool has_hung_up;
     struct buffer unsent;
     struct buffer received;
     size_t step_bytes; /* These three are for a slow one. */
@@ -119,23 +121,10 @@ void web_clients_send(struct web_clients *clients, struct web_request *request)
         client = open_client(clients, request->certified_clerk);
     request->client = client;
     client->request = request;
-    client->began_ms = client->due_ms = machine_now_ms(clients->machine);
+    client->sent_ms = client->began_ms = client->due_ms = machine_now_ms(clients->machine);
     client->has_written = false;
     client->step_bytes = request->manner == MANNER_SLOW ? (size_t)1 << draw(clients, 9) : SIZE_MAX;
     client->step_ms = request->manner == MANNER_SLOW ? 20 + draw(clients, 200) : 0;
-}
-
-void web_clients_hang_up(struct web_request *request)
-{
-    struct web_client *client = request->client;
-    if (!client || client->tcp->client_has_ended)
-        return;
-    uint64_t way = draw(client->clients, 3);
-    client->tcp->client_has_ended = true;
-    client->tcp->is_reset |= way == 0;
-    watch_count(SIGHT_HANG_UP);
-    if (way < 2 || !client->has_written || client->unsent.size)
-        close_client(client);
 }
 
 void web_clients_drop_all(struct web_clients *clients)
@@ -202,11 +191,44 @@ static void send_bytes(struct web_client *client)
     memmove(unsent->data, unsent->data + count, unsent->size);
 }
 
+void web_clients_hang_up(struct web_request *request)
+{
+    struct web_client *client = request->client;
+    if (!client || client->has_hung_up)
+        return;
+    uint64_t way = draw(client->clients, 3);
+    client->has_hung_up = true;
+    client->tcp->is_reset |= way == 0;
+    watch_count(SIGHT_HANG_UP);
+    if (way < 2 || !client->has_written || client->unsent.size) {
+        close_client(client);
+    } else if (client->ssl) {
+        SSL_shutdown(client->ssl);
+        tcp_send(client->tcp, buffer_slice(&client->unsent));
+        client->unsent.size = 0;
+    } else {
+        client->tcp->client_has_ended = true;
+    }
+}
+
+/* Only a stop or a timeout may end a request. Until a record of TLS is whole, that may be the one
+ * for idle connections, and so it is for any client that is held up. */
+static void expect_patience(const struct web_client *client)
+{
+    const struct web_clients *clients = client->clients;
+    EXPECT(machine_now_ms(clients->machine) >= client->sent_ms + clients->read_timeout_ms ||
+               !clients->address || clients->has_small_budgets || client->has_hung_up ||
+               (client->ssl && client->request->manner == MANNER_SLOW),
+           "%s gives up on a client too soon", clients->machine->parts.consensus.node_id);
+}
+
 static void end_with_answer(struct web_client *client)
 {
     struct web_request *request = client->request;
-    EXPECT(request->status == 408 ? request->manner == MANNER_SLOW : !client->unsent.size,
-           "a request gets %u, with %zu bytes unsent", request->status, client->unsent.size);
+    if (request->status == 408)
+        expect_patience(client);
+    EXPECT(request->status >= 400 || !client->unsent.size,
+           "a request is served before it is whole");
     watch_add(request->status == 408 ? SIGHT_LATE_REQUEST : SIGHT_SLOW_REQUEST,
               request->manner == MANNER_SLOW);
     watch_add(SIGHT_TLS_ANSWER, client->ssl != NULL);
@@ -215,7 +237,7 @@ static void end_with_answer(struct web_client *client)
     client->request = NULL;
     client->received.size = 0;
     client->tcp->window = SIZE_MAX;
-    if (client->tcp->client_has_ended)
+    if (client->has_hung_up || client->unsent.size)
         close_client(client);
 }
 
@@ -240,6 +262,8 @@ static void run_client(struct web_client *client, uint64_t now_ms)
 {
     /* A reset destroys what has not been read. */
     if (!client->request || is_deaf(client) || client->tcp->is_reset) {
+        if (client->request)
+            expect_patience(client);
         watch_add(SIGHT_DEAF_CLIENT, is_deaf(client));
         close_client(client);
         return;
@@ -249,6 +273,7 @@ static void run_client(struct web_client *client, uint64_t now_ms)
     if (web_request_take_answer(client->request, buffer_slice(&client->received))) {
         end_with_answer(client);
     } else if (client->tcp->server_has_ended) {
+        expect_patience(client);
         close_client(client);
     } else {
         if (!client->has_written && (!client->ssl || SSL_is_init_finished(client->ssl)))
@@ -302,8 +327,10 @@ void web_clients_check(struct web_clients *clients)
             continue;
         EXPECT(now_ms <= client->began_ms + clients->request_ms_max + AWAKE_MS_MAX,
                "%s lets a request outlast its timeouts", node);
-        EXPECT(client->request->manner != MANNER_POLITE || tcp->server_read || !tcp->to_server.size,
-               "%s holds a client up", node);
+        bool is_held =
+            client->request->manner == MANNER_POLITE && tcp->to_server.size && !tcp->server_read;
+        EXPECT(!is_held || clients->has_small_budgets, "%s holds a client up", node);
+        watch_add(SIGHT_HELD_CLIENT, is_held);
         EXPECT(tcp->server_read <= client->request->bytes.size + BACKLOG_BYTES_MAX,
                "%s reads on from a client that takes no answer", node);
     }

@@ -8,6 +8,8 @@ struct web_clients {
     struct machine *machine;
     const char *address; /* NULL once nobody listens. */
     bool uses_tls;
+    bool has_small_budgets; /* Then one client may hold others up for a while. */
+    uint64_t read_timeout_ms;
     uint64_t request_ms_max; /* The longest that the node's timeouts let a request last. */
 
     struct list all;
@@ -15,7 +17,7 @@ struct web_clients {
     uint64_t checked_ms;
 };
 
-/* Set the first four fields before. */
+/* Set the fields above the lists before. */
 void web_clients_init(struct web_clients *clients);
 /* On a connection that was kept alive, or else a new one. */
 void web_clients_send(struct web_clients *clients, struct web_request *request);

@@ -17,6 +17,8 @@ struct web_request {
     void (*done)(struct web_request *request);
     struct buffer bytes;
     enum manner manner;
+    bool is_chunked;        /* These two are for web_request_write. */
+    bool asks_to_continue;  /* It does not wait for the reply. */
     size_t certified_clerk; /* Whose certificate the client shows, or 0. */
 
     bool has_ended;

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "sim/cluster/sockets/stand_in.h"
 #include "sim/cluster/sockets/tcp.h"
+#include "sim/seeds.h"
 
 STAND_IN_FOR(uv_now);
 STAND_IN_FOR(uv_poll_init_socket);
@@ -50,6 +51,7 @@ static int add(uv_loop_t *uv_loop, void *uv, int fd)
 
 static int set_duty(void *uv, enum duty duty)
 {
+    EXPECT(own(uv)->duty != DUTY_CLOSE, "a handle is used after its close");
     own(uv)->duty = duty;
     return 0;
 }
@@ -106,7 +108,7 @@ int sim_uv_timer_start(uv_timer_t *timer, uv_timer_cb on_time, uint64_t ms, UNUS
 
 int sim_uv_is_active(const uv_handle_t *uv)
 {
-    return own(uv)->duty != DUTY_NONE;
+    return own(uv)->duty != DUTY_NONE && own(uv)->duty != DUTY_CLOSE;
 }
 
 void sim_uv_close(uv_handle_t *uv, uv_close_cb on_closed)

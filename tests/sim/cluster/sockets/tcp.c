@@ -104,6 +104,15 @@ void tcp_withhold_descriptors(const char *address, bool are_withheld)
 
 /* A server's side */
 
+bool tcp_is_unused(void)
+{
+    for (size_t i = 0; i < DESCRIPTORS_MAX; i++) {
+        if (descriptors[i].is_open)
+            return false;
+    }
+    return true;
+}
+
 int tcp_events(int fd)
 {
     const struct descriptor *descriptor = descriptor_of(fd);
@@ -117,8 +126,9 @@ int tcp_events(int fd)
            (connection->to_client.size < connection->window ? UV_WRITABLE : 0);
 }
 
-int sim_socket(UNUSED int domain, UNUSED int type, UNUSED int protocol)
+int sim_socket(UNUSED int domain, int type, UNUSED int protocol)
 {
+    EXPECT(type & SOCK_NONBLOCK, "a socket would block");
     return open_descriptor(NULL);
 }
 
@@ -158,8 +168,9 @@ int sim_getpeername(int fd, struct sockaddr *address, socklen_t *size)
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): the C library's signature */
-int sim_accept4(int fd, UNUSED struct sockaddr *address, UNUSED socklen_t *size, UNUSED int flags)
+int sim_accept4(int fd, UNUSED struct sockaddr *address, UNUSED socklen_t *size, int flags)
 {
+    EXPECT(flags & SOCK_NONBLOCK, "a socket would block");
     struct descriptor *listener = descriptor_of(fd);
     if (listener->cannot_accept || listener->backlog.count == 0)
         return fail_with(listener->cannot_accept ? EMFILE : EAGAIN);
@@ -182,8 +193,9 @@ ssize_t sim_recv(int fd, void *out, size_t capacity, UNUSED int flags)
     return (ssize_t)count;
 }
 
-ssize_t sim_sendmsg(int fd, const struct msghdr *message, UNUSED int flags)
+ssize_t sim_sendmsg(int fd, const struct msghdr *message, int flags)
 {
+    EXPECT(flags & MSG_NOSIGNAL, "a write could raise SIGPIPE");
     struct tcp_connection *connection = descriptor_of(fd)->connection;
     struct buffer *out = &connection->to_client;
     size_t before = out->size;

@@ -25,6 +25,8 @@ void tcp_close(struct tcp_connection *connection);
 /* While it is so, accepting there gives EMFILE. */
 void tcp_withhold_descriptors(const char *address, bool are_withheld);
 
+/* Whether every server has closed all its sockets. */
+bool tcp_is_unused(void);
 /* Which of enum uv_poll_event hold for a server's descriptor, or -1 after a reset. */
 int tcp_events(int fd);
 #endif
