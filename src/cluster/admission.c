@@ -49,6 +49,9 @@ struct join_answer admission_judge(struct cluster *cluster, const struct peer *p
         return (struct join_answer){.verdict = server && !known ? JOIN_WAIT : JOIN_REMOVED};
     if (!members_find(cluster->catalogue, name) && members_count(cluster->catalogue) == MEMBERS_MAX)
         return (struct join_answer){JOIN_REFUSED, .text = SLICE("the cluster is full")};
+    /* The request of a process that has ended may come late, and must not oust its successor. */
+    if (known && known->log_id != request->rival_log_id)
+        return (struct join_answer){JOIN_WAIT, .rival_log_id = known->log_id};
 
     /* Raft counts on what a server has stored. One that has lost it goes, and comes back under
      * another number, so that its old disk counts for nothing should that turn up again. */

@@ -28,6 +28,7 @@ struct joining {
     struct canvass round;
     uint64_t round_ms;
     size_t unformed_count; /* Of this round. */
+    uint64_t rival_log_id; /* See joining.h. */
     bool saw_cluster;
     bool was_refused;
     struct proposal check_in;

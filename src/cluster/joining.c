@@ -13,6 +13,7 @@ static void code_request(struct codec *codec, struct join_request *request)
 {
     codec_flag(codec, &request->has_log);
     codec_bytes(codec, &request->url);
+    codec_id(codec, &request->rival_log_id);
 }
 
 static void code_answer(struct codec *codec, struct join_answer *answer)
@@ -21,6 +22,7 @@ static void code_answer(struct codec *codec, struct join_answer *answer)
     codec_small(codec, &answer->number);
     codec_id(codec, &answer->cluster_id);
     codec_bytes(codec, &answer->text);
+    codec_id(codec, &answer->rival_log_id);
 }
 
 static bool on_join(void *context, const struct rpc_request *request)
@@ -88,6 +90,8 @@ static void on_answer(struct canvass *round, const struct peer *peer, struct sli
     code_answer(&codec, &answer);
     if (codec.failed)
         return;
+    if (answer.rival_log_id)
+        cluster->joining.rival_log_id = answer.rival_log_id;
     cluster->joining.saw_cluster |= answer.verdict != JOIN_UNFORMED;
     if (answer.verdict == JOIN_UNFORMED) {
         cluster->joining.unformed_count += is_listed(cluster, peer->name, &index);
@@ -157,7 +161,8 @@ static void start_round(struct cluster *cluster, bool has_log)
 {
     struct buffer body = {0};
     code_request(&(struct codec){.out = &body},
-                 &(struct join_request){has_log, slice_of(cluster->options.url)});
+                 &(struct join_request){has_log, slice_of(cluster->options.url),
+                                        cluster->joining.rival_log_id});
     cluster->joining.unformed_count = 0;
     ARRAY_EACH (peer, &cluster->peers.by_name.members)
         canvass_ask(&cluster->joining.round, *peer, WIRE_JOIN, buffer_slice(&body),

@@ -16,6 +16,7 @@ enum join_verdict {
 struct join_request {
     bool has_log;
     struct slice url;
+    uint64_t rival_log_id; /* As a leader last told it, or 0. */
 };
 
 struct join_answer {
@@ -23,6 +24,7 @@ struct join_answer {
     uint32_t number;
     uint64_t cluster_id;
     struct slice text;
+    uint64_t rival_log_id; /* Of the member whose place the asker would take, or 0. */
 };
 
 void joining_start(struct cluster *cluster);

@@ -23,6 +23,7 @@ static const struct scenario scenarios[] = {
     SCENARIO(a_source_stays_away_from_a_partial_copy),
     SCENARIO(the_ends_of_a_move_lose_each_other),
     SCENARIO(a_member_returns_with_an_empty_disk),
+    SCENARIO(requests_to_join_outlive_their_sender),
     SCENARIO(a_member_returns_with_damaged_metadata),
     SCENARIO(segments_of_an_ingress_log_are_missing),
     SCENARIO(a_disk_is_full),

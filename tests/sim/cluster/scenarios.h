@@ -98,6 +98,7 @@ void the_core_is_mixed(uint64_t seed);
 
 /* scenarios_disks.c */
 void a_member_returns_with_an_empty_disk(uint64_t seed);
+void requests_to_join_outlive_their_sender(uint64_t seed);
 void a_member_returns_with_damaged_metadata(uint64_t seed);
 void segments_of_an_ingress_log_are_missing(uint64_t seed);
 void a_disk_is_full(uint64_t seed);

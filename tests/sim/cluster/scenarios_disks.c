@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "broker/produce/ingress.h"
+#include "cluster/joining.h"
 #include "sim/cluster/audit.h"
 #include "sim/cluster/clients.h"
 #include "sim/cluster/faults.h"
@@ -56,6 +57,23 @@ void a_member_returns_with_an_empty_disk(uint64_t seed)
     if (!options.founder_count && options.peer_count && !world->changes_members) {
         site_kill(victim);
         victim->options = options;
+    }
+    live_on(world);
+}
+
+/* They were held up in the network, and their sender's disk has been replaced again since. */
+void requests_to_join_outlive_their_sender(uint64_t seed)
+{
+    struct world *world = world_in_use(seed);
+    struct site *victim = crash_a_member(world);
+    faults_replace_disk(victim);
+    audit_convergence(world);
+    struct peer sender = {.address = victim->address, .log_id = prng_next(&world->prng) | 1};
+    memcpy(sender.name, victim->name, sizeof victim->name);
+    for (int i = 0; i < 5; i++, world_run(world, 100)) {
+        struct site *leader = world_leader(world);
+        if (leader && leader != victim)
+            admission_judge(&site_touch(leader)->cluster, &sender, &(struct join_request){0});
     }
     live_on(world);
 }
