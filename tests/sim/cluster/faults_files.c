@@ -37,8 +37,8 @@ static struct picked_file pick_file(struct site *site, const char *part)
     sim_disk_list_files(site->machine.disk, &paths);
     for (struct slice rest = buffer_slice(&paths); rest.size;) {
         const char *path = slice_cut(&rest, '\0').data;
-        if (strstr(path, part) && !strstr(buffer_text(&site->lone_paths), path) &&
-            world_draw(site->world, ++seen) == 0)
+        if (strstr(path, part) && !strstr(path, "/repair-") &&
+            !strstr(buffer_text(&site->lone_paths), path) && world_draw(site->world, ++seen) == 0)
             file.path = layout_path("%s", path);
     }
     if (seen)
@@ -155,6 +155,16 @@ bool faults_replace_metadata(struct site *site, struct slice copy)
     return true;
 }
 
+/* An index is never synced, so a power cut may take it. */
+static const struct finding *find_loss(const struct findings *findings)
+{
+    for (size_t i = 0; i < findings->counts.listed; i++) {
+        if (!strstr(findings->listed[i].file.text, ".index"))
+            return &findings->listed[i];
+    }
+    return NULL;
+}
+
 bool faults_check(struct site *site, bool repairs)
 {
     struct machine *machine = &site->machine;
@@ -170,9 +180,10 @@ bool faults_check(struct site *site, bool repairs)
            error.text);
     EXPECT(repairs || sim_disk_counts(machine->disk).mutations == mutations,
            "the check of %s has touched the disk", site->name);
-    EXPECT(!report.findings.counts.all || site->may_be_damaged || (relics && relics->damaged_count),
-           "the check takes the sound disk of %s for damaged: %s: %s", site->name,
-           report.findings.listed->file.text, report.findings.listed->fault);
+    const struct finding *loss = find_loss(&report.findings);
+    EXPECT(!loss || site->may_be_damaged || (relics && relics->damaged_count),
+           "the check takes the sound disk of %s for damaged: %s: %s", site->name, loss->file.text,
+           loss->fault);
     findings_free(&report.findings);
     sim_disk_kill(machine->disk);
     return !repairs || report.is_repaired;

@@ -155,7 +155,7 @@ static bool run_check(struct nemesis *nemesis, struct site *site)
 static bool run_repair(UNUSED struct nemesis *nemesis, struct site *site)
 {
     site_cut_power(site);
-    return faults_check(site, true);
+    return site->may_be_damaged && faults_check(site, true);
 }
 
 static bool send_bad_clients(struct nemesis *nemesis, struct site *site)

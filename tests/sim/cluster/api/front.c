@@ -112,8 +112,8 @@ static void open_port(struct front *front, const struct settings *settings, bool
     front->loop.machine = front->machine;
     front->server = http_server_open(&front->loop.uv, &options, &handler, &error);
     EXPECT(front->server, "%s", error.text);
-    /* Until a record of TLS is whole, the connection counts as idle. */
-    uint64_t start_ms = uses_tls ? options.idle_timeout_ms : 0;
+    /* Until a record of TLS is whole, or while it is held up, a connection counts as idle. */
+    uint64_t start_ms = uses_tls || has_small_budgets ? options.idle_timeout_ms : 0;
     front->clients = (struct web_clients){front->machine,
                                           http_server_address(front->server),
                                           uses_tls,
