@@ -57,7 +57,7 @@ static struct web_client *open_client(struct web_clients *clients, size_t certif
     struct web_client *client = NEW(struct web_client);
     *client = (struct web_client){.clients = clients,
                                   .tcp = tcp_connect(clients->address),
-                                  .bio = {take_sealed},
+                                  .bio.write = take_sealed,
                                   .certified_clerk = certified_clerk};
     list_append(&clients->all, &client->link);
     if (clients->uses_tls) {
