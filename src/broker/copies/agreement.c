@@ -54,6 +54,9 @@ void agreement_truncate(struct partition *partition, struct tip tip)
         flush_dispose_files(broker, log->id, &last->summary);
         log->segments.count--;
     }
+    /* What is left was trimmed before, so no later trim would take it. */
+    if (log->segments.count && tip.offset <= log->start_offset)
+        flush_drop_segments(partition, 0, log->segments.count);
     while (log->epochs.count && ARRAY_LAST(&log->epochs)->epoch > tip.epoch)
         log->epochs.count--;
     log->next_offset = tip.offset;

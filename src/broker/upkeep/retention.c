@@ -80,7 +80,7 @@ static void apply_age(struct partition *partition, uint64_t wall_ms)
         start_offset = segment->summary.end_offset;
     }
     retention_advance(partition, start_offset);
-    if (cutoff && log->segments.count && wall_ms >= overdue_ms(partition))
+    if (cutoff && log_segment_from(log, log->start_offset) && wall_ms >= overdue_ms(partition))
         cold_request_time(&partition->topic->broker->cold, partition, cutoff);
 }
 
@@ -164,9 +164,11 @@ void retention_found(struct partition *partition, uint64_t time_ms, uint64_t off
     struct host *host = partition->topic->broker->host;
     if (time_ms > cutoff_ms(partition, host_wall_ms(host)))
         return;
-    retention_advance(partition, offset);
-
     struct log *log = &partition->log;
+    /* The rest waits for a later pass: a start would take what was trimmed for committed. */
+    retention_advance(partition, MIN(offset, log->high_watermark));
+    if (offset > log->high_watermark)
+        return;
     if (log->segments.count && offset < log_flushed_part(log, log->segments.items).end_offset) {
         struct segment_summary *oldest = &log->segments.items[0].summary;
         oldest->first_time_ms = CLAMP(time_ms, oldest->first_time_ms, oldest->last_time_ms);

@@ -55,6 +55,7 @@ static const struct scenario scenarios[] = {
     SCENARIO(a_node_crashes_at_each_step_of_a_rewrite),
     SCENARIO(a_sync_fails_at_each_step_of_a_recovery),
     SCENARIO(copies_fail_over_during_rewrites),
+    SCENARIO(messages_grow_old_before_they_are_committed),
     SCENARIO(a_follower_with_larger_segments_restarts),
     SCENARIO(partitions_move_during_rewrites),
     SCENARIO(a_followers_rot_is_found_by_the_scrub),

@@ -62,6 +62,7 @@ void a_node_returns_with_damaged_files(uint64_t seed);
 void a_node_crashes_at_each_step_of_a_rewrite(uint64_t seed);
 void a_sync_fails_at_each_step_of_a_recovery(uint64_t seed);
 void copies_fail_over_during_rewrites(uint64_t seed);
+void messages_grow_old_before_they_are_committed(uint64_t seed);
 void a_follower_with_larger_segments_restarts(uint64_t seed);
 void partitions_move_during_rewrites(uint64_t seed);
 void a_followers_rot_is_found_by_the_scrub(uint64_t seed);

@@ -131,6 +131,26 @@ void copies_fail_over_during_rewrites(uint64_t seed)
     audit_and_end(world);
 }
 
+/* Had it trimmed them, its next start would take them for committed. */
+void messages_grow_old_before_they_are_committed(uint64_t seed)
+{
+    struct world *world = shelves_world(
+        seed, (struct recipe){2, 2, FLOOR_ALL, .features = FEATURE_SHELVES | FEATURE_AGE});
+    const struct topic_config *topic = &world->shelves->items[SHELF_BOUNDED].config;
+    world_run(world, 1000);
+    struct site *owner = shelves_owner(world, SHELF_BOUNDED);
+    faults_isolate(owner, false, true);
+    for (int i = 0; i < 30; i++)
+        shelves_act(owner);
+    world->pace_ms = 0;
+    world_run(world, 2 * topic->settings[TOPIC_RETENTION_MS] + 1000);
+    const struct log *log = &site_partition(owner, shelves_id(world, SHELF_BOUNDED))->log;
+    EXPECT(log->start_offset <= log->high_watermark, "%s has trimmed what is not committed",
+           owner->name);
+    site_cut_power(owner);
+    audit_and_end(world);
+}
+
 /* Its journal gives it back the files that it had packed, and the owner's objects end within those.
  */
 void a_follower_with_larger_segments_restarts(uint64_t seed)
