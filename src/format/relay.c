@@ -10,6 +10,8 @@ void relay_code_chunk(struct codec *codec, struct relay_chunk *chunk)
     codec_small(codec, &chunk->epoch);
     codec_number(codec, &chunk->id);
     codec_number(codec, &chunk->previous_id);
+    if (!chunk->previous_id)
+        chunk->starts = (uint16_t)codec_below(codec, chunk->starts, UINT16_MAX + 1);
     codec_flag(codec, &chunk->has_leases);
     codec_bytes(codec, &chunk->leases);
     codec_bytes(codec, &chunk->body);

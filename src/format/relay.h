@@ -9,6 +9,7 @@ struct relay_chunk {
     uint32_t epoch;
     uint64_t id;
     uint64_t previous_id; /* 0 for a probe, whose body is the leader's epochs. */
+    uint16_t starts;      /* In a probe: those of the copy that it is for. */
     bool has_leases;
     struct slice leases;
     struct slice body; /* Changes, each after its size. They apply together or not at all. */

@@ -79,7 +79,9 @@ bool replicas_check(const struct catalogue *catalogue, const struct topic_entry 
 
 void replicas_add(struct copies *copies, uint32_t member, enum standing standing)
 {
-    copies->items[copies->count++] = (struct copy){member, .standing = (uint8_t)standing};
+    /* Above that of any copy which the member had before: each start has raised the version too. */
+    copies->items[copies->count++] =
+        (struct copy){member, .starts = (uint16_t)copies->version, .standing = (uint8_t)standing};
 }
 
 static void remove_copy(struct copies *copies, uint32_t member)

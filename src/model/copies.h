@@ -16,7 +16,9 @@ enum standing {
 
 struct copy {
     uint32_t member;
-    uint16_t starts; /* Rises when its node starts, which ends its session with the leader. */
+    /* Rises when its node starts, and when it is made anew. Either ends its session with the
+     * leader. */
+    uint16_t starts;
     uint8_t standing;
     bool is_suspect;   /* Its node has started since it last proved what it holds. */
     bool is_outdated;  /* Consumers are served without it, so it may lack acks. */

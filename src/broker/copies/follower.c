@@ -194,6 +194,7 @@ bool follower_take_chunk(struct follower *follower, struct buffer *frame, size_t
         .epoch = follower->lead->copies.epoch,
         .id = ++broker_of(follower)->last_chunk_id,
         .previous_id = follower->chunk_id,
+        .starts = follower->copy.starts,
         .has_leases = follower->leases == LEASES_SENT,
         .leases = buffer_slice(&leases),
         .body = buffer_slice(&follower->outbox),

@@ -131,15 +131,22 @@ static enum relay_verdict apply(struct partition *partition, const struct relay_
     return RELAY_SYNCED;
 }
 
+/* Then this node has yet to hear that its copy was given up, and would drop it when it does. */
+static bool is_for_a_later_copy(const struct relay_chunk *chunk, const struct copy *own)
+{
+    return !chunk->previous_id && (int16_t)(chunk->starts - own->starts) > 0;
+}
+
 struct relay_receipt following_take(struct broker *broker, uint32_t sender,
                                     const struct relay_chunk *chunk)
 {
     struct partition *partition = broker_partition(broker, chunk->partition);
     const struct placement *placement =
         partition ? placement_of(broker->catalogue, chunk->partition) : NULL;
-    if (!placement || broker->failed || sender == broker->self ||
+    const struct copy *own = placement ? copies_find(&placement->copies, broker->self) : NULL;
+    if (!own || broker->failed || sender == broker->self ||
         !placement_is_led_by(placement, sender) || placement->copies.epoch != chunk->epoch ||
-        !copies_find(&placement->copies, broker->self))
+        is_for_a_later_copy(chunk, own))
         return (struct relay_receipt){.verdict = RELAY_REFUSED};
 
     /* A probe that a slower channel has held up must not undo a later session. */

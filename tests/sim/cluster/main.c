@@ -15,6 +15,7 @@ static const struct scenario scenarios[] = {
     SCENARIO(a_drain_is_called_off_and_begun_again),
     SCENARIO(the_network_is_partitioned),
     SCENARIO(answers_are_lost),
+    SCENARIO(copies_go_and_come_back_while_a_node_hears_no_metadata),
     SCENARIO(keys_are_erased_while_a_link_waits),
     SCENARIO(the_voter_with_the_longest_log_is_terms_behind),
     SCENARIO(an_end_of_a_move_dies),

@@ -17,6 +17,7 @@ void a_drain_is_called_off_and_begun_again(uint64_t seed);
 /* scenarios_network.c */
 void the_network_is_partitioned(uint64_t seed);
 void answers_are_lost(uint64_t seed);
+void copies_go_and_come_back_while_a_node_hears_no_metadata(uint64_t seed);
 void keys_are_erased_while_a_link_waits(uint64_t seed);
 void the_voter_with_the_longest_log_is_terms_behind(uint64_t seed);
 

@@ -6,6 +6,7 @@
 #include "sim/cluster/operator.h"
 #include "sim/cluster/scenarios.h"
 #include "sim/cluster/seals.h"
+#include "sim/cluster/subject.h"
 
 void the_network_is_partitioned(uint64_t seed)
 {
@@ -95,5 +96,40 @@ void the_voter_with_the_longest_log_is_terms_behind(uint64_t seed)
     switchboard_heal(&world->board);
     site_boot(leader);
     EXPECT(world_run_until(world, has_leader, world, 20000), "two of three voters elect no leader");
+    audit_and_end(world);
+}
+
+static void propose_replicas(struct site *site, const struct family *family, uint64_t replicas)
+{
+    for (int role = 0; role < ROLES; role++)
+        operator_propose(site, &(struct meta_command){
+                                   META_UPDATE_TOPIC,
+                                   {family->topics[role].id, .settings[TOPIC_REPLICAS] = replicas},
+                                   .mask = 1U << TOPIC_REPLICAS});
+    world_run(site->world, 150);
+}
+
+/* A leader may never see that a copy was gone. A follower may drop its copy only after it has been
+ * taken for the new one. */
+void copies_go_and_come_back_while_a_node_hears_no_metadata(uint64_t seed)
+{
+    struct world *world =
+        subject_world(seed, (struct recipe){3, 3, FLOOR_MAJORITY, .founder_count = 3,
+                                            .dead_after_ms = DEFAULT_DEAD_AFTER_MS});
+    world_run(world, 1500);
+    audit_convergence(world);
+    struct site *leader = world_leader(world);
+    const struct family *family = clients_pick_family(world);
+    struct site *victim;
+    while ((victim = world_pick(world, site_is_serving)) == leader)
+        continue;
+    switchboard_cut(&world->board, (size_t)(leader - world->sites),
+                    (size_t)(victim - world->sites));
+    propose_replicas(leader, family, 2);
+    propose_replicas(leader, family, 3);
+    world_run(world, seed % 2 ? 100 : 1300);
+    /* So that a snapshot takes the place of what was on its way. */
+    for (int i = 0; seed % 2 && i < 20; i++)
+        socket_break_channel(victim->socket);
     audit_and_end(world);
 }
