@@ -109,6 +109,21 @@ static void propose_replicas(struct site *site, const struct family *family, uin
     world_run(site->world, 150);
 }
 
+static void cut(const struct site *from, const struct site *to)
+{
+    struct world *world = from->world;
+    switchboard_cut(&world->board, (size_t)(from - world->sites), (size_t)(to - world->sites));
+}
+
+static bool has_fewer_copies(void *site)
+{
+    ARRAY_EACH (topic, &((struct site *)site)->machine.node->catalogue.by_id.members) {
+        if (topic_replicas(*topic) < 3)
+            return true;
+    }
+    return false;
+}
+
 /* A leader may never see that a copy was gone. A follower may drop its copy only after it has been
  * taken for the new one. */
 void copies_go_and_come_back_while_a_node_hears_no_metadata(uint64_t seed)
@@ -123,13 +138,19 @@ void copies_go_and_come_back_while_a_node_hears_no_metadata(uint64_t seed)
     struct site *victim;
     while ((victim = world_pick(world, site_is_serving)) == leader)
         continue;
-    switchboard_cut(&world->board, (size_t)(leader - world->sites),
-                    (size_t)(victim - world->sites));
+    bool is_long = seed % 2 == 0;
+    cut(leader, victim);
     propose_replicas(leader, family, 2);
+    world_run(world, is_long ? 1500 : 0);
     propose_replicas(leader, family, 3);
-    world_run(world, seed % 2 ? 100 : 1300);
+    world_run(world, is_long ? 1300 : 100);
     /* So that a snapshot takes the place of what was on its way. */
-    for (int i = 0; seed % 2 && i < 20; i++)
+    for (int i = 0; !is_long && i < 20; i++)
         socket_break_channel(victim->socket);
+    switchboard_heal(&world->board);
+    if (is_long && world_run_until(world, has_fewer_copies, victim, 500)) {
+        cut(leader, victim);
+        world_run(world, 1200);
+    }
     audit_and_end(world);
 }
