@@ -38,6 +38,8 @@ static const struct kept {
     {the_core_is_mixed, 91694, "prefer_a_kept_mark_to_an_older_one_that_a_replay_left"},
     {the_core_is_mixed, 95328, "end_a_move_only_at_the_start_of_its_source"},
     {the_core_is_mixed, 95567, "damage_no_metadata_that_would_pass_for_torn"},
+    {everything_is_mixed, 3217, "check_a_segment_that_the_journal_has_dropped"},
+    {everything_is_mixed, 4758, "check_a_pack_that_the_journal_has_dropped"},
 };
 
 static void run(void **state)
