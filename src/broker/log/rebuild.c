@@ -118,7 +118,7 @@ static void finish_segments(struct partition *partition)
     }
 }
 
-static void finish_partition(struct partition *partition)
+static void finish_partition(struct partition *partition, bool has_gaps)
 {
     struct log *log = &partition->log;
     uint64_t seen = log->start_offset;
@@ -133,7 +133,10 @@ static void finish_partition(struct partition *partition)
     uint64_t lowest = log->segments.count ? NEVER : 0;
     ARRAY_EACH (segment, &log->segments)
         lowest = MIN(lowest, segment->summary.base_offset);
-    log->start_offset = MAX(log->start_offset, lowest);
+    /* Trims may be among what was lost. Otherwise a gap at the start is damage, which a move has
+     * brought along, and readers must report it. */
+    if (has_gaps)
+        log->start_offset = MAX(log->start_offset, lowest);
     PARTITION_SHARES_EACH (share, partition)
         share_trim(share, log->start_offset);
     dedup_recall(partition);
@@ -164,7 +167,7 @@ void rebuild_finish(struct broker *broker, bool has_gaps)
     ARRAY_EACH (member, &broker->topics.members) {
         struct topic *topic = *member;
         ARRAY_EACH (partition, &topic->partitions)
-            finish_partition(*partition);
+            finish_partition(*partition, has_gaps);
     }
 }
 

@@ -40,6 +40,7 @@ static const struct kept {
     {the_core_is_mixed, 95567, "damage_no_metadata_that_would_pass_for_torn"},
     {everything_is_mixed, 3217, "check_a_segment_that_the_journal_has_dropped"},
     {everything_is_mixed, 4758, "check_a_pack_that_the_journal_has_dropped"},
+    {everything_is_mixed, 34659, "report_damage_at_the_start_of_a_moved_log_after_a_restart"},
 };
 
 static void run(void **state)
