@@ -249,10 +249,21 @@ static bool can_forget_entries(void *context)
     return true;
 }
 
+/* With a copy from such a time it would lead alone. */
+static bool may_be_sole_voter(const struct site *site)
+{
+    if (site->world->founder_count > 1 || site != site->world->sites)
+        return false;
+    if (!site->machine.node)
+        return true;
+    struct consensus_status status = consensus_status(site->machine.node->consensus);
+    return status.voters == 1 || status.is_reconfiguring;
+}
+
 static bool bring_old_metadata_back(struct nemesis *nemesis, struct site *site)
 {
     struct buffer *old = &nemesis->old_metadata;
-    if (old->size == 0) {
+    if (old->size == 0 && !may_be_sole_voter(site)) {
         sim_disk_read_file(site->machine.disk, LAYOUT_METADATA_LOG, old);
         world_run(nemesis->world, world_draw(nemesis->world, 1500));
     }
