@@ -155,12 +155,14 @@ bool faults_replace_metadata(struct site *site, struct slice copy)
     return true;
 }
 
-/* An index is never synced, so a power cut may take it. */
+/* A power cut may take an index, which is never synced, and leave holes in a checkpoint. */
 static const struct finding *find_loss(const struct findings *findings)
 {
     for (size_t i = 0; i < findings->counts.listed; i++) {
-        if (!strstr(findings->listed[i].file.text, ".index"))
-            return &findings->listed[i];
+        const struct finding *found = &findings->listed[i];
+        if (!strstr(found->file.text, ".index") &&
+            strcmp(found->fault, "the checkpoint is damaged") != 0)
+            return found;
     }
     return NULL;
 }
