@@ -1,6 +1,7 @@
 #include "sim/cluster/harms.h"
 
 #include "base/duration.h"
+#include "cluster/consensus_parts.h"
 #include "cluster/controller.h"
 #include "sim/cluster/api/relics.h"
 #include "sim/cluster/api/shop.h"
@@ -231,7 +232,7 @@ static bool delete_metadata(struct nemesis *nemesis, struct site *site)
     return faults_replace_metadata(site, (struct slice){0});
 }
 
-/* Raft cannot tell what it has forgotten, so each other node must have all of that. */
+/* Raft cannot tell what it has forgotten, so each other node must have synced all of that. */
 static bool can_forget_entries(void *context)
 {
     const struct site *site = context;
@@ -242,8 +243,10 @@ static bool can_forget_entries(void *context)
     SITES_EACH (other, site->world) {
         if (!site_is_serving(other))
             return false;
-        struct consensus_status status = consensus_status(other->machine.node->consensus);
-        if (status.term != own.term || status.applied != own.applied)
+        const struct consensus *consensus = other->machine.node->consensus;
+        struct consensus_status status = consensus_status(consensus);
+        if (status.term != own.term || status.applied != own.applied ||
+            consensus->writes_done < consensus->writes_taken || consensus->unwritten.records.size)
             return false;
     }
     return true;
