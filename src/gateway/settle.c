@@ -112,6 +112,12 @@ static void end_round(struct canvass *canvass)
 {
     struct settle_command *command = CONTAINER_OF(canvass, struct settle_command, canvass);
     struct gateway *gateway = command->gateway;
+    /* An undo that may have been applied goes by its nonce alone, or it could undo a later lease.
+     */
+    for (size_t i = 0; i < command->count; i++) {
+        if (command->items[i].result == BROKER_NO_ANSWER)
+            command->order.deliveries = 0;
+    }
     for (size_t i = 0; i < command->count; i++) {
         if (is_open(command, &command->items[i])) {
             timers_set(&gateway->timers, &command->retry,
