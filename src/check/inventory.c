@@ -156,7 +156,7 @@ bool inventory_take(struct inventory *inventory)
             inventory->findings,
             &(struct finding){layout_path(LAYOUT_JOURNAL),
                               .fault = "its end is lost: the segments hold later messages"});
-    rebuild_finish(&inventory->broker, salvage.found || salvage.history_lost);
+    rebuild_finish(&inventory->broker, salvage_shows_gaps(&salvage));
     judge_lost_metadata(inventory);
     return true;
 }

@@ -196,13 +196,13 @@ static bool recover_messages(struct recovery *recovery)
             "the journal has lost its end; what the segments hold is kept");
         store->stats.damaged_journal_units++;
     }
-    rebuild_finish(store->broker, salvage->found || salvage->history_lost);
+    rebuild_finish(store->broker, salvage_shows_gaps(salvage));
     /* An unknown folder says nothing about other topics: a crash may have cut a delete short. */
     if (salvage->journal_fell_short || salvage->history_lost) {
         ARRAY_EACH (topic, &store->broker->topics.members)
             rebuild_distrust(*topic);
     }
-    return salvage->found || salvage->history_lost ? checkpoint_twice(recovery) : seal(store);
+    return salvage_shows_gaps(salvage) ? checkpoint_twice(recovery) : seal(store);
 }
 
 static bool recover_metadata(struct recovery *recovery)

@@ -7,11 +7,16 @@
 #include "store/disk.h"
 
 struct salvage {
-    bool history_lost; /* Set by the caller: the checkpoint and the journal are known to lack some.
-                        */
+    bool history_lost; /* Set by the caller: the checkpoint and the journal lack some. */
     bool found;
     bool journal_fell_short; /* It looked whole, and was not. */
 };
+
+/* Whether any change may be missing from what the checkpoint and the journal gave. */
+static inline bool salvage_shows_gaps(const struct salvage *salvage)
+{
+    return salvage->found || salvage->history_lost;
+}
 
 /* Lists every topic's folder, and measures each partition's last segment. Only synced units are
  * ever flushed, so whatever is valid there was accepted. What it takes in is synced. */

@@ -86,17 +86,6 @@ void flush_drop_segments(struct partition *partition, size_t index, size_t count
     broker_mark_changed(broker, partition);
 }
 
-bool flush_is_disposing(const struct broker *broker, const struct segment_id *id, uint64_t serial)
-{
-    ARRAY_EACH (disposal, &broker->disposals) {
-        if (disposal->kind == (serial ? DISPOSE_PACK : DISPOSE_SEGMENT) &&
-            disposal->serial == serial && disposal->segment.base_offset == id->base_offset &&
-            partition_id_equal(disposal->segment.partition, id->partition))
-            return true;
-    }
-    return false;
-}
-
 bool flush_is_setting_aside(const struct broker *broker, struct partition_id id)
 {
     ARRAY_EACH (disposal, &broker->disposals) {

@@ -48,8 +48,6 @@ void flush_dispose_files(struct broker *broker, struct partition_id id,
                          const struct segment_summary *segment);
 /* Takes segments out of the log, with their files and with what the tail has for them. */
 void flush_drop_segments(struct partition *partition, size_t index, size_t count);
-/* Whether that file is queued for removal. `serial` is a pack's, or 0 for a plain segment. */
-bool flush_is_disposing(const struct broker *broker, const struct segment_id *id, uint64_t serial);
 bool flush_is_setting_aside(const struct broker *broker, struct partition_id id);
 
 /* Whether there is so much to write, or anything to remove, that a flush should not wait. */

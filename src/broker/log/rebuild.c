@@ -39,18 +39,9 @@ bool rebuild_knows_pack(struct broker *broker, const struct segment_id *id, uint
     return true;
 }
 
-/* The journal has dropped it. A start has removed it by now, but a check removes nothing. */
-static bool is_leftover(const struct broker *broker, struct partition_id id,
-                        const struct segment_summary *file)
-{
-    return flush_is_disposing(broker, &(struct segment_id){id, file->base_offset}, file->serial);
-}
-
 bool rebuild_found_pack(struct broker *broker, struct partition_id id,
                         const struct segment_summary *pack)
 {
-    if (is_leftover(broker, id, pack))
-        return false;
     struct partition *partition = broker_ensure_partition(broker, id);
     const struct segment *first = log_segment_from(&partition->log, pack->base_offset);
     bool is_news = pack->end_offset > partition->log.next_offset || !first ||
@@ -94,8 +85,6 @@ void rebuild_file_size(struct broker *broker, const struct segment_id *id, uint6
 bool rebuild_found_segment(struct broker *broker, struct partition_id id,
                            const struct segment_summary *summary)
 {
-    if (is_leftover(broker, id, summary))
-        return false;
     struct partition *partition = broker_ensure_partition(broker, id);
     if (summary->end_offset <= log_local_start(&partition->log)) {
         flush_dispose(broker, DISPOSE_SEGMENT, (struct segment_id){id, summary->base_offset});
