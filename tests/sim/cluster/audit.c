@@ -113,6 +113,18 @@ struct partition *audit_owned_partition(struct world *world, struct partition_id
     return *owner ? broker_partition(&(*owner)->machine.node->broker, id) : NULL;
 }
 
+bool audit_is_drained(struct world *world, uint64_t topic_id, uint32_t partitions)
+{
+    for (struct partition_id id = {topic_id, 0}; id.index < partitions; id.index++) {
+        struct site *owner;
+        const struct partition *partition = audit_owned_partition(world, id, &owner);
+        if (!partition || !partition_takes_writes(partition) ||
+            leases_frontier(&partition_share(partition)->leases) < partition->log.high_watermark)
+            return false;
+    }
+    return true;
+}
+
 static void read_topic(struct world *world, struct ledger_topic *topic)
 {
     for (struct partition_id id = {topic->id, 0}; id.index < PARTITIONS_MAX; id.index++) {

@@ -17,6 +17,8 @@ void audit_await_answers(struct world *world);
 /* NULL if there is none. The cluster must be at rest. */
 struct partition *audit_owned_partition(struct world *world, struct partition_id id,
                                         struct site **owner);
+/* Whether all that the topic has committed is acked. */
+bool audit_is_drained(struct world *world, uint64_t topic_id, uint32_t partitions);
 /* In convergence.c. Stops the clients, and waits until the cluster has nothing left to do. */
 void audit_convergence(struct world *world);
 /* NULL if they are as many as the topic asks for, in sync, and led. Else what is amiss. */

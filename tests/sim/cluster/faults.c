@@ -87,11 +87,16 @@ void faults_isolate(struct site *site, bool is_deaf, bool is_mute)
     }
 }
 
+void faults_cut(struct site *from, struct site *to)
+{
+    struct world *world = from->world;
+    switchboard_cut(&world->board, (size_t)(from - world->sites), (size_t)(to - world->sites));
+}
+
 void faults_separate(struct site *one, struct site *other)
 {
-    struct world *world = one->world;
-    switchboard_cut(&world->board, (size_t)(one - world->sites), (size_t)(other - world->sites));
-    switchboard_cut(&world->board, (size_t)(other - world->sites), (size_t)(one - world->sites));
+    faults_cut(one, other);
+    faults_cut(other, one);
 }
 
 void faults_partition(struct world *world)

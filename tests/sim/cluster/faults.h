@@ -21,6 +21,7 @@ void faults_crash(struct site *site);
 void faults_replace_disk(struct site *site);
 /* Either may be false, for a partition that is one-way. */
 void faults_isolate(struct site *site, bool is_deaf, bool is_mute);
+void faults_cut(struct site *from, struct site *to);
 void faults_separate(struct site *one, struct site *other);
 /* Cuts off one node, or one side from the other, or any lines at all. */
 void faults_partition(struct world *world);

@@ -156,12 +156,13 @@ bool faults_replace_metadata(struct site *site, struct slice copy)
 }
 
 /* A power cut may take an index, which is never synced, and leave holes in a checkpoint. */
-static const struct finding *find_loss(const struct findings *findings)
+static const struct finding *find_loss(const struct site *site, const struct findings *findings)
 {
     for (size_t i = 0; i < findings->counts.listed; i++) {
         const struct finding *found = &findings->listed[i];
-        if (!strstr(found->file.text, ".index") &&
-            strcmp(found->fault, "the checkpoint is damaged") != 0)
+        bool may_be_torn = strstr(found->file.text, ".index") ||
+                           strcmp(found->fault, "the checkpoint is damaged") == 0;
+        if (!may_be_torn || !site->has_lost_power)
             return found;
     }
     return NULL;
@@ -182,7 +183,7 @@ bool faults_check(struct site *site, bool repairs)
            error.text);
     EXPECT(repairs || sim_disk_counts(machine->disk).mutations == mutations,
            "the check of %s has touched the disk", site->name);
-    const struct finding *loss = find_loss(&report.findings);
+    const struct finding *loss = find_loss(site, &report.findings);
     EXPECT(!loss || site->may_be_damaged || (relics && relics->damaged_count),
            "the check takes the sound disk of %s for damaged: %s: %s", site->name, loss->file.text,
            loss->fault);

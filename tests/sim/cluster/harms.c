@@ -212,24 +212,27 @@ static bool wipe_disk(struct nemesis *nemesis, struct site *site)
     return true;
 }
 
-static bool damage_metadata(struct nemesis *nemesis, struct site *site)
+static bool stop_to_lose_metadata(struct nemesis *nemesis, struct site *site)
 {
     if (!can_lose_its_vote(site))
         return false;
     site_cut_power(site);
-    site->may_be_damaged = true;
     /* It is admitted anew, and would then be refused with that. */
     buffer_free(&nemesis->old_metadata);
+    return true;
+}
+
+static bool damage_metadata(struct nemesis *nemesis, struct site *site)
+{
+    if (!stop_to_lose_metadata(nemesis, site))
+        return false;
+    site->may_be_damaged = true;
     return faults_damage_metadata(site);
 }
 
 static bool delete_metadata(struct nemesis *nemesis, struct site *site)
 {
-    if (!can_lose_its_vote(site))
-        return false;
-    site_cut_power(site);
-    buffer_free(&nemesis->old_metadata);
-    return faults_replace_metadata(site, (struct slice){0});
+    return stop_to_lose_metadata(nemesis, site) && faults_replace_metadata(site, (struct slice){0});
 }
 
 /* Raft cannot tell what it has forgotten, so each other node must have synced all of that. */

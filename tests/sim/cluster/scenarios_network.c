@@ -109,12 +109,6 @@ static void propose_replicas(struct site *site, const struct family *family, uin
     world_run(site->world, 150);
 }
 
-static void cut(const struct site *from, const struct site *to)
-{
-    struct world *world = from->world;
-    switchboard_cut(&world->board, (size_t)(from - world->sites), (size_t)(to - world->sites));
-}
-
 static bool has_fewer_copies(void *site)
 {
     ARRAY_EACH (topic, &((struct site *)site)->machine.node->catalogue.by_id.members) {
@@ -139,7 +133,7 @@ void copies_go_and_come_back_while_a_node_hears_no_metadata(uint64_t seed)
     while ((victim = world_pick(world, site_is_serving)) == leader)
         continue;
     bool is_long = seed % 2 == 0;
-    cut(leader, victim);
+    faults_cut(leader, victim);
     propose_replicas(leader, family, 2);
     world_run(world, is_long ? 1500 : 0);
     propose_replicas(leader, family, 3);
@@ -149,7 +143,7 @@ void copies_go_and_come_back_while_a_node_hears_no_metadata(uint64_t seed)
         socket_break_channel(victim->socket);
     switchboard_heal(&world->board);
     if (is_long && world_run_until(world, has_fewer_copies, victim, 500)) {
-        cut(leader, victim);
+        faults_cut(leader, victim);
         world_run(world, 1200);
     }
     audit_and_end(world);

@@ -183,6 +183,7 @@ void site_cut_power(struct site *site)
 {
     end_process(site, true);
     sim_disk_power_cut(site->machine.disk);
+    site->has_lost_power = true;
 }
 
 static void excuse_compressed(struct ledger *ledger, struct slice bytes)

@@ -86,7 +86,8 @@ struct site {
     bool is_stopping; /* It gets no more requests. */
     bool has_input;
     bool is_disk_full;
-    bool keeps_power;         /* When its disk stops, only the process ends. */
+    bool keeps_power; /* When its disk stops, only the process ends. */
+    bool has_lost_power;
     bool may_be_damaged;      /* So it may set data aside. */
     bool has_rot;             /* Perhaps, where nobody has read yet. */
     struct buffer lone_paths; /* See faults_note_lone_files. */

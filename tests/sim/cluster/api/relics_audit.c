@@ -52,24 +52,12 @@ static void on_replayed(struct shop_errand *errand)
     watch_add(SIGHT_LOST_RELIC, status == 410);
 }
 
-static bool is_drained(struct world *world)
-{
-    for (struct partition_id id = {world->relics->topic_id, 0}; id.index < RELIC_PARTITIONS;
-         id.index++) {
-        struct site *owner;
-        const struct partition *partition = audit_owned_partition(world, id, &owner);
-        if (!partition || !partition_takes_writes(partition) ||
-            leases_frontier(&partition_share(partition)->leases) < partition->log.high_watermark)
-            return false;
-    }
-    return true;
-}
-
 /* Asks for some of what is still owed, and says what that is. NULL if nothing is. */
 static const char *ask_for_the_rest(struct site *site)
 {
     struct relics *relics = site->world->relics;
-    const char *owed = is_drained(site->world) ? NULL : "the relics cannot be drained";
+    bool is_drained = audit_is_drained(site->world, relics->topic_id, RELIC_PARTITIONS);
+    const char *owed = is_drained ? NULL : "the relics cannot be drained";
     size_t replays = 0;
     for (uint64_t serial = 1; serial <= relics->all.count; serial++) {
         const struct relic *relic = relics_get(relics, serial);

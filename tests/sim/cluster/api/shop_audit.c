@@ -62,21 +62,10 @@ static void check_orders(struct world *world)
     free(tally.exported);
 }
 
-static bool is_drained(struct world *world)
-{
-    for (struct partition_id id = {world->shop->topic.id, 0}; id.index < SHOP_PARTITIONS;
-         id.index++) {
-        struct site *owner;
-        const struct partition *partition = audit_owned_partition(world, id, &owner);
-        if (leases_frontier(&partition_share(partition)->leases) < partition->log.high_watermark)
-            return false;
-    }
-    return true;
-}
-
 static void drain(struct world *world)
 {
-    for (uint64_t end_ms = world->now_ms + PATIENCE_MS; !is_drained(world); world_run(world, 1)) {
+    for (uint64_t end_ms = world->now_ms + PATIENCE_MS;
+         !audit_is_drained(world, world->shop->topic.id, SHOP_PARTITIONS); world_run(world, 1)) {
         EXPECT(world->now_ms < end_ms, "the orders cannot be drained");
         for (int i = 0; i < 4; i++)
             shop_consume(world_pick(world, site_is_serving), NULL, 20);
