@@ -136,10 +136,9 @@ static void judge_lost_metadata(struct inventory *inventory)
     findings_add(
         inventory->findings,
         &(struct finding){layout_path(LAYOUT_METADATA_LOG), "the metadata is missing or unreadable",
-                          .way_out =
-                              "put back metastore/ from a copy of this node, or start it without: "
-                              "a member of a cluster gets it from the others, and a lone node "
-                              "sets its topics aside"});
+                          .way_out = "start a member of a cluster without it, with peers or join; "
+                                     "on a lone node put back metastore/ from a copy, or else a "
+                                     "start sets its topics aside"});
 }
 
 bool inventory_take(struct inventory *inventory)
