@@ -201,6 +201,11 @@ static void rebalance(struct cluster *cluster, uint64_t now_ms)
 static void dismiss(struct cluster *cluster, const struct member *member, uint64_t now_ms)
 {
     struct controller *controller = &cluster->controller;
+    /* One that was forgotten may still have a vote, which raises the majority. */
+    if (controller_is_voter(cluster, member->number)) {
+        consensus_set_role(cluster->consensus, member->number, NULL, RAFT_STANDBY);
+        return;
+    }
     if (!controller->removal_ms)
         controller->removal_ms = now_ms + TICK_MS;
     if (now_ms >= controller->removal_ms &&

@@ -110,6 +110,13 @@ static bool is_needed_to_vote(const struct cluster *cluster, const struct member
            (staying < VOTERS_MIN || !controller_keeps_quorum_without(cluster, leaver->number));
 }
 
+/* Before its removal, after which it may be switched off at once. */
+static bool take_vote(struct cluster *cluster, const struct member *leaver)
+{
+    return !controller_is_voter(cluster, leaver->number) ||
+           consensus_set_role(cluster->consensus, leaver->number, NULL, RAFT_STANDBY);
+}
+
 /* While a partition is leaving, no other needs to be counted. */
 static struct member_load load_of(const struct catalogue *catalogue, uint32_t member)
 {
@@ -137,7 +144,7 @@ void departures_step(struct cluster *cluster, const struct member *member)
         hindrances = BIT(LEADER_TRANSFER);
         if (member->hindrances == hindrances)
             cluster_hand_over(cluster);
-    } else if (is_bare && !inquire(cluster, member, &hindrances)) {
+    } else if (is_bare && !(take_vote(cluster, member) && inquire(cluster, member, &hindrances))) {
         return;
     }
     uint32_t mask = is_bare && !hindrances ? META_REMOVED : META_HINDRANCES;

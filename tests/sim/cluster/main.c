@@ -13,6 +13,7 @@ static const struct scenario scenarios[] = {
     SCENARIO(a_node_that_is_stopping_is_elected),
     SCENARIO(a_leader_stops_while_a_voter_lags),
     SCENARIO(a_drain_is_called_off_and_begun_again),
+    SCENARIO(the_leader_dies_as_a_voter_is_removed),
     SCENARIO(the_network_is_partitioned),
     SCENARIO(answers_are_lost),
     SCENARIO(copies_go_and_come_back_while_a_node_hears_no_metadata),

@@ -13,6 +13,7 @@ void a_node_fails_as_a_sole_voter_gets_company(uint64_t seed);
 void a_node_that_is_stopping_is_elected(uint64_t seed);
 void a_leader_stops_while_a_voter_lags(uint64_t seed);
 void a_drain_is_called_off_and_begun_again(uint64_t seed);
+void the_leader_dies_as_a_voter_is_removed(uint64_t seed);
 
 /* scenarios_network.c */
 void the_network_is_partitioned(uint64_t seed);

@@ -225,3 +225,50 @@ void a_drain_is_called_off_and_begun_again(uint64_t seed)
     }
     audit_and_end(world);
 }
+
+static bool leaver_knows_of_its_removal(void *context)
+{
+    const struct world *world = context;
+    return world->leaver->machine.node->cluster.is_removed;
+}
+
+static bool has_leader(void *world)
+{
+    return world_leader(world);
+}
+
+static void forget(struct site *leader, const struct site *absent)
+{
+    struct slice name = slice_of(absent->name);
+    uint32_t number = (uint32_t)controller_server_named(&leader->machine.node->cluster, name)->id;
+    operator_propose(leader,
+                     &(struct meta_command){META_PUT_MEMBER,
+                                            .member = {number, .name = name, .is_removed = true}});
+}
+
+/* Two of the three that stay are left. They are no majority while the leaver has a vote, or a
+ * founder that never started and was forgotten. */
+void the_leader_dies_as_a_voter_is_removed(uint64_t seed)
+{
+    size_t founders = 4 + seed % 2;
+    struct world *world =
+        world_new(seed, (struct recipe){.founder_count = founders, .dead_after_ms = 8000});
+    struct site *absent = founders > 4 ? &world->sites[4] : NULL;
+    if (absent)
+        site_dismiss(absent);
+    EXPECT(world_run_until(world, has_leader, world, 60000), "no cluster forms");
+    world_run(world, 1000);
+    world_instant(world); /* From now on, no node founds a cluster. */
+    struct site *leader = world_leader(world);
+    EXPECT(consensus_status(leader->machine.node->consensus).voters == founders,
+           "the votes change too soon for this scenario");
+    if (absent)
+        forget(leader, absent);
+    world->leaver = &world->sites[leader == world->sites];
+    operator_toggle_drain(world);
+    EXPECT(world_run_until(world, leaver_knows_of_its_removal, world, 10000), "nobody is removed");
+    operator_dismiss_leaver(leader);
+    site_kill(leader);
+    EXPECT(world_run_until(world, has_leader, world, 10000), "those that stay elect no leader");
+    audit_and_end(world);
+}
