@@ -226,10 +226,19 @@ void a_drain_is_called_off_and_begun_again(uint64_t seed)
     audit_and_end(world);
 }
 
-static bool leaver_knows_of_its_removal(void *context)
+/* The leader shows it as removed, or another node knows that it has no vote. */
+static bool leaver_is_out(void *context)
 {
-    const struct world *world = context;
-    return world->leaver->machine.node->cluster.is_removed;
+    struct world *world = context;
+    uint32_t leaver = cluster_self(&world->leaver->machine.node->cluster);
+    SITES_EACH (site, world) {
+        const struct node *node = site->machine.node;
+        if (site == world_leader(world)
+                ? !members_get(&node->catalogue, leaver)
+                : site != world->leaver && !controller_is_voter(&node->cluster, leaver))
+            return true;
+    }
+    return false;
 }
 
 static bool has_leader(void *world)
@@ -266,9 +275,9 @@ void the_leader_dies_as_a_voter_is_removed(uint64_t seed)
         forget(leader, absent);
     world->leaver = &world->sites[leader == world->sites];
     operator_toggle_drain(world);
-    EXPECT(world_run_until(world, leaver_knows_of_its_removal, world, 10000), "nobody is removed");
-    operator_dismiss_leaver(leader);
-    site_kill(leader);
+    EXPECT(world_run_until(world, leaver_is_out, world, 10000), "nobody leaves");
+    site_cut_power(world->leaver);
+    site_cut_power(leader);
     EXPECT(world_run_until(world, has_leader, world, 10000), "those that stay elect no leader");
     audit_and_end(world);
 }
