@@ -259,11 +259,12 @@ static void forget(struct site *leader, const struct site *absent)
  * founder that never started and was forgotten. */
 void the_leader_dies_as_a_voter_is_removed(uint64_t seed)
 {
-    size_t founders = 4 + seed % 2;
+    bool has_absentee = seed % 2;
+    size_t founders = 4 + has_absentee;
     struct world *world =
         world_new(seed, (struct recipe){.founder_count = founders, .dead_after_ms = 8000});
-    struct site *absent = founders > 4 ? &world->sites[4] : NULL;
-    if (absent)
+    struct site *absent = &world->sites[4];
+    if (has_absentee)
         site_dismiss(absent);
     EXPECT(world_run_until(world, has_leader, world, 60000), "no cluster forms");
     world_run(world, 1000);
@@ -271,7 +272,7 @@ void the_leader_dies_as_a_voter_is_removed(uint64_t seed)
     struct site *leader = world_leader(world);
     EXPECT(consensus_status(leader->machine.node->consensus).voters == founders,
            "the votes change too soon for this scenario");
-    if (absent)
+    if (has_absentee)
         forget(leader, absent);
     world->leaver = &world->sites[leader == world->sites];
     operator_toggle_drain(world);
