@@ -271,14 +271,19 @@ static bool bring_old_metadata_back(struct nemesis *nemesis, struct site *site)
     struct buffer *old = &nemesis->old_metadata;
     if (old->size == 0 && !may_be_sole_voter(site)) {
         sim_disk_read_file(site->machine.disk, LAYOUT_METADATA_LOG, old);
+        nemesis->old_dismissals = site->dismissals;
         world_run(nemesis->world, world_draw(nemesis->world, 1500));
     }
     if (old->size == 0 || !world_run_until(nemesis->world, can_forget_entries, site, 300))
         return false;
-    site_cut_power(site);
-    faults_replace_metadata(site, buffer_slice(old));
+    /* With that of a removed member it would rightly be refused. */
+    bool is_its_own = nemesis->old_dismissals == site->dismissals;
+    if (is_its_own) {
+        site_cut_power(site);
+        faults_replace_metadata(site, buffer_slice(old));
+    }
     buffer_free(old);
-    return true;
+    return is_its_own;
 }
 
 static bool rot_segment(struct nemesis *nemesis, struct site *site)

@@ -41,6 +41,7 @@ static const struct kept {
     {everything_is_mixed, 3217, "check_a_segment_that_the_journal_has_dropped"},
     {everything_is_mixed, 4758, "check_a_pack_that_the_journal_has_dropped"},
     {everything_is_mixed, 34659, "report_damage_at_the_start_of_a_moved_log_after_a_restart"},
+    {everything_is_mixed, 44963, "give_no_new_member_the_metadata_of_a_removed_one"},
     {everything_is_mixed, 88072, "undo_no_later_lease_with_an_undo_that_is_sent_again"},
 };
 

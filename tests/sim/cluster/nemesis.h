@@ -19,6 +19,7 @@ struct nemesis {
     struct site *unlucky; /* Only its disk decays, since two that lie at once may lose messages. */
     struct image image;   /* Of that disk, if it has paths. */
     struct buffer old_metadata; /* Of that disk too, or empty. */
+    unsigned old_dismissals;    /* The site's, when that was copied. */
 };
 
 /* Leaves out about half of the faults, so that the others meet more often. Those that need

@@ -98,6 +98,7 @@ void site_dismiss(struct site *site)
     site_kill(site);
     machine_free(&site->machine);
     buffer_free(&site->lone_paths);
+    site->dismissals++;
     site->is_enlisted = site->has_joined = site->may_fail_sync = false;
 }
 

@@ -79,8 +79,9 @@ struct site {
     char listing[16]; /* As id@host:port. */
     char rack[4];
 
-    bool is_enlisted; /* It is a member, or wants to be. Otherwise it has no machine. */
-    bool has_joined;  /* With this disk. */
+    bool is_enlisted;    /* It is a member, or wants to be. Otherwise it has no machine. */
+    bool has_joined;     /* With this disk. */
+    unsigned dismissals; /* After each, another machine may take its name. */
     bool is_paused;
     bool is_disk_hung;
     bool is_stopping; /* It gets no more requests. */
