@@ -72,11 +72,6 @@ void keys_are_erased_while_a_link_waits(uint64_t seed)
     audit_and_end(world);
 }
 
-static bool has_leader(void *world)
-{
-    return world_leader(world) != NULL;
-}
-
 /* The other has gone through elections that nobody won, and cannot win for its shorter log. */
 void the_voter_with_the_longest_log_is_terms_behind(uint64_t seed)
 {
@@ -95,7 +90,8 @@ void the_voter_with_the_longest_log_is_terms_behind(uint64_t seed)
     consensus->log.term = consensus->raft.current_term += 2 + seed % 3;
     switchboard_heal(&world->board);
     site_boot(leader);
-    EXPECT(world_run_until(world, has_leader, world, 20000), "two of three voters elect no leader");
+    EXPECT(world_run_until(world, world_has_leader, world, 20000),
+           "two of three voters elect no leader");
     audit_and_end(world);
 }
 

@@ -241,11 +241,6 @@ static bool leaver_is_out(void *context)
     return false;
 }
 
-static bool has_leader(void *world)
-{
-    return world_leader(world);
-}
-
 static void forget(struct site *leader, const struct site *absent)
 {
     struct slice name = slice_of(absent->name);
@@ -266,7 +261,7 @@ void the_leader_dies_as_a_voter_is_removed(uint64_t seed)
     struct site *absent = &world->sites[4];
     if (has_absentee)
         site_dismiss(absent);
-    EXPECT(world_run_until(world, has_leader, world, 60000), "no cluster forms");
+    EXPECT(world_run_until(world, world_has_leader, world, 60000), "no cluster forms");
     world_run(world, 1000);
     world_instant(world); /* From now on, no node founds a cluster. */
     struct site *leader = world_leader(world);
@@ -279,6 +274,7 @@ void the_leader_dies_as_a_voter_is_removed(uint64_t seed)
     EXPECT(world_run_until(world, leaver_is_out, world, 10000), "nobody leaves");
     site_cut_power(world->leaver);
     site_cut_power(leader);
-    EXPECT(world_run_until(world, has_leader, world, 10000), "those that stay elect no leader");
+    EXPECT(world_run_until(world, world_has_leader, world, 10000),
+           "those that stay elect no leader");
     audit_and_end(world);
 }

@@ -265,6 +265,11 @@ struct site *world_leader(struct world *world)
     return leader;
 }
 
+bool world_has_leader(void *world)
+{
+    return world_leader(world) != NULL;
+}
+
 struct site *world_member(struct world *world, const struct catalogue *catalogue, uint32_t number)
 {
     const struct member *member = members_get(catalogue, number);

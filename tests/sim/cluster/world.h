@@ -195,6 +195,8 @@ bool world_run_until(struct world *world, bool (*condition)(void *context), void
 /* These are NULL if there is none. */
 struct site *world_pick(struct world *world, bool (*is_wanted)(const struct site *site));
 struct site *world_leader(struct world *world);
+/* A condition for world_run_until. */
+bool world_has_leader(void *world);
 struct site *world_member(struct world *world, const struct catalogue *catalogue, uint32_t number);
 
 /* As the Raft leader has it, or else any node that serves. Valid until the next step. */
